@@ -1,0 +1,1 @@
+"""All of Foldwise's computation. Nothing here imports Streamlit."""

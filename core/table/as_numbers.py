@@ -1,0 +1,146 @@
+"""Deciding whether a column holds numbers, and how they are written."""
+
+import numpy as np
+import pyarrow as pa
+
+from core.errors import FoldwiseError
+from core.phrases import figure, listed, quoted
+from core.table import markers, numbers
+from core.table.draft import Draft, Habits, Typed
+from core.table.numbers import Numbers
+from core.table.options import DecimalMark
+from core.table.spelling import Spelling, matching
+
+_MARK_NAMES = {".": "point", ",": "comma"}
+
+
+def as_numbers(draft: Draft, forced: bool) -> Typed | None:
+    texts = draft.texts
+    if (
+        not forced
+        and len(texts) > 200
+        and not _some_are_numbers(texts.take(np.linspace(0, len(texts) - 1, 50, dtype=int)))
+    ):
+        return None
+    said = len(draft.notes)
+    found, shown = _with_likeliest_mark(draft)
+    odd = np.isnan(found.values)
+    if not forced and not _accept(draft, found, odd, said):
+        return None
+    if odd.any():
+        if odd.all() and draft.options.kind == "numeric":
+            raise FoldwiseError(
+                f"{quoted(draft.name)} cannot be numeric: it holds {listed(texts[:3].to_pylist())}. "
+                "Choose another kind, or another decimal mark."
+            )
+        fix = draft.fix("Read it as categories", kind="categorical")
+        draft.say(f"not a number, and so read as missing: {draft.describe(odd)}.", check=True, fix=fix)
+    _note_repairs(draft, found, odd)
+
+    missing = draft.missing(markers.AMONG_VALUES)
+    values = found.values
+    if len(own := [text for text in missing if text not in markers.AMONG_VALUES]):  # -999 also means -999.0
+        values = np.where(np.isin(values, numbers.parse_numbers(pa.array(own), found.decimal)), np.nan, values)
+    if infinite := int(draft.counts[np.isinf(values)].sum()):
+        draft.say(f"infinite values ({infinite:,}) are left out of statistics, and count as missing in models.")
+    used = draft.note_markers(~draft.is_value)
+    spelling = Spelling("numeric", (*missing, *texts.filter(odd).to_pylist()), found.repairs, decimal=found.decimal)
+    return Typed(draft.by_row(values, np.nan), spelling, shows=Habits(decimal=shown, markers=used))
+
+
+def _some_are_numbers(sample: pa.Array) -> bool:
+    return any(np.isfinite(numbers.parse_numbers(sample, mark)).mean() > 0.3 for mark in ".,")
+
+
+def _with_likeliest_mark(draft: Draft) -> tuple[Numbers, DecimalMark | None]:
+    """The reading, and the decimal mark if the column itself proves it."""
+    if told := draft.options.decimal or draft.file_options.decimal:
+        return numbers.read_numbers(draft.texts, told), None
+    point = numbers.read_numbers(draft.texts, ".")
+    if not point.repairs and not np.isnan(point.values).any():
+        # Plain numbers need no second reading, unless all of them could be thousands such as 1.234.
+        dotted = r"[-+]?([1-9]\d{0,2}\.\d{3}|\d{1,3})"
+        if not (matching(draft.texts[:50], dotted).all() and matching(draft.texts, dotted).all()):
+            return point, "." if numbers.has_fractions(point.values) else None
+    comma = numbers.read_numbers(draft.texts, ",")
+    by_point, by_comma = (
+        draft.share(~np.isnan(reading.values)) if len(draft.texts) else 1 for reading in (point, comma)
+    )
+    if by_point != by_comma:
+        return (point, ".") if by_point > by_comma else (comma, ",")
+    differ = ~np.isnan(point.values) & (point.values != comma.values)
+    if not differ.any():
+        return point, None
+
+    draft.in_doubt = True
+    at = int(differ.argmax())
+    example = draft.texts[at].as_py()
+    chosen, other = (comma, point) if draft.habits.decimal == "," else (point, comma)
+    # Three decimals after a point are what programs write; only a sign of European habits casts doubt on them.
+    if "." not in example or chosen is comma or (draft.habits.semicolons and draft.habits.decimal is None):
+        draft.say(
+            f"{quoted(example)} could be {chosen.values[at]:g} or {other.values[at]:g}. It was read as the first"
+            f"{', to match the other columns' if draft.habits.decimal else ''}.",
+            check=True,
+            fix=draft.fix(f"Use a decimal {_MARK_NAMES[other.decimal]}", decimal=other.decimal),
+        )
+    return chosen, None
+
+
+def _accept(draft: Draft, found: Numbers, odd: np.ndarray, said: int) -> bool:
+    """Whether the column is one of numbers. If it only nearly is, a note says why not."""
+    if draft.share(odd) >= 0.5:
+        reason = _mixed_marks(draft, odd) if draft.share(odd) < 1 else None
+    elif numbers.are_codes(draft.texts, found.values):
+        del draft.notes[said:]
+        fix = draft.fix("Read it as numbers", kind="numeric")
+        draft.say("kept as written, since leading zeros or long codes would not survive as numbers.", fix=fix)
+        return False
+    else:
+        reason = _objection(draft, found, odd)
+        if reason is None:
+            return True
+    del draft.notes[said:]
+    if reason:
+        draft.say(
+            f"{reason}, so it was kept as written.", check=True, fix=draft.fix("Read it as numbers", kind="numeric")
+        )
+    return False
+
+
+def _objection(draft: Draft, found: Numbers, odd: np.ndarray) -> str | None:
+    if found.repairs:
+        valid = draft.texts.filter(~odd)
+        units = numbers.units_in(valid)
+        if len(units) > 1:
+            return f"it mixes {listed(units)}"
+        if units == ["%"] and np.any(found.values[~odd][numbers.without_unit(valid)]):
+            return "only some of its numbers have a percent sign"
+    if not odd.any():
+        return None
+    good = found.values[~odd]
+    whole = not numbers.has_fractions(good)
+    variants = any(map(numbers.is_code_variant, draft.texts.filter(odd)[:100].to_pylist()))
+    repeats = len(good) <= 12 and draft.counts[odd].max() > 1
+    if not draft.few(odd) or (whole and (repeats or (variants and len(good) * 2 <= draft.counts.sum()))):
+        return _mixed_marks(draft, odd) or f"it is mostly numbers, but not in {draft.describe(odd)}"
+    return None
+
+
+def _mixed_marks(draft: Draft, odd: np.ndarray) -> str | None:
+    rest = draft.texts.filter(odd)
+    if any(not np.isnan(numbers.parse_numbers(rest, mark)).any() for mark in ".,"):
+        return f"it mixes decimal points and commas (see {quoted(rest[0].as_py())})"
+    return None
+
+
+def _note_repairs(draft: Draft, found: Numbers, odd: np.ndarray) -> None:
+    if not found.repairs:
+        return
+    valid = draft.texts.filter(~odd)
+    dressed = ~matching(valid, r"[-+]?\d*" + (r"(\.\d*)?" if found.decimal == "." else ""))
+    if dressed.any():
+        at = int(dressed.argmax())
+        value = found.values[~odd][at]
+        plain = f"{value:.15g}" if np.isfinite(value) else figure(value)
+        draft.say(f"read numbers such as {quoted(valid[at].as_py())} as {plain}.")

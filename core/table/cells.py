@@ -1,0 +1,167 @@
+"""A file cut into named columns of text, before any cell is interpreted."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import islice
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from core.errors import FoldwiseError
+from core.phrases import counted, listed, quoted
+from core.table.layout import NO_ROWS, Layout
+from core.table.notes import Note
+
+
+@dataclass(frozen=True)
+class TextColumn:
+    """Each distinct text once, trimmed, and for each row its position among them. A gap is the empty text."""
+
+    values: pa.Array
+    codes: np.ndarray
+
+    @classmethod
+    def of(cls, text: pa.Array | pa.ChunkedArray) -> "TextColumn":
+        encoded = pc.dictionary_encode(text)
+        if isinstance(encoded, pa.ChunkedArray):
+            encoded = encoded.combine_chunks()
+        values, codes = encoded.dictionary, encoded.indices.to_numpy()
+        trimmed = pc.utf8_trim_whitespace(values)
+        if trimmed.equals(values):
+            return cls(values, codes)
+        again = pc.dictionary_encode(trimmed)
+        return cls(again.dictionary, again.indices.to_numpy()[codes])
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    def among(self, texts: Sequence[str]) -> np.ndarray:
+        """For each distinct value, whether it is one of `texts`."""
+        return pc.is_in(self.values, pa.array(texts, self.values.type)).to_numpy(zero_copy_only=False)
+
+    def cell(self, row: int) -> str:
+        return self.values[int(self.codes[row])].as_py()
+
+    def keeping(self, rows: np.ndarray) -> "TextColumn":
+        codes = self.codes[rows]
+        used = np.bincount(codes, minlength=len(self.values)) > 0
+        return TextColumn(self.values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
+
+
+@dataclass(frozen=True)
+class Origin:
+    """How the cells lay in the file: enough to read it again with pandas alone."""
+
+    format: str
+    names: tuple[str, ...] = ()
+    """A name for each field of a row, those of dropped columns included."""
+    spelled: dict[str, str] = field(default_factory=dict)
+    """The names that pandas would give columns, where they are not ours."""
+    header_line: int = 0
+    first_line: int = 1
+    compression: str | None = None
+    member: str | None = None
+    encoding: str | None = None
+    separator: str | None = None
+    """A character, or a regular expression for aligned columns."""
+    escape: str | None = None
+    padded_quotes: bool = False
+    ragged: bool = False
+    """Whether some rows have spare separators at the end."""
+    row_names: bool = False
+    blank_rows: bool = False
+    sheet: str | None = None
+    sheets: tuple[str, ...] = ()
+    skipped_lines: tuple[int, ...] = ()
+    dropped: tuple[int, ...] = ()
+    """The stray rows that were dropped, by position among the rows that are not blank."""
+
+
+@dataclass(frozen=True)
+class Cells:
+    columns: dict[str, TextColumn]
+    origin: Origin
+    notes: tuple[Note, ...]
+
+    @property
+    def rows(self) -> int:
+        return len(next(iter(self.columns.values())).codes)
+
+    def row(self, position: int) -> list[str]:
+        return [column.cell(position) for column in self.columns.values()]
+
+    def keeping(self, rows: np.ndarray) -> "Cells":
+        if not rows.any():
+            raise FoldwiseError(NO_ROWS)
+        return replace(self, columns={name: column.keeping(rows) for name, column in self.columns.items()})
+
+    def noting(self, *notes: Note) -> "Cells":
+        return replace(self, notes=(*self.notes, *notes))
+
+
+def transposed(rows: Iterable[list[str]], width: int) -> list[pa.ChunkedArray]:
+    """Rows of exactly `width` texts as columns, a batch at a time to bound the memory."""
+    chunks: list[list[Any]] = [[] for _ in range(width)]
+    remaining = iter(rows)
+    while batch := list(islice(remaining, max(200, 500_000 // width))):
+        for chunk, texts in zip(chunks, zip(*batch, strict=True), strict=True):
+            chunk.append(pa.array(texts, pa.string()))
+    return [pa.chunked_array(chunk, pa.string()) for chunk in chunks]
+
+
+def assemble(fields: list[TextColumn], layout: Layout, origin: Origin, notes: Iterable[Note] = ()) -> Cells:
+    """Name the columns, and drop the blank rows and the columns that have neither a name nor a value."""
+    header = layout.header or [""] * len(fields)
+    names, naming = _unique_names(header) if layout.header else ([f"V{i}" for i in range(len(fields))], [])
+    is_blank = [column.among([""]) for column in fields]
+    padding = {name for name, given, blank in zip(names, header, is_blank, strict=True) if not given and blank.all()}
+    if layout.header is None:  # an empty column between others is a column all the same
+        last = max((i for i, name in enumerate(names) if name not in padding), default=-1)
+        padding &= set(names[last + 1 :])
+    columns = {name: column for name, column in zip(names, fields, strict=True) if name not in padding}
+    if not columns or not len(fields[0].codes):
+        raise FoldwiseError(NO_ROWS)
+
+    said = [*notes, *layout.notes, *naming]
+    if layout.header and (unnamed := [n for n, given in zip(names, header, strict=True) if not given and n in columns]):
+        said.append(Note(f"Columns without a name are called {listed(unnamed)}."))
+    if padding:
+        said.append(Note(f"Ignored {counted(len(padding), 'empty column')} without a name, left by spare separators."))
+    spelled = {str(i): name for i, name in enumerate(names)} if layout.header is None else layout.untrimmed
+    origin = replace(
+        origin,
+        names=tuple(names),
+        spelled=spelled,
+        header_line=layout.header_line,
+        first_line=layout.first_line,
+        row_names=layout.row_names,
+        blank_rows=layout.first_line > layout.header_line + 1 > 1,
+    )
+    cells = Cells(columns, origin, tuple(said))
+
+    if all(blank.any() for blank in is_blank):
+        empty = np.logical_and.reduce([blank[column.codes] for blank, column in zip(is_blank, fields, strict=True)])
+        if empty.any():
+            cells = replace(cells, origin=replace(origin, blank_rows=True))
+            return cells.keeping(~empty).noting(Note(f"Skipped {counted(int(empty.sum()), 'blank row')}."))
+    return cells
+
+
+def _unique_names(header: list[str]) -> tuple[list[str], list[Note]]:
+    """Blank and repeated names are mended as pandas mends them, so that its frames fit the exported pipeline."""
+    given, names, seen, notes = set(header), [], set(), []
+    for position, wanted in enumerate(header):
+        base = name = wanted or f"Unnamed: {position}"
+        copy = 0
+        while name in seen or (name != wanted and name in given):
+            copy += 1
+            name = f"{base}.{copy}"
+        if wanted and copy:
+            notes.append(Note(f"The name {quoted(wanted)} is repeated; column {position + 1} is now {quoted(name)}."))
+        seen.add(name)
+        names.append(name)
+    return names, notes

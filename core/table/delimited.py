@@ -1,0 +1,147 @@
+"""Cutting a text file into cells: pyarrow for a regular file, and row by row for one that needs repair."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as pacsv
+
+from core.errors import FoldwiseError
+from core.phrases import counted, joined
+from core.table.cells import Cells, Origin, TextColumn, assemble, transposed
+from core.table.dialect import Dialect, find_dialect
+from core.table.layout import SAMPLE_ROWS, Layout, Row, find_layout
+from core.table.notes import Note
+from core.table.options import ReadOptions
+
+
+def read_delimited(data: bytes, options: ReadOptions) -> Cells:
+    dialect, notes = find_dialect(data, options)
+    sample = _sample(dialect.rows(data))
+    layout = find_layout(sample, options.header_row)
+    first = next(row for row in sample if row.line == layout.first_line)
+
+    repairs = _Repairs(layout.width, dialect, options.skip_long_rows)
+    fields = _parse_regular(data, dialect, layout, len(first.raw))
+    if fields is None:
+        rows = repairs.fitted(dialect.rows(data, layout.first_line))
+        fields = [TextColumn.of(text) for text in transposed(rows, layout.width)]
+    elif len(first.raw) > layout.width:
+        repairs.trailing = True
+
+    if b'"' in data and any(pc.any(pc.match_substring_regex(column.values, "[\r\n]")).as_py() for column in fields):
+        spanning = (row.line for row in dialect.rows(data, layout.first_line) if any(map(_has_break, row.raw)))
+        notes.append(Note(f"Some quoted cells span several lines, the first at line {next(spanning)}."))
+    origin = Origin(
+        "text",
+        encoding=dialect.encoding,
+        separator=dialect.separator,
+        escape=dialect.escape,
+        padded_quotes=dialect.padded_quotes,
+        ragged=repairs.trailing,
+        skipped_lines=tuple(repairs.long),
+    )
+    return assemble(fields, replace(layout, notes=(*layout.notes, *repairs.notes())), origin, notes)
+
+
+def _has_break(cell: str) -> bool:
+    return "\n" in cell or "\r" in cell
+
+
+def _sample(rows: Iterator[Row]) -> list[Row]:
+    sample, cells = [], 0
+    for row in islice(rows, SAMPLE_ROWS):
+        sample.append(row)
+        cells += len(row.raw)
+        if cells > 200_000 and len(sample) >= 20:
+            break
+    return sample
+
+
+def _parse_regular(data: bytes, dialect: Dialect, layout: Layout, fields: int) -> list[TextColumn] | None:
+    """The columns, or None unless every row has the same number of fields and none of them is over-long."""
+    if dialect.aligned or dialect.padded_quotes or fields < layout.width:
+        return None
+    has_quotes = b'"' in data
+    names = [str(i) for i in range(fields)]
+    try:
+        table = pacsv.read_csv(
+            pa.BufferReader(data),
+            pacsv.ReadOptions(
+                column_names=names,
+                skip_rows=layout.first_line - 1,
+                encoding="utf8" if dialect.encoding == "utf-8-sig" else dialect.encoding,
+                block_size=max(1 << 22, fields * 2000),
+            ),
+            pacsv.ParseOptions(
+                delimiter=dialect.separator,
+                escape_char=dialect.escape or False,
+                newlines_in_values=has_quotes,
+                ignore_empty_lines=False,
+            ),
+            pacsv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+        )
+    except (pa.ArrowInvalid, UnicodeError):
+        return None
+    if has_quotes:  # pyarrow lets a stray quote run on over later rows; the strict reader names its line
+        for _ in dialect.rows(data, layout.first_line):
+            pass
+    columns = [TextColumn.of(text) for text in table.columns]
+    if not all(spare.among([""]).all() for spare in columns[layout.width :]):
+        return None
+    return columns[: layout.width]
+
+
+@dataclass
+class _Repairs:
+    """Fits rows to the table's width, and remembers which needed it."""
+
+    width: int
+    dialect: Dialect
+    skip_long: bool
+    short: list[int] = field(default_factory=list)
+    long: list[int] = field(default_factory=list)
+    trailing: bool = False
+
+    def fitted(self, rows: Iterator[Row]) -> Iterator[list[str]]:
+        for row in rows:
+            missing = self.width - len(row.raw)
+            if missing == 0:
+                yield row.raw
+            elif missing > 0:
+                self._note_short(row)
+                yield row.raw + [""] * missing
+            elif len(row.cells) <= self.width:
+                self.trailing = True
+                yield row.raw[: self.width]
+            elif self.skip_long:
+                self.long.append(row.line)
+            else:
+                raise FoldwiseError(
+                    f"Line {row.line} has {len(row.cells)} fields, but the table has {counted(self.width, 'column')}. "
+                    "Put quotes around a value that holds the separator, or, in the reading options, "
+                    "choose another separator or header line, or skip over-long rows."
+                )
+
+    def _note_short(self, row: Row) -> None:
+        if row.cells and self.dialect.aligned:
+            raise FoldwiseError(
+                f"Line {row.line} has {counted(len(row.cells), 'value')} for {self.width} columns, and spaces do not "
+                "show which is missing. Write NA in the empty cell, or save the file with commas."
+            )
+        if row.cells:
+            self.short.append(row.line)
+
+    def notes(self) -> Iterator[Note]:
+        if self.trailing:
+            yield Note("Ignored the spare separators at the end of rows.")
+        if self.short:
+            yield Note(f"Rows that stop early have their last cells read as missing: {_lines(self.short)}.")
+        if self.long:
+            yield Note(f"Skipped {counted(len(self.long), 'over-long row')}: {_lines(self.long)}.", check=True)
+
+
+def _lines(numbers: list[int]) -> str:
+    return f"{'line' if len(numbers) == 1 else 'lines'} {joined(map(str, numbers))}"

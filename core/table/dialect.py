@@ -1,0 +1,184 @@
+"""How a text file is written: its encoding, separator and quoting."""
+
+import codecs
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from core.errors import FoldwiseError
+from core.phrases import quoted
+from core.table.layout import Row
+from core.table.notes import Note
+from core.table.options import ReadOptions
+
+ENCODINGS = (
+    "ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be",
+    "cp1252", "cp1251", "gb18030", "big5hkscs", "cp932",
+)  # fmt: skip
+SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
+WIDE_GAPS = r"\s{2,}"
+"""The separator of aligned columns whose cells hold single spaces."""
+
+_MARKUP = re.compile(r'\s*(?:(?P<JSON>\{\s*"|\[\s*[\[{])|(?P<HTML>(?i:<!doctype|<html|<table))|(?P<XML><\?xml|<svg))')
+_LONGEST_LINE = 1 << 24
+
+csv.field_size_limit(_LONGEST_LINE)
+
+
+@dataclass(frozen=True)
+class Dialect:
+    encoding: str
+    separator: str
+    escape: str | None = None
+    padded_quotes: bool = False
+    """Whether a space stands between the separator and an opening quote."""
+    skip: int = 0
+    """The number of lines that speak of the file, as Excel's `sep=;` does."""
+
+    @property
+    def aligned(self) -> bool:
+        return self.separator in (" ", WIDE_GAPS)
+
+    def rows(self, data: bytes, first_line: int = 1) -> Iterator[Row]:
+        """The file's rows with their line numbers. A quote that does not pair up is an error."""
+        line = max(first_line, self.skip + 1)
+        offset = line - 1
+        lines = islice(_lines(data, self.encoding), offset, None)
+        if self.separator == WIDE_GAPS:
+            yield from (Row(number, re.split(WIDE_GAPS, text.strip())) for number, text in enumerate(lines, line))
+            return
+        reader = csv.reader(
+            (text.strip().replace("\t", " ") + "\n" for text in lines) if self.aligned else _tight(lines, self),
+            delimiter=self.separator,
+            escapechar=self.escape,
+            skipinitialspace=self.aligned or self.padded_quotes,
+            strict=True,
+        )
+        try:
+            for cells in reader:
+                yield Row(line, cells)
+                line = offset + reader.line_num + 1
+        except csv.Error as error:
+            raise FoldwiseError(
+                f'Line {line} has a stray quote (") that is not closed where its cell ends. '
+                'Remove it, or quote the whole cell and double the quote inside ("").'
+            ) from error
+
+
+def find_dialect(data: bytes, options: ReadOptions) -> tuple[Dialect, list[Note]]:
+    notes = []
+    encoding = _known(options.encoding) if options.encoding else _detect_encoding(data)
+    if not options.encoding and encoding not in ("ascii", "utf-8", "utf-8-sig"):
+        notes.append(Note(f"Read the text as {encoding}. If letters look wrong, choose another encoding."))
+    if encoding in ("ascii", "utf-8"):
+        encoding = "utf-8-sig"  # the same, and it also drops a byte-order mark
+
+    lines = _first_lines(data, encoding)
+    if markup := _MARKUP.match("".join(lines[:3])):
+        raise FoldwiseError(f"The file holds {markup.lastgroup}, not a table. Save it as CSV, Excel or Parquet.")
+    declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\r?\n?', lines[0], re.IGNORECASE) if lines else None
+    skip = int(declared is not None)
+    separator, escape = _sniff(lines[skip:], options.separator or (declared[1] if declared else None))
+    if separator in '"\r\n' or not separator.isascii():
+        raise FoldwiseError(f"{quoted(separator)} cannot be the separator. Choose a comma, a semicolon or the like.")
+    if not options.separator and (separator != "," or declared):
+        name = SEPARATORS.get(separator, "spaces" if separator == WIDE_GAPS else quoted(separator))
+        notes.append(Note(f"Columns are separated by {name}{', as the sep= line says' if declared else ''}."))
+    padded = re.search(re.escape(separator) + ' +"', "".join(lines)) is not None
+    return Dialect(encoding, separator, escape, padded, skip), notes
+
+
+def _tight(lines: Iterator[str], dialect: Dialect) -> Iterator[str]:
+    """Lines without the padding after a closing quote, in a file that pads its quoted cells."""
+    if not dialect.padded_quotes:
+        return lines
+    padding = re.compile(f'(?<=[^"]") +(?={re.escape(dialect.separator)}|\\s*$)')
+    return (padding.sub("", line) for line in lines)
+
+
+def _detect_encoding(data: bytes) -> str:
+    import chardet
+
+    found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False)
+    if found["encoding"] is None:
+        raise FoldwiseError(
+            f"The file is not a table: it holds binary data ({found['mime_type']}). "
+            "Choose a CSV, TSV, Excel or Parquet file."
+        )
+    return found["encoding"]
+
+
+def _known(encoding: str) -> str:
+    try:
+        "".encode(encoding)
+        io.TextIOWrapper(io.BytesIO(), encoding)
+    except (LookupError, ValueError) as error:
+        raise FoldwiseError(f"There is no encoding called {quoted(encoding)}. Try utf-8 or cp1252.") from error
+    return codecs.lookup(encoding).name
+
+
+def _lines(data: bytes, encoding: str) -> Iterator[str]:
+    try:
+        yield from io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+    except UnicodeError as error:
+        raise FoldwiseError(
+            f"The file is not valid {encoding.removesuffix('-sig')} text. Choose another encoding."
+        ) from error
+
+
+def _first_lines(data: bytes, encoding: str) -> list[str]:
+    lines, size = [], 0
+    for line in islice(_lines(data, encoding), 100):
+        if len(line) > _LONGEST_LINE:
+            raise FoldwiseError("The file is not a table: it has a line of over 16 million characters.")
+        lines.append(line)
+        size += len(line)
+        if size > 30_000 and len(lines) >= 5:
+            break
+    return lines
+
+
+def _sniff(lines: list[str], separator: str | None) -> tuple[str, str | None]:
+    """The separator, unless it is given, and the escape character."""
+    import clevercsv
+
+    sample = "".join(line[:100_000] for line in lines if line.strip()).replace("\0", "")  # CleverCSV refuses NUL
+    found = None
+    if separator != " ":
+        candidates = [separator] if separator else [mark for mark in SEPARATORS if mark != " "]
+        found = clevercsv.Detector().detect(sample, delimiters=candidates) if sample else None
+    escape = "\\" if found and found.escapechar == "\\" and '\\"' in sample else None
+    chosen = separator or (found.delimiter if found else "")
+    if chosen == " ":
+        return _spaces(lines) or " ", escape
+    if not separator and (spaces := _spaces(lines)) and chosen not in _header_of_aligned(lines, spaces):
+        return spaces, escape
+    return chosen or _spaces(lines) or ",", escape
+
+
+def _split(line: str, spaces: str) -> list[str]:
+    return re.split(WIDE_GAPS, line.strip()) if spaces == WIDE_GAPS else re.findall(r'"[^"]*"|\S+', line)
+
+
+def _spaces(lines: list[str]) -> str | None:
+    """The kind of spacing that cuts most lines into the same number of cells, if one does."""
+    filled = [line for line in lines if line.strip()]
+    best, most = None, (0.75, 1)
+    for spaces in (" ", WIDE_GAPS):
+        widths = Counter(len(_split(line, spaces)) for line in filled)
+        for width, seen in widths.most_common(1):
+            if width > 1 and (seen / len(filled), width) > most:
+                best, most = spaces, (seen / len(filled), width)
+    return best
+
+
+def _header_of_aligned(lines: list[str], spaces: str) -> str:
+    """The first line as wide as the last. If it lacks the sniffed separator, that was a comma inside numbers."""
+    filled = [line for line in lines if line.strip()]
+    width = len(_split(filled[-1], spaces))
+    candidates = [line for line in filled if len(_split(line, spaces)) == width]
+    return "".join(filled[: filled.index(candidates[0]) + 1])

@@ -1,0 +1,98 @@
+"""A column on its way to being typed, and the result."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from core.phrases import counted, listed
+from core.table import markers
+from core.table.cells import TextColumn
+from core.table.notes import Fix, Note
+from core.table.options import ColumnOptions, DateOrder, DecimalMark, ReadOptions
+from core.table.spelling import Spelling
+
+
+@dataclass(frozen=True)
+class Habits:
+    """What the rest of the file shows of its author's way of writing. It settles a column that is in doubt."""
+
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    markers: frozenset[str] = frozenset()
+    semicolons: bool = False
+
+
+@dataclass(frozen=True)
+class Typed:
+    values: Any
+    """An array of floats or dates, or a pandas Categorical."""
+    spelling: Spelling
+    notes: tuple[Note, ...] = ()
+    shows: Habits = field(default_factory=Habits)
+
+
+@dataclass
+class Draft:
+    name: str
+    text: TextColumn
+    file_options: ReadOptions
+    habits: Habits
+    notes: list[Note] = field(default_factory=list)
+    in_doubt: bool = False
+    """Set when the file's habits could change the reading."""
+
+    @cached_property
+    def options(self) -> ColumnOptions:
+        return self.file_options.of(self.name)
+
+    def missing(self, usual: tuple[str, ...]) -> tuple[str, ...]:
+        if self.options.missing is not None:
+            return ("", *self.options.missing)
+        return (*usual, *self.file_options.missing)
+
+    @cached_property
+    def is_value(self) -> np.ndarray:
+        """For each distinct text, whether it would be more than a gap among numbers or dates."""
+        return ~self.text.among(self.missing(markers.AMONG_VALUES))
+
+    @cached_property
+    def texts(self) -> pa.Array:
+        return self.text.values.filter(self.is_value)
+
+    @cached_property
+    def counts(self) -> np.ndarray:
+        return self.text.counts[self.is_value]
+
+    def share(self, of_texts: np.ndarray) -> float:
+        """The share of the filled rows that hold the chosen texts."""
+        return float(self.counts[of_texts].sum() / self.counts.sum())
+
+    def few(self, odd: np.ndarray) -> bool:
+        """Whether the odd texts are slips, and not a second sort of value."""
+        return self.share(odd) <= 0.05 or (self.counts[odd].sum() <= 2 and self.share(odd) <= 0.25)
+
+    def describe(self, odd: np.ndarray) -> str:
+        first = int(np.isin(self.text.codes, np.flatnonzero(self.is_value)[odd]).argmax()) + 1
+        examples = listed(self.texts.filter(odd)[:1000].to_pylist())
+        return f"{counted(int(self.counts[odd].sum()), 'cell')} ({examples}; the first in data row {first:,})"
+
+    def by_row(self, values: np.ndarray, gap: Any) -> np.ndarray:
+        """One value for each of `texts`, spread over the rows."""
+        every = np.full(len(self.is_value), gap, dtype=values.dtype)
+        every[self.is_value] = values
+        return every[self.text.codes]
+
+    def note_markers(self, is_gap: np.ndarray, fix: Fix | None = None) -> frozenset[str]:
+        used = frozenset(self.text.values.filter(is_gap).to_pylist()) - {""}
+        if used:
+            self.say(f"read {listed(sorted(used))} as missing.", fix=fix)
+        return used
+
+    def say(self, message: str, *, check: bool = False, fix: Fix | None = None) -> None:
+        self.notes.append(Note(message, (self.name,), check, fix))
+
+    def fix(self, label: str, **changes: Any) -> Fix:
+        return Fix(label, changes, self.name)

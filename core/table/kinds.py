@@ -1,0 +1,108 @@
+"""Giving each column its kind, from its distinct values."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from core.table import dates, markers, numbers
+from core.table.as_dates import as_dates
+from core.table.as_levels import as_levels, is_boolean
+from core.table.as_numbers import as_numbers
+from core.table.cells import Cells
+from core.table.draft import Draft, Habits, Typed
+from core.table.options import ReadOptions
+from core.table.spelling import Spelling
+
+T = TypeVar("T")
+
+_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
+_COUNTER_NAME = re.compile(r"(?i:unnamed: 0|index|row|row ?(no|num|number)|no\.?|nr\.?|#)")
+
+
+def type_columns(cells: Cells, options: ReadOptions, expected: Mapping[str, Spelling]) -> dict[str, Typed]:
+    """Type each column alone, then again those in doubt, with what the others have shown.
+
+    `expected` is how the same columns were written in an earlier file; it settles what this one leaves open.
+    """
+    drafts = {name: Draft(name, text, options, Habits()) for name, text in cells.columns.items()}
+    typed = {name: _type(draft) for name, draft in drafts.items()}
+    shown = [column.shows for column in typed.values()]
+    habits = Habits(
+        # In workbooks and Parquet, a number's text is our own writing, so it always has a point.
+        _agreed(each.decimal for each in shown) if cells.origin.format == "text" else None,
+        _agreed(each.date_order for each in shown),
+        frozenset().union(*(each.markers for each in shown)),
+        cells.origin.separator == ";",
+    )
+    for name, draft in drafts.items():
+        if draft.in_doubt:
+            known = habits
+            if before := expected.get(name):
+                known = replace(
+                    habits,
+                    decimal=habits.decimal or (before.decimal if cells.origin.format == "text" else None),
+                    date_order=habits.date_order or before.date_order,
+                )
+            typed[name] = _type(Draft(name, draft.text, options, known))
+    return typed
+
+
+def _agreed(votes: Iterable[T | None]) -> T | None:
+    cast = {vote for vote in votes if vote is not None}
+    return cast.pop() if len(cast) == 1 else None
+
+
+def _type(draft: Draft) -> Typed:
+    kind = draft.options.kind
+    if kind == "numeric":
+        typed = as_numbers(draft, forced=True)
+    elif kind == "datetime":
+        typed = as_dates(draft, forced=True)
+    else:
+        typed = None if kind else _guess(draft)
+    typed = typed or as_levels(draft, kind)
+    return replace(typed, notes=tuple(draft.notes))
+
+
+def _guess(draft: Draft) -> Typed | None:
+    if not len(draft.texts):
+        if not draft.text.among(draft.missing(markers.EVERYWHERE + markers.BY_HABIT)).all():
+            return None
+        draft.say("empty, so models leave it out.")
+        return as_numbers(draft, forced=True)
+    if len(draft.text.values) == 1 and len(draft.text.codes) > 1:
+        draft.say("the same in every row, so it tells a model nothing.")
+    if is_boolean(draft):
+        return as_levels(draft, "boolean")
+    named_id = _ID_NAME.search(draft.name) is not None
+    said = len(draft.notes)
+    typed = as_numbers(draft, forced=False)
+    if typed is None:
+        about_numbers = draft.notes[said:]
+        del draft.notes[said:]
+        typed = as_dates(draft, forced=False)
+        draft.notes.extend(about_numbers if typed is None else [])
+        return typed
+
+    values = typed.values[np.isfinite(typed.values)]
+    if not len(values) or numbers.has_fractions(values):
+        return typed
+    unique = len(values) >= 10 and len(draft.texts) == len(values)
+    if named_id or (unique and _COUNTER_NAME.fullmatch(draft.name) and np.all(np.diff(values) > 0)):
+        del draft.notes[said:]
+        draft.say("read as labels, since the name suggests an id.", fix=draft.fix("Read it as numbers", kind="numeric"))
+        return None
+    if values.min() >= 19_000_101 and dates.are_compact(draft.texts.filter(np.isfinite(_distinct(draft, typed)))):
+        del draft.notes[said:]
+        return as_dates(draft, forced=False) or as_numbers(draft, forced=True)
+    return typed
+
+
+def _distinct(draft: Draft, typed: Typed) -> np.ndarray:
+    """The typed value of each of the draft's texts."""
+    values = np.empty(len(draft.is_value))
+    values[draft.text.codes] = typed.values
+    return values[draft.is_value]

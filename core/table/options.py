@@ -1,0 +1,60 @@
+"""What a user can override when a file is read. `None` leaves the matter to the reader."""
+
+from typing import Any, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Kind = Literal["numeric", "categorical", "boolean", "datetime", "text", "identifier"]
+DecimalMark = Literal[".", ","]
+DateOrder = Literal["day", "month", "year"]
+StrayRows = Literal["totals", "units", "footer", "headers"]
+
+
+class Frozen(BaseModel):
+    """An immutable, validated record that refuses keys it does not know."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def but(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return type(self)(**{**dict(self), **changes})
+
+
+class ColumnOptions(Frozen):
+    kind: Kind | None = None
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    missing: tuple[str, ...] | None = None
+    """The markers that mean missing here, in place of the usual ones. A blank always does."""
+    merge: bool = False
+    """Whether categories that differ only by case or spacing become one."""
+
+
+class ReadOptions(Frozen):
+    encoding: str | None = None
+    separator: str | None = Field(None, min_length=1, max_length=1)
+    """A space stands for any run of spaces."""
+    sheet: str | None = None
+    header_row: int | None = Field(None, ge=0)
+    """The line that holds the names, counted from 1; 0 if there is none."""
+    skip_long_rows: bool = False
+    drop: tuple[StrayRows, ...] = ()
+    decimal: DecimalMark | None = None
+    date_order: DateOrder | None = None
+    missing: tuple[str, ...] = ()
+    """Markers that mean missing in every column, on top of the usual ones."""
+    columns: dict[str, ColumnOptions] = {}
+
+    def of(self, column: str) -> ColumnOptions:
+        return self.columns.get(column) or _NO_OPTIONS
+
+    def with_column(self, column: str, **changes: Any) -> Self:
+        columns = {**self.columns, column: self.of(column).but(**changes)}
+        return self.but(columns={name: options for name, options in columns.items() if options != _NO_OPTIONS})
+
+    def layout_only(self) -> Self:
+        """The options that decide how the file is cut into cells, without those that interpret the cells."""
+        return self.but(decimal=None, date_order=None, missing=(), columns={})
+
+
+_NO_OPTIONS = ColumnOptions()

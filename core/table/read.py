@@ -1,0 +1,57 @@
+"""Reading a file: bytes to cells, and cells to a typed table."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+import pandas as pd
+
+from core.errors import FoldwiseError
+from core.table.cells import Cells
+from core.table.delimited import read_delimited
+from core.table.kinds import type_columns
+from core.table.notes import gathered
+from core.table.options import ReadOptions
+from core.table.parquet import read_parquet
+from core.table.source import Source, unpack
+from core.table.spelling import Spelling
+from core.table.stray_rows import point_out_or_drop
+from core.table.table import Table, digest_of
+from core.table.workbook import read_workbook
+
+
+def read_table(source: Source, options: ReadOptions | None = None) -> Table:
+    options = options or ReadOptions()
+    return type_cells(source, read_cells(source, options), options)
+
+
+def read_cells(source: Source, options: ReadOptions) -> Cells:
+    """The slow half of reading, which depends only on `options.layout_only()`."""
+    content = unpack(source)
+    if content.format == "parquet":
+        cells = read_parquet(content.data)
+    else:
+        cells = (read_workbook if content.format == "workbook" else read_delimited)(content.data, options)
+        cells = point_out_or_drop(cells, options.drop)
+    return replace(cells, origin=replace(cells.origin, compression=content.compression, member=content.member))
+
+
+def type_cells(
+    source: Source, cells: Cells, options: ReadOptions, expected: Mapping[str, Spelling] | None = None
+) -> Table:
+    typed = type_columns(cells, options, expected or {})
+    spellings = {name: column.spelling for name, column in typed.items()}
+    if cells.origin.format == "text" and not (options.columns or options.separator):
+        _refuse_prose(cells, spellings)
+    frame = pd.DataFrame({name: column.values for name, column in typed.items()}, copy=False)
+    notes = gathered([*cells.notes, *(note for column in typed.values() for note in column.notes)])
+    digest = digest_of(source.digest, options.model_dump_json())
+    return Table(source.name, frame, spellings, cells.origin, notes, digest)
+
+
+def _refuse_prose(cells: Cells, spellings: dict[str, Spelling]) -> None:
+    (name, column), *others = cells.columns.items()
+    if not others and spellings[name].kind != "datetime" and min(name.count(" "), column.cell(0).count(" ")) >= 3:
+        raise FoldwiseError(
+            "The file is not a table: it holds lines of text, with no separator between columns. "
+            "Choose a CSV, Excel or Parquet file, or name the separator in the reading options."
+        )
