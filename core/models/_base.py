@@ -1,0 +1,48 @@
+"""What a model's entry is made of."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from core.recipe.entry import Entry
+from core.recipe.params import Choice, Number, Params
+from core.recipe.recipe import Task
+
+DECADES = (0.001, 0.01, 0.1, 1, 10, 100)
+
+C = Number(
+    "C", "C", 1.0, 1e-10, 1e10, log=True, help="Larger fits the training rows more closely.", sweep=DECADES
+)  # fmt: skip
+CLASS_WEIGHT = Choice(
+    "class_weight",
+    "Class weights",
+    None,
+    {None: "Equal", "balanced": "Balanced"},
+    help="Balanced makes each class count the same, however few rows it has.",
+    advanced=True,
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ModelEntry(Entry):
+    estimators: Mapping[Task, Any]
+    """The scikit-learn class for each task. It gets those of the parameters that it has."""
+    takes_gaps: bool = False
+    adapt: Callable[[Params, int], tuple[Params, str | None]] | None = None
+    """From the parameters and the number of training rows, parameters that will work, and a note if they differ."""
+    fixed: Params = field(default_factory=dict)
+
+    def params_for(self, task: Task) -> list[str]:
+        known = self.estimators[task]().get_params()
+        return [param.name for param in self.params if param.name in known]
+
+    def build(self, params: Params, task: Task, seed: int) -> Any:
+        estimator = self.estimators[task]()
+        given = {**self.fixed, **params}
+        if given.get("random_state") is None:
+            given["random_state"] = seed
+        known = estimator.get_params()
+        # The word "auto" of ours stands for the estimator's own default, which may differ between tasks.
+        return estimator.set_params(
+            **{k: v for k, v in given.items() if k in known and (k, v) != ("max_features", "auto")}
+        )

@@ -1,0 +1,60 @@
+"""Models that work from the distances between rows."""
+
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.svm import SVC, SVR
+
+from core.models._base import CLASS_WEIGHT, C, ModelEntry
+from core.recipe.params import SEED, Choice, Number, Params
+
+
+def _enough_neighbours(params: Params, rows: int) -> tuple[Params, str | None]:
+    if params["n_neighbors"] > rows:
+        return params | {"n_neighbors": rows}, "There are fewer training rows than neighbours, so all were used."
+    return params, None
+
+
+ENTRIES = [
+    ModelEntry(
+        kind="knn",
+        label="k-nearest neighbours",
+        help="Predicts from the most similar training rows. It needs scaled columns, and not too many.",
+        estimators={"classification": KNeighborsClassifier, "regression": KNeighborsRegressor},
+        params=(
+            Number("n_neighbors", "Neighbours", 5, 1, whole=True, sweep=(1, 3, 5, 9, 15, 25, 45)),
+            Choice("weights", "Votes", "uniform", {"uniform": "Equal", "distance": "By closeness"}),
+            Number("p", "Minkowski power", 2, 1, 10, whole=True, help="1 is Manhattan, 2 Euclidean.", advanced=True),
+        ),
+        adapt=_enough_neighbours,
+    ),
+    ModelEntry(
+        kind="svm",
+        label="Support vector machine",
+        help="Strong on small, scaled tables, and slow past some 20,000 rows. It gives scores, not probabilities.",
+        estimators={"classification": SVC, "regression": SVR},
+        params=(
+            Choice(
+                "kernel",
+                "Kernel",
+                "rbf",
+                {"rbf": "RBF", "linear": "Linear", "poly": "Polynomial", "sigmoid": "Sigmoid"},
+            ),
+            C,
+            Number(
+                "gamma",
+                "Gamma",
+                "scale",
+                1e-10,
+                1e10,
+                log=True,
+                words={"scale": "from the data", "auto": "1 / columns"},
+                help="Larger makes each row's influence more local.",
+                when={"kernel": ("rbf", "poly", "sigmoid")},
+                sweep=(0.0001, 0.001, 0.01, 0.1, 1, 10),
+            ),
+            Number("degree", "Degree", 3, 1, 10, whole=True, when={"kernel": ("poly",)}, sweep=(1, 2, 3, 4, 5)),
+            Number("epsilon", "Error that costs nothing", 0.1, 0, advanced=True),
+            CLASS_WEIGHT,
+            SEED,
+        ),
+    ),
+]

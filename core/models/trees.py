@@ -1,0 +1,71 @@
+"""Trees and their ensembles. None needs scaling."""
+
+from dataclasses import replace
+
+from sklearn.ensemble import (
+    HistGradientBoostingClassifier,
+    HistGradientBoostingRegressor,
+    RandomForestClassifier,
+    RandomForestRegressor,
+)
+from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
+
+from core.models._base import CLASS_WEIGHT, ModelEntry
+from core.recipe.params import SEED, Number
+
+_DEPTH = Number("max_depth", "Depth", None, 1, whole=True, words={None: "no limit"}, sweep=(1, 2, 3, 5, 7, 10, 15))
+_LEAF = Number("min_samples_leaf", "Fewest rows in a leaf", 1, 1, whole=True, sweep=(1, 2, 5, 10, 20, 50))
+_SPLIT = Number("min_samples_split", "Fewest rows to split", 2, 2, whole=True, advanced=True)
+
+ENTRIES = [
+    ModelEntry(
+        kind="tree",
+        label="Decision tree",
+        help="A chain of yes-or-no questions: easy to read, and quick to overfit unless its depth is limited.",
+        estimators={"classification": DecisionTreeClassifier, "regression": DecisionTreeRegressor},
+        params=(_DEPTH, _LEAF, _SPLIT, CLASS_WEIGHT, SEED),
+        takes_gaps=True,
+    ),
+    ModelEntry(
+        kind="forest",
+        label="Random forest",
+        help="The average of many trees: good on most tables with no tuning.",
+        estimators={"classification": RandomForestClassifier, "regression": RandomForestRegressor},
+        params=(
+            Number("n_estimators", "Trees", 100, 1, 10_000, whole=True, sweep=(5, 10, 25, 50, 100, 200)),
+            _DEPTH,
+            replace(_LEAF, advanced=True),
+            _SPLIT,
+            Number(
+                "max_features",
+                "Columns tried at a split",
+                "auto",
+                1,
+                whole=True,
+                or_share=True,
+                words={"auto": "the usual", "sqrt": "square root", "log2": "log2", None: "all"},
+                advanced=True,
+            ),
+            CLASS_WEIGHT,
+            SEED,
+        ),
+        takes_gaps=True,
+    ),
+    ModelEntry(
+        kind="boosting",
+        label="Histogram boosting",
+        help="Trees that each correct the last: often the most accurate, and fast on millions of rows.",
+        estimators={"classification": HistGradientBoostingClassifier, "regression": HistGradientBoostingRegressor},
+        params=(
+            Number("learning_rate", "Learning rate", 0.1, 1e-4, 10, log=True, sweep=(0.01, 0.03, 0.1, 0.3, 1)),
+            Number("max_iter", "Rounds", 100, 1, 10_000, whole=True, sweep=(10, 25, 50, 100, 200)),
+            Number("max_leaf_nodes", "Leaves", 31, 2, whole=True, advanced=True, sweep=(2, 4, 8, 16, 31, 63)),
+            replace(_DEPTH, advanced=True),
+            replace(_LEAF, default=20, advanced=True),
+            Number("l2_regularization", "L2 penalty", 0.0, 0, advanced=True),
+            CLASS_WEIGHT,
+            SEED,
+        ),
+        takes_gaps=True,
+    ),
+]

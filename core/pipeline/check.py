@@ -1,0 +1,51 @@
+"""Trying a recipe's steps quickly, so that an edit that cannot work is refused before it is made."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.models.catalog import chosen_model
+from core.pipeline.dataset import Dataset
+from core.pipeline.fit import finished, fit_steps
+from core.pipeline.flow import FittedStep, Flow
+from core.recipe.recipe import Recipe
+from core.steps._base import Sort
+from core.steps.catalog import STEPS
+
+TRIAL_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How the recipe went on a few training rows. It tells which columns there are, never what was learned."""
+
+    steps: tuple[FittedStep, ...]
+    sorts: dict[str, Sort]
+    """The columns after the recipe's own steps."""
+
+    @property
+    def defaults(self) -> list[FittedStep]:
+        return [fitted for fitted in self.steps if fitted.number is None]
+
+    def idle(self, number: int) -> bool:
+        return any(fitted.number == number and fitted.transformer is None for fitted in self.steps)
+
+
+def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
+    for step in (*recipe.table, *recipe.steps):
+        STEPS[step.kind].resolve(step.params)
+    model = chosen_model(recipe.model, dataset.target.task) if dataset.target else None
+    flow: Flow = fit_steps(dataset, recipe, _some_rows(dataset))
+    return Trial(finished(flow, model).steps, flow.sorts)
+
+
+def _some_rows(dataset: Dataset) -> np.ndarray:
+    """Evenly spaced training rows, and a few of each class."""
+    train = dataset.train
+    if len(train) <= TRIAL_ROWS:
+        return train
+    picked = [np.linspace(0, len(train) - 1, TRIAL_ROWS, dtype=int)]
+    if dataset.structure.classes is not None:
+        classes = dataset.structure.classes[train]
+        picked += [np.flatnonzero(classes == each)[:10] for each in range(len(dataset.setting.classes))]
+    return train[np.unique(np.concatenate(picked))]

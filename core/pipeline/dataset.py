@@ -1,0 +1,131 @@
+"""A table as a recipe sees it: features, target, and the rows held out for the test."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from core.errors import FoldwiseError
+from core.phrases import counted, listed, quoted
+from core.pipeline.splits import Fold, Structure, folds_of, hold_out
+from core.pipeline.table_phase import SORT_OF, run_table_phase
+from core.pipeline.target import Target, is_known, possible_tasks, target_of
+from core.recipe.recipe import CrossValidation, Recipe, Role
+from core.steps._base import Setting, Sort
+from core.table.table import Table, digest_of
+
+FITTED_FIELDS = ("steps", "model", "cv")
+"""The parts of a recipe that a dataset does not depend on."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    table: Table
+    """After the table steps, and without the rows that lack a target."""
+    sorts: dict[str, Sort] = field(repr=False)
+    """The features."""
+    target: Target | None
+    structure: Structure = field(repr=False)
+    train: np.ndarray = field(repr=False)
+    test: np.ndarray = field(repr=False)
+    setting: Setting
+    notes: tuple[str, ...]
+    digest: str
+
+    def X(self, rows: np.ndarray) -> pd.DataFrame:
+        return self.table.frame[list(self.sorts)].iloc[rows].reset_index(drop=True)
+
+    def y(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.target is None else self.target.y[rows]
+
+    def needing_target(self) -> Target:
+        if self.target is None:
+            raise FoldwiseError("This needs a target. Choose the column to predict.")
+        return self.target
+
+    def folds(self, cv: CrossValidation, notes: list[str]) -> list[Fold]:
+        """The folds of the training rows, as positions in the table."""
+        folds = folds_of(self.structure.of(self.train), cv, self.setting.seed, notes)
+        return [(self.train[fit], self.train[check]) for fit, check in folds]
+
+    def training_table(self) -> Table:
+        return self.table.taking(np.sort(self.train), self.digest) if len(self.test) else self.table
+
+
+def dataset_of(table: Table, recipe: Recipe) -> Dataset:
+    """From the table as it was read."""
+    return split_table(run_table_phase(table, recipe), recipe)
+
+
+def split_table(table: Table, recipe: Recipe) -> Dataset:
+    """From the table after the recipe's table steps."""
+    for column in recipe.roles:
+        table.column(column)
+    group, time = _only(recipe, "group"), _only(recipe, "time")
+    digest = digest_of(table.digest, recipe.digest(*FITTED_FIELDS))
+    notes: list[str] = []
+    target = None
+    if recipe.target is not None:
+        if recipe.target in recipe.roles:
+            raise FoldwiseError(f"{quoted(recipe.target)} cannot be the target and have another role. Remove one.")
+        possible_tasks(table, recipe.target)
+        for name, what in ((recipe.target, "target"), (time, "time")):
+            if name is not None and not (known := is_known(table.frame[name])).all():
+                notes.append(f"Left out {counted(int((~known).sum()), 'row')} with no {what} in {quoted(name)}.")
+                table = table.taking(known, ("known", name))
+        target = target_of(table, recipe.target, recipe.task, recipe.positive)
+
+    structure = Structure(
+        table.rows,
+        target.y if target and target.classes else None,
+        None if group is None else _groups(table.frame[group]),
+        None if time is None else _times(table, time),
+    )
+    if target is None:
+        train, test = np.arange(table.rows), np.arange(0)
+    else:
+        if table.rows < 6:
+            raise FoldwiseError(f"{counted(table.rows, 'row')} with a target is too few to model; 6 is the least.")
+        train, test = hold_out(structure, recipe.split, notes)
+        _note_rare_classes(target, notes)
+    setting = Setting(target.task if target else None, recipe.split.seed, target.classes if target else ())
+    return Dataset(
+        table, _features(table, recipe, notes), target, structure, train, test, setting, tuple(notes), digest
+    )
+
+
+def _only(recipe: Recipe, role: Role) -> str | None:
+    names = recipe.with_role(role)
+    if len(names) > 1:
+        raise FoldwiseError(f"Only one column can have the {role} role, but {listed(names)} do. Keep one.")
+    return names[0] if names else None
+
+
+def _groups(column: pd.Series) -> np.ndarray:
+    """A row without a group is a group of its own."""
+    codes, found = pd.factorize(column, sort=True)
+    return np.where(codes < 0, len(found) + np.arange(len(codes)), codes)
+
+
+def _times(table: Table, name: str) -> np.ndarray:
+    if table.kinds[name] not in ("datetime", "numeric"):
+        raise FoldwiseError(f"{quoted(name)} cannot have the time role: it holds neither dates nor numbers.")
+    return pd.factorize(table.frame[name], sort=True)[0]
+
+
+def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, Sort]:
+    candidates = [name for name in table.kinds if name != recipe.target and name not in recipe.roles]
+    filled = table.frame[candidates].count()
+    left_out = {
+        "identifiers": [name for name in candidates if table.kinds[name] == "identifier"],
+        "empty": [name for name in candidates if not filled[name]],
+    }
+    notes += [f"Left out as {why}: {listed(names)}." for why, names in left_out.items() if names]
+    unused = {name for names in left_out.values() for name in names}
+    return {name: SORT_OF[table.kinds[name]] for name in candidates if name not in unused}
+
+
+def _note_rare_classes(target: Target, notes: list[str]) -> None:
+    if target.classes and len(rare := np.flatnonzero(np.bincount(target.y) <= 5)):
+        names = listed(target.names[position] for position in rare)
+        notes.append(f"Too few rows to learn or judge reliably in the {'class' + 'es' * (len(rare) > 1)} {names}.")

@@ -1,0 +1,81 @@
+"""Fitting a recipe: its steps, then default steps for whatever they leave, then the model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.dummy import DummyClassifier
+from sklearn.pipeline import Pipeline
+
+from core.errors import FoldwiseError
+from core.models.catalog import MODELS, chosen_model
+from core.pipeline.dataset import Dataset
+from core.pipeline.flow import FittedStep, Flow
+from core.pipeline.table_phase import blaming
+from core.pipeline.target import Target
+from core.recipe.recipe import Model, Recipe, Step
+
+DEFAULT_MOST_LEVELS = 50
+
+
+@dataclass(frozen=True)
+class Fitted:
+    pipeline: Pipeline
+    """Plain scikit-learn, from a dataset's typed features to predictions."""
+    steps: tuple[FittedStep, ...]
+    notes: tuple[str, ...]
+
+
+def fit_recipe(dataset: Dataset, recipe: Recipe, rows: np.ndarray) -> Fitted:
+    """Fit on these rows alone. Without a target, the pipeline only transforms."""
+    flow = fit_steps(dataset, recipe, rows)
+    if dataset.target is None:
+        flow = finished(flow, None)
+        return Fitted(Pipeline(list(flow.parts)), flow.steps, flow.notes)
+    model = chosen_model(recipe.model, dataset.target.task)
+    flow = finished(flow, model)
+    estimator, notes = fit_model(flow, model, dataset.target)
+    return Fitted(Pipeline([*flow.parts, ("model", estimator)]), flow.steps, (*flow.notes, *notes))
+
+
+def fit_steps(dataset: Dataset, recipe: Recipe, rows: np.ndarray) -> Flow:
+    flow = Flow.of(dataset, rows)
+    for number, step in recipe.active("steps"):
+        flow = flow.then(number, step)
+    return flow
+
+
+def finished(flow: Flow, model: Model | None) -> Flow:
+    """With default steps for what the model cannot take: text, dates, categories and gaps. They never scale."""
+    if text := flow.named("text"):
+        flow = flow.then(None, Step(kind="drop_columns", columns=tuple(text)))
+    if dates := flow.named("datetime"):
+        flow = flow.then(None, Step(kind="encode_dates", columns=tuple(dates)))
+    if levels := flow.named("categorical"):
+        pooling = {"max_categories": DEFAULT_MOST_LEVELS}
+        flow = flow.then(None, Step(kind="one_hot", columns=tuple(levels), params=pooling))
+    if not flow.sorts:
+        raise FoldwiseError(
+            "No column is left to learn from. Take a role off a column, or remove a step that drops it."
+        )
+    if model is not None and MODELS[model.kind].takes_gaps:
+        counts = flow.X.count()
+        return flow.filled(counts.index[counts < 2])  # boosting cannot bin a column without values
+    return flow.filled(flow.sorts)
+
+
+def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tuple[Any, list[str]]:
+    """The model learns class positions, which is faster, unless it is to answer in a target's own labels."""
+    entry, task = MODELS[model.kind], flow.setting.task
+    assert task is not None and flow.y is not None
+    y = labelled_as.labels(flow.y) if labelled_as else flow.y
+    with blaming(f"The model ({entry.label})"):
+        params, note = entry.resolve(model.params), None
+        if entry.adapt:
+            params, note = entry.adapt(params, len(y))
+        if task == "classification" and len(pd.unique(y)) < 2:
+            return DummyClassifier().fit(flow.X, y), [
+                "A fold's training rows had one class, so it predicts that class."
+            ]
+        return entry.build(params, task, flow.setting.seed).fit(flow.X, y), [note] if note else []

@@ -1,0 +1,62 @@
+"""The steps that learn nothing, run once before the split."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from core.errors import FoldwiseError, first_line
+from core.phrases import listed, quoted
+from core.recipe.recipe import Recipe, Step
+from core.steps._base import RowFilter, Sort
+from core.steps.catalog import STEPS
+from core.table.options import Kind
+from core.table.table import Table
+
+SORT_OF: dict[Kind, Sort] = {
+    "numeric": "numeric",
+    "categorical": "categorical",
+    "boolean": "categorical",
+    "identifier": "categorical",
+    "datetime": "datetime",
+    "text": "text",
+}
+
+
+@contextmanager
+def blaming(culprit: str) -> Iterator[None]:
+    """Turns a failure, ours or a library's, into a message that says which part of the recipe it came from."""
+    try:
+        yield
+    except FoldwiseError as error:
+        raise FoldwiseError(f"{culprit} cannot apply: {error}") from error
+    except (ValueError, TypeError, IndexError, ArithmeticError) as error:
+        raise FoldwiseError(
+            f"{culprit} cannot apply: {quoted(first_line(error), most=300)} Change its settings, or remove it."
+        ) from error
+
+
+def step_title(number: int | None, step: Step) -> str:
+    label = STEPS[step.kind].label
+    return f"The default step {label}" if number is None else f"Step {number} ({label})"
+
+
+def run_table_phase(table: Table, recipe: Recipe) -> Table:
+    for number, step in recipe.active("table"):
+        entry = STEPS[step.kind]
+        with blaming(step_title(number, step)):
+            if not isinstance(entry, RowFilter):
+                raise FoldwiseError('it learns from the data, so it belongs under "steps" in the recipe.')
+            params = entry.resolve(step.params)
+            keep = entry.keep(params, table, _columns(table, step, recipe))
+            if not keep.any():
+                raise FoldwiseError("it would leave no rows. Loosen it, or choose other columns.")
+            table = table.taking(keep, (step.model_dump_json(), sorted(recipe.roles.items())))
+    return table
+
+
+def _columns(table: Table, step: Step, recipe: Recipe) -> list[str]:
+    if not isinstance(step.columns, str):
+        if unknown := [name for name in step.columns if name not in table.kinds]:
+            raise FoldwiseError(f"the table has no column {listed(unknown)}. Choose other columns.")
+        return list(step.columns)
+    unused = {name for name, role in recipe.roles.items() if role in ("id", "ignore")} | set(table.names("identifier"))
+    return [name for name, kind in table.kinds.items() if name not in unused and step.columns in ("all", SORT_OF[kind])]

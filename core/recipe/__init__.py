@@ -1,0 +1,1 @@
+"""The recipe that every click edits, and the parameter kinds that the catalogs describe themselves with."""

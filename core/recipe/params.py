@@ -1,0 +1,137 @@
+"""The kinds of parameter. Forms, validation, the docs and validation curves all come from these."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from typing import Any
+
+from core.phrases import quoted
+
+Params = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Param:
+    name: str
+    """As scikit-learn calls it, where scikit-learn has it."""
+    label: str
+    default: Any
+    _: KW_ONLY
+    help: str | None = None
+    advanced: bool = False
+    when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
+    """The values that other parameters must have for this one to matter."""
+    sweep: tuple[Any, ...] = ()
+    """Values worth trying, for a validation curve."""
+
+    def applies(self, params: Params) -> bool:
+        return all(params[other] in values for other, values in self.when.items())
+
+    def allows(self, value: Any) -> bool:
+        raise NotImplementedError
+
+    @property
+    def allowed(self) -> str:
+        """What `allows` accepts, in words."""
+        raise NotImplementedError
+
+    def normal(self, value: Any) -> Any:
+        """An allowed value in the type that the library wants."""
+        return value
+
+    def show(self, value: Any) -> str:
+        return str(value)
+
+    def headline(self, value: Any) -> str:
+        """The setting as a step's summary gives it."""
+        return f"{self.label.lower()} {self.show(value)}"
+
+
+@dataclass(frozen=True)
+class Choice(Param):
+    options: Mapping[Any, str] = field(default_factory=dict)
+    """Each value with its label."""
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str | int | None) and value in self.options
+
+    @property
+    def allowed(self) -> str:
+        return "one of " + ", ".join("null" if option is None else str(option) for option in self.options)
+
+    def show(self, value: Any) -> str:
+        return self.options[value]
+
+    def headline(self, value: Any) -> str:
+        label = self.options[value]
+        return label if label[1:] != label[1:].lower() else label.lower()
+
+
+@dataclass(frozen=True)
+class Number(Param):
+    low: float = -math.inf
+    high: float = math.inf
+    _: KW_ONLY
+    whole: bool = False
+    or_share: bool = False
+    """Whether a share between 0 and 1 may stand in place of a whole number."""
+    log: bool = False
+    words: Mapping[str | None, str] = field(default_factory=dict)
+    """The values that are not numbers, each with its label."""
+
+    def allows(self, value: Any) -> bool:
+        if isinstance(value, str | None):
+            return value in self.words
+        if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+            return False
+        in_range = self.low <= value <= self.high and not (self.whole and value % 1)
+        return in_range or (self.or_share and 0 < value < 1)
+
+    @property
+    def allowed(self) -> str:
+        start = f" from {self.low:g}" if self.low > -math.inf else ""
+        end = f" to {self.high:g}" if self.high < math.inf else ""
+        others = ["a share between 0 and 1"] * self.or_share + [word or "null" for word in self.words]
+        return ", or ".join([f"a {'whole ' * self.whole}number{start}{end}", *others])
+
+    def normal(self, value: Any) -> Any:
+        if isinstance(value, str | None):
+            return value
+        return int(value) if self.whole and not value % 1 else float(value)
+
+    def show(self, value: Any) -> str:
+        return self.words[value] if isinstance(value, str | None) else f"{value:g}"
+
+
+@dataclass(frozen=True)
+class Flag(Param):
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, bool)
+
+    @property
+    def allowed(self) -> str:
+        return "true or false"
+
+    def show(self, value: Any) -> str:
+        return "on" if value else "off"
+
+
+@dataclass(frozen=True)
+class Text(Param):
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str | int | float | None)
+
+    @property
+    def allowed(self) -> str:
+        return "a text"
+
+    def normal(self, value: Any) -> Any:
+        return "" if value is None else str(value)
+
+    def headline(self, value: Any) -> str:
+        return quoted(value) if value else ""
+
+
+SEED = Number(
+    "random_state", "Seed", None, 0, 2**32 - 1, whole=True, words={None: "the recipe's seed"}, advanced=True
+)  # fmt: skip

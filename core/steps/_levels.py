@@ -1,0 +1,55 @@
+"""What the encoders share: pooling rare levels, and naming levels."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+
+from core.recipe.params import Number
+
+MISSING, RARE = "(missing)", "(rare)"
+
+MIN_FREQUENCY = Number(
+    "min_frequency",
+    "Pool levels with fewer rows than",
+    None,
+    1,
+    whole=True,
+    or_share=True,
+    words={None: "no pooling"},
+    sweep=(1, 2, 5, 10, 20, 50),
+)
+MAX_CATEGORIES = Number(
+    "max_categories",
+    "Most levels to keep",
+    None,
+    1,
+    whole=True,
+    words={None: "all"},
+    help="The rarest levels are pooled into one, which counts towards this number.",
+    sweep=(2, 5, 10, 20, 50),
+)
+
+
+def level_name(level: Any) -> str:
+    return MISSING if pd.isna(level) else str(level)
+
+
+def readable(output: str) -> str:
+    """`sex=(missing)` for scikit-learn's `sex=nan`."""
+    column, _, level = output.rpartition("=")
+    return {"nan": f"{column}={MISSING}", "infrequent_sklearn": f"{column}={RARE}"}.get(level, output)
+
+
+def learned_by_level(fitted: Any, levels: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
+    """The one number that a fitted encoder gives each level of each column."""
+    probe = pd.DataFrame({name: pd.Series(list(seen), dtype=object) for name, seen in levels.items()})
+    coded = fitted.transform(probe)
+    return pd.DataFrame(
+        [
+            (name, level_name(level), code)
+            for position, (name, seen) in enumerate(levels.items())
+            for level, code in zip(seen, coded.iloc[:, position], strict=False)
+        ],
+        columns=["column", "level", "becomes"],
+    )

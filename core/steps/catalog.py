@@ -1,0 +1,44 @@
+"""Every step, collected from the modules beside this one."""
+
+import importlib
+import pkgutil
+from pathlib import Path
+
+from core.phrases import listed
+from core.recipe.entry import Catalog
+from core.recipe.recipe import Phase, Step
+from core.steps._base import RowFilter, StepEntry, Topic
+
+_MODULES = [found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]) if found.name[0] != "_"]
+
+STEPS: Catalog[StepEntry] = Catalog(
+    "step",
+    (
+        entry
+        for name in _MODULES
+        if name != "catalog"
+        for entry in importlib.import_module(f"core.steps.{name}").ENTRIES
+    ),
+)
+
+
+def phase_of(kind: str) -> Phase:
+    return "table" if isinstance(STEPS[kind], RowFilter) else "steps"
+
+
+def about(topic: Topic) -> list[StepEntry]:
+    return [entry for entry in STEPS if entry.topic == topic]
+
+
+def summary(step: Step) -> str:
+    """A step's main settings and its columns, in a few words."""
+    entry = STEPS[step.kind]
+    params = entry.resolve(step.params)
+    shown = [entry.param(name) for name in entry.headline]
+    settings = [param.headline(params[param.name]) for param in shown if param.applies(params)]
+    if not isinstance(step.columns, str):
+        settings.append(listed(step.columns, most=2))
+    elif sorts := entry.sorts(params):
+        only = step.columns if step.columns != "all" else sorts[0] if len(sorts) == 1 else "all"
+        settings.append(f"{only} columns")
+    return ", ".join(filter(None, settings))

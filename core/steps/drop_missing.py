@@ -1,0 +1,55 @@
+"""Dropping the rows or the columns that have gaps."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.recipe.params import Choice, Number, Params
+from core.steps._base import ANY, Fitting, RowFilter, Transform
+from core.steps._parts import calling
+from core.table.table import Table
+
+
+def _complete_enough(params: Params, table: Table, columns: list[str]) -> np.ndarray:
+    present = table.frame[columns].notna().to_numpy().sum(axis=1)
+    return present >= {"any": len(columns), "all": 1, "thresh": params["thresh"]}[params["how"]]
+
+
+def _build_drop(params: Params, fitting: Fitting) -> Any:
+    shares = fitting.X.isna().mean()
+    return calling("drop", columns=list(shares.index[(shares > params["max_share"]) | (shares == 1)]))
+
+
+def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    kept = set(fitted.transform(pd.DataFrame(columns=list(columns))).columns)
+    return pd.DataFrame({"column": columns, "kept": [name in kept for name in columns]})
+
+
+ENTRIES = [
+    RowFilter(
+        kind="drop_missing_rows",
+        label="Drop rows with gaps",
+        help="Keeps only rows that are complete enough. Fine for a few rows; with many, the rest may be biased.",
+        topic="missing",
+        params=(
+            Choice("how", "Drop a row with", "any", {"any": "Any gap", "all": "Only gaps", "thresh": "Too few values"}),
+            Number("thresh", "Values needed", 2, 1, whole=True, when={"how": ("thresh",)}),
+        ),
+        headline=("how", "thresh"),
+        takes=ANY,
+        keep=_complete_enough,
+    ),
+    Transform(
+        kind="drop_missing_columns",
+        label="Drop columns with gaps",
+        help="Drops columns that are too empty in the training rows to be worth filling.",
+        topic="missing",
+        params=(Number("max_share", "Share missing over", 0.5, 0, 1, sweep=(0, 0.1, 0.25, 0.5, 0.75, 0.9)),),
+        headline=("max_share",),
+        takes=ANY,
+        build=_build_drop,
+        learned=_learned,
+    ),
+]

@@ -1,0 +1,66 @@
+"""One column of 0 and 1 for each level."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from sklearn.preprocessing import OneHotEncoder
+
+from core.phrases import joined
+from core.recipe.params import Choice, Params
+from core.steps._base import Fitting, Transform
+from core.steps._levels import MAX_CATEGORIES, MIN_FREQUENCY, level_name, readable
+from core.steps._memory import check_fits
+
+
+def _build(params: Params, fitting: Fitting) -> Any:
+    levels = fitting.X.nunique(dropna=False).clip(upper=params["max_categories"])
+    if params["min_frequency"] is None:
+        check_fits(len(fitting.X), int(levels.sum()), "Pool the rare levels.")
+    return OneHotEncoder(**params, sparse_output=False, feature_name_combiner="{}={}".format)
+
+
+def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    pooled = getattr(fitted, "infrequent_categories_", [None] * len(columns))
+    return pd.DataFrame(
+        {
+            "column": columns,
+            "levels": [len(levels) for levels in fitted.categories_],
+            "pooled as rare": [0 if rare is None else len(rare) for rare in pooled],
+            "levels seen": [joined(map(level_name, levels), most=12) for levels in fitted.categories_],
+        }
+    )
+
+
+ENTRIES = [
+    Transform(
+        kind="one_hot",
+        label="One-hot encode",
+        help="One column of 0 and 1 for each level. The safe choice for categories without an order.",
+        topic="encode",
+        params=(
+            Choice(
+                "drop",
+                "Leave out",
+                None,
+                {None: "No level", "first": "The first level", "if_binary": "One of two"},
+                help="The level left out is the one with all zeros. An unpenalised linear model needs no more.",
+            ),
+            MAX_CATEGORIES,
+            MIN_FREQUENCY,
+            Choice(
+                "handle_unknown",
+                "A level never seen in training",
+                "infrequent_if_exist",
+                {"infrequent_if_exist": "Counts as rare", "ignore": "Is all zeros"},
+                help="Where no level is pooled as rare, it is all zeros either way.",
+                advanced=True,
+            ),
+        ),
+        takes=("categorical",),
+        gapless=True,
+        build=_build,
+        learned=_learned,
+        rename=readable,
+    )
+]
