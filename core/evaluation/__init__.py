@@ -1,0 +1,1 @@
+"""Scoring a recipe on rows that it was not fitted on."""

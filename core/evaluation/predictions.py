@@ -1,0 +1,48 @@
+"""What a fitted model says of some rows. Every metric and curve is computed from this, with no more fitting."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core.pipeline.target import Target
+
+
+@dataclass(frozen=True)
+class Predictions:
+    rows: np.ndarray
+    """Positions in the dataset's table."""
+    actual: np.ndarray
+    predicted: np.ndarray
+    scores: np.ndarray | None = None
+    """A column for each class: probabilities, or decision scores for a model that has none."""
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Predictions"]) -> "Predictions":
+        scores = [part.scores for part in parts if part.scores is not None]
+        return cls(
+            np.concatenate([part.rows for part in parts]),
+            np.concatenate([part.actual for part in parts]),
+            np.concatenate([part.predicted for part in parts]),
+            np.concatenate(scores) if scores else None,
+        )
+
+
+def predict(model: Any, X: Any, rows: np.ndarray, target: Target) -> Predictions:
+    predicted = model.predict(X)
+    if target.task == "regression":
+        return Predictions(rows, target.y[rows], predicted)
+    known = class_scores(model, X)
+    # A class that the training rows lacked gets the lowest score there is.
+    scores = np.full((len(rows), len(target.classes)), min(0, known.min()))
+    scores[:, model.classes_] = known
+    return Predictions(rows, target.y[rows], predicted, scores)
+
+
+def class_scores(model: Any, X: Any) -> np.ndarray:
+    """A column for each of `model.classes_`."""
+    if hasattr(model, "predict_proba"):
+        return model.predict_proba(X)
+    decision = model.decision_function(X)
+    return np.column_stack([-decision, decision]) if decision.ndim == 1 else decision

@@ -1,0 +1,97 @@
+"""The start of an exported pipeline: from rows as pandas reads them to the typed columns that were trained on.
+
+One row read alone gets other dtypes than the whole file did, so nothing here trusts the dtype that it is given.
+"""
+
+import re
+from functools import partial
+from operator import attrgetter, itemgetter, methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from core.steps._parts import by_columns, calling, chained
+from core.table import markers
+from core.table.dates import ORDER_UNKNOWN
+from core.table.numbers import parse_numbers
+from core.table.spelling import Spelling
+from core.table.table import Table
+
+_TRIM = (r"^\s+|\s+$", "")
+
+
+def front_parts(table: Table, columns: list[str]) -> list[tuple[str, Any]]:
+    """Fitted parts that pick these columns by name and give them the table's types."""
+    alike: dict[str, tuple[Pipeline, list[str]]] = {}
+    for name in columns:
+        spelling = table.spellings[name]
+        aliases = {} if spelling.kind in ("numeric", "datetime") else _aliases(table.frame[name], spelling)
+        key = repr((spelling, aliases))
+        if key not in alike:
+            alike[key] = _typing(spelling, aliases), []
+        alike[key][1].append(name)
+
+    groups = [(f"{table.kinds[names[0]]}-{i}", typing, names) for i, (typing, names) in enumerate(alike.values(), 1)]
+    wanted = set(columns)
+    spelled = {raw: name for raw, name in table.origin.spelled.items() if name in wanted}
+    naming = [methodcaller("rename", columns=str), *([methodcaller("rename", columns=spelled)] if spelled else [])]
+    pick = FunctionTransformer(chained(*naming, itemgetter(columns), methodcaller("reset_index", drop=True)))
+    typing = by_columns(groups).set_output(transform="pandas").fit(table.frame[columns].head(1))
+    return [("columns", pick), ("types", typing), ("order", FunctionTransformer(itemgetter(columns)))]
+
+
+def _typing(spelling: Spelling, aliases: dict[str, Any]) -> Pipeline:
+    gaps = ("gaps", _replacing("^(?:" + "|".join(map(re.escape, spelling.missing)) + ")$", np.nan))
+    repairs = [(f"repair-{i}", _replacing(*repair)) for i, repair in enumerate(spelling.repairs, 1)]
+    trim, text = ("trim", _replacing(*_TRIM)), ("text", calling("astype", "str"))
+    if spelling.kind == "numeric":
+        steps = [("plain", _without_categoricals()), trim, gaps, *repairs, ("float", calling("astype", "float64"))]
+        own = pa.array([marker for marker in spelling.missing if marker not in markers.AMONG_VALUES], pa.string())
+        if sentinels := [float(value) for value in parse_numbers(own, spelling.decimal or ".") if np.isfinite(value)]:
+            steps.append(("sentinels", calling("replace", sentinels, np.nan)))
+    elif spelling.kind == "datetime":
+        parse = chained(partial(pd.to_datetime, format="mixed", utc=True), attrgetter("values"))
+        guard = [] if spelling.date_order else [("order", _replacing(*ORDER_UNKNOWN))]
+        steps = [text, trim, gaps, *repairs, *guard, ("dates", calling("apply", parse))]
+        steps.append(("unit", calling("astype", "datetime64[us]")))
+    else:
+        respell = methodcaller("mask", methodcaller("isin", list(aliases)), methodcaller("map", aliases))
+        steps = [text, trim, *([("spellings", calling("apply", respell))] if aliases else []), gaps]
+        steps.append(("categories", calling("astype", object)))
+    return Pipeline([(name, step.set_params(feature_names_out="one-to-one")) for name, step in steps])
+
+
+def _without_categoricals() -> FunctionTransformer:
+    """Numbers stay as they are; a Categorical, whose values cannot be replaced freely, becomes a plain column."""
+    return calling("apply", np.asarray)
+
+
+def _replacing(pattern: str, replacement: Any) -> FunctionTransformer:
+    """Acts on text cells only, so numbers that pandas has already parsed pass unchanged."""
+    return calling("replace", pattern, replacement, regex=True)
+
+
+def _aliases(column: pd.Series, spelling: Spelling) -> dict[str, Any]:
+    """The level that each other spelling stands for: `47` for `0047`, `3.0` for `3`, `True` for `TRUE`."""
+    if spelling.kind == "text":
+        return {}
+    known = {**{level: level for level in column.cat.categories}, **spelling.aliases}
+    meanings: dict[str, set[str]] = {}
+    for text, level in {**known, **dict.fromkeys(spelling.missing[1:], "")}.items():
+        for other in _as_pandas_gives(text, spelling.kind == "boolean"):
+            meanings.setdefault(other, set()).add(level)
+    certain = {text: levels.pop() for text, levels in meanings.items() if len(levels) == 1 and text not in known}
+    return {**certain, **spelling.aliases}
+
+
+def _as_pandas_gives(text: str, any_case: bool) -> set[str]:
+    if any_case or text.lower() in ("true", "false"):
+        return {text.lower(), text.upper(), text.capitalize()}
+    if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", text):
+        return set()
+    whole = re.fullmatch(r"([-+]?[0-9]{1,30})(\.0*)?", text)
+    return {str(float(text)), *([str(int(whole[1]))] if whole else [])} - {text}

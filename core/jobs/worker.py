@@ -1,0 +1,53 @@
+"""A worker process: reads pickled calls from its parent's pipe, and answers with progress and a result."""
+
+import importlib
+import os
+import pickle
+import queue
+import sys
+import threading
+import traceback
+from typing import IO, Any
+
+from core.errors import FoldwiseError
+from core.jobs.processes import end_children, receive, send
+
+
+def main(warm: list[str]) -> None:
+    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
+    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not end up in the pipe
+    calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(calls,), daemon=True).start()
+    for module in warm:
+        importlib.import_module(module)
+    while True:
+        _run(calls.get(), answers)
+
+
+def _listen(calls: "queue.SimpleQueue[bytes]") -> None:
+    """The pipe closes when the server ends, however it ends, and the worker goes with it."""
+    with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as pipe:
+        while (call := receive(pipe)) is not None:
+            calls.put(call)
+    end_children(os.getpid())
+    os._exit(0)
+
+
+def _run(call: bytes, answers: IO[bytes]) -> None:
+    def answer(*message: Any) -> None:
+        send(answers, pickle.dumps(message, protocol=5))
+
+    try:
+        function, args = pickle.loads(call)
+        answer("done", function(*args, progress=lambda share, doing: answer("progress", (share, doing))))
+    except FoldwiseError as error:
+        answer("failed", str(error))
+    except MemoryError:
+        answer("failed", "The machine ran out of memory. Use fewer rows or columns, or a lighter model.")
+    except Exception as error:
+        traceback.print_exc()
+        answer("failed", f"The work failed unexpectedly ({type(error).__name__}). The server's log has the details.")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])
