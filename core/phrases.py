@@ -1,5 +1,7 @@
 """Pieces of sentences. Users' own text always goes through `quoted`, which is how the pages recognise it."""
 
+import math
+import re
 from collections.abc import Iterable
 
 
@@ -30,4 +32,21 @@ def counted(number: int, noun: str, plural: str | None = None) -> str:
 
 def figure(value: float) -> str:
     """A number as a sentence would give it: four significant digits, and large ones in full."""
-    return f"{value:,.0f}" if 1000 <= abs(value) < 1e15 else f"{value:.4g}"
+    return f"{value:,.0f}" if 9999.5 <= abs(value) < 1e15 else f"{value:.4g}"
+
+
+def percent(share: float) -> str:
+    """Never rounds some to none, or nearly all to all."""
+    if 0 < share < 0.001 or 0.999 < share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
+    return f"{share:.0%}" if 0.1 <= share < 0.99 or share in (0, 1) else f"{share:.1%}"
+
+
+def p_value(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
+
+
+def natural_order(text: str) -> tuple[float, str, str]:
+    """A sort key that puts 2 before 10, and `size 2` before `size 10`."""
+    number = float(text) if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", text) else math.inf
+    return number, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text

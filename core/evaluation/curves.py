@@ -7,10 +7,10 @@ from sklearn import metrics as sk
 
 from core.evaluation.metrics import Scoring
 from core.evaluation.predictions import Predictions
+from core.explore.thinning import thinned
 from core.phrases import counted, quoted
 from core.pipeline.target import Target
 
-MOST_POINTS = 300
 MOST_CURVES = 10
 
 
@@ -60,15 +60,6 @@ def precision_recall_curves(predictions: Predictions, target: Target) -> list[Cu
         y, x, _ = sk.precision_recall_curve(is_it, scores)
         curves.append(Curve(name, *thinned(x, y), float(-np.sum(np.diff(x) * y[:-1])), is_it.mean()))
     return curves
-
-
-def thinned(x: np.ndarray, y: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Points evenly spaced along the curve, its ends among them."""
-    if len(x) <= MOST_POINTS:
-        return x, y
-    along = np.concatenate([[0], np.cumsum(np.abs(np.diff(x)) + np.abs(np.diff(y)))])
-    kept = np.unique([*np.searchsorted(along, np.linspace(0, along[-1], MOST_POINTS - 1)), len(x) - 1])
-    return x[kept], y[kept]
 
 
 def _against_the_rest(predictions: Predictions, target: Target) -> list[tuple[str, np.ndarray, np.ndarray]]:

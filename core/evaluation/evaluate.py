@@ -148,7 +148,7 @@ def fit_and_predict(
     flow = finished(fit_steps(dataset, recipe, train), model)
     estimator, said = fit_model(flow, model)
     notes += [*flow.notes, *said]
-    return [predict(estimator, flow.transform(dataset.X(rows)), rows, target) for rows in on]
+    return [predict(estimator, flow.transform(dataset, rows), rows, target) for rows in on]
 
 
 def _outcome(dataset: Dataset, recipe: Recipe, split: Fold, notes: list[str]) -> Outcome:

@@ -28,6 +28,10 @@ class Sweep:
     log: bool = False
     notes: tuple[str, ...] = ()
 
+    @property
+    def metrics(self) -> list[str]:
+        return list(self.scores[0][0][0])
+
     def training(self, metric: str) -> list[Spread]:
         return [Spread(tuple(fold[0][metric] for fold in folds)) for folds in self.scores]
 

@@ -12,11 +12,11 @@ from sklearn.pipeline import Pipeline
 
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, noting_warnings
 from core.export.files import write_atomically
-from core.export.front import front_parts
+from core.export.front import front_parts, history_guard
 from core.export.schema import Schema
 from core.export.usage import requirements, usage
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import fit_recipe
+from core.pipeline.fit import fit_recipe, order_columns
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
 
@@ -66,11 +66,11 @@ def build_bundle(
     elif evaluation is None or evaluation.digest != evaluation_digest(dataset, recipe):
         evaluation = evaluate(dataset, recipe, part_of(progress, 0, 0.8))
     progress(0.8, "Fitting on all rows")
-    table, columns = dataset.table, list(dataset.sorts)
+    table, columns = dataset.table, list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)]))
     notes = list(evaluation.notes if evaluation else dataset.notes)
     with noting_warnings(notes):
         fitted = fit_recipe(dataset, recipe, np.arange(table.rows))
-    pipeline = Pipeline([*front_parts(table, columns), *fitted.pipeline.steps])
+    pipeline = Pipeline([*front_parts(table, columns), *history_guard(recipe), *fitted.pipeline.steps])
 
     code = usage(table, predicts=dataset.target is not None)
     indented = "\n".join(f"    {line}".rstrip() for line in code.splitlines())

@@ -13,8 +13,11 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
+from sklearn.utils import check_array
 
+from core.recipe.recipe import Recipe
 from core.steps._parts import by_columns, calling, chained
+from core.steps.catalog import STEPS
 from core.table import markers
 from core.table.dates import ORDER_UNKNOWN
 from core.table.numbers import parse_numbers
@@ -42,6 +45,16 @@ def front_parts(table: Table, columns: list[str]) -> list[tuple[str, Any]]:
     pick = FunctionTransformer(chained(*naming, itemgetter(columns), methodcaller("reset_index", drop=True)))
     typing = by_columns(groups).set_output(transform="pandas").fit(table.frame[columns].head(1))
     return [("columns", pick), ("types", typing), ("order", FunctionTransformer(itemgetter(columns)))]
+
+
+def history_guard(recipe: Recipe) -> list[tuple[str, Any]]:
+    """A part that refuses a single row, with the reason, if a step looks at a row's neighbours."""
+    entries = [STEPS[place.step.kind] for place in recipe.places() if place.step.enabled]
+    if not (labels := [entry.label for entry in entries if entry.in_order]):
+        return []
+    reason = f"the step {labels[0]}, which needs the neighbouring rows. Score the row together with its history"
+    check = partial(check_array, ensure_min_samples=2, ensure_2d=False, estimator=reason)
+    return [("history", FunctionTransformer(itemgetter(chained(len, partial(np.ones, dtype=bool), check))))]
 
 
 def _typing(spelling: Spelling, aliases: dict[str, Any]) -> Pipeline:

@@ -53,7 +53,7 @@ def score_file(folder: Path, source: Source) -> Scored:
 
 def _answers(pipeline: Any, rows: pd.DataFrame) -> pd.DataFrame:
     if not hasattr(pipeline, "predict"):
-        return pipeline.transform(rows)
+        return pipeline.transform(rows).reset_index(drop=True)
     prepared, model = pipeline[:-1].transform(rows), pipeline[-1]
     answers = {"prediction": model.predict(prepared)}
     if hasattr(model, "classes_"):

@@ -7,7 +7,7 @@ import numpy as np
 from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import finished, fit_steps
-from core.pipeline.flow import FittedStep, Flow
+from core.pipeline.flow import FittedStep
 from core.recipe.recipe import Recipe
 from core.steps._base import Sort
 from core.steps.catalog import STEPS
@@ -35,8 +35,13 @@ def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
     for step in (*recipe.table, *recipe.steps):
         STEPS[step.kind].resolve(step.params)
     model = chosen_model(recipe.model, dataset.target.task) if dataset.target else None
-    flow: Flow = fit_steps(dataset, recipe, _some_rows(dataset))
-    return Trial(finished(flow, model).steps, flow.sorts)
+    flow = fit_steps(dataset, recipe, _some_rows(dataset))
+    return Trial((finished(flow, model) if model else flow).steps, flow.sorts)
+
+
+def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> dict[str, Sort]:
+    """The columns that a step at this position among the recipe's steps can choose from."""
+    return fit_steps(dataset, recipe, _some_rows(dataset), upto=position).sorts
 
 
 def _some_rows(dataset: Dataset) -> np.ndarray:

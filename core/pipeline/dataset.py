@@ -1,5 +1,6 @@
 """A table as a recipe sees it: features, target, and the rows held out for the test."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -32,8 +33,9 @@ class Dataset:
     notes: tuple[str, ...]
     digest: str
 
-    def X(self, rows: np.ndarray) -> pd.DataFrame:
-        return self.table.frame[list(self.sorts)].iloc[rows].reset_index(drop=True)
+    def X(self, rows: np.ndarray, also: Sequence[str] = ()) -> pd.DataFrame:
+        """The features, and any other columns asked for. The index is each row's position in the file."""
+        return self.table.frame[list(dict.fromkeys([*self.sorts, *also]))].iloc[rows]
 
     def y(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.target is None else self.target.y[rows]
@@ -48,8 +50,12 @@ class Dataset:
         folds = folds_of(self.structure.of(self.train), cv, self.setting.seed, notes)
         return [(self.train[fit], self.train[check]) for fit, check in folds]
 
-    def training_table(self) -> Table:
-        return self.table.taking(np.sort(self.train), self.digest) if len(self.test) else self.table
+    def training_part(self, table: Table) -> Table:
+        """The training rows among those of a table made from the same file."""
+        keep = table.frame.index.isin(self.table.frame.index[self.train])
+        if not keep.any():
+            raise FoldwiseError("None of these rows is a training row. Widen the filter.")
+        return table if keep.all() else table.taking(keep, self.digest)
 
 
 def dataset_of(table: Table, recipe: Recipe) -> Dataset:

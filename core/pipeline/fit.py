@@ -10,11 +10,13 @@ from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError
 from core.models.catalog import MODELS, chosen_model
+from core.phrases import quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import FittedStep, Flow
-from core.pipeline.table_phase import blaming
+from core.pipeline.table_phase import blaming, step_title
 from core.pipeline.target import Target
 from core.recipe.recipe import Model, Recipe, Step
+from core.steps.catalog import STEPS
 
 DEFAULT_MOST_LEVELS = 50
 
@@ -39,11 +41,26 @@ def fit_recipe(dataset: Dataset, recipe: Recipe, rows: np.ndarray) -> Fitted:
     return Fitted(Pipeline([*flow.parts, ("model", estimator)]), flow.steps, (*flow.notes, *notes))
 
 
-def fit_steps(dataset: Dataset, recipe: Recipe, rows: np.ndarray) -> Flow:
-    flow = Flow.of(dataset, rows)
-    for number, step in recipe.active("steps"):
+def fit_steps(dataset: Dataset, recipe: Recipe, rows: np.ndarray, upto: int | None = None) -> Flow:
+    """All of the recipe's steps, or those before the position `upto`."""
+    flow = Flow.of(dataset, rows, order_columns(dataset, recipe))
+    for number, step in recipe.but(steps=recipe.steps[:upto]).active("steps"):
         flow = flow.then(number, step)
     return flow
+
+
+def order_columns(dataset: Dataset, recipe: Recipe) -> list[str]:
+    """The columns that the recipe's steps order rows by. They need not be features."""
+    names = []
+    for number, step in recipe.active("steps"):
+        if STEPS[step.kind].in_order and (name := step.params.get("order_by")) is not None:
+            with blaming(step_title(number, step)):
+                if dataset.table.column(str(name)).dtype.kind not in "fM" or name == recipe.target:
+                    raise FoldwiseError(
+                        f"{quoted(name)} cannot give the order. Choose a date or a number, not the target."
+                    )
+            names.append(str(name))
+    return list(dict.fromkeys(names))
 
 
 def finished(flow: Flow, model: Model | None) -> Flow:

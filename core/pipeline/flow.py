@@ -1,19 +1,21 @@
 """Training rows on their way through a recipe's steps, and the fitted parts that they leave behind."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
 from core.phrases import joined, listed
 from core.pipeline.dataset import Dataset
 from core.pipeline.table_phase import blaming, step_title
 from core.recipe.recipe import Step
-from core.steps._base import Fitting, Setting, Sort, Transform
-from core.steps._parts import by_columns, calling
+from core.steps._base import Fitting, Setting, Sort, TrainingRows, Transform
+from core.steps._parts import by_columns, calling, chained
 from core.steps.catalog import STEPS
 
 
@@ -23,7 +25,7 @@ class FittedStep:
     """None for a default step."""
     step: Step
     transformer: Any
-    """None if the step found no column to work on."""
+    """None if the step found no column to work on. A step on training rows has only its table of what it learned."""
     inputs: tuple[str, ...]
     outputs: tuple[str, ...]
     needed: bool = True
@@ -31,9 +33,9 @@ class FittedStep:
 
     def learned(self) -> pd.DataFrame:
         entry = STEPS[self.step.kind]
-        if self.transformer is None or not isinstance(entry, Transform):
+        if self.transformer is None:
             return pd.DataFrame()
-        return entry.learned(self.transformer, self.inputs)
+        return entry.learned(self.transformer, self.inputs) if isinstance(entry, Transform) else self.transformer
 
 
 @dataclass(frozen=True)
@@ -51,11 +53,18 @@ class Flow:
     complete: frozenset[str] = frozenset()
     """The columns that cannot have gaps, whatever rows come."""
     notes: tuple[str, ...] = ()
+    orders: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, dataset: Dataset, rows: np.ndarray) -> "Flow":
+    def of(cls, dataset: Dataset, rows: np.ndarray, orders: Sequence[str] = ()) -> "Flow":
+        """The columns that steps order rows by travel in the index, where no other step can change them."""
         ancestors = {name: frozenset([name]) for name in dataset.table.kinds}
-        flow = cls(dataset.X(rows), dataset.y(rows), dataset.sorts, ancestors, dataset.setting)
+        X = dataset.X(rows, orders)
+        flow = cls(X, dataset.y(rows), dataset.sorts, ancestors, dataset.setting, orders=tuple(orders))
+        if orders:
+            indexing = methodcaller("set_index", list(orders), append=True, drop=False)
+            part = FunctionTransformer(chained(indexing, itemgetter(list(dataset.sorts))))
+            flow = replace(flow.with_part("row_order", part), X=part.transform(X))
         part = calling("replace", [np.inf, -np.inf], np.nan)
         numbers = flow.X[flow.named("numeric")]
         infinite = list(numbers.columns[np.isinf(numbers.to_numpy(float)).any(axis=0)])
@@ -70,9 +79,10 @@ class Flow:
     def with_part(self, name: str, part: Any) -> "Flow":
         return replace(self, parts=(*self.parts, (unique(name, dict(self.parts), "{}-{}"), part)))
 
-    def transform(self, X: pd.DataFrame, since: int = 0) -> Any:
-        """Other rows through the fitted parts, or through those after the first `since`."""
-        for name, part in self.parts[since:]:
+    def transform(self, dataset: Dataset, rows: np.ndarray) -> Any:
+        """Other rows, through the fitted parts."""
+        X = dataset.X(rows, self.orders)
+        for name, part in self.parts:
             with blaming(f"The fitted step {name}"):
                 X = part.transform(X)
         return X
@@ -81,7 +91,7 @@ class Flow:
         """After one more step, fitted on these rows."""
         entry = STEPS[step.kind]
         with blaming(step_title(number, step)):
-            if not isinstance(entry, Transform):
+            if not isinstance(entry, Transform | TrainingRows):
                 raise FoldwiseError('it runs before the split, so it belongs under "table" in the recipe.')
             params = entry.resolve(step.params)
             if entry.tasks and self.setting.task not in entry.tasks:
@@ -92,6 +102,8 @@ class Flow:
             if not columns:
                 return replace(self, steps=(*self.steps, FittedStep(number, step, None, (), ())))
             flow = self.filled(columns) if entry.needs_complete else self
+            if isinstance(entry, TrainingRows):
+                return flow._resampled(number, step, entry, params, columns)
             return flow._fitted(number, step, entry, params, columns)
 
     def filled(self, columns: Iterable[str]) -> "Flow":
@@ -120,10 +132,24 @@ class Flow:
         present, gone = set(step.columns), set(step.columns) - set(self.sorts)
         return [name for name in self.named(*takes) if name in present or not gone.isdisjoint(self.ancestors[name])]
 
+    def _fitting(self, columns: list[str]) -> Fitting:
+        return Fitting(self.X[columns], self.y, {name: self.sorts[name] for name in columns}, self.setting)
+
+    def _resampled(
+        self, number: int | None, step: Step, entry: TrainingRows, params: Any, columns: list[str]
+    ) -> "Flow":
+        chosen = entry.resample(params, self._fitting(columns))
+        return replace(
+            self,
+            X=self.X.iloc[chosen.rows],
+            y=None if self.y is None else self.y[chosen.rows],
+            steps=(*self.steps, FittedStep(number, step, chosen.learned, tuple(columns), tuple(columns))),
+        )
+
     def _fitted(self, number: int | None, step: Step, entry: Transform, params: Any, columns: list[str]) -> "Flow":
         chosen = set(columns)
         rest = [name for name in self.sorts if name not in chosen]
-        fitting = Fitting(self.X[columns], self.y, {name: self.sorts[name] for name in columns}, self.setting)
+        fitting = self._fitting(columns)
         transformer = entry.build(params, fitting)
         part = (by_columns([(step.kind, transformer, columns)]) if rest else transformer).set_output(transform="pandas")
         X = part.fit_transform(self.X, self.y)

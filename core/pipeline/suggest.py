@@ -5,6 +5,8 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.fit import DEFAULT_MOST_LEVELS
 from core.pipeline.target import possible_tasks
 from core.recipe.recipe import Recipe, Role, Step, Task
+from core.steps._base import Stage
+from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
 
 
@@ -39,3 +41,19 @@ def suggested(dataset: Dataset, recipe: Recipe) -> Recipe:
         steps.append(Step(kind="one_hot", columns="categorical", params=pooling))
     model = chosen_model(None, dataset.target.task) if dataset.target else None
     return recipe.but(steps=tuple(steps), model=model)
+
+
+def usual_position(recipe: Recipe, step: Step) -> int:
+    """Where a new step goes within its phase."""
+    if phase_of(step.kind) == "table":
+        return len(recipe.table)
+    stage = STEPS[step.kind].stage
+    # Filling or encoding chosen columns must come before the step that would otherwise do it to them all.
+    ahead = stage in (Stage.FILL, Stage.ENCODE, Stage.SPREAD) and not isinstance(step.columns, str)
+    earlier = [i for i, other in enumerate(recipe.steps) if STEPS[other.kind].stage <= stage - ahead]
+    return earlier[-1] + 1 if earlier else 0
+
+
+def with_step(recipe: Recipe, step: Step) -> Recipe:
+    position = usual_position(recipe, step)
+    return recipe.spliced(phase_of(step.kind), position, position, step)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import numpy as np
+
 from core.errors import FoldwiseError, first_line
 from core.phrases import listed, quoted
 from core.recipe.recipe import Recipe, Step
@@ -51,6 +53,11 @@ def run_table_phase(table: Table, recipe: Recipe) -> Table:
                 raise FoldwiseError("it would leave no rows. Loosen it, or choose other columns.")
             table = table.taking(keep, (step.model_dump_json(), sorted(recipe.roles.items())))
     return table
+
+
+def dropped_rows(before: Table, after: Table) -> np.ndarray:
+    """Positions in `before`."""
+    return np.flatnonzero(~before.frame.index.isin(after.frame.index))
 
 
 def _columns(table: Table, step: Step, recipe: Recipe) -> list[str]:

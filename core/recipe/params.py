@@ -132,6 +132,25 @@ class Text(Param):
         return quoted(value) if value else ""
 
 
+@dataclass(frozen=True)
+class Column(Param):
+    """The name of one of the table's columns."""
+
+    sorts: tuple[str, ...] = ()
+    none: str | None = None
+    """If no column need be named, what that means."""
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str | None)
+
+    @property
+    def allowed(self) -> str:
+        return "a column's name"
+
+    def headline(self, value: Any) -> str:
+        return "" if value is None else f"{self.label.lower()} {quoted(value)}"
+
+
 SEED = Number(
     "random_state", "Seed", None, 0, 2**32 - 1, whole=True, words={None: "the recipe's seed"}, advanced=True
 )  # fmt: skip

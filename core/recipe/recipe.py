@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any, Literal, Self
+from typing import Any, Literal, NamedTuple, Self
 
 from pydantic import Field, JsonValue, ValidationError
 
@@ -26,6 +26,14 @@ class Step(Frozen):
     """Names, or a selector that is resolved when the step is fitted. `all` means all that the step can take."""
     params: dict[str, JsonValue] = {}
     enabled: bool = True
+
+
+class Place(NamedTuple):
+    number: int
+    """What the user sees beside the step."""
+    phase: Phase
+    position: int
+    step: Step
 
 
 class Model(Frozen):
@@ -92,10 +100,15 @@ class Recipe(Frozen):
     def phase(self, phase: Phase) -> tuple[Step, ...]:
         return self.table if phase == "table" else self.steps
 
+    def places(self) -> list[Place]:
+        return [
+            *(Place(i + 1, "table", i, step) for i, step in enumerate(self.table)),
+            *(Place(len(self.table) + i + 1, "steps", i, step) for i, step in enumerate(self.steps)),
+        ]
+
     def active(self, phase: Phase) -> Iterator[tuple[int, Step]]:
-        """The steps that are switched on, each with the number that the user sees beside it."""
-        first = 1 if phase == "table" else len(self.table) + 1
-        return ((number, step) for number, step in enumerate(self.phase(phase), first) if step.enabled)
+        """A phase's steps that are switched on, with their numbers."""
+        return ((place.number, place.step) for place in self.places() if place.phase == phase and place.step.enabled)
 
     def spliced(self, phase: Phase, start: int, stop: int, *steps: Step) -> Self:
         """With `steps` in place of a phase's steps from `start` up to `stop`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from enum import IntEnum, auto
 from typing import Any, Literal
 
 import numpy as np
@@ -17,7 +18,25 @@ Sort = Literal["numeric", "categorical", "datetime", "text"]
 
 ANY: tuple[Sort, ...] = ("numeric", "categorical", "datetime", "text")
 
-Topic = Literal["missing", "encode", "scale", "project", "derive"]
+Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers"]
+
+
+class Stage(IntEnum):
+    """The usual order of steps, which decides where a new one goes in."""
+
+    ROWS = auto()
+    DATES = auto()
+    OUTLIERS = auto()
+    DROP = auto()
+    MARK = auto()
+    FILL = auto()
+    RESHAPE = auto()
+    ENCODE = auto()
+    SCALE = auto()
+    SPREAD = auto()
+    """Encodings into columns of 0 and 1, which are best left unscaled."""
+    SELECT = auto()
+    PROJECT = auto()
 
 
 @dataclass(frozen=True)
@@ -56,9 +75,18 @@ class Fitting:
 class StepEntry(Entry):
     topic: Topic
     """The page that offers it."""
+    stage: Stage
     takes: tuple[Sort, ...] | Callable[[Params], tuple[Sort, ...]] = ("numeric",)
     headline: tuple[str, ...] = ()
     """The parameters that the recipe's summary shows."""
+    needs_complete: bool = False
+    """Whether gaps must be filled before it."""
+    tasks: tuple[Task, ...] = ()
+    """If it learns from the target, the tasks for which it can."""
+    in_order: bool = False
+    """Whether it looks at neighbouring rows, along the column in its `order_by` parameter or else the file's order."""
+    slow: bool = False
+    """Whether it can take long even on a small table, so that its preview must be cancellable."""
 
     def sorts(self, params: Params) -> tuple[Sort, ...]:
         return self.takes(params) if callable(self.takes) else self.takes
@@ -72,15 +100,25 @@ class Transform(StepEntry):
     """Returns an unfitted transformer made of scikit-learn, pandas, NumPy and standard-library parts."""
     learned: Callable[[Any, Sequence[str]], pd.DataFrame]
     """From the fitted transformer and its input columns, a table of what it learned."""
-    needs_complete: bool = False
-    """Whether gaps must be filled before it."""
     gapless: bool = False
     """Whether its output has no gaps even if its input has."""
     makes_gaps: bool = False
-    tasks: tuple[Task, ...] = ()
-    """If it learns from the target, the tasks for which it can."""
     rename: Callable[[str], str] | None = None
     """A readable name for each of the transformer's output columns."""
+
+
+@dataclass(frozen=True)
+class Resampled:
+    rows: np.ndarray
+    """The positions of the training rows to go on with."""
+    learned: pd.DataFrame
+
+
+@dataclass(frozen=True, kw_only=True)
+class TrainingRows(StepEntry):
+    """A step that changes which rows train, inside each fold. Other rows pass it by, and the pickle lacks it."""
+
+    resample: Callable[[Params, Fitting], Resampled]
 
 
 @dataclass(frozen=True, kw_only=True)

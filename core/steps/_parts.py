@@ -1,7 +1,9 @@
 """Pieces for transformers that must pickle without Foldwise: no lambda, and no function or class of ours."""
 
 from collections.abc import Callable, Sequence
-from operator import methodcaller
+from functools import partial, reduce
+from itertools import repeat
+from operator import call, methodcaller
 from typing import Any
 
 from sklearn.compose import ColumnTransformer
@@ -17,6 +19,11 @@ def calling(method: str, *args: Any, **kwargs: Any) -> FunctionTransformer:
 def chained(*functions: Callable[[Any], Any]) -> Callable[[Any], Any]:
     """One function that applies these in turn."""
     return functions[0] if len(functions) == 1 else make_pipeline(*map(FunctionTransformer, functions)).transform
+
+
+def combined(operation: Callable[[Any, Any], Any], *functions: Callable[[Any], Any]) -> Callable[[Any], Any]:
+    """One function that gives its argument to each of these, and folds their results with the operation."""
+    return chained(repeat, partial(map, call, functions), partial(reduce, operation))
 
 
 def by_columns(parts: Sequence[tuple[str, Any, Sequence[str]]], remainder: str = "passthrough") -> ColumnTransformer:

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
 from core.recipe.params import Params
-from core.steps._base import Fitting, Transform
+from core.steps._base import Fitting, Stage, Transform
 from core.steps._parts import by_columns, chained
 
 _PARTS = {"year": "dt.year", "month": "dt.month", "day": "dt.day", "weekday": "dt.weekday", "hour": "dt.hour"}
@@ -38,6 +38,7 @@ ENTRIES = [
         label="Dates to numbers",
         help="Replaces a date with its year, month, day, weekday and, if it has times, hour.",
         topic="encode",
+        stage=Stage.DATES,
         takes=("datetime",),
         build=_build,
         learned=_learned,

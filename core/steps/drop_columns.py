@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from core.recipe.params import Params
-from core.steps._base import ANY, Fitting, Transform
+from core.steps._base import ANY, Fitting, Stage, Transform
 from core.steps._parts import calling
 
 
@@ -24,6 +24,7 @@ ENTRIES = [
         label="Drop columns",
         help="Drops columns at this point in the recipe, also ones that earlier steps made.",
         topic="derive",
+        stage=Stage.SELECT,
         takes=ANY,
         build=_build,
         learned=_learned,

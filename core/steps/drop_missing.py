@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.recipe.params import Choice, Number, Params
-from core.steps._base import ANY, Fitting, RowFilter, Transform
+from core.steps._base import ANY, Fitting, RowFilter, Stage, Transform
 from core.steps._parts import calling
 from core.table.table import Table
 
@@ -33,6 +33,7 @@ ENTRIES = [
         label="Drop rows with gaps",
         help="Keeps only rows that are complete enough. Fine for a few rows; with many, the rest may be biased.",
         topic="missing",
+        stage=Stage.ROWS,
         params=(
             Choice("how", "Drop a row with", "any", {"any": "Any gap", "all": "Only gaps", "thresh": "Too few values"}),
             Number("thresh", "Values needed", 2, 1, whole=True, when={"how": ("thresh",)}),
@@ -46,6 +47,7 @@ ENTRIES = [
         label="Drop columns with gaps",
         help="Drops columns that are too empty in the training rows to be worth filling.",
         topic="missing",
+        stage=Stage.DROP,
         params=(Number("max_share", "Share missing over", 0.5, 0, 1, sweep=(0, 0.1, 0.25, 0.5, 0.75, 0.9)),),
         headline=("max_share",),
         takes=ANY,

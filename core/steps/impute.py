@@ -9,7 +9,7 @@ from sklearn.impute import SimpleImputer
 from core.errors import FoldwiseError
 from core.phrases import listed, quoted
 from core.recipe.params import Choice, Params, Text
-from core.steps._base import Fitting, Sort, Transform
+from core.steps._base import Fitting, Sort, Stage, Transform
 from core.steps._parts import by_columns
 
 
@@ -55,6 +55,7 @@ ENTRIES = [
         label="Fill gaps",
         help="Fills each gap with one value learned from the training rows. The median is not swayed by outliers.",
         topic="missing",
+        stage=Stage.FILL,
         params=(
             Choice(
                 "strategy",

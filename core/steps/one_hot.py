@@ -8,7 +8,7 @@ from sklearn.preprocessing import OneHotEncoder
 
 from core.phrases import joined
 from core.recipe.params import Choice, Params
-from core.steps._base import Fitting, Transform
+from core.steps._base import Fitting, Stage, Transform
 from core.steps._levels import MAX_CATEGORIES, MIN_FREQUENCY, level_name, readable
 from core.steps._memory import check_fits
 
@@ -38,6 +38,7 @@ ENTRIES = [
         label="One-hot encode",
         help="One column of 0 and 1 for each level. The safe choice for categories without an order.",
         topic="encode",
+        stage=Stage.SPREAD,
         params=(
             Choice(
                 "drop",

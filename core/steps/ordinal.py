@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.preprocessing import OrdinalEncoder
 
 from core.recipe.params import Params
-from core.steps._base import Fitting, Transform
+from core.steps._base import Fitting, Stage, Transform
 from core.steps._levels import learned_by_level
 
 
@@ -25,6 +25,7 @@ ENTRIES = [
         label="Ordinal encode",
         help="Numbers the levels 0, 1, 2… Right for ordered levels, and fine for trees; it misleads linear models.",
         topic="encode",
+        stage=Stage.ENCODE,
         takes=("categorical",),
         gapless=True,
         build=_build,

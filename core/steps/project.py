@@ -12,7 +12,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from core.errors import FoldwiseError
 from core.phrases import counted
 from core.recipe.params import SEED, Flag, Number, Params
-from core.steps._base import Fitting, Transform
+from core.steps._base import Fitting, Stage, Transform
 
 
 def _axis_name(output: str) -> str:
@@ -58,6 +58,7 @@ ENTRIES = [
         label="PCA",
         help="Replaces columns with the uncorrelated directions along which they vary most. Scale first.",
         topic="project",
+        stage=Stage.PROJECT,
         params=(
             Number(
                 "n_components",
@@ -84,6 +85,7 @@ ENTRIES = [
         label="LDA",
         help="Replaces columns with the directions that best separate the classes: at most one fewer than there are.",
         topic="project",
+        stage=Stage.PROJECT,
         params=(Number("n_components", "Axes", None, 1, whole=True, words={None: "all"}, sweep=(1, 2, 3, 5, 8)),),
         headline=("n_components",),
         needs_complete=True,

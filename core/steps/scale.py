@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.preprocessing import MinMaxScaler, RobustScaler, StandardScaler
 
 from core.recipe.params import Choice, Params
-from core.steps._base import Fitting, Transform
+from core.steps._base import Fitting, Stage, Transform
 
 _SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler, "robust": RobustScaler}
 _LEARNED = {
@@ -32,6 +32,7 @@ ENTRIES = [
         label="Scale",
         help="Puts columns on one scale, which distances, penalties and PCA need. Robust scaling suits outliers.",
         topic="scale",
+        stage=Stage.SCALE,
         params=(
             Choice("method", "Method", "standard", {"standard": "Standard", "minmax": "Min-max", "robust": "Robust"}),
         ),

@@ -1,14 +1,12 @@
 """Columns that stay as written: categories, booleans, identifiers and free text."""
 
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import FoldwiseError
-from core.phrases import listed, quoted
+from core.phrases import listed, natural_order, quoted
 from core.table import markers, numbers
 from core.table.draft import Draft, Typed
 from core.table.notes import Fix
@@ -106,8 +104,4 @@ def _sorted(levels: pa.Array) -> pa.Array:
         return levels
     if (values := numbers.plain_numbers(levels)) is not None:
         return levels.take(np.argsort(values, kind="stable"))
-
-    def key(text: str) -> tuple[str, str]:
-        return re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text
-
-    return pa.array(sorted(levels.to_pylist(), key=key), pa.string())
+    return pa.array(sorted(levels.to_pylist(), key=natural_order), pa.string())

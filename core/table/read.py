@@ -16,7 +16,7 @@ from core.table.source import Source, unpack
 from core.table.spelling import Spelling
 from core.table.stray_rows import point_out_or_drop
 from core.table.table import Table, digest_of
-from core.table.workbook import read_workbook
+from core.table.workbook import read_workbook, sheet_names
 
 
 def read_table(source: Source, options: ReadOptions | None = None) -> Table:
@@ -55,3 +55,12 @@ def _refuse_prose(cells: Cells, spellings: dict[str, Spelling]) -> None:
             "The file is not a table: it holds lines of text, with no separator between columns. "
             "Choose a CSV, Excel or Parquet file, or name the separator in the reading options."
         )
+
+
+def layout_choices(source: Source) -> tuple[bool, tuple[str, ...]]:
+    """For a file that could not be read: whether it is text, and its sheets. Either means other options may help."""
+    try:
+        content = unpack(source)
+        return content.format == "text", tuple(sheet_names(content.data)) if content.format == "workbook" else ()
+    except FoldwiseError:
+        return False, ()

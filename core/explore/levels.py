@@ -1,0 +1,91 @@
+"""Any column as a few levels: its commonest categories, ranges of its numbers, or periods of its dates."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import pandas as pd
+
+from core.table.profile import level_counts
+
+MISSING, OTHER = "(missing)", "(other)"
+MOST_LEVELS = 12
+_TO = " to "
+
+
+@dataclass(frozen=True)
+class Levels:
+    column: str
+    names: tuple[str, ...]
+    """May include levels that no row has, so that colours stay the same under a filter."""
+    codes: np.ndarray
+    folded: int = 0
+    """How many levels `OTHER` stands for."""
+    ordered: bool = False
+    """Whether the levels are ranges or periods."""
+
+    @property
+    def counts(self) -> np.ndarray:
+        return np.bincount(self.codes, minlength=len(self.names))
+
+    def split(self, values: np.ndarray) -> list[np.ndarray]:
+        """The finite values in each level."""
+        finite = np.isfinite(values)
+        return [values[(self.codes == code) & finite] for code in range(len(self.names))]
+
+
+def levels_of(column: pd.Series, most: int = MOST_LEVELS, ranges: int = 5) -> Levels:
+    """At most `most` levels, and one more for gaps. Numbers with more distinct values are cut into `ranges`."""
+    name, folded = str(column.name), 0
+    if column.dtype.kind == "M":
+        names, codes = _periods(column, most)
+    elif column.dtype.kind in "fiub":
+        names, codes = _ranges(column.to_numpy(float), most, ranges)
+    else:
+        names, codes, folded = _commonest(column.astype("category"), most)
+    gaps = codes < 0
+    if gaps.any():
+        if MISSING not in names:
+            names = [*names, MISSING]
+        codes = np.where(gaps, names.index(MISSING), codes)
+    ordered = column.dtype.kind == "M" or (column.dtype.kind in "fiu" and _TO in names[0])
+    return Levels(name, tuple(names), codes.astype(np.int32), folded, ordered)
+
+
+def _commonest(column: pd.Series, most: int) -> tuple[list[str], np.ndarray, int]:
+    names, codes = column.cat.categories, column.array.codes
+    if len(names) <= most:
+        return list(map(str, names)), codes, 0
+    counts = level_counts(column)
+    used = int(np.count_nonzero(counts))
+    kept = np.argsort(-counts, kind="stable")[: used if used <= most else most - 1]
+    kept = np.sort(kept) if used <= most else kept
+    position = np.full(len(names) + 1, len(kept))
+    position[kept], position[-1] = np.arange(len(kept)), -1
+    return [*map(str, names[kept]), *[OTHER] * (used > most)], position[codes], used - len(kept)
+
+
+def _ranges(values: np.ndarray, most: int, ranges: int) -> tuple[list[str], np.ndarray]:
+    finite = np.isfinite(values)
+    known = values[finite]
+    if len(pd.unique(known[:5000])) <= most and len(distinct := np.sort(pd.unique(known))) <= most:
+        return [f"{value:.15g}" for value in distinct], np.where(finite, np.searchsorted(distinct, values), -1)
+    edges = np.unique(np.quantile(known, np.linspace(0, 1, ranges + 1), method="lower"))
+    digits = next((n for n in range(4, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges)), 17)
+    shown = [f"{float(f'{edge:.{digits}g}'):.15g}" for edge in edges]
+    names = [f"{low}{_TO}{high}" for low, high in pairwise(shown)]
+    return names, np.where(finite, np.searchsorted(edges[1:-1], values), -1)
+
+
+def _periods(column: pd.Series, most: int) -> tuple[list[str], np.ndarray]:
+    """Days, months, years or runs of years: the finest of which there are few enough."""
+    values, known = column.to_numpy(), column.notna().to_numpy()
+    if not known.any():
+        return [], np.full(len(values), -1)
+    ends = np.array([values[known].min(), values[known].max()])
+    unit = next((unit for unit in "DM" if np.diff(ends.astype(f"M8[{unit}]").view("int64"))[0] < most), "Y")
+    first, last = ends.astype(f"M8[{unit}]").view("int64")
+    run = (last - first) // most + 1
+    starts = np.arange(first, last + 1, run).view(f"M8[{unit}]")
+    names = [str(start) if run == 1 else f"{start}{_TO}{start + run - 1}" for start in starts]
+    return names, np.where(known, (values.astype(f"M8[{unit}]").view("int64") - first) // run, -1)

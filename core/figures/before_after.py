@@ -1,0 +1,69 @@
+"""A step's columns before and after it."""
+
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from core.figures.by_level import box_traces
+from core.figures.one_column import histogram_trace
+from core.figures.style import BLUE, GREY, Chart, bars, styled, ticks
+from core.phrases import counted
+from core.pipeline.preview import Preview, Shape
+
+
+def one_column(preview: Preview, name: str) -> Chart:
+    change = preview.changes[name]
+    after = change.after or Shape(0, counts=change.made)
+    if change.after:
+        title = _title("After", after)
+    else:
+        title = "After: the mean of each new column" if change.made else "After: dropped"
+    drawn = make_subplots(
+        1, 2, subplot_titles=[_title("Before", change.before), title], horizontal_spacing=0.2 if after.counts else 0.08
+    )
+    for col, (shape, colour) in enumerate(((change.before, GREY), (after, BLUE)), 1):
+        if shape.histogram:
+            drawn.add_trace(histogram_trace(shape.histogram, colour), 1, col)
+        elif shape.counts:
+            names = [level.removeprefix(name) if shape is after and change.made else level for level in shape.counts]
+            drawn.add_traces(bars(names, list(shape.counts.values()), "", colour=colour).data, 1, col)
+            drawn.update_yaxes(**ticks(names, 16), autorange="reversed", row=1, col=col)
+    drawn.update_yaxes(title="Rows" if change.before.histogram else None, row=1, col=1)
+    drawn.update_xaxes(title=None if change.before.histogram else "Rows", row=1, col=1)
+    return Chart(_sized(drawn, max(300, 80 + 18 * len(after.counts or ()))), preview.sentence, preview.learned)
+
+
+def all_columns(preview: Preview) -> Chart:
+    """A box for each numeric column, all on one axis, which is what scaling changes."""
+    pairs = {name: (c.before.box, c.after.box) for name, c in preview.changes.items() if c.after}
+    drawn = make_subplots(1, 2, subplot_titles=["Before", "After"], shared_yaxes=True, horizontal_spacing=0.04)
+    rows = []
+    for position, (name, boxes) in enumerate(pairs.items()):
+        for col, (found, colour) in enumerate(zip(boxes, (GREY, BLUE), strict=True), 1):
+            if found:
+                drawn.add_traces(box_traces(found, position, name, colour, across=True), 1, col)
+                rows.append(
+                    (name, ("before", "after")[col - 1], found.low, found.q1, found.median, found.q3, found.high)
+                )
+    drawn.update_yaxes(**ticks(pairs, 24), autorange="reversed").update_xaxes(showgrid=True)
+    numbers = pd.DataFrame(rows, columns=["column", "when", "low", "q1", "median", "q3", "high"])
+    return Chart(_sized(drawn, max(260, 90 + 28 * len(pairs))), _spreads_sentence(numbers) or preview.sentence, numbers)
+
+
+def _spreads_sentence(numbers: pd.DataFrame) -> str | None:
+    spreads = (numbers["q3"] - numbers["q1"])[lambda each: each > 0].groupby(numbers["when"])
+    if len(spreads) < 2 or spreads.size().min() < 2:
+        return None
+    ratio = spreads.max() / spreads.min()
+    return (
+        f"In the training rows, the widest box is {ratio['before']:,.1f} times the narrowest before, "
+        f"and {ratio['after']:,.1f} times after."
+    )
+
+
+def _title(when: str, shape: Shape) -> str:
+    return f"{when} ({counted(shape.missing, 'gap')})" if shape.missing else when
+
+
+def _sized(drawn: go.Figure, height: int) -> go.Figure:
+    return styled(drawn, height).update_annotations(font_size=14).update_layout(margin_t=56)

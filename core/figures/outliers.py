@@ -1,0 +1,46 @@
+"""Charts of outliers."""
+
+import numpy as np
+import pandas as pd
+
+from core.explore import distribution
+from core.explore.outliers import Outliers, bounds
+from core.figures.one_column import histogram_trace
+from core.figures.style import BLUE, GUIDE, RED, Chart, bars, blank, nothing_to_draw
+from core.phrases import counted, figure, percent, quoted
+from core.table.table import Table
+
+
+def outlier_counts(found: Outliers, rows: int) -> Chart:
+    top = found.by_column.head(12)
+    drawn = bars(
+        list(top["column"]), top["outliers"], "Outliers", colour=RED, labels=[f"{n:,}" for n in top["outliers"]]
+    )
+    drawn.update_xaxes(rangemode="nonnegative", tickformat=",d", dtick=1 if top["outliers"].max() < 6 else None)
+    affected = f"{counted(len(found.rows), 'row')} ({percent(len(found.rows) / rows)})"
+    sentence = f"This rule finds an outlier in {affected}." if len(found.rows) else "This rule finds no outlier."
+    return Chart(drawn.update_layout(height=380), sentence, found.by_column)
+
+
+def with_bounds(table: Table, name: str, rule: str, factor: float | None) -> Chart:
+    values = distribution.finite(table.column(name))
+    if not len(values):
+        return nothing_to_draw(f"{quoted(name)} has no value.")
+    low, high = bounds(values, rule, factor)
+    counts = distribution.histogram(values)
+    middles = (counts.edges[:-1] + counts.edges[1:]) / 2
+    trace = histogram_trace(counts).update(
+        marker_color=np.where((middles < low) | (middles > high), RED, BLUE).tolist()
+    )
+    drawn = blank(name, "Rows", height=380).add_trace(trace)
+    if counts.counts.max() > 200 * counts.counts[counts.counts > 0].min():
+        drawn.update_yaxes(type="log", title="Rows, on a log scale")  # or a lone outlier's bar would not show
+    numbers = pd.DataFrame({"from": counts.edges[:-1], "to": counts.edges[1:], "rows": counts.counts})
+    if np.isinf(high):
+        return Chart(drawn, f"By this rule {quoted(name)} has no spread, so nothing counts as an outlier.", numbers)
+    drawn.add_vline(low, line=GUIDE).add_vline(high, line=GUIDE)
+    sentence = (
+        f"In {quoted(name)}, {counted(int((values < low).sum()), 'value')} below {figure(low)} and "
+        f"{int((values > high).sum()):,} above {figure(high)} count as outliers."
+    )
+    return Chart(drawn, sentence, numbers)

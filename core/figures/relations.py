@@ -1,0 +1,103 @@
+"""Charts of many columns at once."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+import pandas as pd
+
+from core.explore.association import association_matrix, inflation_factors
+from core.explore.difference import in_words
+from core.figures import plots
+from core.figures.style import BLUE, GUIDE, RED, Chart, bars, blank, heat_map, nothing_to_draw, small, ticks
+from core.phrases import counted, figure, listed, quoted
+from core.table.table import Table
+
+MOST_BARS = 25
+MOST_IN_HEAT_MAP = 30
+_INFLATED = 10
+
+
+def ranking(strengths: pd.DataFrame, target: str) -> Chart:
+    top = strengths.dropna().head(MOST_BARS)
+    if top.empty:
+        return nothing_to_draw("No other column varies.")
+    labels = [f"{measure} = {value:.2f}" for measure, value in zip(top["measure"], top["strength"], strict=True)]
+    drawn = bars(list(top["column"]), top["strength"], "Strength, from 0 to 1", labels=labels).update_xaxes(
+        range=[0, 1]
+    )
+    first = top.iloc[0]
+    cut = f" The chart shows the {MOST_BARS} strongest of {len(strengths):,}." * (len(strengths) > MOST_BARS)
+    link = f"{quoted(first['column'])} has the closest link to {quoted(target)}, a {in_words(first['strength'])} one."
+    return Chart(drawn, link + cut, strengths)
+
+
+def thumbnail(table: Table, column: str, target: str, as_levels: tuple[str, ...]) -> Chart:
+    """The best chart of a column against the target, at the size of a small multiple."""
+    kind = plots.offered(table, column, target, as_levels)[0]
+    chart = plots.draw(table, plots.Plot(kind, column, target, as_levels, trend="linear"))
+    chart.figure.update_layout(height=250, showlegend=False, margin={"t": 6}, font_size=11, yaxis_title=None)
+    chart.figure.update_traces(showscale=False, selector={"type": "heatmap"})
+    chart.figure.update_traces(marker_size=4, selector={"mode": "markers"})
+    if kind == "box":
+        chart.figure.update_xaxes(ticktext=[tick.split("<br>")[0] for tick in chart.figure.layout.xaxis.ticktext or ()])
+    if kind == "mosaic":  # without a legend, each tile says what it is
+        chart.figure.for_each_trace(lambda bar: bar.update(text=[bar.name if label else "" for label in bar.text]))
+    return chart
+
+
+def associations(table: Table, columns: Sequence[str], as_levels: Collection[str]) -> Chart:
+    matrix = association_matrix(table, columns, as_levels)
+    others = np.nan_to_num(matrix.to_numpy() - np.eye(len(matrix)))
+    i, j = np.unravel_index(others.argmax(), others.shape)
+    sentence = (
+        f"The closest pair is {quoted(columns[i])} and {quoted(columns[j])} ({others[i, j]:.2f}). Two numbers are "
+        "measured by |r|, a number and a category by η, and two categories by Cramér's V."
+    )
+    sentence = sentence if others.any() else "No two of these columns vary together."
+    return Chart(heat_map(matrix, "Strength"), sentence, matrix.reset_index(names="column", allow_duplicates=True))
+
+
+def inflation(table: Table, columns: Sequence[str]) -> Chart:
+    factors, rows = inflation_factors(table, columns)
+    top = factors.head(MOST_BARS)
+    ceiling = max(top[np.isfinite(top)].max() if np.isfinite(top).any() else 0, _INFLATED) * 2
+    labels = ["exact copy or sum" if np.isinf(value) else figure(value) for value in top]
+    colour = [RED if value > _INFLATED else BLUE for value in top]
+    drawn = bars(list(top.index), top.clip(upper=ceiling), "Variance inflation factor", colour=colour, labels=labels)
+    drawn.add_vline(_INFLATED, line=GUIDE).update_xaxes(type="log" if ceiling > 100 else "linear")
+    high = list(factors.index[factors > _INFLATED])
+    sentence = (
+        f"The other columns nearly determine {listed(high)} (over {_INFLATED}), so a linear model's coefficients "
+        "for them will be unsteady."
+        if high
+        else f"No factor is over {_INFLATED}, so no column is nearly determined by the others."
+    )
+    numbers = factors.rename_axis("column").reset_index(name="variance inflation factor")
+    return Chart(drawn, f"{sentence} From the {counted(rows, 'row')} complete in these columns.", numbers)
+
+
+def groups(summary: pd.DataFrame, by: str, what: str | None) -> Chart:
+    """`what` names the rate or mean, if the summary has one."""
+    top = summary.head(MOST_BARS)
+    size = f"{quoted(by)} has {counted(len(summary), 'level')}"
+    size += f"; the chart shows the first {MOST_BARS}, and the table all." if len(summary) > MOST_BARS else "."
+    if what is None:
+        return Chart(bars(list(top["level"]), top["rows"], "Rows"), size, summary)
+    estimate = top.iloc[:, 2]
+    drawn = blank(f"{what}, with its 95% interval", height=int(np.clip(110 + 24 * len(top), 200, 720)))
+    drawn.add_scatter(
+        x=small(estimate),
+        y=np.arange(len(top)),
+        mode="markers",
+        marker={"color": BLUE, "size": 9},
+        error_x={"array": small(top["95% to"] - estimate), "arrayminus": small(estimate - top["95% from"]), "width": 3},
+        customdata=top["rows"].to_numpy(),
+        hovertemplate="%{x:.4~g} in %{customdata:,} rows<extra></extra>",
+    )
+    drawn.update_yaxes(**ticks(top["level"]), autorange="reversed").update_xaxes(showgrid=True)
+    if summary.columns[2] == "rate":
+        drawn.update_xaxes(tickformat=".0%")
+    if summary["95% from"].notna().any():
+        best = summary.loc[summary["95% from"].idxmax()]
+        size += f" Allowing for its size, {quoted(best['level'])} is the highest ({figure(best.iloc[2])})."
+    return Chart(drawn, size, summary)

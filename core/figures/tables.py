@@ -1,0 +1,52 @@
+"""Tables as the pages show them."""
+
+import numpy as np
+import pandas as pd
+
+from core.phrases import figure, shortened
+from core.table.profile import ColumnProfile, iso, profile
+from core.table.table import Table
+
+MOST_ROWS = 500
+MOST_COLUMNS = 200
+
+
+def profile_table(table: Table) -> pd.DataFrame:
+    return pd.DataFrame(
+        {
+            "Column": each.name,
+            "Kind": each.kind,
+            "Missing": each.missing,
+            "Distinct": each.distinct,
+            "Shape": list(each.histogram or [count for _, count in each.top[:12]]),
+            "Values": _values(each),
+        }
+        for each in profile(table)
+    )
+
+
+def _values(of: ColumnProfile) -> str:
+    if isinstance(of.min, pd.Timestamp):
+        return f"{iso(of.min)} to {iso(of.max)}"
+    if of.min is None or of.max is None or of.mean is None or of.median is None:
+        return ", ".join(f"{shortened(level, 24)} ({count:,})" for level, count in of.top[:4])
+    spread = "" if of.std is None else f" ± {figure(of.std)}"
+    return f"{figure(of.min)} to {figure(of.max)}; median {figure(of.median)}; mean {figure(of.mean)}{spread}"
+
+
+def rows_table(table: Table, rows: np.ndarray | None = None, first: str | None = None) -> pd.DataFrame:
+    """The first of all the rows, or of these, under their numbers in the file."""
+    names = sorted(table.kinds, key=lambda name: name != first)[:MOST_COLUMNS]
+    part = table.frame[names].iloc[slice(MOST_ROWS) if rows is None else rows[:MOST_ROWS]]
+    return displayable(part).set_axis(pd.Index(part.index + 1, name="Row"))
+
+
+def displayable(frame: pd.DataFrame) -> pd.DataFrame:
+    """Without Categoricals, which would send every level to the browser, and without midnight after each date."""
+
+    def plain(column: pd.Series) -> pd.Series:
+        if column.dtype.kind == "M":
+            return column.dt.date if (column.dropna() == column.dropna().dt.normalize()).all() else column
+        return column if column.dtype.kind in "fiub" else column.astype("str")
+
+    return pd.DataFrame({name: plain(column) for name, column in frame.items()}, index=frame.index)

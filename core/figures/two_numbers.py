@@ -1,0 +1,133 @@
+"""Numbers against numbers: points while they are few, a grid of counts when they are many."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+from plotly.subplots import make_subplots
+
+from core.explore import distribution
+from core.explore.difference import in_words
+from core.explore.levels import Levels, levels_of
+from core.explore.scatter import LOWESS_BINS, MOST_POINTS, Grid, Pairs, Trend
+from core.figures.one_column import histogram_trace
+from core.figures.style import BLUE, GREY, RED, Chart, blank, level_colours, nothing_to_draw, small, styled, text
+from core.phrases import counted, quoted
+from core.table.table import Table
+
+MATRIX_COLUMNS = 5
+_COUNTS = [[0, "rgba(15,128,196,0.25)"], [0.6, "rgba(15,128,196,1)"], [1, "rgba(230,159,0,1)"]]
+
+
+def grid_trace(grid: Grid, scale: bool = True) -> go.Heatmap:
+    """Coloured by the log of the count, so that a lone row still shows."""
+    powers = np.log10(np.where(grid.counts > 0, grid.counts, np.nan)).astype(np.float32)
+    marks = np.arange(int(np.nanmax(powers)) + 1)
+    return go.Heatmap(
+        x=small(grid.x_edges),
+        y=small(grid.y_edges),
+        z=powers,
+        zmin=0,
+        colorscale=_COUNTS,
+        showscale=scale,
+        colorbar={"title": "Rows", "thickness": 12, "tickvals": marks, "ticktext": [f"{10**n:,}" for n in marks]},
+        customdata=grid.counts.astype(np.int32) if scale else None,
+        hovertemplate="%{x:.4~g}, %{y:.4~g}: %{customdata:,} rows<extra></extra>" if scale else None,
+        hoverinfo=None if scale else "skip",
+        hoverongaps=False,
+    )
+
+
+def point_traces(x: np.ndarray, y: np.ndarray, levels: Levels | None = None, size: int = 7) -> list[go.Scatter]:
+    def points(rows: np.ndarray | slice, name: str, colour: str) -> go.Scatter:
+        marker = {"color": colour, "size": size, "opacity": 0.7}
+        return go.Scatter(
+            x=small(x[rows]),
+            y=small(y[rows]),
+            mode="markers",
+            marker=marker,
+            name=text(name, 28),
+            legendgroup=text(name),
+        )
+
+    if levels is None:
+        return [points(slice(None), "", BLUE)]
+    palette = level_colours(levels)
+    return [points(levels.codes == i, name, palette[name]) for i, name in enumerate(levels.names) if levels.counts[i]]
+
+
+def cloud(pairs: Pairs, drawn: go.Figure, names: tuple[str, str]) -> pd.DataFrame:
+    """Adds the points or their grid to the figure, and returns the numbers drawn."""
+    if len(pairs.x) <= MOST_POINTS:
+        drawn.add_traces(point_traces(pairs.x, pairs.y))
+        return pd.DataFrame(np.column_stack([pairs.x, pairs.y]), columns=list(names))
+    grid = pairs.grid()
+    drawn.add_trace(grid_trace(grid))
+    up, across = np.nonzero(grid.counts)
+    cells = [grid.x_edges[across], grid.x_edges[across + 1], grid.y_edges[up], grid.y_edges[up + 1]]
+    numbers = pd.DataFrame(
+        np.column_stack(cells), columns=[f"{name} {end}" for name in names for end in ("from", "to")]
+    )
+    return numbers.assign(rows=grid.counts[up, across])
+
+
+def scatter(x: pd.Series, y: pd.Series, trend: Trend) -> Chart:
+    pairs = Pairs.of(x.to_numpy(), y.to_numpy())
+    if not len(pairs.x):
+        return nothing_to_draw(f"No row has both {quoted(x.name)} and {quoted(y.name)}.")
+    drawn = blank(str(x.name), str(y.name), height=440)
+    numbers = cloud(pairs, drawn, (str(x.name), str(y.name)))
+    if line := pairs.trend(trend):
+        drawn.add_scatter(x=small(line[0]), y=small(line[1]), mode="lines", line={"color": RED, "width": 3}, name=trend)
+    r, rows = pairs.correlation, counted(len(pairs.x), "row")
+    if np.isnan(r):
+        return Chart(drawn, f"One of the two columns does not vary in the {rows} that have both.", numbers)
+    sentence = (
+        f"{quoted(x.name)} and {quoted(y.name)} have a {in_words(r)} {'positive' if r > 0 else 'negative'} "
+        f"correlation (r = {r:.3f}, {rows})."
+    )
+    if len(pairs.x) > MOST_POINTS:
+        sentence += " Each cell counts the rows in it."
+        sentence += f" The trend follows the means of {LOWESS_BINS} equal slices of the rows." * (trend == "lowess")
+    return Chart(drawn, sentence, numbers)
+
+
+def scatter_matrix(table: Table, names: list[str], colour_by: str | None) -> Chart:
+    """Histograms on the diagonal, and each pair below it."""
+    frame, size = table.frame[names], len(names)
+    levels = None if colour_by is None else levels_of(table.frame[colour_by])
+    as_points = len(frame) * size * (size - 1) // 2 <= 7000
+    drawn = make_subplots(size, size, shared_xaxes=True, horizontal_spacing=0.02, vertical_spacing=0.02)
+    found: list[tuple[str, str, float]] = []
+    for row, col in product(range(size), repeat=2):
+        x, y, place = frame.iloc[:, col], frame.iloc[:, row], {"rows": row + 1, "cols": col + 1}
+        if row == col:
+            drawn.add_traces(
+                [histogram_trace(distribution.histogram(distribution.finite(x), 20), GREY).update(showlegend=False)],
+                **place,
+            )
+        elif row > col and len((pairs := Pairs.of(x.to_numpy(), y.to_numpy())).x):
+            traces = (
+                point_traces(x.to_numpy(), y.to_numpy(), levels, 4)
+                if as_points
+                else [grid_trace(pairs.grid(40, 30), False)]
+            )
+            drawn.add_traces([trace.update(showlegend=as_points and not found) for trace in traces], **place)
+            found.append((names[col], names[row], pairs.correlation))
+        drawn.update_yaxes(showticklabels=col == 0 and row > 0, row=row + 1, col=col + 1)
+    for i, name in enumerate(names):
+        drawn.update_xaxes(title=text(name, 22), row=size, col=i + 1).update_yaxes(
+            title=text(name, 18), row=i + 1, col=1
+        )
+    numbers = pd.DataFrame(found, columns=["one", "other", "correlation"]).dropna()
+    sentence = "No two of these columns vary together in any rows."
+    if len(numbers):
+        one, other, r = numbers.loc[numbers["correlation"].abs().idxmax()]
+        sentence = f"The closest pair is {quoted(one)} and {quoted(other)} (r = {r:.3f})."
+    legend = levels.column if levels and as_points else None
+    return Chart(
+        styled(drawn, 130 + 125 * size, legend),
+        sentence + " Each cell counts the rows in it." * (not as_points),
+        numbers,
+    )

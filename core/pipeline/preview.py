@@ -1,0 +1,120 @@
+"""What one step does to the training rows: before, after, and what it learned."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.explore import distribution
+from core.explore.distribution import Box, Histogram, finite
+from core.explore.levels import levels_of
+from core.phrases import counted
+from core.pipeline.dataset import Dataset
+from core.pipeline.fit import fit_steps
+from core.pipeline.flow import Flow
+from core.progress import Progress, silent
+from core.recipe.recipe import Recipe
+
+MOST_COLUMNS = 30
+_ROWS_SHOWN = 8
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A column in brief: a histogram and a box for numbers, else the rows in each level."""
+
+    missing: int
+    histogram: Histogram | None = None
+    box: Box | None = None
+    counts: dict[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class Change:
+    before: Shape
+    after: Shape | None
+    """None if the column is gone, or has become several."""
+    made: dict[str, float]
+    """If it has become several, the mean of each."""
+    rows: pd.DataFrame
+    """A few rows, with the column before and after."""
+
+
+@dataclass(frozen=True)
+class Preview:
+    changes: dict[str, Change]
+    """For the first `MOST_COLUMNS` of the step's columns, those that it changes most first."""
+    learned: pd.DataFrame
+    rows: tuple[int, int]
+    columns: tuple[int, int]
+    gaps: tuple[int, int]
+    notes: tuple[str, ...]
+
+    @property
+    def comparable(self) -> int:
+        """How many of the columns are one numeric column both before and after."""
+        return sum(bool(change.before.box and change.after and change.after.box) for change in self.changes.values())
+
+    @property
+    def sentence(self) -> str:
+        counts = {"rows": self.rows, "columns": self.columns, "gaps": self.gaps}
+        changed = [
+            f"the table's {noun} go from {old:,} to {new:,}" for noun, (old, new) in counts.items() if old != new
+        ]
+        same = f"it keeps the {counted(self.rows[0], 'row')} and {counted(self.columns[0], 'column')}"
+        return f"In the training rows, {', and '.join(changed) or same}."
+
+
+def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Progress = silent) -> Preview:
+    """Of the step at this position among the recipe's steps, even if it is switched off."""
+    progress(0.1, "Fitting the steps before it")
+    step = recipe.steps[position].but(enabled=True)
+    before = fit_steps(dataset, recipe.but(steps=(*recipe.steps[:position], step)), dataset.train, upto=position)
+    progress(0.4, "Fitting the step")
+    after = before.then(len(recipe.table) + position + 1, step)
+    progress(0.8, "Summing up")
+    return _compare(before, after)
+
+
+def _compare(before: Flow, after: Flow) -> Preview:
+    fitted = after.steps[-1]
+    old, new = before.X, after.X
+    filled = old[list(fitted.inputs)].count()
+    names = sorted(fitted.inputs, key=filled.__getitem__)[:MOST_COLUMNS]
+    changes = {}
+    for name in names:
+        made = [output for output in fitted.outputs if output == name or name in after.ancestors[output]][:MOST_COLUMNS]
+        shown = _telling_rows(old[name])
+        rows = old[[name]].iloc[shown].add_suffix(", before")
+        rows = pd.concat([rows, new[made].iloc[shown]], axis=1) if len(old) == len(new) else rows.head(0)
+        rows = rows.reset_index(drop=True)
+        if len(made) == 1:
+            changes[name] = Change(shape_of(old[name], len(old)), shape_of(new[made[0]], len(old)), {}, rows)
+        else:
+            means = {output: float(new[output].mean()) for output in made}
+            changes[name] = Change(shape_of(old[name], len(old)), None, means, rows)
+    return Preview(
+        changes,
+        fitted.learned(),
+        (len(old), len(new)),
+        (len(before.sorts), len(after.sorts)),
+        (int(old.size - old.count().sum()), int(new.size - new.count().sum())),
+        after.notes[len(before.notes) :],
+    )
+
+
+def shape_of(column: pd.Series, rows: int) -> Shape:
+    """`rows` sets the number of bins, so that before and after are binned alike."""
+    missing = int(column.isna().sum())
+    if column.dtype.kind in "fiub":
+        values = finite(column)
+        return Shape(missing, distribution.histogram(values, rows=rows), distribution.box(values))
+    levels = levels_of(column)
+    return Shape(missing, counts={name: int(n) for name, n in zip(levels.names, levels.counts, strict=True) if n})
+
+
+def _telling_rows(column: pd.Series) -> np.ndarray:
+    """Rows with different values, and a gap if there is one."""
+    different = np.flatnonzero(~column.head(2000).duplicated().to_numpy())
+    gap = np.flatnonzero(column.isna().to_numpy())[:1]
+    return pd.unique(np.concatenate([gap, different]))[:_ROWS_SHOWN]

@@ -1,0 +1,1 @@
+"""Views of the training rows on two or three axes."""

@@ -1,0 +1,77 @@
+"""Filling a gap from the row's other numbers."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.experimental import enable_iterative_imputer  # noqa: F401
+from sklearn.impute import IterativeImputer, KNNImputer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from core.recipe.params import SEED, Choice, Number, Params
+from core.steps._base import Fitting, Stage, Transform
+
+
+def _build_knn(params: Params, fitting: Fitting) -> Any:
+    """Distances are measured in standard deviations, or the column with the largest unit would pick the neighbours."""
+    # A power of two divides and multiplies back without rounding, so known values come out exactly as they went in.
+    spreads = (2.0 ** np.rint(np.log2(fitting.X.std().fillna(1).replace(0, 1)))).to_numpy()
+    shrink, restore = (
+        FunctionTransformer(method, kw_args={"other": spreads}, feature_names_out="one-to-one")
+        for method in (pd.DataFrame.truediv, pd.DataFrame.mul)
+    )
+    return Pipeline(
+        [("shrink", shrink), ("fill", KNNImputer(**params, keep_empty_features=True)), ("restore", restore)]
+    )
+
+
+def _learned_knn(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame({"column": columns, "unit of distance": fitted["shrink"].kw_args["other"]})
+
+
+def _build_iterative(params: Params, fitting: Fitting) -> Any:
+    return IterativeImputer(
+        max_iter=params["max_iter"],
+        n_nearest_features=30,
+        keep_empty_features=True,
+        random_state=fitting.seed(params),
+    )
+
+
+def _learned_iterative(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    start = fitted.initial_imputer_.statistics_
+    return pd.DataFrame({"column": columns, "first guess (mean)": start, "rounds of refining": fitted.n_iter_})
+
+
+ENTRIES = [
+    Transform(
+        kind="impute_knn",
+        label="Fill from neighbours (k-NN)",
+        help="Averages the most similar training rows, which the pickle then holds. Slow past some 50,000 rows.",
+        topic="missing",
+        stage=Stage.FILL,
+        params=(
+            Number("n_neighbors", "Neighbours", 5, 1, whole=True, sweep=(1, 3, 5, 9, 15, 25)),
+            Choice("weights", "Weights", "uniform", {"uniform": "Equal", "distance": "By closeness"}, advanced=True),
+        ),
+        headline=("n_neighbors",),
+        slow=True,
+        gapless=True,
+        build=_build_knn,
+        learned=_learned_knn,
+    ),
+    Transform(
+        kind="impute_iterative",
+        label="Fill by a model (iterative)",
+        help="Predicts each column's gaps from the other columns by linear regression, in rounds.",
+        topic="missing",
+        stage=Stage.FILL,
+        params=(Number("max_iter", "Most rounds", 10, 1, 100, whole=True, sweep=(1, 2, 5, 10, 20)), SEED),
+        slow=True,
+        gapless=True,
+        build=_build_iterative,
+        learned=_learned_iterative,
+    ),
+]

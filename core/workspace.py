@@ -1,0 +1,110 @@
+"""One user's file and recipe. An edit is tried first, so the present recipe always works."""
+
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
+
+from core.explore.row_rule import RowRule, filtered
+from core.pipeline.check import Trial, try_recipe
+from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
+from core.pipeline.table_phase import run_table_phase
+from core.recipe.history import History
+from core.recipe.recipe import Recipe
+from core.table.read import read_cells, type_cells
+from core.table.source import Source
+from core.table.table import Table
+
+T = TypeVar("T")
+
+
+class Memo:
+    """Remembers the latest few results."""
+
+    def __init__(self, most: int) -> None:
+        self._most = most
+        self._results: OrderedDict[Hashable, Any] = OrderedDict()
+
+    def get(self, key: Hashable, compute: Callable[[], T]) -> T:
+        # Taken out and put back, never read in place: Streamlit may start a run while the last is winding down.
+        result = self._results.pop(key, self)
+        self._results[key] = result = compute() if result is self else result
+        while len(self._results) > self._most:
+            self._results.popitem(last=False)
+        return result
+
+
+class Workspace:
+    def __init__(self, source: Source, recipe: Recipe | None = None) -> None:
+        self.source = source
+        self.history = History((Recipe() if recipe is None else recipe,))
+        self.views = Memo(64)
+        """For small results, keyed by the digests that they depend on."""
+        self._cells, self._tables, self._prepared, self._datasets = Memo(1), Memo(2), Memo(3), Memo(2)
+        self._trials, self._subsets = Memo(4), Memo(4)
+        self.trial_of(self.recipe)
+
+    @property
+    def recipe(self) -> Recipe:
+        return self.history.present
+
+    @property
+    def table(self) -> Table:
+        """As it was read."""
+        return self._table_of(self.recipe)
+
+    @property
+    def prepared(self) -> Table:
+        """After the recipe's table steps."""
+        return self.prepared_by(self.recipe)
+
+    @property
+    def dataset(self) -> Dataset:
+        return self.dataset_of(self.recipe)
+
+    @property
+    def trial(self) -> Trial:
+        return self.trial_of(self.recipe)
+
+    @property
+    def class_columns(self) -> tuple[str, ...]:
+        """The target, if its values are classes, since those may be numbers that charts must not treat as amounts."""
+        target = self.dataset.target
+        return (target.name,) if target and target.classes else ()
+
+    def training_part(self, table: Table) -> Table:
+        dataset = self.dataset
+        return self._subsets.get((table.digest, dataset.digest), lambda: dataset.training_part(table))
+
+    def filtered(self, table: Table, rules: tuple[RowRule, ...]) -> Table:
+        return self._subsets.get((table.digest, rules), lambda: filtered(table, rules)) if rules else table
+
+    def commit(self, recipe: Recipe) -> None:
+        """Raises `FoldwiseError`, and changes nothing, if the recipe cannot work on this file."""
+        self.trial_of(recipe)
+        self.history = self.history.then(recipe)
+
+    def undo(self) -> None:
+        self.history = self.history.undone()
+
+    def redo(self) -> None:
+        self.history = self.history.redone()
+
+    def prepared_by(self, recipe: Recipe) -> Table:
+        table = self._table_of(recipe)
+        key = table.digest, recipe.model_dump_json(include={"table", "roles"})
+        return self._prepared.get(key, lambda: run_table_phase(table, recipe))
+
+    def dataset_of(self, recipe: Recipe) -> Dataset:
+        return self._datasets.get(recipe.digest(*FITTED_FIELDS), lambda: split_table(self.prepared_by(recipe), recipe))
+
+    def trial_of(self, recipe: Recipe) -> Trial:
+        return self._trials.get(recipe.digest(), lambda: try_recipe(self.dataset_of(recipe), recipe))
+
+    def _table_of(self, recipe: Recipe) -> Table:
+        options, layout = recipe.read, recipe.read.layout_only()
+
+        def read() -> Table:
+            cells = self._cells.get(layout.model_dump_json(), lambda: read_cells(self.source, layout))
+            return type_cells(self.source, cells, options)
+
+        return self._tables.get(options.model_dump_json(), read)
