@@ -1,0 +1,16 @@
+"""Foldwise's entry point: navigation and the shell, nothing else."""
+
+import streamlit as st
+
+from ui.navigation import PAGES
+from ui.shell import run_page
+
+
+def main() -> None:
+    st.set_page_config(page_icon=":material/stacks:", layout="wide", initial_sidebar_state=290)
+    pages = [st.Page(page.path, title=page.title, default=page.key == "load") for page in PAGES.values()]
+    run_page(st.navigation(pages, position="top"))
+
+
+# With a folder named pages/, a cold deep link would skip a plain script; an App always runs main().
+app = st.App(main)

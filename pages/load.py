@@ -1,0 +1,78 @@
+"""Open a file, see how it was read, and say what to predict."""
+
+import streamlit as st
+
+from core.figures.tables import MOST_COLUMNS, MOST_ROWS, profile_table, rows_table
+from core.phrases import counted, quoted
+from core.recipe.recipe import Recipe
+from core.table.options import ReadOptions
+from core.table.read import layout_choices
+from ui import charts, opening, reading
+from ui.navigation import next_step
+from ui.state import edit, open_source, session, view
+from ui.text import code, refuse
+from ui.widgets import sections
+
+workspace, unread = session().workspace, session().unread
+
+if workspace is None:
+    st.title("From a table to a model you can trust")
+    st.markdown("Explore, prepare and model by point and click, then take the fitted pipeline with you.")
+    opening.uploader()
+else:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.title("Load", width="stretch")
+        with st.popover("Open another table", icon=":material/folder_open:", key=f"another:{workspace.source.digest}"):
+            st.caption("Another table starts a new recipe.")
+            opening.uploader()
+            opening.examples()
+
+if unread:
+    refuse(f"{quoted(unread.source.name)} was not opened. {unread.problem}")
+    is_text, sheets = layout_choices(unread.source)
+    if is_text or sheets:
+        with st.expander("Try other reading options"), st.container(horizontal=True, vertical_alignment="bottom"):
+            retry = lambda options: open_source(unread.source, Recipe(read=options))  # noqa: E731
+            reading.file_options(unread.options, retry, sheets, is_text, "unread")
+    st.button("Dismiss", on_click=setattr, args=(session(), "unread", None))
+
+if workspace is None:
+    opening.examples()
+else:
+    from ui import roles  # brings in scikit-learn, which the first page should not wait for
+
+    table, options = workspace.table, workspace.recipe.read
+
+    def reread(changed: ReadOptions) -> None:
+        edit(lambda recipe: recipe.but(read=changed))
+
+    st.markdown(f"{code(table.name)} has {counted(table.rows, 'row')} and {counted(len(table.kinds), 'column')}.")
+    reading.doubts(table, options, reread)
+    with st.container(border=True):
+        roles.target_picker(workspace)
+        roles.suggestion(workspace)
+        roles.role_pickers(workspace)
+
+    section = sections("load:section", "Columns", "Rows", "Reading options")
+    if section == "Columns":
+        shape = st.column_config.BarChartColumn(
+            help="A histogram, or the commonest values' counts", y_min=0, color="blue"
+        )
+        wide = st.column_config.TextColumn(width="large")
+        profile = view(profile_table, table)
+        st.dataframe(
+            profile, hide_index=True, column_config={"Shape": shape, "Values": wide}, alt="Each column's profile"
+        )
+        reading.column_options(table, options, reread)
+    else:
+        preview = st.container()
+        if section == "Reading options":
+            form, preview = st.columns([1, 3], gap="medium")
+            with form:
+                reading.file_options(options, reread, table.origin.sheets, table.origin.format == "text", "read")
+        with preview:
+            charts.table(view(rows_table, table), "The table's first rows", index=True, exact=True, height=420)
+            if table.rows > MOST_ROWS or len(table.kinds) > MOST_COLUMNS:
+                st.caption(f"At most {MOST_ROWS} rows and {MOST_COLUMNS} columns are shown. Statistics use them all.")
+    reading.notes(table, options, reread)
+    next_step("missing", "see what is missing")

@@ -1,0 +1,86 @@
+"""Where the gaps are, whether they look random, and what to do about them."""
+
+import streamlit as st
+
+from core.explore.gaps import gaps_of
+from core.explore.randomness import CAVEAT, randomness
+from core.figures import gaps as figures
+from core.figures.imputers import imputer_distributions, imputer_errors
+from core.pipeline.imputers import compare_imputers
+from core.recipe.recipe import Step
+from ui import charts
+from ui.jobs import computed, is_small
+from ui.navigation import next_step
+from ui.state import need_table, view
+from ui.steps import workbench
+from ui.text import remark
+from ui.widgets import pick, sections
+
+st.title("Missing values")
+workspace = need_table()
+table, dataset = workspace.table, workspace.dataset
+gaps = view(gaps_of, table)
+with_gaps = list(gaps.by_column.index)
+
+if not with_gaps:
+    st.success(
+        "The table has no gaps. If new rows have some, the pipeline fills them by default.", icon=":material/check:"
+    )
+analyses = ["Where", "Together", "Is it random?"] if with_gaps else []
+section = sections("missing:section", *analyses, "Fill or drop", "Compare imputers")
+
+if section == "Where":
+    left, right = st.columns(2, gap="medium")
+    with left:
+        st.subheader("By column")
+        charts.show(view(figures.by_column, gaps), "missing-by-column")
+    with right:
+        st.subheader("Pattern")
+        charts.show(view(figures.pattern, gaps), "missing-pattern")
+    st.subheader("By row")
+    charts.show(view(figures.by_row, gaps), "missing-by-row")
+
+elif section == "Together":
+    st.subheader("The commonest combinations")
+    charts.show(view(figures.combinations, gaps), "missing-combinations")
+    st.subheader("Which columns go missing together")
+    charts.show(view(figures.together, gaps), "missing-together")
+
+elif section == "Is it random?":
+    column = pick("Rows with a gap in", with_gaps, "missing:column", width=320)
+    # The target's own gaps are in no split; for any other column, the test rows stay unseen.
+    rows = table if column == workspace.recipe.target else workspace.training_part(table)
+    found = view(randomness, rows, column, workspace.class_columns)
+    charts.show(figures.differences(found, workspace.recipe.target), "missing-at-random")
+    st.info(CAVEAT, icon=":material/info:")
+    charts.table(found.tests, "A test for each other column")
+    remark(
+        f"From {rows.rows:,} {'training ' * (rows.rows < table.rows)}rows. The p-values are corrected by Holm's method."
+    )
+
+elif section == "Fill or drop":
+    workbench("missing", Step(kind="impute", params={"strategy": "median"}))
+
+else:
+    numbers = [name for name, sort in dataset.sorts.items() if sort == "numeric"]
+    if numbers:
+        column = pick(
+            "Hide known values of",
+            numbers,
+            "missing:compared",
+            next((n for n in with_gaps if n in numbers), None),
+            width=320,
+        )
+        compared = computed(
+            "imputers", "Comparing imputers", compare_imputers, dataset, column, unasked=is_small(dataset)
+        )
+        if compared:
+            left, right = st.columns([2, 3], gap="medium")
+            with left:
+                charts.show(imputer_errors(compared), "imputer-errors")
+            with right:
+                charts.show(imputer_distributions(compared), "imputer-distributions")
+    else:
+        st.info("Comparing imputers needs a numeric feature.")
+
+next_step("plots", "plot the columns")

@@ -1,0 +1,43 @@
+"""Values far from the rest: finding them, and what to do with them."""
+
+import streamlit as st
+
+from core.explore.outliers import RULES, USUAL_FACTOR, find_outliers
+from core.figures.outliers import outlier_counts, with_bounds
+from core.figures.tables import MOST_ROWS, rows_table
+from core.recipe.recipe import Step
+from ui import charts
+from ui.navigation import next_step
+from ui.state import need_table, view
+from ui.steps import workbench
+from ui.widgets import kept, pick, sections, switch
+
+st.title("Outliers")
+workspace = need_table()
+table = workspace.prepared
+numbers = [name for name in table.names("numeric") if name not in workspace.class_columns]
+
+if not numbers:
+    st.info("The table has no numeric column, so it has no outliers.")
+elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        rule = switch("Rule", RULES, "outliers:rule", help="IQR and MAD are not themselves swayed by outliers; 3σ is.")
+        factor = st.number_input(
+            "Factor", 0.1, step=0.5, format="%g", width=150, **kept(f"outliers:factor:{rule}", USUAL_FACTOR[rule])
+        )
+        found = view(find_outliers, table, numbers, rule, factor)
+        column = pick("Column", list(found.by_column["column"]), "outliers:found in", width=300)
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        charts.show(outlier_counts(found, table.rows), "outliers-by-column")
+    with right:
+        charts.show(view(with_bounds, table, column, rule, factor), "outlier-bounds")
+    rows = view(find_outliers, table, [column], rule, factor).rows
+    if len(rows):
+        st.subheader("The rows, farthest out first")
+        charts.table(rows_table(table, rows, column), "Rows with an outlier in this column", index=True, exact=True)
+        st.caption(f"At most {MOST_ROWS} are shown. Unless you add a step, they are all kept as they are.")
+else:
+    workbench("outliers", Step(kind="cap_outliers"))
+
+next_step("encode", "encode the categories")

@@ -1,0 +1,110 @@
+"""Any column alone, against another, or against the target, from aggregates of all rows."""
+
+import streamlit as st
+
+from core.explore.association import plottable, ranked
+from core.explore.groups import group_summary
+from core.figures import plots, relations
+from core.figures.two_numbers import MATRIX_COLUMNS, scatter_matrix
+from ui import charts
+from ui.navigation import link, next_step
+from ui.plot_options import with_options
+from ui.row_filter import row_filter
+from ui.shell import contained
+from ui.state import need_table, view
+from ui.text import code
+from ui.widgets import pick, pick_many, pick_or_none, sections, switch
+
+_SMALL_MULTIPLES = 9
+
+with st.container(horizontal=True, vertical_alignment="center"):
+    st.title("Plots", width="stretch")
+    count, button = st.empty(), st.container(width="content")
+workspace = need_table()
+with button:
+    table = row_filter(workspace)
+everything = workspace.prepared.rows
+count.caption(
+    f"All {everything:,} rows" if table.rows == everything else f"{table.rows:,} of {everything:,} rows",
+    width="content",
+)
+
+target, classes = workspace.dataset.target, workspace.class_columns
+aim = target.name if target else None
+names = plottable(table) or table.names()
+others = [name for name in names if name != aim] or names
+numbers = [name for name in table.names("numeric") if name not in classes]
+section = sections("plots:section", "One or two columns", "Against the target", "Many columns", "Group summaries")
+
+if section == "One or two columns":
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        column = pick("Column", table.names(), "plot:column", others[0], width=260)
+        against = pick_or_none(
+            "Against", [name for name in names if name != column], "plot:against", aim, "Nothing", width=260
+        )
+        kinds = plots.offered(table, column, against, classes)
+        kind = switch("Chart", {kind: plots.NAMES[kind] for kind in kinds}, f"plot:kind:{kinds}")
+    picture = st.container()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        plot = with_options(plots.Plot(kind, column, against, classes))
+    with picture, contained():
+        charts.show(view(plots.draw, table, plot), kind)
+
+elif section == "Against the target":
+    if aim is None:
+        st.info("This view needs a target.")
+        link("load", "Choose one on the Load page")
+    else:
+        training = workspace.training_part(table)
+        strengths = view(ranked, training, aim, [name for name in names if name != aim], classes)
+        st.caption(
+            f"From {training.rows:,} training rows, since picking columns by their link to the target is learning."
+        )
+        charts.show(relations.ranking(strengths, aim), "against-the-target")
+        pages = range(0, max(len(strengths), 1), _SMALL_MULTIPLES)
+        start = 0
+        if len(pages) > 1:
+            start = pick(
+                "Ranks",
+                pages,
+                "plots:ranks",
+                width=160,
+                format_func=lambda i: f"{i + 1} to {min(i + _SMALL_MULTIPLES, len(strengths))}",
+            )
+        with st.grid(3, min_column_width=240):
+            for rank, name in enumerate(strengths["column"][start : start + _SMALL_MULTIPLES], start + 1):
+                with st.container(border=True, gap=None):
+                    st.markdown(f"{rank}\\. {code(name)}")
+                    charts.show(view(relations.thumbnail, training, name, aim, classes), f"rank-{rank}", brief=True)
+
+elif section == "Many columns":
+    kinds_of_view = {"associations": "Associations", "matrix": "Scatter matrix", "inflation": "Variance inflation"}
+    which = switch("View", kinds_of_view, "plots:many", label_visibility="collapsed")
+    offered, usual, most = {
+        "associations": (names, [*others[:13], *(name for name in names if name == aim)], relations.MOST_IN_HEAT_MAP),
+        "matrix": (numbers, numbers[:4], MATRIX_COLUMNS),
+        "inflation": (numbers, [name for name in numbers if name != aim][:60], 500),
+    }[which]
+    chosen = pick_many("Columns", offered, f"plots:{which}", list(dict.fromkeys(usual)), max_selections=most)
+    if len(chosen) < 2:
+        st.info(f"This view needs at least two {'' if which == 'associations' else 'numeric '}columns.")
+    elif which == "associations":
+        charts.show(view(relations.associations, table, chosen, classes), "associations")
+    elif which == "matrix":
+        charts.show(view(scatter_matrix, table, chosen, aim if target and target.classes else None), "scatter-matrix")
+    else:
+        charts.show(view(relations.inflation, table, chosen), "variance-inflation")
+
+else:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        grouping = next((name for name in others if table.kinds[name] != "numeric"), others[0])
+        by = pick("For each level of", table.names(), "groups:by", grouping, width=300)
+        level = None
+        if target and target.classes:
+            level = pick("The rate of", target.names, "groups:class", target.names[target.positive or 0], width=240)
+    summary = view(group_summary, table, by, aim, level)
+    what = None if aim is None else f"Mean {aim}" if level is None else f"Rate of {level}"
+    charts.show(relations.groups(summary, by, what), "group-summary")
+    charts.table(summary, "Each level's size and estimate; a click on a heading sorts it")
+
+next_step("outliers", "look for outliers")

@@ -1,0 +1,1 @@
+"""Shared widgets and session state. With pages/, the only code that imports Streamlit."""

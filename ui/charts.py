@@ -1,0 +1,54 @@
+"""Showing charts and tables, each with its downloads."""
+
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from core.figures.style import Chart
+from core.figures.tables import MOST_COLUMNS, displayable
+from ui.text import prose
+
+_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
+
+
+def show(chart: Chart, name: str, *, brief: bool = False) -> None:
+    """The picture, then its sentence. The camera in its corner saves a PNG."""
+    config = {
+        "displaylogo": False,
+        "modeBarButtons": [_TOOLS],
+        "displayModeBar": "hover" if brief else True,
+        "toImageButtonOptions": {"format": "png", "filename": name, "scale": 2},
+    }
+    height = chart.figure.layout.height
+    st.plotly_chart(chart.figure, key=f"chart:{name}", config=config, alt=chart.sentence, height=height)
+    if not brief:
+        with st.container(horizontal=True, vertical_alignment="top", wrap=False):
+            st.markdown(prose(chart.sentence), width="stretch")
+            if not chart.numbers.empty:
+                download(chart.numbers, name)
+
+
+def download(frame: pd.DataFrame, name: str, label: str = "CSV") -> None:
+    from core.export.files import to_csv
+
+    st.download_button(
+        label,
+        lambda: to_csv(frame),
+        f"{name}.csv",
+        "text/csv",
+        key=f"csv:{name}",
+        help="Download these numbers",
+        on_click="ignore",
+        type="tertiary",
+        icon=":material/download:",
+    )
+
+
+def table(frame: pd.DataFrame, alt: str, *, index: bool = False, exact: bool = False, **more: Any) -> None:
+    """Numbers show four significant digits unless `exact`."""
+    frame = displayable(frame.iloc[:, :MOST_COLUMNS])
+    rounded = st.column_config.NumberColumn(format="%.4g")
+    small = [name for name, column in frame.items() if column.dtype.kind == "f" and not column.abs().max() >= 1e4]
+    config = ({} if exact else dict.fromkeys(small, rounded)) | more.pop("column_config", {})
+    st.dataframe(frame, hide_index=not index, alt=alt, column_config=config, placeholder="–", **more)

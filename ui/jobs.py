@@ -1,0 +1,79 @@
+"""Long work on screen: starting it, its progress bar, and Cancel."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+from core.table.table import digest_of
+from ui.state import identity, session, view
+from ui.tasks import Task, runner
+from ui.text import prose, refuse
+
+if TYPE_CHECKING:
+    from core.pipeline.dataset import Dataset
+
+T = TypeVar("T")
+
+QUICK_CELLS = 300_000
+_PATIENCE = 0.7
+"""Work that ends within these seconds appears without a progress bar."""
+
+
+def is_small(dataset: "Dataset") -> bool:
+    """Whether work on it should start without being asked for."""
+    return dataset.table.rows <= 10_000 and dataset.table.rows * len(dataset.sorts) <= QUICK_CELLS
+
+
+def computed(name: str, title: str, function: Callable[..., T], *args: Any, unasked: bool = True) -> T | None:
+    """The result of `function(*args)` from a worker, or None while there is none to show.
+
+    Unless `unasked`, the work waits for a button, and meanwhile an earlier result is returned and marked as outdated.
+    """
+    tasks, digest = session().tasks, digest_of(*map(identity, args))
+    done, task = tasks.finished(name), tasks.latest(name)
+    if done and done.digest == digest:
+        if task and task is not done:
+            task.job.cancel()
+        return done.job.result
+
+    def start() -> None:
+        tasks.start(name, Task(title, digest, runner().submit(function, *args)))
+
+    with st.container():
+        if unasked and not (task and task.digest == digest):
+            start()
+        if (task := tasks.latest(name)) and task.digest == digest:
+            if not task.job.wait(_PATIENCE):
+                progress_of(name, task)
+                return None
+            if task.job.state == "done":
+                st.rerun()  # the sidebar, drawn before, may show the result too
+            if task.job.state == "failed":
+                refuse(task.job.error)
+            else:
+                st.info(f"{title} was cancelled.", icon=":material/cancel:")
+        st.button(f"Run: {title}", key=f"start:{name}", type="primary", icon=":material/play_arrow:", on_click=start)
+        if done and not unasked:
+            st.warning("Outdated: this result is of an earlier recipe or setting.", icon=":material/history:")
+            return done.job.result
+    return None
+
+
+def quickly(name: str, title: str, function: Callable[..., T], dataset: "Dataset", *args: Any) -> T | None:
+    """At once on a small table, where a worker might be busy and would be no faster; in a worker otherwise."""
+    return view(function, dataset, *args) if is_small(dataset) else computed(name, title, function, dataset, *args)
+
+
+def progress_of(name: str, task: Task) -> None:
+    session().tasks.on_screen.add(name)
+    _progress(name, task)
+
+
+@st.fragment(run_every=0.5)
+def _progress(name: str, task: Task) -> None:
+    if not task.job.active:
+        st.rerun()
+    with st.container(border=True):
+        st.progress(task.job.share, prose(f"{task.title}: {task.job.doing}"))
+        st.button("Cancel", key=f"cancel:{name}", on_click=task.job.cancel, icon=":material/stop_circle:")

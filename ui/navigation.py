@@ -1,0 +1,41 @@
+"""The pages, in the order of the work, and the links between them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+_FOLDER = Path(__file__).resolve().parents[1] / "pages"
+
+
+@dataclass(frozen=True)
+class Page:
+    key: str
+    title: str
+
+    @property
+    def path(self) -> Path:
+        return _FOLDER / f"{self.key}.py"
+
+
+_ALL = [
+    Page("load", "Load"),
+    Page("missing", "Missing values"),
+    Page("plots", "Plots"),
+    Page("outliers", "Outliers"),
+    Page("encode", "Encode"),
+    Page("scale", "Scale"),
+    Page("projections", "Projections"),
+    Page("evaluate", "Evaluate"),
+    Page("export", "Export"),
+]
+PAGES = {page.key: page for page in _ALL}
+
+
+def link(key: str, label: str) -> None:
+    st.page_link(PAGES[key].path, label=label, icon=":material/arrow_forward:", icon_position="right")
+
+
+def next_step(key: str, why: str) -> None:
+    st.divider()
+    link(key, f"Next: {why}")

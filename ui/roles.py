@@ -1,0 +1,101 @@
+"""Choosing the target, the task, the positive class and the other columns' roles."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.models.catalog import MODELS
+from core.phrases import joined
+from core.pipeline.suggest import suggested, with_role, with_target
+from core.pipeline.target import possible_tasks
+from core.recipe.recipe import Recipe, Role
+from core.steps.catalog import STEPS
+from core.workspace import Workspace
+from ui.navigation import link
+from ui.state import edit, view
+from ui.text import remark
+from ui.widgets import editing
+
+_ROLES: dict[Role, tuple[str, str]] = {
+    "group": ("Group", "Rows of one group, such as one patient's, stay on one side of every split."),
+    "time": ("Time", "Models train on earlier rows, and are judged on later ones."),
+    "id": ("Ids", "Names of rows. They are not features."),
+    "ignore": ("Ignore", "Columns that are not features."),
+}
+
+
+def target_picker(workspace: Workspace) -> None:
+    table, target = workspace.prepared, workspace.dataset.target
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.selectbox(
+            "Target: the column to predict",
+            table.names(),
+            index=None,
+            placeholder="Choose a column",
+            width=300,
+            **editing("target", workspace.recipe.target, lambda recipe, name: with_target(recipe, table, name)),
+        )
+        if target is None:
+            return
+        tasks = view(possible_tasks, workspace.dataset.table, target.name)
+        st.selectbox(
+            "Task",
+            sorted(tasks),
+            format_func=str.capitalize,
+            disabled=len(tasks) == 1,
+            help=f"This column allows only {target.task}." if len(tasks) == 1 else None,
+            width=190,
+            **editing("task", target.task, lambda recipe, task: with_target(recipe, table, target.name, task)),
+        )
+        if target.positive is not None:
+            st.selectbox(
+                "Positive class",
+                target.names,
+                help="The class that precision, recall and the curves speak of.",
+                width=190,
+                **editing("positive", target.names[target.positive], lambda recipe, name: recipe.but(positive=name)),
+            )
+
+
+def role_pickers(workspace: Workspace) -> None:
+    table, recipe = workspace.prepared, workspace.recipe
+    with st.expander("Other roles: group, time, ids, ignored columns", type="compact"), st.container(horizontal=True):
+        for role, (label, help_text) in _ROLES.items():
+            names = table.names("datetime", "numeric") if role == "time" else table.names()
+
+            def assigned(recipe: Recipe, chosen: Any, role: Role = role) -> Recipe:
+                return with_role(recipe, role, chosen[-1:] if role in ("group", "time") else chosen)
+
+            st.multiselect(
+                label,
+                [name for name in names if name != recipe.target],
+                help=help_text,
+                placeholder="None",
+                select_all=False,
+                **editing(f"role:{role}", recipe.with_role(role), assigned),
+            )
+    remark(*workspace.dataset.notes)
+
+
+def suggestion(workspace: Workspace) -> None:
+    """Offered while the recipe has a target and no steps."""
+    recipe = workspace.recipe
+    if recipe.target is None:
+        return
+    offer: Recipe = view(suggested, workspace.dataset, recipe)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if recipe.steps or offer == recipe:
+            link("evaluate", "Evaluate the recipe")
+            link("export", "Download the pipeline")
+        elif offer.model:
+            parts = [STEPS[step.kind].label.lower() for step in offer.steps]
+            st.button(
+                "Use the suggested recipe",
+                type="primary",
+                icon=":material/auto_fix_high:",
+                on_click=edit,
+                args=(lambda _: offer,),
+            )
+            st.markdown(
+                f"It will {joined(parts)}, then fit a {MODELS[offer.model.kind].label.lower()}.", width="stretch"
+            )

@@ -1,0 +1,52 @@
+"""What surrounds every page: the sidebar, and a message in place of any traceback."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import streamlit as st
+
+from core.errors import FoldwiseError
+from ui.jobs import progress_of
+from ui.navigation import link
+from ui.state import NotReady, session
+from ui.text import prose, refuse
+
+
+def run_page(page: Any) -> None:
+    now = session()
+    now.tasks.on_screen.clear()
+    with st.sidebar:
+        st.markdown("## :material/stacks: Foldwise")
+        if now.workspace is None:
+            st.caption("Your data set, target, recipe and latest score will appear here.")
+        else:
+            from ui.sidebar import sidebar  # brings in scikit-learn, which the first page should not wait for
+
+            sidebar(now.workspace)
+
+    with st.container():  # always there, so that a message does not shift and redraw the page below
+        if now.refusal:
+            st.error(prose(now.refusal), icon=":material/error:", title="The recipe was not changed")
+            st.toast("The recipe was not changed. The top of the page says why.", icon=":material/error:")
+            now.refusal = None
+    try:
+        with contained():
+            page.run()
+    except NotReady as need:
+        st.info(str(need), icon=":material/info:")
+        link("load", "Go to Load")
+
+    with st.sidebar:
+        for name, task in now.tasks.running().items():
+            if name not in now.tasks.on_screen:
+                progress_of(name, task)
+
+
+@contextmanager
+def contained() -> Iterator[None]:
+    """A user's mistake inside shows as a message, and the rest of the page is still drawn."""
+    try:
+        yield
+    except FoldwiseError as error:
+        refuse(str(error))

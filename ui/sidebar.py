@@ -1,0 +1,104 @@
+"""The sidebar: the data set, the target, the recipe's steps and the latest score."""
+
+import streamlit as st
+
+from core.evaluation.evaluate import Evaluation, evaluation_digest, shown
+from core.models.catalog import MODELS, chosen_model
+from core.recipe.recipe import Phase, Place, Recipe, Step
+from core.steps.catalog import STEPS, summary
+from core.workspace import Workspace
+from ui.forms import step_form
+from ui.state import edit, session
+from ui.steps import available_at
+from ui.text import code, prose, refuse
+
+
+def sidebar(workspace: Workspace) -> None:
+    table, target = workspace.table, workspace.dataset.target
+    aim = f"Target {code(target.name)} ({target.task})" if target else "No target yet"
+    st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns]  \n{aim}")
+    _score(workspace)
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown("**Recipe**", width="stretch")
+        history = workspace.history
+        st.button(
+            "Undo", icon=":material/undo:", type="tertiary", disabled=not history.can_undo, on_click=workspace.undo
+        )
+        st.button(
+            "Redo", icon=":material/redo:", type="tertiary", disabled=not history.can_redo, on_click=workspace.redo
+        )
+    recipe = workspace.recipe
+    with st.container(gap="xsmall"):
+        for place in recipe.places():
+            _step(workspace, place)
+        if not recipe.table and not recipe.steps:
+            st.caption("No steps yet.")
+        for fitted in workspace.trial.defaults:
+            if fitted.needed:
+                st.caption(f"By default: {STEPS[fitted.step.kind].label} ({prose(summary(fitted.step))})")
+        if target:
+            st.markdown(f"Model: {MODELS[chosen_model(recipe.model, target.task).kind].label}")
+
+
+def _score(workspace: Workspace) -> None:
+    evaluation: Evaluation | None = session().tasks.result("evaluate")
+    bundle = session().tasks.result("export")
+    present = evaluation_digest(workspace.dataset, workspace.recipe)
+    if bundle and bundle.evaluation and (evaluation is None or bundle.evaluation.digest == present):
+        evaluation = bundle.evaluation
+    if evaluation is None:
+        st.caption("No score yet.")
+        return
+    metric = evaluation.metrics[0]
+    cv = evaluation.cv(metric.name)
+    with st.container(border=True, gap=None):
+        st.metric(f"{metric.label}, cross-validated", f"{shown(cv.mean)} ± {shown(cv.std)}")
+        outdated = "" if evaluation.digest == present else " :orange-badge[:material/history: Outdated]"
+        st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric.name).mean)}]{outdated}")
+
+
+def _step(workspace: Workspace, place: Place) -> None:
+    number, phase, position, step = place
+    actions = {
+        "Move up": lambda recipe: recipe.swapped(phase, position - 1),
+        "Move down": lambda recipe: recipe.swapped(phase, position),
+        "Switch off" if step.enabled else "Switch on": lambda recipe: recipe.spliced(
+            phase, position, position + 1, step.but(enabled=not step.enabled)
+        ),
+        "Remove": lambda recipe: recipe.spliced(phase, position, position + 1),
+    }
+    impossible = {"Move up": position == 0, "Move down": position == len(workspace.recipe.phase(phase)) - 1}
+    label = f"{number}\\. {STEPS[step.kind].label}"
+    state = "switched off" if not step.enabled else "finds no column" if workspace.trial.idle(number) else ""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"step-{number}"):
+        with st.container(gap=None):
+            st.markdown(f"**{label}**" if step.enabled else f":gray[~~{label}~~]")
+            st.caption("; ".join(filter(None, [state, prose(summary(step))])))
+        offered = ["Edit", *(action for action in actions if not impossible.get(action))]
+        chosen = st.menu_button("Change", offered, key=f"menu:{phase}:{position}", type="tertiary", size="small")
+    if chosen == "Edit":
+        session().choices["edited step"] = step
+        _edit_dialog(workspace, phase, position)
+    elif chosen:
+        edit(actions[chosen])
+        st.rerun()
+
+
+@st.dialog("Edit step")
+def _edit_dialog(workspace: Workspace, phase: Phase, position: int) -> None:
+    now = session()
+    step: Step = now.choices["edited step"]
+    st.markdown(f"**{STEPS[step.kind].label}.** {STEPS[step.kind].help}")
+    available = available_at(workspace, workspace.recipe, phase, position)
+    step_form(step, available, "dialog", lambda changed: now.choices.update({"edited step": changed}))
+
+    def replaced(recipe: Recipe) -> Recipe:
+        return recipe.spliced(phase, position, position + 1, step)
+
+    if st.button("Save", type="primary"):
+        edit(replaced)
+        if now.refusal is None:
+            st.rerun()
+        refuse(now.refusal)
+        now.refusal = None

@@ -1,0 +1,101 @@
+"""What one browser session holds. Nothing here is shared between sessions."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+from pydantic import ValidationError
+
+from core.errors import FoldwiseError
+from core.recipe.recipe import Recipe, explained
+from core.table.options import ReadOptions
+from core.table.source import Source
+from ui.tasks import Tasks, runner
+
+if TYPE_CHECKING:
+    from core.pipeline.dataset import Dataset
+    from core.workspace import Workspace
+
+T = TypeVar("T")
+
+
+class NotReady(Exception):
+    """A page was opened too early. The shell says what it needs, and links to the Load page."""
+
+
+@dataclass(frozen=True)
+class Unread:
+    """A file that could not be read, kept so that other reading options can be tried on it."""
+
+    source: Source
+    options: ReadOptions
+    problem: str
+
+
+@dataclass
+class Session:
+    workspace: "Workspace | None" = None
+    unread: Unread | None = None
+    refusal: str | None = None
+    """Why the last edit was not made."""
+    tasks: Tasks = field(default_factory=Tasks)
+    choices: dict[str, Any] = field(default_factory=dict)
+    """What the user has picked on the pages but is no part of the recipe, such as a chart's columns."""
+    test_looks: set[str] = field(default_factory=set)
+    """The evaluations whose test scores have been shown."""
+
+
+def session() -> Session:
+    if "session" not in st.session_state:
+        st.session_state["session"] = Session()
+    return st.session_state["session"]
+
+
+def open_source(source: Source, recipe: Recipe | None = None) -> None:
+    """Start work on a file. If it cannot be read, the present work stays as it is."""
+    from core.workspace import Workspace  # brings in scikit-learn, which the first page should not wait for
+
+    runner()  # so that the workers are warm by the first evaluation
+    recipe = Recipe() if recipe is None else recipe
+    try:
+        workspace = Workspace(source, recipe)
+    except FoldwiseError as error:
+        session().unread = Unread(source, recipe.read, str(error))
+        return
+    session().tasks.cancel_all()
+    st.session_state["session"] = Session(workspace)
+
+
+def need_table() -> "Workspace":
+    if (workspace := session().workspace) is None:
+        raise NotReady("This page needs a table. Upload a file or pick an example first.")
+    return workspace
+
+
+def need_target() -> "Dataset":
+    dataset = need_table().dataset
+    if dataset.target is None:
+        raise NotReady("This page needs a target. Choose the column to predict first.")
+    return dataset
+
+
+def edit(change: Callable[[Recipe], Recipe]) -> None:
+    """Make an undoable edit of the recipe or, if the result cannot work, keep the recipe and note why."""
+    workspace = need_table()
+    try:
+        workspace.commit(change(workspace.recipe))
+    except (FoldwiseError, ValidationError) as error:
+        session().refusal = explained(error) if isinstance(error, ValidationError) else str(error)
+
+
+def view(function: Callable[..., T], *args: Any) -> T:
+    """`function(*args)`, remembered for this session. Tables and datasets count by their digests."""
+    key = function, *(identity(arg) for arg in args)
+    return need_table().views.get(key, lambda: function(*args))
+
+
+def identity(arg: Any) -> Any:
+    if isinstance(arg, Recipe):
+        return arg.digest()
+    return tuple(arg) if isinstance(arg, list) else getattr(arg, "digest", arg)

@@ -1,0 +1,135 @@
+"""The workbench of the preparation pages: a step's form beside what it does to the training rows."""
+
+import streamlit as st
+
+from core.figures import before_after
+from core.figures.tables import rows_table
+from core.phrases import counted, joined, percent
+from core.pipeline.check import columns_before
+from core.pipeline.preview import MOST_COLUMNS, Preview, preview_step
+from core.pipeline.suggest import usual_position
+from core.pipeline.table_phase import SORT_OF, dropped_rows
+from core.recipe.recipe import Phase, Recipe, Step
+from core.steps._base import Sort, Topic
+from core.steps.catalog import STEPS, about, phase_of
+from core.workspace import Workspace
+from ui import charts
+from ui.forms import step_form
+from ui.jobs import computed, quickly
+from ui.shell import contained
+from ui.state import edit, need_table, session, view
+from ui.text import remark, say
+from ui.widgets import bound, pick, sections
+
+_NEW = "new"
+
+
+def available_at(workspace: Workspace, recipe: Recipe, phase: Phase, position: int) -> dict[str, Sort]:
+    if phase == "steps":
+        return view(columns_before, workspace.dataset, recipe, position)
+    table = workspace.prepared_by(recipe.but(table=recipe.table[:position]))
+    return {name: SORT_OF[kind] for name, kind in table.kinds.items()}
+
+
+def workbench(topic: Topic, first: Step) -> None:
+    """Opens on the recipe's step of this topic if it has one, and otherwise on `first` as a new step."""
+    workspace = need_table()
+    recipe = workspace.recipe
+    own = {str(place.number): place for place in recipe.places() if STEPS[place.step.kind].topic == topic}
+    form, result = st.columns([1, 2.3], gap="medium")
+    with form, st.container(border=True):
+        labels = {number: f"Step {number}: {STEPS[place.step.kind].label}" for number, place in own.items()}
+        labels[_NEW] = "A new step"
+        which = pick("Work on", [*reversed(own), _NEW], f"{topic}:step", format_func=labels.get) if own else _NEW
+        if which == _NEW:
+            tried, phase, position = _new_step(workspace, topic, first)
+        else:
+            tried, phase, position = recipe, own[which].phase, own[which].position
+            _existing_step(workspace, topic, phase, position)
+    with result, contained():
+        if phase == "table":
+            _table_preview(workspace, tried, position)
+        else:
+            _preview(workspace, tried, position, topic)
+
+
+def _existing_step(workspace: Workspace, topic: Topic, phase: Phase, position: int) -> None:
+    step = workspace.recipe.phase(phase)[position]
+    st.caption(STEPS[step.kind].help)
+    available = available_at(workspace, workspace.recipe, phase, position)
+    step_form(step, available, topic, lambda new: edit(lambda r: r.spliced(phase, position, position + 1, new)))
+    st.caption("This step is in the recipe, so changes apply at once.")
+
+
+def _new_step(workspace: Workspace, topic: Topic, first: Step) -> tuple[Recipe, Phase, int]:
+    choices, key, recipe = session().choices, f"{topic}:draft", workspace.recipe
+    step: Step = choices.get(key, first)
+    st.selectbox(
+        "Method",
+        [entry.kind for entry in about(topic)],
+        format_func=lambda kind: STEPS[kind].label,
+        **bound(f"{topic}:kind", step.kind, lambda kind: choices.update({key: Step(kind=kind)})),
+    )
+    st.caption(STEPS[step.kind].help)
+    phase, position = phase_of(step.kind), usual_position(recipe, step)
+    available = available_at(workspace, recipe, phase, usual_position(recipe, step.but(columns=())))
+    step_form(step, available, f"{topic}:new", lambda new: choices.update({key: new}))
+    tried = recipe.spliced(phase, position, position, step)
+    number = position + 1 + (len(recipe.table) if phase == "steps" else 0)
+
+    def add() -> None:
+        edit(lambda _: tried)
+        if session().refusal is None:
+            choices.pop(key, None)
+            choices[f"{topic}:step"] = str(number)
+
+    st.button("Add to recipe", type="primary", icon=":material/add:", on_click=add, help=f"It will be step {number}.")
+    return tried, phase, position
+
+
+def _table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
+    before = workspace.prepared_by(recipe.but(table=recipe.table[:position]))
+    step = recipe.table[position].but(enabled=True)
+    after = workspace.prepared_by(recipe.but(table=(*recipe.table[:position], step)))
+    lost = before.rows - after.rows
+    with st.container(horizontal=True):
+        st.metric("Rows kept", f"{after.rows:,}", border=True)
+        st.metric("Rows dropped", f"{lost:,} ({percent(lost / before.rows)})", border=True)
+    say("This happens before the split. The exported pipeline still scores every row that it is given.")
+    if lost:
+        st.markdown("**The first rows dropped**")
+        charts.table(
+            rows_table(before, view(dropped_rows, before, after)), "Rows that the step drops", index=True, exact=True
+        )
+
+
+def _preview(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) -> None:
+    step = recipe.steps[position]
+    entry, upto = STEPS[step.kind], recipe.but(steps=recipe.steps[: position + 1], model=None)
+    run = computed if entry.slow else quickly
+    preview = run(f"preview:{topic}", "Preview", preview_step, workspace.dataset, upto, position)
+    if preview is None:
+        return
+    if not preview.changes:
+        takes = joined(entry.sorts(entry.resolve(step.params)))
+        st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
+        return
+    overview = ["All columns"] if topic in ("scale", "outliers") and preview.comparable > 1 else []
+    section = sections(f"{topic}:view", *overview, "Before and after", "What it learned")
+    if section == "All columns":
+        charts.show(before_after.all_columns(preview), f"{topic}-all-columns")
+    elif section == "Before and after":
+        _one_column(preview, topic)
+    else:
+        charts.table(preview.learned, "What the step learned from the training rows")
+        say("This is from all the training rows. In cross-validation, each fold learns its own.")
+    remark(*preview.notes)
+    if len(preview.changes) == MOST_COLUMNS:
+        remark(f"The charts cover {counted(MOST_COLUMNS, 'column')}. To see others, choose them in the form.")
+
+
+def _one_column(preview: Preview, topic: Topic) -> None:
+    name = pick("Column to look at", list(preview.changes), f"{topic}:column", width=320)
+    charts.show(before_after.one_column(preview, name), f"{topic}-before-and-after")
+    if len(rows := preview.changes[name].rows):
+        charts.table(rows, "A few rows before and after the step")

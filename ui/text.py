@@ -1,0 +1,45 @@
+"""Users' text stays text. Streamlit reads Markdown almost everywhere, and only a code span turns all of it off."""
+
+import re
+
+import streamlit as st
+
+_QUOTED = re.compile(r"“([^“”]*)”")
+_RISKY = re.compile(r"[\[\]<>*`$~|\\&@#]|^\W*_|_\W*$|:\S|www\.")
+
+
+def code(value: object) -> str:
+    """Markdown that shows the value as it is."""
+    text = " ".join(str(value).splitlines()) or " "
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
+
+
+def prose(message: str) -> str:
+    """Markdown for a plain sentence from core. What it quotes becomes a code span, as does any word with markup."""
+    parts = _QUOTED.split(" ".join(message.splitlines()))
+    pieces = [code(part) if quoted % 2 else _defused(part) for quoted, part in enumerate(parts)]
+    # Two spans that touch would fuse their backticks, and then neither would be a span.
+    return "".join(f"\u200a{piece}\u200a" if "`" in piece[:1] + piece[-1:] else piece for piece in pieces)
+
+
+def _defused(text: str) -> str:
+    return re.sub(r"\S+", lambda word: code(word[0]) if _RISKY.search(word[0]) else word[0], text)
+
+
+def say(message: str) -> None:
+    st.markdown(prose(message))
+
+
+def remark(*messages: str) -> None:
+    for message in messages:
+        st.caption(prose(message))
+
+
+def warn(*messages: str) -> None:
+    for message in messages:
+        st.warning(prose(message), icon=":material/warning:")
+
+
+def refuse(message: str) -> None:
+    st.error(prose(message), icon=":material/error:")
