@@ -26,7 +26,7 @@ if bundle:
     with st.container(horizontal=True):
         download = partial(st.download_button, icon=":material/download:", on_click="ignore")
         download(
-            "Download pipeline.pkl", partial(bundle.files.get, "pipeline.pkl", b""), "pipeline.pkl", type="primary"
+            "Download pipeline.pkl", bundle.pickled, "pipeline.pkl", type="primary"
         )
         download("requirements.txt", bundle.files["requirements.txt"], "requirements.txt")
         download("Everything, as a zip", bundle.zipped, "foldwise-bundle.zip")

@@ -27,10 +27,14 @@ elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
         )
         found = view(find_outliers, table, numbers, rule, factor)
         column = pick("Column", list(found.by_column["column"]), "outliers:found in", width=300)
-    left, right = st.columns([2, 3], gap="medium")
-    with left:
-        charts.show(outlier_counts(found, table.rows), "outliers-by-column")
-    with right:
+    histogram = st.container()
+    if len(found.rows):
+        counts, histogram = st.columns([2, 3], gap="medium")
+        with counts:
+            charts.show(outlier_counts(found, table.rows), "outliers-by-column")
+    else:
+        histogram.success("This rule finds no outlier in any column.", icon=":material/check:")
+    with histogram:
         charts.show(view(with_bounds, table, column, rule, factor), "outlier-bounds")
     rows = view(find_outliers, table, [column], rule, factor).rows
     if len(rows):

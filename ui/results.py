@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.evaluation import sweeps
 from core.evaluation.evaluate import Evaluation
+from core.evaluation.metrics import METRICS
 from core.evaluation.predictions import Predictions
 from core.evaluation.settings import tunables
 from core.figures import evaluation as figures
@@ -21,7 +22,10 @@ from ui.widgets import pick, switch
 
 def metric_picker(evaluation: Evaluation) -> str:
     labels = {metric.name: metric.label for metric in evaluation.metrics}
-    return pick("Metric", list(labels), "metric", format_func=labels.get, width=260)
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        name = pick("Metric", list(labels), "metric", format_func=labels.get, width=240)
+        st.caption(METRICS[name].help)
+    return name
 
 
 def scores(evaluation: Evaluation) -> None:
@@ -29,7 +33,7 @@ def scores(evaluation: Evaluation) -> None:
     charts.show(figures.fold_scores(evaluation, metric_picker(evaluation)), "fold-scores")
     table = evaluation.table(with_test=evaluation.digest in looks)
     number = st.column_config.NumberColumn(format="%.3f")
-    charts.table(table, "Every metric", column_config=dict.fromkeys(table.columns[1:-1], number))
+    charts.table(table, "Every metric", column_config=dict.fromkeys(table.columns[1:], number))
     if evaluation.test is None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -66,11 +70,9 @@ def validation_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -
     if not offered:
         st.info("Nothing in this recipe has a parameter to vary. Choose another model, or add PCA.")
         return
-    with st.container(horizontal=True):
-        tunable = offered[
-            pick("Parameter", list(offered), "swept", format_func=lambda path: offered[path].label, width=260)
-        ]
-        metric = metric_picker(evaluation)
+    with st.container(horizontal=True, wrap=False):
+        path = pick("Parameter", list(offered), "swept", format_func=lambda path: offered[path].label, width=200)
+        tunable, metric = offered[path], metric_picker(evaluation)
     arguments = dataset, recipe, tunable, tunable.param.sweep
     found = computed("validation", "Validation curve", sweeps.validation_curve, *arguments, unasked=is_small(dataset))
     _sweep(found, metric, sweeps.validation_sentence, "validation-curve")

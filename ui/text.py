@@ -5,7 +5,7 @@ import re
 import streamlit as st
 
 _QUOTED = re.compile(r"“([^“”]*)”")
-_RISKY = re.compile(r"[\[\]<>*`$~|\\&@#]|^\W*_|_\W*$|:\S|www\.")
+_RISKY = re.compile(r"[\[\]>*`$~|\\&@#]|<\S|^\W*_|_\W*$|:\S|www\.")
 
 
 def code(value: object) -> str:

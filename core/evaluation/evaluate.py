@@ -90,7 +90,7 @@ class Evaluation:
             row["Baseline"] = self.baseline(metric.name).mean
             if with_test and self.test:
                 row |= {"Test": self.test.scores[metric.name], "Test baseline": self.test.baseline[metric.name]}
-            rows.append(row | {"What it means": metric.help})
+            rows.append(row)
         return pd.DataFrame(rows)
 
     def to_data(self) -> dict[str, Any]:

@@ -35,7 +35,7 @@ def predict(model: Any, X: Any, rows: np.ndarray, target: Target) -> Predictions
         return Predictions(rows, target.y[rows], predicted)
     known = class_scores(model, X)
     # A class that the training rows lacked gets the lowest score there is.
-    scores = np.full((len(rows), len(target.classes)), min(0, known.min()))
+    scores = np.full((len(rows), len(target.classes)), min(0, known.min()), dtype=float)
     scores[:, model.classes_] = known
     return Predictions(rows, target.y[rows], predicted, scores)
 

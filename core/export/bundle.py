@@ -45,6 +45,9 @@ class Bundle:
     evaluation: Evaluation | None
     notes: tuple[str, ...]
 
+    def pickled(self) -> bytes:
+        return self.files["pipeline.pkl"]
+
     def zipped(self) -> bytes:
         archive = io.BytesIO()
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as opened:

@@ -22,7 +22,7 @@ _MOST_CLASSES_DRAWN = 60
 
 def fold_scores(evaluation: Evaluation, metric: str) -> Chart:
     spreads = {"This recipe": evaluation.cv(metric), "Baseline": evaluation.baseline(metric)}
-    drawn = blank(f"{METRICS[metric].label}: each fold, and the mean", height=170)
+    drawn = blank(f"{METRICS[metric].label}: each fold, and the mean", height=190)
     for row, (spread, colour) in enumerate(zip(spreads.values(), (BLUE, GREY), strict=True)):
         folds = {"color": faded(colour, 0.55), "size": 11}
         drawn.add_scatter(x=spread.folds, y=[row] * len(spread.folds), mode="markers", marker=folds, hoverinfo="x")
@@ -30,7 +30,7 @@ def fold_scores(evaluation: Evaluation, metric: str) -> Chart:
         drawn.add_scatter(x=[spread.mean], y=[row], mode="markers", marker=mean, hoverinfo="x")
     drawn.update_yaxes(**ticks(spreads), range=[1.6, -0.6]).update_xaxes(showgrid=True, zeroline=False)
     numbers = pd.DataFrame({"fold": range(1, len(evaluation.folds) + 1)} | {k: s.folds for k, s in spreads.items()})
-    return Chart(drawn.update_layout(margin_t=10), evaluation.verdict(metric), numbers)
+    return Chart(drawn, evaluation.verdict(metric), numbers)
 
 
 def confusion_matrix(predictions: Predictions, target: Target) -> Chart:

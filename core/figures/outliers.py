@@ -18,7 +18,7 @@ def outlier_counts(found: Outliers, rows: int) -> Chart:
     )
     drawn.update_xaxes(rangemode="nonnegative", tickformat=",d", dtick=1 if top["outliers"].max() < 6 else None)
     affected = f"{counted(len(found.rows), 'row')} ({percent(len(found.rows) / rows)})"
-    sentence = f"This rule finds an outlier in {affected}." if len(found.rows) else "This rule finds no outlier."
+    sentence = f"This rule finds an outlier in {affected}."
     return Chart(drawn.update_layout(height=380), sentence, found.by_column)
 
 
@@ -40,7 +40,7 @@ def with_bounds(table: Table, name: str, rule: str, factor: float | None) -> Cha
         return Chart(drawn, f"By this rule {quoted(name)} has no spread, so nothing counts as an outlier.", numbers)
     drawn.add_vline(low, line=GUIDE).add_vline(high, line=GUIDE)
     sentence = (
-        f"In {quoted(name)}, {counted(int((values < low).sum()), 'value')} below {figure(low)} and "
-        f"{int((values > high).sum()):,} above {figure(high)} count as outliers."
+        f"In {quoted(name)}, outliers lie below {figure(low)} ({counted(int((values < low).sum()), 'value')}) "
+        f"or above {figure(high)} ({counted(int((values > high).sum()), 'value')})."
     )
     return Chart(drawn, sentence, numbers)

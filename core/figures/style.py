@@ -91,6 +91,7 @@ def styled(figure: go.Figure, height: int, legend: str | None = None) -> go.Figu
         height=height,
         margin={"l": 10, "r": 10, "t": 34, "b": 10},
         showlegend=legend is not None,
+        legend_itemsizing="constant",
         legend_title_text=legend and text(legend, 24),
         hoverlabel_namelength=-1,
     )

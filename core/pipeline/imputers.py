@@ -22,6 +22,7 @@ _METHODS = {
     "Most frequent": Step(kind="impute", params={"strategy": "most_frequent"}),
     "k-NN": Step(kind="impute_knn"),
     "Iterative": Step(kind="impute_iterative"),
+    "Interpolation, file order": Step(kind="interpolate"),
 }
 
 
@@ -59,9 +60,8 @@ def compare_imputers(dataset: Dataset, column: str, progress: Progress = silent)
     with warnings.catch_warnings(action="ignore", category=UserWarning), np.errstate(all="ignore"):
         closeness = flow.X[flow.named("numeric")].corrwith(flow.X[column]).abs().fillna(0)
         helpers = tuple({column, *closeness.nlargest(MOST_COLUMNS).index})
-        methods = _METHODS | {"Interpolation": Step(kind="interpolate", params={"order_by": None})}
-        for done, (name, step) in enumerate(methods.items()):
-            progress(done / len(methods), name)
+        for done, (name, step) in enumerate(_METHODS.items()):
+            progress(done / len(_METHODS), name)
             filled = flow.then(None, step.but(columns=helpers)).filled([column])
             guesses[name] = filled.X[column].to_numpy()[hidden]
     return Comparison(column, rows, hidden, len(dataset.train), values[hidden], guesses)

@@ -58,11 +58,9 @@ class Preview:
     @property
     def sentence(self) -> str:
         counts = {"rows": self.rows, "columns": self.columns, "gaps": self.gaps}
-        changed = [
-            f"the table's {noun} go from {old:,} to {new:,}" for noun, (old, new) in counts.items() if old != new
-        ]
+        changed = [f"{noun} go from {old:,} to {new:,}" for noun, (old, new) in counts.items() if old != new]
         same = f"it keeps the {counted(self.rows[0], 'row')} and {counted(self.columns[0], 'column')}"
-        return f"In the training rows, {', and '.join(changed) or same}."
+        return f"Over the whole training table, {', and '.join(changed) or same}."
 
 
 def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Progress = silent) -> Preview:

@@ -11,7 +11,7 @@ from core.recipe.params import Params
 from core.steps._base import Fitting, Stage, Transform
 from core.steps._parts import by_columns, chained
 
-_PARTS = {"year": "dt.year", "month": "dt.month", "day": "dt.day", "weekday": "dt.weekday", "hour": "dt.hour"}
+_PARTS = {"year": "dt.year", "month": "dt.month", "day": "dt.day", "weekday": "dt.day_of_week", "hour": "dt.hour"}
 
 
 def _build(params: Params, fitting: Fitting) -> Any:

@@ -12,7 +12,7 @@ from itertools import islice
 from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.table.layout import Row
-from core.table.notes import Note
+from core.table.notes import Fix, Note
 from core.table.options import ReadOptions
 
 ENCODINGS = (
@@ -70,10 +70,7 @@ class Dialect:
 
 
 def find_dialect(data: bytes, options: ReadOptions) -> tuple[Dialect, list[Note]]:
-    notes = []
-    encoding = _known(options.encoding) if options.encoding else _detect_encoding(data)
-    if not options.encoding and encoding not in ("ascii", "utf-8", "utf-8-sig"):
-        notes.append(Note(f"Read the text as {encoding}. If letters look wrong, choose another encoding."))
+    encoding, notes = (_known(options.encoding), []) if options.encoding else _detect_encoding(data)
     if encoding in ("ascii", "utf-8"):
         encoding = "utf-8-sig"  # the same, and it also drops a byte-order mark
 
@@ -100,16 +97,25 @@ def _tight(lines: Iterator[str], dialect: Dialect) -> Iterator[str]:
     return (padding.sub("", line) for line in lines)
 
 
-def _detect_encoding(data: bytes) -> str:
+def _detect_encoding(data: bytes) -> tuple[str, list[Note]]:
     import chardet
 
     found = chardet.detect(data, max_bytes=len(data), include_encodings=ENCODINGS, compat_names=False)
-    if found["encoding"] is None:
+    if (encoding := found["encoding"]) is None:
         raise FoldwiseError(
             f"The file is not a table: it holds binary data ({found['mime_type']}). "
             "Choose a CSV, TSV, Excel or Parquet file."
         )
-    return found["encoding"]
+    if encoding in ("ascii", "utf-8", "utf-8-sig"):
+        return encoding, []
+    line = next((line for line in _lines(data, encoding) if not line.isascii()), "")
+    sample = next((word for word in re.split(r'[,;\t|"]', line.strip()) if not word.isascii()), None)
+    shown = f", which gives {quoted(sample)}" if sample else ""
+    message = f"Read the text as {encoding}{shown}. If letters look wrong, choose another encoding."
+    # A few accented words are little to go by, and chardet then sometimes takes them for Cyrillic.
+    if encoding != "cp1252" and found["confidence"] < 0.1:
+        return encoding, [Note(message, check=True, fix=Fix("Read as Western European", {"encoding": "cp1252"}))]
+    return encoding, [Note(message)]
 
 
 def _known(encoding: str) -> str:
@@ -155,7 +161,7 @@ def _sniff(lines: list[str], separator: str | None) -> tuple[str, str | None]:
     chosen = separator or (found.delimiter if found else "")
     if chosen == " ":
         return _spaces(lines) or " ", escape
-    if not separator and (spaces := _spaces(lines)) and chosen not in _header_of_aligned(lines, spaces):
+    if not separator and chosen == "," and (spaces := _spaces(lines)) and _commas_are_in_numbers(lines, spaces):
         return spaces, escape
     return chosen or _spaces(lines) or ",", escape
 
@@ -176,9 +182,9 @@ def _spaces(lines: list[str]) -> str | None:
     return best
 
 
-def _header_of_aligned(lines: list[str], spaces: str) -> str:
-    """The first line as wide as the last. If it lacks the sniffed separator, that was a comma inside numbers."""
+def _commas_are_in_numbers(lines: list[str], spaces: str) -> bool:
+    """Whether every comma stands between digits, below a header that has none and is spaced as the rows are."""
     filled = [line for line in lines if line.strip()]
     width = len(_split(filled[-1], spaces))
-    candidates = [line for line in filled if len(_split(line, spaces)) == width]
-    return "".join(filled[: filled.index(candidates[0]) + 1])
+    has_header = any("," not in line and len(_split(line, spaces)) == width for line in filled)
+    return has_header and not re.search(r"\D,|,\D", "".join(filled))

@@ -1,0 +1,187 @@
+"""One set of checks over every entry of the catalogs."""
+
+import io
+import pickle
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.evaluation.evaluate import fit_and_predict
+from core.figures import before_after
+from core.models.catalog import MODELS
+from core.pipeline.dataset import dataset_of
+from core.pipeline.preview import preview_step
+from core.recipe.params import Choice, Flag
+from core.recipe.recipe import Recipe
+from core.steps.catalog import STEPS, phase_of, summary
+from tests.support import assert_same_predictions, bundle_of, pipeline_of, read, recipe, run_without_foldwise, step
+
+# What an entry needs beyond its defaults to apply to the table below, and why.
+SETTINGS = {
+    "drop_columns": step("drop_columns", ["weight"]),  # by default it would drop them all
+    "interpolate": step("interpolate", order_by="day"),  # so that the order does not depend on which rows are scored
+}
+
+
+def make_rows(count=90, seed=0):
+    random = np.random.default_rng(seed)
+    size = random.gamma(4, 2, count).round(2) + 1
+    frame = pd.DataFrame(
+        {
+            "size": size,
+            "weight": (size * 3 + random.gamma(2, 2, count)).round(1),
+            "age": random.integers(1, 70, count),
+            "colour": random.choice(["red", "green", "blue", "3", "0.9"], count),
+            "member": random.choice([True, False], count),
+            "day": (pd.Timestamp("2024-01-01") + pd.to_timedelta(random.permutation(count) * 3, "D")).strftime(
+                "%Y-%m-%d"
+            ),
+            "remark": [
+                " ".join(random.choice(["good", "bad", "late", "very", "box", "fine", "torn"], 6)) for _ in size
+            ],
+        }
+    )
+    frame = frame.mask(random.random(frame.shape) < [0.08, 0.08, 0, 0.08, 0.05, 0, 0.05])
+    amount = (size + random.normal(0, 2, count)).round(2)
+    return frame.assign(amount=amount, label=np.select([amount > 11, amount > 7], ["high", "mid"], "low"))
+
+
+ROWS = make_rows()
+TABLE = read(ROWS)
+ROLES = {"classification": ("label", "amount"), "regression": ("amount", "label")}
+
+
+def recipe_for(task, **fields):
+    target, other = ROLES[task]
+    quick = {"kind": "linear"} if task == "regression" else {"kind": "logistic", "params": {"max_iter": 8}}
+    return recipe(**{"target": target, "roles": {other: "ignore"}, "cv": {"folds": 2}, "model": quick, **fields})
+
+
+def variants(entry, base):
+    """The entry as it comes, and with each other value of each of its choices and flags."""
+    yield "default", base
+    for param in entry.params:
+        options = param.options if isinstance(param, Choice) else (True, False) if isinstance(param, Flag) else ()
+        enabling = {other: values[0] for other, values in param.when.items()}
+        for value in options:
+            if value != base.get(param.name, param.default):
+                yield f"{param.name}={value}", base | enabling | {param.name: value}
+
+
+def cases():
+    for entry in STEPS:
+        base = SETTINGS.get(entry.kind, step(entry.kind))
+        for task in entry.tasks or ["regression"]:
+            for name, params in variants(entry, base["params"]):
+                yield (
+                    f"{entry.kind}-{task[:5]}-{name}",
+                    recipe_for(task, **{phase_of(entry.kind): [base | {"params": params}]}),
+                )
+    for entry in MODELS:
+        for task in entry.estimators:
+            few = {
+                name: 10 for name in ("n_estimators", "max_iter") if name in entry.params_for(task) and entry.takes_gaps
+            }
+            for name, params in variants(entry, few):
+                if params.get("solver") != "liblinear":  # it takes two classes only
+                    model = {"kind": entry.kind, "params": params}
+                    yield f"{entry.kind}-{task[:5]}-{name}", recipe_for(task, steps=[step("scale")], model=model)
+
+
+CASES = dict(cases())
+every_case = pytest.mark.parametrize("made", CASES.values(), ids=CASES)
+
+
+def needs_history(made):
+    return any(STEPS[place.step.kind].in_order for place in made.places())
+
+
+@every_case
+def test_json_round_trip(made):
+    assert Recipe.from_json(made.to_json()) == made
+    assert all(isinstance(summary(place.step), str) for place in made.places())
+
+
+@every_case
+def test_learns_from_training_rows_only(made):
+    """Whatever the test rows hold, the model says the same of the training rows."""
+    dataset = dataset_of(TABLE, made)
+    frame = dataset.table.frame.copy()
+    held_out = np.isin(np.arange(len(frame)), dataset.test)
+    for name in dataset.table.names("numeric"):
+        frame[name] = frame[name].mask(held_out, frame[name] * 50 + 1000)
+    frame["colour"] = frame["colour"].mask(held_out, "blue")
+    y = np.where(held_out, dataset.target.y[0], dataset.target.y)
+    spoiled = replace(dataset, table=replace(dataset.table, frame=frame), target=replace(dataset.target, y=y))
+
+    (clean,), (other,) = (fit_and_predict(each, made, each.train, [each.train], []) for each in (dataset, spoiled))
+    np.testing.assert_array_equal(clean.predicted, other.predicted)
+    np.testing.assert_array_equal(clean.scores, other.scores)
+
+
+@every_case
+def test_the_pickle_is_plain_agrees_with_the_app_and_takes_gaps_and_unseen_values(made):
+    pipeline = pipeline_of(bundle_of(TABLE, made))
+    dataset = dataset_of(TABLE, made)
+    everyone = np.arange(dataset.table.rows)
+    (in_app,) = fit_and_predict(dataset, made, everyone, [everyone], [])
+    kept = dataset.table.frame.index
+    raw = ROWS.drop(columns=["label", "amount"])
+    predicted = pipeline.predict(raw.iloc[:, ::-1].assign(extra=1))
+    if not (needs_history(made) and len(kept) < len(raw)):
+        assert_same_predictions(predicted[kept], dataset.target.labels(in_app.predicted))
+
+    strange = raw.head(3).assign(colour="mauve", age=[1e4, np.inf, 0.5], remark="never heard before", day="1999-12-31")
+    answers = pipeline.predict(pd.concat([strange, pd.DataFrame(np.nan, [0], raw.columns)]))
+    assert pd.notna(answers).all()
+    if needs_history(made):
+        with pytest.raises(ValueError, match="neighbouring rows"):
+            pipeline.predict(raw.head(1))
+        return
+    for row in [*raw.drop_duplicates("colour").index, *raw.index[raw.isna().any(axis=1)][:3]]:
+        alone = pd.read_csv(io.StringIO(raw.loc[[row]].to_csv(index=False)))
+        assert_same_predictions(pipeline.predict(alone), predicted[[row]])
+
+
+@pytest.mark.parametrize(
+    "made",
+    [made for name, made in CASES.items() if name.split("-")[0] in STEPS and made.steps],
+    ids=lambda made: made.steps[0].kind,
+)
+def test_says_what_it_learned_and_has_a_before_and_after(made):
+    preview = preview_step(dataset_of(TABLE, made), made, 0)
+    assert len(preview.learned)
+    assert preview.changes
+    for name in preview.changes:
+        assert before_after.one_column(preview, name).figure.data
+
+
+def test_every_entry_predicts_in_a_process_without_foldwise(tmp_path):
+    expected = {}
+    for name, made in CASES.items():
+        if name.endswith("default"):
+            bundle = bundle_of(TABLE, made)
+            (tmp_path / f"{name}.pkl").write_bytes(bundle.files["pipeline.pkl"])
+            expected[name] = pipeline_of(bundle).predict(ROWS)
+    ROWS.to_csv(tmp_path / "rows.csv", index=False)
+    script = """
+import pathlib, pickle, pandas as pd
+rows = pd.read_csv("rows.csv")
+found = {path.stem: pickle.loads(path.read_bytes()).predict(rows) for path in pathlib.Path().glob("*.pkl")}
+pathlib.Path("found").write_bytes(pickle.dumps(found))
+"""
+    run_without_foldwise(script, tmp_path)
+    found = pickle.loads((tmp_path / "found").read_bytes())
+    assert found.keys() == expected.keys()
+    for name in expected:
+        assert_same_predictions(found[name], expected[name])
+
+
+@pytest.mark.parametrize("entry", [*STEPS, *MODELS], ids=lambda entry: entry.kind)
+def test_defaults_and_sweeps_are_allowed_values(entry):
+    assert entry.help.endswith(".")
+    for param in entry.params:
+        assert all(param.allows(value) for value in (param.default, *param.sweep))
+        assert all(entry.param(other).allows(value) for other, values in param.when.items() for value in values)

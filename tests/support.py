@@ -1,0 +1,105 @@
+"""What several test files need."""
+
+import io
+import json
+import pickle
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from core.examples import EXAMPLES
+from core.export.bundle import build_bundle
+from core.pipeline.dataset import dataset_of
+from core.pipeline.fit import fit_steps
+from core.recipe.recipe import Recipe
+from core.table.options import ReadOptions
+from core.table.read import read_table
+from core.table.source import Source
+
+ROOT = Path(__file__).resolve().parents[1]
+INPUTS = ROOT / "tests" / "inputs"
+EXPECTED = json.loads((INPUTS / "expected.json").read_text(encoding="utf-8"))
+
+_WITHOUT_FOLDWISE = """
+import sys
+sys.modules.update(dict.fromkeys(["core", "ui", "foldwise", "streamlit"]))
+"""
+
+
+def read(content, **options):
+    """A table from CSV text, bytes or a DataFrame."""
+    if isinstance(content, pd.DataFrame):
+        content = content.to_csv(index=False)
+    return read_table(
+        Source("t.csv", content.encode() if isinstance(content, str) else content), ReadOptions(**options)
+    )
+
+
+@cache
+def example(key):
+    return read_table(EXAMPLES[key].source())
+
+
+def raw_example(key):
+    return pd.read_csv(io.BytesIO(EXAMPLES[key].content()))
+
+
+def recipe(**fields):
+    return Recipe.from_data({"version": 1, **fields})
+
+
+def step(kind, columns="all", **params):
+    return {"kind": kind, "columns": columns, "params": params}
+
+
+def transformed(table, /, *steps, **fields):
+    """The training rows after these steps."""
+    made = recipe(steps=steps, **fields)
+    dataset = dataset_of(table, made)
+    return fit_steps(dataset, made, dataset.train).X
+
+
+def bundle_of(table, made):
+    return build_bundle(dataset_of(table, made), made)
+
+
+class PlainUnpickler(pickle.Unpickler):
+    """Loads only what the contract allows a pickle to hold."""
+
+    def find_class(self, module, name):
+        package = module.split(".")[0]
+        allowed = package in ("sklearn", "scipy", "pandas", "numpy") or package in sys.stdlib_module_names
+        assert allowed and package not in ("types", "marshal") and "arrow" not in module.lower(), (module, name)
+        return super().find_class(module, name)
+
+
+def pipeline_of(bundle):
+    return PlainUnpickler(io.BytesIO(bundle.files["pipeline.pkl"])).load()
+
+
+def run_without_foldwise(script, folder):
+    """What the script prints, in a process that cannot import any of Foldwise."""
+    done = subprocess.run(
+        [sys.executable, "-I", "-X", "utf8", "-W", "error::FutureWarning", "-c", _WITHOUT_FOLDWISE + script],
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
+        check=False,
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+def notes_of(table):
+    return "\n".join(note.text for note in table.notes)
+
+
+def assert_same_predictions(one, other):
+    if np.asarray(one).dtype.kind == "f":
+        np.testing.assert_allclose(one, other, rtol=1e-7, atol=1e-9)
+    else:
+        assert list(one) == list(other)

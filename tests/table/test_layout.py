@@ -1,0 +1,247 @@
+import gzip
+import io
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from core.errors import FoldwiseError
+from core.table import source
+from core.table.read import read_table
+from core.table.source import Source
+from tests.support import bundle_of, notes_of, pipeline_of, read, recipe
+
+TOWNS = ["Alder", "Birch", "Cedar"] * 4
+CLEAN = pd.DataFrame(
+    {"town": TOWNS, "size": [i * 1.5 + 1 for i in range(12)], "price": [i * i % 7 + 0.25 for i in range(12)]}
+)
+TEXT = CLEAN.to_csv(index=False)
+HEADER, *LINES = TEXT.splitlines()
+
+
+def lines(*parts):
+    return "\n".join(parts) + "\n"
+
+
+def zipped(**members):
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as opened:
+        for name, data in members.items():
+            opened.writestr(name, data)
+    return archive.getvalue()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    book.save(saved := io.BytesIO())
+    return saved.getvalue()
+
+
+GRID = [list(CLEAN.columns), *CLEAN.to_numpy().tolist()]
+SAVED = {
+    "semicolons and decimal commas": CLEAN.to_csv(index=False, sep=";", decimal=","),
+    "tabs": CLEAN.to_csv(index=False, sep="\t"),
+    "bars": CLEAN.to_csv(index=False, sep="|"),
+    "all quoted": CLEAN.to_csv(index=False, quoting=1),
+    "padded quotes": CLEAN.to_csv(index=False, quoting=1).replace('","', '", "'),
+    "spaces after commas": TEXT.replace(",", ", "),
+    "crlf": TEXT.replace("\n", "\r\n"),
+    "cr": TEXT.replace("\n", "\r"),
+    "no last line end": TEXT.rstrip(),
+    "byte-order mark": TEXT.encode("utf-8-sig"),
+    "utf-16": TEXT.encode("utf-16"),
+    "sep line": "sep=;\n" + TEXT.replace(",", ";"),
+    "titles": lines("House prices", "Exported 2024-07-01, all towns", "") + TEXT,
+    "padded titles": lines("House prices,,", "Year:,2024,", ",,") + TEXT,
+    "comments": lines("# made by a script", "# units: none, none, none") + TEXT,
+    "two header rows": lines("Where,Figures,") + TEXT,
+    "blank rows": lines("", HEADER, "", *LINES[:5], ",,", "", *LINES[5:], ",,", ""),
+    "trailing separators": TEXT.replace("\n", ",,\n"),
+    "trailing separators on rows only": lines(HEADER, *(line + "," for line in LINES)),
+    "an empty first column": lines(*("," + line for line in (HEADER, *LINES))),
+    "aligned": CLEAN.to_string(index=False),
+    "single spaces": TEXT.replace(",", " "),
+    "gzip": gzip.compress(TEXT.encode()),
+    "zip": zipped(**{"data/t.csv": TEXT, "__MACOSX/data/._t.csv": "x"}),
+    "parquet": CLEAN.to_parquet(),
+    "gzipped parquet": gzip.compress(CLEAN.to_parquet()),
+    "workbook": workbook(cover=[["Prices"]], data=[["Prices"], [], *GRID]),
+    "workbook with a margin": workbook(data=[[], *([None, *row] for row in GRID)]),
+}
+
+
+@pytest.mark.parametrize("how", SAVED)
+def test_a_file_saved_another_way_reads_the_same_and_its_bundle_can_read_it(how, tmp_path, monkeypatch):
+    table = read(SAVED[how])
+    pd.testing.assert_frame_equal(table.frame, read(TEXT).frame)
+
+    bundle = bundle_of(table, recipe(target="price", cv={"folds": 2}))
+    bundle.write(tmp_path)
+    (tmp_path / "t.csv").write_bytes(SAVED[how].encode() if isinstance(SAVED[how], str) else SAVED[how])
+    monkeypatch.chdir(tmp_path)
+    exec(bundle.usage, script := {})
+    assert script["predictions"] == pytest.approx(pipeline_of(bundle).predict(CLEAN))
+
+
+def test_aligned_columns_may_hold_single_spaces():
+    table = read(
+        "city         people   area\nNew York     8.3      783\nSan Jose     1.0      466\nBoston       0.7      232\n"
+    )
+    assert list(table.frame["city"]) == ["New York", "San Jose", "Boston"]
+
+
+def test_a_gap_in_aligned_columns_is_not_shifted():
+    rows = [f"a{i}   {i}   {i + 1}" for i in range(9)]
+    with pytest.raises(FoldwiseError, match="Line 11"):
+        read(lines("k    x   y", *rows, "b        7"))
+
+
+def test_no_header(sonar_path):
+    table = read_table(Source.from_path(sonar_path))
+    assert (table.rows, table.names()[0], table.names()[-1]) == (208, "V0", "V60")
+    assert (
+        table.frame.iloc[:, :60].to_numpy().tolist()
+        == pd.read_csv(sonar_path, header=None).iloc[:, :60].to_numpy().tolist()
+    )
+
+
+def test_no_header_among_categories():
+    table = read(lines(*["p,x,s", "e,x,y", "e,b,s", "p,x,y"] * 3))
+    assert (table.rows, table.names()) == (12, ["V0", "V1", "V2"])
+
+
+@pytest.mark.parametrize("names", [["land", "2019", "2020", "2021"], ["0", "1", "2", "3"]])
+def test_numbers_as_names(names):
+    first = "x" if names[0] == "land" else "5"
+    assert read(lines(",".join(names), *(f"{first},{i * 7},{i + 3},{i % 4}" for i in range(8)))).names() == names
+
+
+def test_the_header_can_be_overridden():
+    assert read(TEXT, header_row=0).rows == 13
+    assert read(lines("a,b,c", HEADER, *LINES), header_row=2).names() == list(CLEAN.columns)
+
+
+def test_blank_and_repeated_names_are_mended_as_pandas_does():
+    text = lines(",a,a,a.1,b", "1,2,3,4,5", "6,7,8,9,0")
+    assert read(text).names() == list(pd.read_csv(io.StringIO(text)).columns)
+
+
+def test_quoted_line_breaks_and_escaped_quotes():
+    table = read('id,remark\n1,"two\nlines"\n2,"say ""hi"", then"\n3,5" pipe\n')
+    assert list(table.frame["remark"]) == ["two\nlines", 'say "hi", then', '5" pipe']
+    assert "line 2" in notes_of(table)
+
+
+@pytest.mark.parametrize("line", [4, 400])
+def test_an_over_long_row_is_reported_by_line_and_can_be_skipped(line):
+    rows = [HEADER, *LINES * 40]
+    rows[line - 1] += ",9"
+    with pytest.raises(FoldwiseError, match=f"Line {line} has 4 fields"):
+        read(lines(*rows))
+    table = read(lines(*rows), skip_long_rows=True)
+    assert table.rows == 479
+    assert f"line {line}" in notes_of(table)
+
+
+@pytest.mark.parametrize("quoted_lines", [[4], [400], [400, 402]])
+def test_a_stray_quote_is_reported_by_line(quoted_lines):
+    rows = [HEADER, *LINES * 40]
+    for line in quoted_lines:
+        rows[line - 1] = '"' + rows[line - 1]
+    with pytest.raises(FoldwiseError, match=f"Line {quoted_lines[0]} has a stray quote"):
+        read(lines(*rows))
+
+
+@pytest.mark.parametrize(
+    ("text", "word"),
+    [
+        (TEXT + "Total,111,29\n", "totals"),
+        (TEXT + f",{CLEAN['size'].sum()},{CLEAN['price'].sum()}\n", "totals"),
+        (lines(HEADER, ",m²,k€", *LINES), "units"),
+        (TEXT + "Source: the land registry\n", "footer"),
+        (lines(HEADER, *LINES[:6], HEADER, *LINES[6:]), "repeat the header"),
+    ],
+)
+def test_a_stray_row_is_pointed_out_and_one_click_drops_it(text, word):
+    table = read(text)
+    (note,) = [note for note in table.notes if word in note.text]
+    assert table.rows == 13
+    dropped = read_table(Source("t.csv", text.encode()), note.fix.applied_to(recipe().read))
+    pd.testing.assert_frame_equal(dropped.frame, read(TEXT).frame)
+
+
+def test_clean_tables_raise_no_doubt(penguins):
+    assert not [note for table in (read(TEXT), penguins) for note in table.notes if note.check]
+
+
+def test_a_sheet_can_be_chosen():
+    data = workbook(first=GRID, second=[["x", "y"], [1, 2], [3, 5], [4, 4]])
+    assert "second" in notes_of(read(data))
+    assert read(data, sheet="second").names() == ["x", "y"]
+    with pytest.raises(FoldwiseError, match="no sheet called “third”"):
+        read(data, sheet="third")
+
+
+def test_any_encoding_can_be_chosen():
+    data = "město,n\nPlzeň,1\nTřebíč,2\n".encode("cp1250")
+    assert list(read(data, encoding="cp1250").frame["město"]) == ["Plzeň", "Třebíč"]
+    with pytest.raises(FoldwiseError, match="not valid utf-8"):
+        read(data, encoding="utf-8")
+    with pytest.raises(FoldwiseError, match="no encoding"):
+        read(data, encoding="klingon")
+
+
+def test_an_accent_far_into_the_file_decides_the_encoding():
+    text = "name,n\n" + "plain,1\n" * 40_000 + "Gießen,2\n"
+    for encoding in ("utf-8", "cp1252"):
+        assert read(text.encode(encoding)).frame["name"].iloc[-1] == "Gießen"
+
+
+@pytest.mark.parametrize(
+    ("data", "cause"),
+    [
+        (b"", "empty"),
+        (b" \n\n", "empty"),
+        (b"\xef\xbb\xbf", "no rows"),
+        (b"\x89PNG\r\n\x1a\n" + bytes(range(256)), "not a table"),
+        (b"%PDF-1.4\n" + bytes(range(256)), "not a table"),
+        (b'{"a": [1, 2]}', "JSON"),
+        (b"<!DOCTYPE html><html></html>", "HTML"),
+        (b"Dear all of you\nThis is a letter and no table at all\nWith kind regards\n", "not a table"),
+        (zipped(a="x", b="y"), "one table"),
+        (gzip.compress(TEXT.encode())[:-20] + bytes(4), "cannot be unpacked"),
+        (CLEAN.to_parquet()[:-30], "damaged"),
+        (zipped(**{"xl/workbook.xml": "rubbish"}), "workbook"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_what_is_no_table_is_refused_with_the_cause(data, cause):
+    with pytest.raises(FoldwiseError, match=cause):
+        read(data)
+
+
+def test_too_many_columns():
+    with pytest.raises(FoldwiseError, match="20,001 columns, and the limit is 20,000"):
+        read(lines(",".join(f"c{i}" for i in range(20_001)), ",".join("1" * 20_001)))
+
+
+def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):
+    with (path := tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(source.MAX_BYTES + 1)
+    with pytest.raises(FoldwiseError, match="limit of 1 GB"):
+        Source.from_path(path)
+
+
+@pytest.mark.parametrize(
+    "pack", [gzip.compress, lambda data: zipped(a=data), lambda data: gzip.compress(data) + gzip.compress(b"1")]
+)
+def test_unpacking_is_bounded(pack, monkeypatch):
+    monkeypatch.setattr(source, "MAX_UNPACKED_BYTES", 1000)
+    with pytest.raises(FoldwiseError, match="unpacks to more than"):
+        read(pack(TEXT.encode() * 50))
