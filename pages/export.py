@@ -25,9 +25,7 @@ bundle = computed("export", "Fitting the pipeline", build, dataset, recipe, unas
 if bundle:
     with st.container(horizontal=True):
         download = partial(st.download_button, icon=":material/download:", on_click="ignore")
-        download(
-            "Download pipeline.pkl", bundle.pickled, "pipeline.pkl", type="primary"
-        )
+        download("Download pipeline.pkl", bundle.pickled, "pipeline.pkl", type="primary")
         download("requirements.txt", bundle.files["requirements.txt"], "requirements.txt")
         download("Everything, as a zip", bundle.zipped, "foldwise-bundle.zip")
     say(

@@ -67,7 +67,12 @@ def _typing(spelling: Spelling, aliases: dict[str, Any]) -> Pipeline:
         if sentinels := [float(value) for value in parse_numbers(own, spelling.decimal or ".") if np.isfinite(value)]:
             steps.append(("sentinels", calling("replace", sentinels, np.nan)))
     elif spelling.kind == "datetime":
-        parse = chained(partial(pd.to_datetime, format="mixed", utc=True), pd.DatetimeIndex, methodcaller("tz_localize", None), np.asarray)
+        parse = chained(
+            partial(pd.to_datetime, format="mixed", utc=True),
+            pd.DatetimeIndex,
+            methodcaller("tz_localize", None),
+            np.asarray,
+        )
         guard = [] if spelling.date_order else [("order", _replacing(*ORDER_UNKNOWN))]
         steps = [text, trim, gaps, *repairs, *guard, ("dates", calling("apply", parse))]
         steps.append(("unit", calling("astype", "datetime64[us]")))

@@ -89,7 +89,11 @@ def _compare(before: Flow, after: Flow) -> Preview:
         if len(made) == 1:
             changes[name] = Change(shape_of(old[name], len(old)), shape_of(new[made[0]], len(old)), {}, rows)
         else:
-            means = {output: float(new[output].mean()) for output in made}
+            means = {
+                output: float(new[output].mean())
+                for output in made
+                if after.sorts[output] == "numeric" and output != name
+            }
             changes[name] = Change(shape_of(old[name], len(old)), None, means, rows)
     return Preview(
         changes,

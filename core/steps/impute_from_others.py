@@ -12,6 +12,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from core.recipe.params import SEED, Choice, Number, Params
 from core.steps._base import Fitting, Stage, Transform
+from core.steps._parts import calling
 
 
 def _build_knn(params: Params, fitting: Fitting) -> Any:
@@ -32,17 +33,20 @@ def _learned_knn(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def _build_iterative(params: Params, fitting: Fitting) -> Any:
-    return IterativeImputer(
+    imputer = IterativeImputer(
         max_iter=params["max_iter"],
         n_nearest_features=30,
         keep_empty_features=True,
         random_state=fitting.seed(params),
     )
+    # It writes into its input, which pandas hands over read-only unless the dtype has to be converted.
+    convert = calling("astype", "Float64").set_params(feature_names_out="one-to-one")
+    return Pipeline([("copy", convert), ("fill", imputer)])
 
 
 def _learned_iterative(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    start = fitted.initial_imputer_.statistics_
-    return pd.DataFrame({"column": columns, "first guess (mean)": start, "rounds of refining": fitted.n_iter_})
+    start = fitted["fill"].initial_imputer_.statistics_
+    return pd.DataFrame({"column": columns, "first guess (mean)": start, "rounds of refining": fitted["fill"].n_iter_})
 
 
 ENTRIES = [

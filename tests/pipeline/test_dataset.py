@@ -96,7 +96,9 @@ def awkward_tables():
     )
 
 
-@pytest.mark.parametrize(("name", "frame"), list(awkward_tables()), ids=lambda value: value if isinstance(value, str) else "")
+@pytest.mark.parametrize(
+    ("name", "frame"), list(awkward_tables()), ids=lambda value: value if isinstance(value, str) else ""
+)
 def test_awkward_tables_fit_with_every_model(name, frame):
     dataset = dataset_of(read(frame), recipe(target="y"))
     first = suggested(dataset, recipe(target="y", cv={"folds": 5 if len(frame) < 99 else 2}))

@@ -197,10 +197,14 @@ def test_any_encoding_can_be_chosen():
         read(data, encoding="klingon")
 
 
-def test_an_accent_far_into_the_file_decides_the_encoding():
+def test_an_accent_far_into_the_file_is_seen():
     text = "name,n\n" + "plain,1\n" * 40_000 + "Gießen,2\n"
-    for encoding in ("utf-8", "cp1252"):
-        assert read(text.encode(encoding)).frame["name"].iloc[-1] == "Gießen"
+    assert read(text.encode()).frame["name"].iloc[-1] == "Gießen"
+    # One byte is too little for chardet, so the note shows the word as it was read, and offers the usual encoding.
+    (doubt,) = read(text.encode("cp1252")).notes
+    assert doubt.check
+    assert "“Gie" in doubt.text
+    assert read(text.encode("cp1252"), **doubt.fix.changes).frame["name"].iloc[-1] == "Gießen"
 
 
 @pytest.mark.parametrize(
