@@ -1,0 +1,129 @@
+"""Starting a server, and using it as a person would."""
+
+import os
+import socket
+import subprocess
+import tempfile
+import time
+from contextlib import contextmanager
+from urllib.parse import urlsplit
+
+from playwright.sync_api import expect
+
+from core.examples import EXAMPLES
+from tests.support import run_without_foldwise
+
+expect.set_options(timeout=90_000)
+
+
+@contextmanager
+def serving(command, folder, **variables):
+    """`command` ends with its flag for the port. The server's log must hold no traceback."""
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    environment = {**os.environ, "STREAMLIT_SERVER_HEADLESS": "true", **variables}
+    with tempfile.TemporaryFile("w+") as log:
+        process = subprocess.Popen([*command, str(port)], cwd=folder, env=environment, stdout=log, stderr=log)
+        try:
+            for _ in range(600):
+                with socket.socket() as probe:
+                    if probe.connect_ex(("127.0.0.1", port)) == 0 or process.poll() is not None:
+                        break
+                time.sleep(0.1)
+            yield f"http://127.0.0.1:{port}"
+        finally:
+            process.kill()
+            process.wait()
+        log.seek(0)
+        said = log.read()
+    assert f"URL: http://127.0.0.1:{port}" in said
+    assert "Traceback" not in said, said
+
+
+class Visitor:
+    def __init__(self, browser, url):
+        self.page = browser.new_context(viewport={"width": 1600, "height": 1000}).new_page()
+        self.page.set_default_timeout(90_000)
+        self.main, self.sidebar = (self.page.get_by_test_id(name) for name in ("stMain", "stSidebar"))
+        self.strays, self.clicks = [], 0
+        own = urlsplit(url).netloc
+        self.page.route(lambda to: urlsplit(to).netloc != own or "stray.png" in to, self._stop)
+        self.page.goto(url)
+        self.sees("Foldwise")
+
+    def _stop(self, route):
+        self.strays.append(route.request.url)
+        route.abort()
+
+    def settle(self):
+        app, calm = self.page.get_by_test_id("stApp"), 0
+        while calm < 3:
+            self.page.wait_for_timeout(100)
+            calm = calm + 1 if app.get_attribute("data-test-script-state") == "notRunning" else 0
+        assert not self.page.get_by_test_id("stException").count()
+
+    def press(self, locator):
+        self.clicks += 1
+        locator.first.click()
+        self.settle()
+
+    def click(self, name):
+        self.press(self.page.get_by_role("button", name=name))
+
+    def go(self, title):
+        self.press(self.page.locator("header").get_by_role("link", name=title, exact=True))
+        expect(self.main.get_by_role("heading", name=title, exact=True)).to_be_visible()
+
+    def tab(self, name):
+        self.press(self.page.get_by_role("tab", name=name))
+
+    def switch(self, name):
+        self.press(self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True))
+
+    def choose(self, label, option):
+        self.press(self.page.get_by_role("combobox", name=label))
+        self.press(self.page.get_by_role("option", name=option, exact=True))
+
+    def upload(self, name, data):
+        self.clicks += 1
+        self.page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+        self.sees(name)
+
+    def sees(self, text):
+        expect(self.page.get_by_text(text).first).to_be_visible()
+        self.settle()
+
+    def sees_chart(self, sentence):
+        self.sees(sentence)
+        expect(self.main.locator(".js-plotly-plot .main-svg").first).to_be_visible()
+
+    def download(self, locator, folder):
+        with self.page.expect_download() as started:
+            self.press(locator)
+        started.value.save_as(path := folder / started.value.suggested_filename)
+        return path
+
+
+def penguins_to_pickle(visitor, folder):
+    """The shortest way from an upload to a pickle, which then has to work without Foldwise."""
+    (folder / "penguins.csv").write_bytes(data := EXAMPLES["penguins"].content())
+    visitor.upload("penguins.csv", data)
+    visitor.choose("Target", "species")
+    visitor.click("Use the suggested recipe")
+    visitor.go("Export")
+    visitor.download(visitor.page.get_by_role("button", name="Download pipeline.pkl"), folder)
+    script = """
+import io, pickle, pandas as pd
+pipeline = pickle.load(open("pipeline.pkl", "rb"))
+rows = pd.read_csv("penguins.csv")
+truth = rows.pop("species")
+answers = pipeline.predict(rows)
+assert rows.isna().any(axis=1).sum() == 11 and (answers == truth).mean() > 0.98
+assert (pipeline.predict(rows.assign(island="Atlantis")) == truth).mean() > 0.95
+assert list(pipeline.predict(rows.iloc[:, ::-1])) == list(answers)
+for row in (0, 3, 200, 300):
+    assert pipeline.predict(pd.read_csv(io.StringIO(rows.iloc[[row]].to_csv(index=False))))[0] == answers[row]
+print(*sorted(set(answers)))
+"""
+    assert run_without_foldwise(script, folder).split() == ["Adelie", "Chinstrap", "Gentoo"]

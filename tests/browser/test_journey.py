@@ -1,0 +1,117 @@
+import re
+
+import numpy as np
+import pandas as pd
+from playwright.sync_api import expect
+
+from tests.browser.driver import penguins_to_pickle
+
+
+def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path):
+    user = visit(server)
+    penguins_to_pickle(user, tmp_path)
+    assert user.clicks <= 6
+
+    user.go("Missing values")
+    user.sees_chart("11 of 344 rows")
+    user.go("Plots")
+    user.sees_chart("Cramér's V = 0.660")
+    assert pd.read_csv(user.download(user.main.get_by_role("button", name="CSV"), tmp_path))["rows"].sum() == 344
+    assert user.download(user.main.locator(".modebar-btn"), tmp_path).read_bytes().startswith(b"\x89PNG")
+    user.choose("Column", "body_mass_g")
+    user.sees_chart("accounts for 67% of the variance")
+    user.switch("Density")
+    expect(user.main.locator(".scatterlayer .trace")).to_have_count(3)
+    user.go("Outliers")
+    user.sees_chart("outliers lie below")
+    user.go("Encode")
+    user.sees_chart("columns go from 7 to 11")
+    user.go("Scale")
+    user.sees_chart("the widest box")
+    user.go("Projections")
+    user.sees_chart("of the variance")
+    user.switch("t-SNE")
+    expect(user.main.get_by_text("t-SNE 1")).to_be_visible()
+    user.go("Evaluate")
+    user.sees_chart("Accuracy is 0.993")
+    user.tab("Confusion matrix")
+    user.sees_chart("2 of 275 rows are predicted wrongly")
+    user.tab("ROC and precision-recall")
+    user.sees_chart("The hardest class")
+    user.tab("Validation curve")
+    user.sees_chart("The best validation score")
+
+
+def test_the_sidebar_edits_the_recipe(server, visit):
+    user = visit(server)
+    user.click("Penguins")
+    user.click("Use the suggested recipe")
+
+    def change(number, action):
+        user.press(user.sidebar.locator(f".st-key-step-{number}").get_by_role("button"))
+        user.press(user.page.get_by_role("menuitem", name=action))
+
+    change(2, "Edit")
+    user.choose("Method", "Robust")
+    user.click("Save")
+    change(2, "Move up")
+    expect(user.sidebar.locator(".st-key-step-1")).to_contain_text("robust")
+    change(3, "Switch off")
+    expect(user.sidebar).to_contain_text("By default: One-hot encode")
+    change(1, "Remove")
+    expect(user.sidebar).not_to_contain_text("robust")
+    user.click("Undo")
+    expect(user.sidebar).to_contain_text("robust")
+
+
+def test_long_work_survives_a_page_switch_and_can_be_cancelled(server, visit):
+    random = np.random.default_rng(0)
+    noise = pd.DataFrame(random.normal(size=(60_000, 5)).round(3), columns=list("abcde"))
+    user = visit(server)
+    user.upload("noise.csv", noise.assign(y=random.choice(["p", "q"], 60_000)).to_csv(index=False).encode())
+    user.choose("Target", "y")
+    user.go("Evaluate")
+    user.choose("Model", "Support vector machine")
+    user.click("Run: Cross-validation")
+    user.sees("Fold 1 of 5")
+    user.go("Plots")
+    expect(user.sidebar.get_by_text("Fold 1 of 5")).to_be_visible()
+    user.click("Cancel")
+    user.go("Evaluate")
+    user.sees("was cancelled")
+
+
+def test_two_sessions_see_only_their_own_data_and_a_deep_link_says_what_it_needs(server, visit):
+    one, other = visit(server), visit(server)
+    one.upload("same.csv", b"secret,y\n1,2\n3,4\n5,7\n")
+    other.upload("same.csv", b"public,y\n1,2\n3,4\n5,7\n")
+    for user, own, foreign in ((one, "secret", "public"), (other, "public", "secret")):
+        user.go("Plots")
+        user.sees_chart(f"{own} runs from 1 to 5")
+        assert foreign not in user.page.content()
+    visit(f"{server}/evaluate").sees("This page needs a table")
+
+
+def test_a_bad_file_is_refused_and_the_work_stays(server, visit):
+    user = visit(server)
+    user.click("Wine")
+    user.click("Use the suggested recipe")
+    user.click("Open another table")
+    user.upload("nothing.csv", b"")
+    user.sees("The file is empty")
+    expect(user.sidebar).to_contain_text(re.compile("wine.csv.*1. Scale", re.DOTALL))
+
+
+def test_markup_in_a_file_stays_text(server, visit):
+    name = "![x](stray.png) <b>北京</b> $a$"
+    levels = ["<img src=stray.png>", "**bold** [a](stray.png)", "$x$ %{y} :red[r]"]
+    frame = pd.DataFrame({"kind": levels * 10, name: (levels[:2] * 15), "n": [1.5, None, 3] * 10})
+    user = visit(server)
+    user.upload("odd.csv", frame.to_csv(index=False).encode())
+    user.choose("Target", name)
+    user.sees(name)
+    for page in ("Missing values", "Encode", "Projections", "Evaluate", "Export", "Plots"):
+        user.go(page)
+    for level in (levels[0], levels[2]):
+        expect(user.main.locator(".xtick text").get_by_text(level, exact=True)).to_be_visible()
+    assert not user.page.locator("img[src*=stray], a[href*=stray]").count()

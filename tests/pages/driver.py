@@ -1,0 +1,64 @@
+"""Running the app without a browser."""
+
+from pathlib import Path
+
+from streamlit.testing.v1 import AppTest
+
+import app  # noqa: F401  (loaded outside a script run, as under a server)
+from core.workspace import Workspace
+from ui.navigation import PAGES
+from ui.state import Session
+
+
+class App:
+    def __init__(self, source=None, recipe=None):
+        self.test = AppTest.from_file(str(Path(__file__).with_name("entry.py")), default_timeout=120)
+        if source is not None:
+            self.test.session_state["session"] = Session(Workspace(source, recipe))
+        self.settle()
+
+    @property
+    def session(self):
+        return self.test.session_state["session"]
+
+    @property
+    def recipe(self):
+        return self.session.workspace.recipe
+
+    def settle(self):
+        """Run, and again when the work that this started has ended."""
+        self.test.run()
+        while running := self.session.tasks.running():
+            assert all(task.job.wait(120) for task in running.values())
+            self.test.run()
+        assert not self.test.exception, self.test.exception[0].stack_trace
+        assert "unexpectedly" not in self.errors
+        return self
+
+    def open(self, page):
+        self.test.switch_page(str(PAGES[page].path))
+        return self.settle()
+
+    def widget(self, kind, label):
+        return next(each for each in getattr(self.test, kind) if each.label == label)
+
+    def set(self, kind, label, value):
+        self.widget(kind, label).set_value(value)
+        return self.settle()
+
+    def click(self, label):
+        self.widget("button", label).click()
+        return self.settle()
+
+    def tab(self, key, label):
+        self.test.session_state[key] = label
+        return self.settle()
+
+    @property
+    def errors(self):
+        return " ".join(each.value for each in self.test.error)
+
+    @property
+    def text(self):
+        kinds = ("markdown", "caption", "info", "warning", "success")
+        return " ".join(each.value for kind in kinds for each in getattr(self.test, kind))

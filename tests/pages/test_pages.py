@@ -1,0 +1,137 @@
+import pytest
+
+from core.examples import EXAMPLES
+from core.steps.catalog import STEPS
+from core.table.source import Source
+from tests.pages.driver import App
+from tests.support import EXPECTED, INPUTS, recipe, step
+from ui.navigation import PAGES
+from ui.text import code, prose
+
+SECTIONS = {
+    "load": ["load:section"],
+    "missing": ["missing:section"],
+    "plots": ["plots:section"],
+    "outliers": ["outliers:section"],
+    "evaluate": ["evaluate:classification", "evaluate:regression"],
+}
+
+
+def penguins(**fields):
+    return App(EXAMPLES["penguins"].source(), recipe(target="species", **fields))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if page != "load"])
+def test_a_page_opened_too_early_says_what_it_needs_and_links_there(page):
+    app = App().open(page)
+    assert "needs a table" in app.text
+    assert [link.proto.label for link in app.test.get("page_link")] == ["Go to Load"]
+
+
+def test_evaluating_needs_a_target():
+    assert "needs a target" in App(EXAMPLES["wine"].source()).open("evaluate").text
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        "tomatoes_twelve_rows.csv",
+        "fish_single_member_class.csv",
+        "kiln_empty_and_constant.csv",
+        "pumps_dates_with_gaps.parquet",
+        "loans_infinite_ratio.csv",
+        "orders_gbk.csv",
+    ],
+)
+def test_every_section_of_every_page_opens_on_an_awkward_table(name):
+    app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name].get("target"), cv={"folds": 2}))
+    charts = 0
+    for page in PAGES:
+        app.open(page)
+        key = next((key for key in SECTIONS.get(page, []) if key in app.session.choices), None)
+        for label in [tab.label for tab in app.test.tabs] if key else []:
+            charts += len(app.tab(key, label).test.get("plotly_chart"))
+            assert not app.errors
+    assert charts >= 3
+
+
+def test_an_example_the_suggested_recipe_and_a_score():
+    app = App().click("Penguins").click("Use the suggested recipe")
+    assert [each.kind for each in app.recipe.steps] == ["impute", "scale", "one_hot"]
+    assert app.open("evaluate").test.sidebar.metric[0].value == "0.993 ± 0.009"
+    assert "Outdated" not in app.text
+    assert "Outdated" in app.open("scale").set("selectbox", "Method", "Robust").text
+
+
+def test_a_refused_edit_says_why_and_the_widget_goes_back():
+    app = App(Source.from_path(INPUTS / "kiln_empty_and_constant.csv"), recipe(target="strength"))
+    app.set("selectbox", "Target: the column to predict", "site")
+    assert "`site` is constant" in app.errors
+    assert app.recipe.target == app.widget("selectbox", "Target: the column to predict").value == "strength"
+
+
+def test_undo_and_redo_reset_the_widgets():
+    app = penguins(steps=[step("scale")]).open("scale").set("selectbox", "Method", "Min-max")
+    assert app.recipe.steps[0].params == {"method": "minmax"}
+    assert app.click("Undo").widget("selectbox", "Method").value == "Standard"
+    assert app.click("Redo").widget("selectbox", "Method").value == "Min-max"
+
+
+def test_a_step_that_cannot_apply_is_not_added():
+    app = penguins().open("missing").tab("missing:section", "Fill or drop")
+    app.set("selectbox", "Fill with", "Constant").set("text_input", "Constant", "unknown").click("Add to recipe")
+    assert "`unknown` is not a number" in app.errors
+    assert app.recipe.steps == ()
+
+
+@pytest.mark.parametrize(
+    ("topic", "page", "section"),
+    [
+        ("missing", "missing", "Fill or drop"),
+        ("outliers", "outliers", "Cap, blank or drop"),
+        ("encode", "encode", None),
+        ("scale", "scale", None),
+    ],
+)
+def test_every_step_of_a_page_has_a_form_and_can_be_added(topic, page, section):
+    app = penguins().open(page)
+    if section:
+        app.tab(f"{page}:section", section)
+    for entry in (entry for entry in STEPS if entry.topic == topic):
+        app.test.selectbox(key=f"{topic}:kind").set_value(entry.kind)
+        app.settle().click("Add to recipe")
+        assert [place.step.kind for place in app.recipe.places()] == [entry.kind], app.errors
+        app.click("Undo")
+
+
+def test_pca_joins_the_recipe():
+    app = penguins(steps=[step("scale")]).open("projections").click("Add to recipe")
+    assert app.recipe.steps[-1] == recipe(steps=[step("pca", n_components=2)]).steps[0]
+
+
+def test_test_scores_appear_on_request_and_looks_are_counted():
+    app = penguins(steps=[step("scale")]).open("evaluate")
+    assert "Test" not in app.test.dataframe[0].value
+    assert "Test" in app.click("Show the test scores").test.dataframe[0].value
+    app.set("selectbox", "Model", "tree")
+    assert "Test" not in app.test.dataframe[0].value
+    assert "looked at 2 times" in app.click("Show the test scores").text
+
+
+def test_a_notes_fix_is_saved_in_the_recipe():
+    app = App(Source.from_path(INPUTS / "meter_dates_ambiguous.csv")).click("Read the month first")
+    assert app.recipe.read.of("read_on").date_order == "month"
+    assert str(app.session.workspace.table.frame["read_on"][0].date()) == "2023-12-09"
+
+
+@pytest.mark.parametrize(
+    ("plain", "markdown"),
+    [
+        ("Drop “![a](b)” now.", "Drop `![a](b)` now."),
+        ("“a`b” and **c**", "`` a`b `` and `**c**`"),
+        ("see www.example.invalid or :red[x], p < 0.1", "see `www.example.invalid` or `:red[x],` p < 0.1"),
+    ],
+)
+def test_users_text_becomes_code_spans(plain, markdown):
+    assert prose(plain).replace("\u200a", "") == markdown
+    assert code("two\n\n# lines") == "`two  # lines`"
