@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from ui.navigation import PAGES
+from ui.navigation import ICON, PAGES
 from ui.shell import run_page
 
 
 def main() -> None:
-    st.set_page_config(page_icon=":material/stacks:", layout="wide", initial_sidebar_state=290)
+    st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=290)
     pages = [st.Page(page.path, title=page.title, default=page.key == "load") for page in PAGES.values()]
     run_page(st.navigation(pages, position="top"))
 

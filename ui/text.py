@@ -19,8 +19,10 @@ def prose(message: str) -> str:
     """Markdown for a plain sentence from core. What it quotes becomes a code span, as does any word with markup."""
     parts = _QUOTED.split(" ".join(message.splitlines()))
     pieces = [code(part) if quoted % 2 else _defused(part) for quoted, part in enumerate(parts)]
-    # Two spans that touch would fuse their backticks, and then neither would be a span.
-    return "".join(f"\u200a{piece}\u200a" if "`" in piece[:1] + piece[-1:] else piece for piece in pieces)
+    markdown = ""
+    for piece in pieces:  # two spans that touch would fuse their backticks, and then neither would be a span
+        markdown += " " * (markdown[-1:] == piece[:1] == "`") + piece
+    return markdown
 
 
 def _defused(text: str) -> str:

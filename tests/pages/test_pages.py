@@ -128,10 +128,11 @@ def test_a_notes_fix_is_saved_in_the_recipe():
     ("plain", "markdown"),
     [
         ("Drop “![a](b)” now.", "Drop `![a](b)` now."),
+        ("“a”“b”![c](d)", "`a` `b` `![c](d)`"),
         ("“a`b” and **c**", "`` a`b `` and `**c**`"),
         ("see www.example.invalid or :red[x], p < 0.1", "see `www.example.invalid` or `:red[x],` p < 0.1"),
     ],
 )
 def test_users_text_becomes_code_spans(plain, markdown):
-    assert prose(plain).replace("\u200a", "") == markdown
+    assert prose(plain) == markdown
     assert code("two\n\n# lines") == "`two  # lines`"
