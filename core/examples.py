@@ -1,9 +1,12 @@
 """The example tables. Each is handed over as a CSV file, so it takes the same way as an upload."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from importlib.resources import files
+from typing import Any
 
+from core.coupons import coupons_csv
+from core.recipe.recipe import Recipe
 from core.table.source import Source
 
 
@@ -15,6 +18,11 @@ class Example:
     credit: str
     target: str
     content: Callable[[], bytes]
+    worked: dict[str, Any] = field(default_factory=dict)
+    """The rest of its recipe, if it comes with one."""
+
+    def recipe(self) -> Recipe:
+        return Recipe(target=self.target, **self.worked)
 
     def source(self) -> Source:
         return Source(f"{self.key}.csv", self.content())
@@ -72,6 +80,25 @@ _ALL = [
         "B. Efron, T. Hastie, I. Johnstone and R. Tibshirani",
         "progression",
         lambda: _from_scikit_learn("load_diabetes", "progression", scaled=False),
+    ),
+    Example(
+        "coupons",
+        "Coupons",
+        "15,000 offers, with a worked recipe that derives its target.",
+        "Made-up rows, in the shape of Alibaba Tianchi's offline coupon data",
+        "used",
+        lambda: coupons_csv(15_000),
+        {
+            "table": [
+                {"kind": "filter_rows", "params": {"column": "Coupon_id"}},
+                {"kind": "discount_rate", "params": {"column": "Discount_rate"}},
+                {"kind": "date_parts", "params": {"column": "Date_received"}},
+                {"kind": "within_days", "params": {"start": "Date_received", "end": "Date", "name": "used"}},
+            ],
+            "roles": dict.fromkeys(("Date", "Date_received", "Discount_rate", "User_id", "Coupon_id"), "ignore"),
+            "steps": [{"kind": "target_encode", "columns": ["Merchant_id"]}],
+            "model": {"kind": "forest", "params": {"n_estimators": 40, "max_depth": 7}},
+        },
     ),
 ]
 EXAMPLES = {example.key: example for example in _ALL}

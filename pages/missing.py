@@ -7,7 +7,6 @@ from core.explore.randomness import CAVEAT, randomness
 from core.figures import gaps as figures
 from core.figures.imputers import imputer_distributions, imputer_errors
 from core.pipeline.imputers import compare_imputers
-from core.recipe.recipe import Step
 from ui import charts
 from ui.jobs import computed, is_small
 from ui.navigation import next_step
@@ -59,7 +58,7 @@ elif section == "Is it random?":
     )
 
 elif section == "Fill or drop":
-    workbench("missing", Step(kind="impute", params={"strategy": "median"}))
+    workbench("missing", "impute")
 
 else:
     numbers = [name for name, sort in dataset.sorts.items() if sort == "numeric"]

@@ -5,7 +5,6 @@ import streamlit as st
 from core.explore.outliers import RULES, USUAL_FACTOR, find_outliers
 from core.figures.outliers import outlier_counts, with_bounds
 from core.figures.tables import MOST_ROWS, rows_table
-from core.recipe.recipe import Step
 from ui import charts
 from ui.navigation import next_step
 from ui.state import need_table, view
@@ -42,6 +41,6 @@ elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
         charts.table(rows_table(table, rows, column), "Rows with an outlier in this column", index=True, exact=True)
         st.caption(f"At most {MOST_ROWS} are shown. Unless you add a step, they are all kept as they are.")
 else:
-    workbench("outliers", Step(kind="cap_outliers"))
+    workbench("outliers", "cap_outliers")
 
 next_step("encode", "encode the categories")

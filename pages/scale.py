@@ -1,11 +1,24 @@
-"""Bringing numbers to one scale."""
+"""Bringing numbers to one scale, or to another shape."""
 
 import streamlit as st
 
-from core.recipe.recipe import Step
+from core.figures.before_after import scalers
+from core.pipeline.options import compare_scalers
+from ui import charts
+from ui.jobs import quickly
 from ui.navigation import next_step
+from ui.state import need_table
 from ui.steps import workbench
+from ui.widgets import pick, sections
 
 st.title("Scale")
-workbench("scale", Step(kind="scale"))
-next_step("projections", "see the rows on two axes")
+dataset = need_table().dataset
+numbers = [name for name, sort in dataset.sorts.items() if sort == "numeric"]
+
+if sections("scale:section", "Scale or transform", *["Compare scalers"] * bool(numbers)) == "Scale or transform":
+    workbench("scale", "scale")
+else:
+    column = pick("Column", numbers, "scalers:column", width=320)
+    if shapes := quickly("scalers", "Comparing scalers", compare_scalers, dataset, column):
+        charts.show(scalers(shapes, column), "scalers")
+next_step("expand", "bin or expand the numbers")

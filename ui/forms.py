@@ -1,22 +1,28 @@
 """Forms for catalog entries, drawn from their parameters."""
 
-import math
 from collections.abc import Callable, Collection, Mapping
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from core.explore.row_rule import level_choices
 from core.phrases import joined
-from core.pipeline.table_phase import SORT_OF
+from core.pipeline.check import columns_before
+from core.pipeline.suggest import kept_sparse
+from core.pipeline.table_phase import sorts_of
 from core.recipe.entry import Entry
-from core.recipe.params import Choice, Column, Flag, Number, Param, Params
-from core.recipe.recipe import Step
+from core.recipe.params import Param, Params
+from core.recipe.recipe import Phase, Recipe, Step
 from core.steps._base import Sort
-from core.steps.catalog import STEPS, phase_of
-from ui.state import need_table
+from core.steps.catalog import STEPS
+from core.table.table import Table
+from ui.fields import Offer, draw_field
+from ui.state import need_table, view
 from ui.widgets import bound
 
-_SELECTORS = {"\0numeric": "(all numeric columns)", "\0categorical": "(all categorical columns)"}
+_SELECTORS = {f"\0{sort}": f"(all {sort} columns)" for sort in ("numeric", "categorical", "sparse")}
+_NO_OFFER = Offer()
 
 
 def params_form(
@@ -25,21 +31,17 @@ def params_form(
     key: str,
     on_change: Callable[[Params], object],
     only: Collection[str] | None = None,
-    columns: Mapping[str, Sort] | None = None,
+    offer: Offer = _NO_OFFER,
 ) -> None:
     """`on_change` gets the parameters worth saving, whenever one is changed."""
     params = entry.resolve(given)
     shown = [param for param in entry.params if param.applies(params) and (only is None or param.name in only)]
 
-    def draw(param: Param) -> None:
-        def changed(value: Any) -> None:
-            on_change(entry.changed(params | {param.name: value}))
+    def changed(param: Param, value: Any) -> None:
+        on_change(entry.changed(params | {param.name: value}))
 
-        own_key = f"{key}:{entry.kind}:{param.name}"
-        if isinstance(param, Column):
-            _column(param, params[param.name], own_key, changed, columns or {})
-        else:
-            _widget(param, params[param.name], own_key, changed)
+    def draw(param: Param) -> None:
+        draw_field(param, params[param.name], f"{key}:{entry.kind}:{param.name}", partial(changed, param), offer)
 
     for param in shown:
         if not param.advanced:
@@ -50,27 +52,58 @@ def params_form(
                 draw(param)
 
 
-def step_form(step: Step, available: Mapping[str, Sort], key: str, on_change: Callable[[Step], object]) -> None:
-    entry = STEPS[step.kind]
-    takes = entry.sorts(entry.resolve(step.params))
+def table_before(recipe: Recipe, phase: Phase, position: int) -> Table:
+    """The table that a step at this place starts from."""
+    return need_table().prepared_by(recipe.but(table=recipe.table[:position]) if phase == "table" else recipe)
 
-    def with_params(params: Params) -> None:
-        changed = step.but(params=params)
-        if isinstance(step.columns, str) and step.columns not in entry.sorts(entry.resolve(params)):
-            changed = changed.but(columns="all")
-        on_change(changed)
 
-    in_table = {name: SORT_OF[kind] for name, kind in need_table().prepared.kinds.items()}
-    params_form(entry, step.params, key, with_params, columns=available if phase_of(step.kind) == "table" else in_table)
-    if not takes:
-        return
+def step_form(
+    step: Step, phase: Phase, position: int, key: str, on_change: Callable[[Step], object], draft: bool = False
+) -> None:
+    """The form of a step that stands, or would stand, at this place in the recipe."""
+    workspace, entry = need_table(), STEPS[step.kind]
+    table = table_before(workspace.recipe, phase, position)
+    available = (
+        sorts_of(table) if phase == "table" else view(columns_before, workspace.dataset, workspace.recipe, position)
+    )
+
+    def levels() -> list[str]:
+        named = (
+            [step.params["column"]]
+            if "column" in step.params
+            else available
+            if isinstance(step.columns, str)
+            else step.columns
+        )
+        names = [str(name) for name in named if table.kinds.get(str(name)) in ("categorical", "boolean", "identifier")]
+        return [level for name in names[:20] for level in view(level_choices, table, name)[:1000]]
+
+    def changed(new: Step) -> None:
+        new = kept_sparse(new) if new.columns == "sparse" else new
+        suits = not isinstance(new.columns, str) or new.columns in entry.sorts(entry.resolve(new.params))
+        on_change(new if suits else new.but(columns="all"))
+
+    offer = Offer(sorts_of(table), levels, step.columns == "sparse", draft)
+    if takes := entry.sorts(entry.resolve(kept_sparse(step).params)):
+        _columns(step, takes, available, f"{key}:{entry.kind}:columns", changed)
+    params_form(entry, step.params, key, lambda params: changed(step.but(params=params)), offer=offer)
+    if offer.sparse:
+        st.caption("Centring and min-max are off, since they would make the sparse columns dense.")
+
+
+def _columns(
+    step: Step, takes: tuple[Sort, ...], available: Mapping[str, Sort], key: str, on_change: Callable[[Step], None]
+) -> None:
+    takes = tuple(sort for sort in takes if sort != "sparse" or sort in available.values())
     selectors = [selector for selector in _SELECTORS if selector[1:] in takes] if len(takes) > 1 else []
-    if isinstance(step.columns, str):
-        chosen = [selector for selector in selectors if selector[1:] == step.columns]
-    else:
-        chosen = list(step.columns)
+    chosen = (
+        [each for each in selectors if each[1:] == step.columns]
+        if isinstance(step.columns, str)
+        else list(step.columns)
+    )
+    names = [name for name, sort in available.items() if sort in takes and sort != "sparse"]
 
-    def with_columns(names: list[str]) -> None:
+    def picked(names: list[str]) -> None:
         if names and names[-1] in _SELECTORS:
             on_change(step.but(columns=names[-1][1:]))
         else:
@@ -78,74 +111,9 @@ def step_form(step: Step, available: Mapping[str, Sort], key: str, on_change: Ca
 
     st.multiselect(
         "Columns",
-        list(dict.fromkeys([*selectors, *(name for name, sort in available.items() if sort in takes), *chosen])),
+        list(dict.fromkeys([*selectors, *names, *chosen])),
         format_func=lambda name: _SELECTORS.get(name, name),
-        placeholder="All columns" if len(takes) > 2 else f"All {joined(takes)} columns",
+        placeholder=f"All {joined(takes)} columns" if len(takes) == 1 else "All that it can take",
         select_all=False,
-        **bound(f"{key}:{entry.kind}:columns", chosen, with_columns),
-    )
-
-
-def _widget(param: Param, value: Any, key: str, on_change: Callable[[Any], None]) -> None:
-    if isinstance(param, Choice):
-        by_label = {label: option for option, label in param.options.items()}
-        state = bound(key, param.options[value], lambda label: on_change(by_label[label]))
-        st.selectbox(param.label, list(by_label), help=param.help, **state)
-    elif isinstance(param, Flag):
-        st.toggle(param.label, help=param.help, **bound(key, value, on_change))
-    elif isinstance(param, Number) and (param.log or param.or_share or any(param.words)):
-        _number_or_word(param, value, key, on_change)
-    elif isinstance(param, Number):
-        _number(param, value, key, on_change)
-    else:
-        st.text_input(param.label, help=param.help, **bound(key, value, on_change))
-
-
-def _column(param: Column, value: Any, key: str, on_change: Callable[[Any], None], columns: Mapping[str, Sort]) -> None:
-    names = list(
-        dict.fromkeys([*(name for name, sort in columns.items() if sort in param.sorts), *filter(None, [value])])
-    )
-    placeholder = param.none or "Choose a column"
-    st.selectbox(
-        param.label, names, index=None, placeholder=placeholder, help=param.help, **bound(key, value, on_change)
-    )
-
-
-def _number(param: Number, value: Any, key: str, on_change: Callable[[Any], None]) -> None:
-    cast = int if param.whole else float
-    st.number_input(
-        param.label,
-        cast(param.low) if math.isfinite(param.low) else None,
-        cast(param.high) if math.isfinite(param.high) else None,
-        value=None,
-        step=1 if param.whole else 0.05 if param.high <= 1 else 0.5,
-        format="%d" if param.whole else "%g",
-        placeholder=param.words.get(None),
-        help=param.help,
-        **bound(
-            key,
-            None if value is None else cast(value),
-            lambda new: on_change(param.default if new is None and None not in param.words else new),
-        ),
-    )
-
-
-def _number_or_word(param: Number, value: Any, key: str, on_change: Callable[[Any], None]) -> None:
-    """A list of usual values, into which any other can be typed."""
-    numbers = sorted({*param.sweep, *([] if value in param.words else [value])})
-    by_label = {param.show(each): each for each in (*param.words, *numbers)}
-
-    def entered(text: str) -> None:
-        try:
-            new = by_label[text] if text in by_label else float(text.replace(",", "."))
-        except ValueError:
-            new = text
-        if param.allows(new):
-            on_change(param.normal(new))
-        else:
-            st.toast(f"{param.label} must be {param.allowed}.", icon=":material/error:")
-
-    help_text = " ".join(filter(None, [param.help, "Pick a value, or type your own."]))
-    st.selectbox(
-        param.label, list(by_label), help=help_text, accept_new_options=True, **bound(key, param.show(value), entered)
+        **bound(key, chosen, picked),
     )

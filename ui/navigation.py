@@ -22,11 +22,13 @@ class Page:
 
 _ALL = [
     Page("load", "Load"),
+    Page("derive", "Clean and derive"),
     Page("missing", "Missing values"),
     Page("plots", "Plots"),
     Page("outliers", "Outliers"),
     Page("encode", "Encode"),
     Page("scale", "Scale"),
+    Page("expand", "Bin and expand"),
     Page("projections", "Projections"),
     Page("evaluate", "Evaluate"),
     Page("export", "Export"),

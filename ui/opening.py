@@ -3,7 +3,6 @@
 import streamlit as st
 
 from core.examples import EXAMPLES, Example
-from core.recipe.recipe import Recipe
 from core.table.source import Source
 from ui.state import open_source
 
@@ -34,4 +33,4 @@ def examples() -> None:
 
 
 def _open_example(example: Example) -> None:
-    open_source(example.source(), Recipe(target=example.target))
+    open_source(example.source(), example.recipe())

@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from core.models.catalog import MODELS
-from core.phrases import joined
+from core.phrases import joined, listed
 from core.pipeline.suggest import suggested, with_role, with_target
 from core.pipeline.target import possible_tasks
 from core.recipe.recipe import Recipe, Role
@@ -13,7 +13,7 @@ from core.steps.catalog import STEPS
 from core.workspace import Workspace
 from ui.navigation import link
 from ui.state import edit, view
-from ui.text import remark
+from ui.text import remark, warn
 from ui.widgets import editing
 
 _ROLES: dict[Role, tuple[str, str]] = {
@@ -55,6 +55,26 @@ def target_picker(workspace: Workspace) -> None:
                 width=190,
                 **editing("positive", target.names[target.positive], lambda recipe, name: recipe.but(positive=name)),
             )
+    if sources := table.sources(target.name):
+        _target_sources(workspace, sources)
+
+
+def _target_sources(workspace: Workspace, sources: list[str]) -> None:
+    """A derived target's sources are ignored at first; the user may take them back."""
+    warn(f"The target is computed from {listed(sources)}. Keep as features only those known when you predict.")
+
+    def keeping(recipe: Recipe, kept: list[str]) -> Recipe:
+        others = {name: role for name, role in recipe.roles.items() if name not in kept}
+        return recipe.but(roles={name: "ignore" for name in sources if name not in kept} | others)
+
+    features = [name for name in sources if name not in workspace.recipe.roles]
+    st.multiselect(
+        "Keep as features",
+        sources,
+        placeholder="None of them",
+        select_all=False,
+        **editing("sources", features, keeping),
+    )
 
 
 def role_pickers(workspace: Workspace) -> None:

@@ -9,7 +9,6 @@ from core.steps.catalog import STEPS, summary
 from core.workspace import Workspace
 from ui.forms import step_form
 from ui.state import edit, session
-from ui.steps import available_at
 from ui.text import code, prose, refuse
 
 
@@ -79,19 +78,18 @@ def _step(workspace: Workspace, place: Place) -> None:
         chosen = st.menu_button("Change", offered, key=f"menu:{phase}:{position}", type="tertiary", size="small")
     if chosen == "Edit":
         session().choices["edited step"] = step
-        _edit_dialog(workspace, phase, position)
+        _edit_dialog(phase, position)
     elif chosen:
         edit(actions[chosen])
         st.rerun()
 
 
 @st.dialog("Edit step")
-def _edit_dialog(workspace: Workspace, phase: Phase, position: int) -> None:
+def _edit_dialog(phase: Phase, position: int) -> None:
     now = session()
     step: Step = now.choices["edited step"]
     st.markdown(f"**{STEPS[step.kind].label}.** {STEPS[step.kind].help}")
-    available = available_at(workspace, workspace.recipe, phase, position)
-    step_form(step, available, "dialog", lambda changed: now.choices.update({"edited step": changed}))
+    step_form(step, phase, position, "dialog", lambda changed: now.choices.update({"edited step": changed}), draft=True)
 
     def replaced(recipe: Recipe) -> Recipe:
         return recipe.spliced(phase, position, position + 1, step)

@@ -1,20 +1,22 @@
 """The workbench of the preparation pages: a step's form beside what it does to the training rows."""
 
+from collections.abc import Sequence
+
 import streamlit as st
 
-from core.figures import before_after
-from core.figures.tables import rows_table
+from core.figures import before_after, plots
+from core.figures.tables import derived_rows, rows_table
 from core.phrases import counted, joined, percent
-from core.pipeline.check import columns_before
 from core.pipeline.preview import MOST_COLUMNS, Preview, preview_step
-from core.pipeline.suggest import usual_position
-from core.pipeline.table_phase import SORT_OF, dropped_rows
+from core.pipeline.suggest import first_draft, usual_position
+from core.pipeline.table_phase import dropped_rows
 from core.recipe.recipe import Phase, Recipe, Step
-from core.steps._base import Sort, Topic
+from core.steps._base import Topic
 from core.steps.catalog import STEPS, about, phase_of
+from core.table.table import Derivation, Table
 from core.workspace import Workspace
 from ui import charts
-from ui.forms import step_form
+from ui.forms import step_form, table_before
 from ui.jobs import computed, quickly
 from ui.shell import contained
 from ui.state import edit, need_table, session, view
@@ -24,15 +26,8 @@ from ui.widgets import bound, pick, sections
 _NEW = "new"
 
 
-def available_at(workspace: Workspace, recipe: Recipe, phase: Phase, position: int) -> dict[str, Sort]:
-    if phase == "steps":
-        return view(columns_before, workspace.dataset, recipe, position)
-    table = workspace.prepared_by(recipe.but(table=recipe.table[:position]))
-    return {name: SORT_OF[kind] for name, kind in table.kinds.items()}
-
-
-def workbench(topic: Topic, first: Step) -> None:
-    """Opens on the recipe's step of this topic if it has one, and otherwise on `first` as a new step."""
+def workbench(topic: Topic, first: str) -> None:
+    """Opens on the recipe's step of this topic if it has one, and otherwise on a new step of the kind `first`."""
     workspace = need_table()
     recipe = workspace.recipe
     own = {str(place.number): place for place in recipe.places() if STEPS[place.step.kind].topic == topic}
@@ -40,7 +35,16 @@ def workbench(topic: Topic, first: Step) -> None:
     with form, st.container(border=True):
         labels = {number: f"Step {number}: {STEPS[place.step.kind].label}" for number, place in own.items()}
         labels[_NEW] = "A new step"
-        which = pick("Work on", [*reversed(own), _NEW], f"{topic}:step", format_func=labels.get) if own else _NEW
+        which = (
+            pick(
+                "Work on",
+                [_NEW, *own] if topic == "derive" else [*reversed(own), _NEW],
+                f"{topic}:step",
+                format_func=labels.get,
+            )
+            if own
+            else _NEW
+        )
         if which == _NEW:
             tried, phase, position = _new_step(workspace, topic, first)
         else:
@@ -56,24 +60,27 @@ def workbench(topic: Topic, first: Step) -> None:
 def _existing_step(workspace: Workspace, topic: Topic, phase: Phase, position: int) -> None:
     step = workspace.recipe.phase(phase)[position]
     st.caption(STEPS[step.kind].help)
-    available = available_at(workspace, workspace.recipe, phase, position)
-    step_form(step, available, topic, lambda new: edit(lambda r: r.spliced(phase, position, position + 1, new)))
+    step_form(step, phase, position, topic, lambda new: edit(lambda r: r.spliced(phase, position, position + 1, new)))
     st.caption("This step is in the recipe, so changes apply at once.")
 
 
-def _new_step(workspace: Workspace, topic: Topic, first: Step) -> tuple[Recipe, Phase, int]:
+def _new_step(workspace: Workspace, topic: Topic, first: str) -> tuple[Recipe, Phase, int]:
     choices, key, recipe = session().choices, f"{topic}:draft", workspace.recipe
-    step: Step = choices.get(key, first)
+
+    def draft(kind: str) -> Step:
+        return first_draft(kind, workspace.prepared, recipe.target)
+
+    step: Step = choices.get(key) or draft(first)
     st.selectbox(
-        "Method",
+        "Step",
         [entry.kind for entry in about(topic)],
         format_func=lambda kind: STEPS[kind].label,
-        **bound(f"{topic}:kind", step.kind, lambda kind: choices.update({key: Step(kind=kind)})),
+        **bound(f"{topic}:kind", step.kind, lambda kind: choices.update({key: draft(kind)})),
     )
     st.caption(STEPS[step.kind].help)
     phase, position = phase_of(step.kind), usual_position(recipe, step)
-    available = available_at(workspace, recipe, phase, usual_position(recipe, step.but(columns=())))
-    step_form(step, available, f"{topic}:new", lambda new: choices.update({key: new}))
+    by_name = usual_position(recipe, step.but(columns=()))  # where it would go once columns are chosen
+    step_form(step, phase, by_name, f"{topic}:new", lambda new: choices.update({key: new}), draft=True)
     tried = recipe.spliced(phase, position, position, step)
     number = position + 1 + (len(recipe.table) if phase == "steps" else 0)
 
@@ -88,9 +95,12 @@ def _new_step(workspace: Workspace, topic: Topic, first: Step) -> tuple[Recipe, 
 
 
 def _table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
-    before = workspace.prepared_by(recipe.but(table=recipe.table[:position]))
+    before = table_before(recipe, "table", position)
     step = recipe.table[position].but(enabled=True)
     after = workspace.prepared_by(recipe.but(table=(*recipe.table[:position], step)))
+    if made := after.derivations[len(before.derivations) :]:
+        _new_columns(before, after, made)
+        return
     lost = before.rows - after.rows
     with st.container(horizontal=True):
         st.metric("Rows kept", f"{after.rows:,}", border=True)
@@ -103,6 +113,14 @@ def _table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
         )
 
 
+def _new_columns(before: Table, after: Table, made: Sequence[Derivation]) -> None:
+    names = [how.name for how in made]
+    name = names[0] if len(names) == 1 else pick("Column to look at", names, "derive:column", width=320)
+    kind = plots.offered(after, name, None)[0]
+    charts.show(view(plots.draw, after, plots.Plot(kind, name)), "derived-column")
+    charts.table(derived_rows(before, after, made), "The first rows: what goes in, and what comes out", index=True)
+
+
 def _preview(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) -> None:
     step = recipe.steps[position]
     entry, upto = STEPS[step.kind], recipe.but(steps=recipe.steps[: position + 1], model=None)
@@ -111,7 +129,7 @@ def _preview(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) 
     if preview is None:
         return
     if not preview.changes:
-        takes = joined(entry.sorts(entry.resolve(step.params)))
+        takes = joined(sort for sort in entry.sorts(entry.resolve(step.params)) if sort != "sparse")
         st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
         return
     overview = ["All columns"] if topic in ("scale", "outliers") and preview.comparable > 1 else []

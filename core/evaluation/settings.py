@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.models.catalog import MODELS, chosen_model
-from core.pipeline.flow import unique
+from core.pipeline.columns import unique
 from core.recipe.params import Number, Param
 from core.recipe.recipe import Model, Recipe, Task
 from core.steps.catalog import STEPS

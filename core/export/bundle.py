@@ -12,7 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, noting_warnings
 from core.export.files import write_atomically
-from core.export.front import front_parts, history_guard
+from core.export.front import derived_parts, front_parts, history_guard
 from core.export.schema import Schema
 from core.export.usage import requirements, usage
 from core.pipeline.dataset import Dataset
@@ -69,11 +69,14 @@ def build_bundle(
     elif evaluation is None or evaluation.digest != evaluation_digest(dataset, recipe):
         evaluation = evaluate(dataset, recipe, part_of(progress, 0, 0.8))
     progress(0.8, "Fitting on all rows")
-    table, columns = dataset.table, list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)]))
+    wanted = list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)]))
+    table, (columns, derivations) = dataset.table.as_read or dataset.table, dataset.table.traced(wanted)
+    rows = dataset.table.rows
     notes = list(evaluation.notes if evaluation else dataset.notes)
     with noting_warnings(notes):
-        fitted = fit_recipe(dataset, recipe, np.arange(table.rows))
-    pipeline = Pipeline([*front_parts(table, columns), *history_guard(recipe), *fitted.pipeline.steps])
+        fitted = fit_recipe(dataset, recipe, np.arange(rows))
+    front = [*front_parts(table, columns), *history_guard(recipe), *derived_parts(derivations, wanted)]
+    pipeline = Pipeline([*front, *fitted.pipeline.steps])
 
     code = usage(table, predicts=dataset.target is not None)
     indented = "\n".join(f"    {line}".rstrip() for line in code.splitlines())
@@ -90,4 +93,4 @@ def build_bundle(
         **{name: text.encode() for name, text in texts.items()},
     }
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
-    return Bundle(files, code, tuple(columns), table.rows, evaluation, said)
+    return Bundle(files, code, tuple(columns), rows, evaluation, said)

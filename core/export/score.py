@@ -7,12 +7,13 @@ from typing import Any
 
 import pandas as pd
 from pydantic import ValidationError
+from scipy.sparse import issparse
 
 from core.errors import FoldwiseError, first_line
 from core.evaluation.predictions import class_scores
 from core.export.schema import Schema
 from core.phrases import listed, quoted
-from core.pipeline.flow import unique
+from core.pipeline.columns import all_unique
 from core.pipeline.table_phase import blaming
 from core.recipe.recipe import Recipe
 from core.table.cells import Cells
@@ -44,16 +45,19 @@ def score_file(folder: Path, source: Source) -> Scored:
     rows = pd.DataFrame({name: (table.frame if name in parsed else written)[name] for name in schema.columns})
     with blaming("The pipeline"):
         added = _answers(pipeline, rows)
-    taken = dict.fromkeys(added.columns)
-    taken.update((unique(name, taken, "{} ({})"), None) for name in written.columns)
-    written.columns = list(taken)[added.shape[1] :]
+    written.columns = all_unique(written.columns, beside=added.columns)
     doubts = [note for note in table.notes if note.check and (not note.columns or parsed.intersection(note.columns))]
     return Scored(pd.concat([written, added], axis=1), tuple(note.text for note in doubts))
 
 
 def _answers(pipeline: Any, rows: pd.DataFrame) -> pd.DataFrame:
     if not hasattr(pipeline, "predict"):
-        return pipeline.transform(rows).reset_index(drop=True)
+        prepared = pipeline.transform(rows)
+        return (
+            pd.DataFrame(prepared.toarray()).rename(columns=str)
+            if issparse(prepared)
+            else prepared.reset_index(drop=True)
+        )
     prepared, model = pipeline[:-1].transform(rows), pipeline[-1]
     answers = {"prediction": model.predict(prepared)}
     if hasattr(model, "classes_"):

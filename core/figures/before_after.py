@@ -1,13 +1,15 @@
 """A step's columns before and after it."""
 
+from collections.abc import Mapping
+
 import pandas as pd
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from core.figures.by_level import box_traces
 from core.figures.one_column import histogram_trace
-from core.figures.style import BLUE, GREY, Chart, bars, styled, ticks
-from core.phrases import counted
+from core.figures.style import BLUE, GREY, RED, Chart, bars, small, styled, ticks
+from core.phrases import counted, quoted
 from core.pipeline.preview import Preview, Shape
 
 
@@ -67,3 +69,31 @@ def _title(when: str, shape: Shape) -> str:
 
 def _sized(drawn: go.Figure, height: int) -> go.Figure:
     return styled(drawn, height).update_annotations(font_size=14).update_layout(margin_t=56)
+
+
+def scalers(shapes: Mapping[str, Shape | None], column: str) -> Chart:
+    titles = [name if shape else f"{name}: not for these values" for name, shape in shapes.items()]
+    drawn = make_subplots(3, 3, subplot_titles=titles, vertical_spacing=0.14, horizontal_spacing=0.06)
+    rows = []
+    for position, (name, shape) in enumerate(shapes.items()):
+        if shape and shape.histogram and (box := shape.box):
+            row, col = position // 3 + 1, position % 3 + 1
+            drawn.add_trace(histogram_trace(shape.histogram, BLUE if position else GREY), row, col)
+            # A lone outlier's bar is too low to see, so each is marked below the axis.
+            marker = {"color": RED, "symbol": "line-ns-open", "size": 10}
+            drawn.add_scatter(
+                x=small(box.drawn),
+                y=[0] * len(box.drawn),
+                mode="markers",
+                marker=marker,
+                hoverinfo="x",
+                row=row,
+                col=col,
+            )
+            rows.append((name, min([box.low, *box.drawn]), box.q1, box.median, box.q3, max([box.high, *box.drawn])))
+    sentence = (
+        f"{quoted(column)} in the training rows, with outliers marked in red. Standard, min-max, max-abs and robust "
+        "scaling change only the axis; the others change the shape."
+    )
+    numbers = pd.DataFrame(rows, columns=["scaler", "min", "q1", "median", "q3", "max"])
+    return Chart(_sized(drawn.update_yaxes(title="Rows", col=1), 560), sentence, numbers)

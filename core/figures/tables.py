@@ -1,11 +1,13 @@
 """Tables as the pages show them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from core.phrases import figure, shortened
 from core.table.profile import ColumnProfile, iso, profile
-from core.table.table import Table
+from core.table.table import Derivation, Table
 
 MOST_ROWS = 500
 MOST_COLUMNS = 200
@@ -50,3 +52,12 @@ def displayable(frame: pd.DataFrame) -> pd.DataFrame:
         return column if column.dtype.kind in "fiub" else column.astype("str")
 
     return pd.DataFrame({name: plain(column) for name, column in frame.items()}, index=frame.index)
+
+
+def derived_rows(before: Table, after: Table, made: Sequence[Derivation]) -> pd.DataFrame:
+    """Some rows that differ in what a step's new columns are made from, and those columns."""
+    inputs = before.frame[list(dict.fromkeys(name for how in made for name in how.inputs))].head(2000)
+    inputs = (inputs.drop_duplicates() if inputs.shape[1] else inputs).head(8)
+    new = after.frame[[how.name for how in made]].head(2000).loc[inputs.index]
+    rows = inputs.join(new, lsuffix=", before")
+    return rows.set_axis(pd.Index(rows.index + 1, name="Row"))

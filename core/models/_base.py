@@ -1,7 +1,7 @@
 """What a model's entry is made of."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 from core.recipe.entry import Entry
@@ -28,9 +28,9 @@ class ModelEntry(Entry):
     estimators: Mapping[Task, Any]
     """The scikit-learn class for each task. It gets those of the parameters that it has."""
     takes_gaps: bool = False
+    takes_sparse: bool = True
     adapt: Callable[[Params, int], tuple[Params, str | None]] | None = None
     """From the parameters and the number of training rows, parameters that will work, and a note if they differ."""
-    fixed: Params = field(default_factory=dict)
 
     def params_for(self, task: Task) -> list[str]:
         known = self.estimators[task]().get_params()
@@ -38,7 +38,7 @@ class ModelEntry(Entry):
 
     def build(self, params: Params, task: Task, seed: int) -> Any:
         estimator = self.estimators[task]()
-        given = {**self.fixed, **params}
+        given = dict(params)
         if given.get("random_state") is None:
             given["random_state"] = seed
         known = estimator.get_params()

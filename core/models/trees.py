@@ -66,6 +66,7 @@ ENTRIES = [
             CLASS_WEIGHT,
             SEED,
         ),
+        takes_sparse=False,
         takes_gaps=True,
     ),
 ]

@@ -1,5 +1,6 @@
 """Trying a recipe's steps quickly, so that an edit that cannot work is refused before it is made."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -20,15 +21,13 @@ class Trial:
     """How the recipe went on a few training rows. It tells which columns there are, never what was learned."""
 
     steps: tuple[FittedStep, ...]
-    sorts: dict[str, Sort]
-    """The columns after the recipe's own steps."""
 
     @property
     def defaults(self) -> list[FittedStep]:
         return [fitted for fitted in self.steps if fitted.number is None]
 
     def idle(self, number: int) -> bool:
-        return any(fitted.number == number and fitted.transformer is None for fitted in self.steps)
+        return any(fitted.number == number and not fitted.inputs for fitted in self.steps)
 
 
 def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
@@ -36,10 +35,10 @@ def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
         STEPS[step.kind].resolve(step.params)
     model = chosen_model(recipe.model, dataset.target.task) if dataset.target else None
     flow = fit_steps(dataset, recipe, _some_rows(dataset))
-    return Trial((finished(flow, model) if model else flow).steps, flow.sorts)
+    return Trial((finished(flow, model) if model else flow).steps)
 
 
-def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> dict[str, Sort]:
+def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> Mapping[str, Sort]:
     """The columns that a step at this position among the recipe's steps can choose from."""
     return fit_steps(dataset, recipe, _some_rows(dataset), upto=position).sorts
 

@@ -94,10 +94,11 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
             raise FoldwiseError(f"{counted(table.rows, 'row')} with a target is too few to model; 6 is the least.")
         train, test = hold_out(structure, recipe.split, notes)
         _note_rare_classes(target, notes)
-    setting = Setting(target.task if target else None, recipe.split.seed, target.classes if target else ())
-    return Dataset(
-        table, _features(table, recipe, notes), target, structure, train, test, setting, tuple(notes), digest
-    )
+    features = _features(table, recipe, notes)
+    levels = {name: len(table.frame[name].cat.categories) for name, sort in features.items() if sort == "categorical"}
+    task, classes = (target.task, target.classes) if target else (None, ())
+    setting = Setting(task, recipe.split.seed, classes, table.rows, levels)
+    return Dataset(table, features, target, structure, train, test, setting, tuple(notes), digest)
 
 
 def _only(recipe: Recipe, role: Role) -> str | None:
@@ -125,10 +126,18 @@ def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, Sort]
     left_out = {
         "identifiers": [name for name in candidates if table.kinds[name] == "identifier"],
         "empty": [name for name in candidates if not filled[name]],
+        "computed from the target": [
+            how.name for how in table.derivations if how.name in candidates and recipe.target in table.sources(how.name)
+        ],
     }
     notes += [f"Left out as {why}: {listed(names)}." for why, names in left_out.items() if names]
     unused = {name for names in left_out.values() for name in names}
-    return {name: SORT_OF[table.kinds[name]] for name in candidates if name not in unused}
+    features = {name: SORT_OF[table.kinds[name]] for name in candidates if name not in unused}
+    if recipe.target and (sources := [name for name in table.sources(recipe.target) if name in features]):
+        notes.append(
+            f"Still features, though the target was computed from them: {listed(sources)}. They may give it away."
+        )
+    return features
 
 
 def _note_rare_classes(target: Target, notes: list[str]) -> None:

@@ -10,15 +10,15 @@ from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError
 from core.models.catalog import MODELS, chosen_model
+from core.parts import calling
 from core.phrases import quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import FittedStep, Flow
 from core.pipeline.table_phase import blaming, step_title
 from core.pipeline.target import Target
-from core.recipe.recipe import Model, Recipe, Step
+from core.recipe.recipe import Model, Recipe
+from core.steps._memory import check_fits
 from core.steps.catalog import STEPS
-
-DEFAULT_MOST_LEVELS = 50
 
 
 @dataclass(frozen=True)
@@ -65,17 +65,20 @@ def order_columns(dataset: Dataset, recipe: Recipe) -> list[str]:
 
 def finished(flow: Flow, model: Model | None) -> Flow:
     """With default steps for what the model cannot take: text, dates, categories and gaps. They never scale."""
-    if text := flow.named("text"):
-        flow = flow.then(None, Step(kind="drop_columns", columns=tuple(text)))
-    if dates := flow.named("datetime"):
-        flow = flow.then(None, Step(kind="encode_dates", columns=tuple(dates)))
-    if levels := flow.named("categorical"):
-        pooling = {"max_categories": DEFAULT_MOST_LEVELS}
-        flow = flow.then(None, Step(kind="one_hot", columns=tuple(levels), params=pooling))
+    flow = flow.all_numeric()
     if not flow.sorts:
         raise FoldwiseError(
             "No column is left to learn from. Take a role off a column, or remove a step that drops it."
         )
+    if flow.named("sparse"):
+        flow = flow.merged()
+        if model is None or MODELS[model.kind].takes_sparse:
+            return flow
+        with blaming(f"The model ({MODELS[model.kind].label})"):
+            check_fits(
+                flow.setting.rows, len(flow.sorts), "Choose a model that takes sparse columns, or a narrower encoding."
+            )
+        return flow.through("dense", calling("toarray"))
     if model is not None and MODELS[model.kind].takes_gaps:
         counts = flow.X.count()
         return flow.filled(counts.index[counts < 2])  # boosting cannot bin a column without values

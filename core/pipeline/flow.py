@@ -1,22 +1,29 @@
 """Training rows on their way through a recipe's steps, and the fitted parts that they leave behind."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from operator import itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import FeatureUnion, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
-from core.phrases import joined, listed
+from core.parts import by_columns, calling, chained
+from core.phrases import listed
+from core.pipeline.columns import Columns, all_unique, unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.table_phase import blaming, step_title
+from core.recipe.params import Params
 from core.recipe.recipe import Step
 from core.steps._base import Fitting, Setting, Sort, TrainingRows, Transform
-from core.steps._parts import by_columns, calling, chained
 from core.steps.catalog import STEPS
+
+DEFAULT_MOST_LEVELS = 50
 
 
 @dataclass(frozen=True)
@@ -24,18 +31,28 @@ class FittedStep:
     number: int | None
     """None for a default step."""
     step: Step
-    transformer: Any
-    """None if the step found no column to work on. A step on training rows has only its table of what it learned."""
-    inputs: tuple[str, ...]
-    outputs: tuple[str, ...]
+    inputs: tuple[str, ...] = ()
+    """Empty if the step found no column to work on."""
+    outputs: tuple[str, ...] = ()
+    transformer: Any = None
+    records: tuple[pd.DataFrame, ...] = ()
     needed: bool = True
     """False for a default step that changes nothing in the training rows, and only guards against new ones."""
 
     def learned(self) -> pd.DataFrame:
         entry = STEPS[self.step.kind]
-        if self.transformer is None:
-            return pd.DataFrame()
-        return entry.learned(self.transformer, self.inputs) if isinstance(entry, Transform) else self.transformer
+        if self.inputs and isinstance(entry, Transform) and entry.learned:
+            return entry.learned(self.transformer, self.inputs)
+        return pd.concat(self.records, ignore_index=True) if self.records else pd.DataFrame()
+
+
+@dataclass(frozen=True)
+class Block:
+    """A wide encoding's sparse output. It waits beside the frame, which keeps its inputs, until the two are merged."""
+
+    part: Any
+    matrix: Any
+    names: tuple[str, ...]
 
 
 @dataclass(frozen=True)
@@ -43,11 +60,11 @@ class Flow:
     """Immutable, so that recipes that start alike can share the fitting of their first steps."""
 
     X: Any = field(repr=False)
+    """A DataFrame or, once merged with the blocks, a sparse matrix."""
     y: np.ndarray | None = field(repr=False)
-    sorts: dict[str, Sort] = field(repr=False)
-    ancestors: dict[str, frozenset[str]] = field(repr=False)
-    """For each column there is or was, itself and all that it was made from."""
-    setting: Setting
+    columns: Columns = field(repr=False)
+    setting: Setting = field(repr=False)
+    blocks: tuple[Block, ...] = ()
     parts: tuple[tuple[str, Any], ...] = ()
     steps: tuple[FittedStep, ...] = ()
     complete: frozenset[str] = frozenset()
@@ -58,26 +75,36 @@ class Flow:
     @classmethod
     def of(cls, dataset: Dataset, rows: np.ndarray, orders: Sequence[str] = ()) -> "Flow":
         """The columns that steps order rows by travel in the index, where no other step can change them."""
-        ancestors = {name: frozenset([name]) for name in dataset.table.kinds}
-        X = dataset.X(rows, orders)
-        flow = cls(X, dataset.y(rows), dataset.sorts, ancestors, dataset.setting, orders=tuple(orders))
+        columns = Columns(dataset.sorts, {name: frozenset([name]) for name in dataset.table.kinds})
+        flow = cls(dataset.X(rows, orders), dataset.y(rows), columns, dataset.setting, orders=tuple(orders))
         if orders:
             indexing = methodcaller("set_index", list(orders), append=True, drop=False)
-            part = FunctionTransformer(chained(indexing, itemgetter(list(dataset.sorts))))
-            flow = replace(flow.with_part("row_order", part), X=part.transform(X))
-        part = calling("replace", [np.inf, -np.inf], np.nan)
-        numbers = flow.X[flow.named("numeric")]
-        infinite = list(numbers.columns[np.isinf(numbers.to_numpy(float)).any(axis=0)])
-        if not infinite:
-            return flow.with_part("finite", part)
-        note = f"Infinite values count as missing in {listed(infinite)}."
-        return replace(flow.with_part("finite", part), X=part.transform(flow.X), notes=(note,))
+            flow = flow.through("row_order", FunctionTransformer(chained(indexing, itemgetter(list(dataset.sorts)))))
+        part, numbers = calling("replace", [np.inf, -np.inf], np.nan), flow.X[flow.named("numeric")]
+        if infinite := list(numbers.columns[np.isinf(numbers.to_numpy(float)).any(axis=0)]):
+            return replace(
+                flow.through("finite", part), notes=(f"Infinite values count as missing in {listed(infinite)}.",)
+            )
+        return flow._with_part("finite", part, flow.X)
+
+    @property
+    def sorts(self) -> Mapping[str, Sort]:
+        return self.columns.sorts
 
     def named(self, *sorts: Sort) -> list[str]:
         return [name for name, sort in self.sorts.items() if sort in sorts]
 
-    def with_part(self, name: str, part: Any) -> "Flow":
-        return replace(self, parts=(*self.parts, (unique(name, dict(self.parts), "{}-{}"), part)))
+    def values(self, name: str) -> pd.Series:
+        """One column, wherever it is held."""
+        blocks = [Block(None, self.X, tuple(self.sorts))] if sparse.issparse(self.X) else self.blocks
+        for block in blocks:
+            if name in block.names:
+                return pd.Series(block.matrix[:, [block.names.index(name)]].toarray().ravel(), name=name)
+        return self.X[name].reset_index(drop=True)
+
+    def through(self, name: str, part: Any) -> "Flow":
+        """After a part that needs no fitting."""
+        return self._with_part(name, part, part.transform(self.X))
 
     def transform(self, dataset: Dataset, rows: np.ndarray) -> Any:
         """Other rows, through the fitted parts."""
@@ -98,13 +125,19 @@ class Flow:
                 raise FoldwiseError(
                     f"it needs a target for {' or '.join(entry.tasks)}. Choose one, or remove the step."
                 )
-            columns = self.select(step, entry.sorts(params))
-            if not columns:
-                return replace(self, steps=(*self.steps, FittedStep(number, step, None, (), ())))
-            flow = self.filled(columns) if entry.needs_complete else self
+            takes = entry.sorts(params)
+            if sparse.issparse(self.X) and "sparse" not in takes:
+                raise FoldwiseError("it comes after a step on sparse columns, which it cannot take. Move it up.")
+            inputs = self.columns.select(step, takes)
+            fitted = FittedStep(number, step, tuple(inputs))
+            if not inputs:
+                return replace(self, steps=(*self.steps, fitted))
+            flow = self.filled(inputs) if entry.needs_complete else self
             if isinstance(entry, TrainingRows):
-                return flow._resampled(number, step, entry, params, columns)
-            return flow._fitted(number, step, entry, params, columns)
+                return flow._resampled(fitted, entry, params)
+            if any(self.sorts[name] == "sparse" for name in inputs):
+                return flow.merged()._on_matrix(fitted, entry, params)
+            return flow._on_frame(fitted, entry, params)
 
     def filled(self, columns: Iterable[str]) -> "Flow":
         """With a default step that fills whatever gaps these numeric columns have or may have."""
@@ -115,88 +148,104 @@ class Flow:
         needed = bool(self.X[list(open_to_gaps)].isna().to_numpy().any())
         return replace(flow, steps=(*flow.steps[:-1], replace(flow.steps[-1], needed=needed)))
 
-    def select(self, step: Step, takes: tuple[Sort, ...]) -> list[str]:
-        """The step's columns as they are now. The name of a column that is gone stands for what was made of it."""
-        if isinstance(step.columns, str):
-            if step.columns not in ("all", *takes):
-                raise FoldwiseError(f"it takes {joined(takes)} columns, not {step.columns} ones. Choose other columns.")
-            return [name for name in self.named(*takes) if step.columns in ("all", self.sorts[name])]
-        # A level's own column, such as `island=Dream`, may be absent from a fold that lacks the level.
-        if unknown := [n for n in step.columns if n not in self.ancestors and n.split("=")[0] not in self.ancestors]:
-            raise FoldwiseError(f"there is no column {listed(unknown)} at that point. Choose other columns.")
-        if wrong := [name for name in step.columns if name in self.sorts and self.sorts[name] not in takes]:
-            raise FoldwiseError(
-                f"it takes {joined(takes)} columns, and {listed(wrong[:1])} is {self.sorts[wrong[0]]} at that point. "
-                "Choose other columns, or change the order of the steps."
+    def all_numeric(self) -> "Flow":
+        """With default steps for whatever text, dates and categories are left."""
+        flow = self
+        defaults: dict[Sort, Step] = {
+            "text": Step(kind="drop_columns"),
+            "datetime": Step(kind="encode_dates"),
+            "categorical": Step(kind="one_hot", params={"max_categories": DEFAULT_MOST_LEVELS}),
+        }
+        for sort, step in defaults.items():
+            if left := flow.named(sort):
+                flow = flow.then(None, step.but(columns=tuple(left)))
+        return flow
+
+    def merged(self) -> "Flow":
+        """As one sparse matrix, which can hold neither gaps nor anything but numbers."""
+        if not self.blocks:
+            return self
+        flow = self.all_numeric()
+        flow = flow.filled(flow.sorts)
+        dense = flow.named("numeric")
+        rest = FunctionTransformer(chained(itemgetter(dense), methodcaller("to_numpy", "float64"), sparse.csr_matrix))
+        blocks = [Block(rest, rest.transform(flow.X), tuple(dense)), *flow.blocks]
+        union = FeatureUnion([(f"block-{i}", block.part) for i, block in enumerate(blocks)])
+        sorts: dict[str, Sort] = {name: "sparse" for block in blocks for name in block.names}
+        X = sparse.hstack([block.matrix for block in blocks], format="csr")
+        return replace(flow._with_part("merge", union, X), blocks=(), columns=replace(flow.columns, sorts=sorts))
+
+    def _with_part(self, name: str, part: Any, X: Any) -> "Flow":
+        return replace(self, X=X, parts=(*self.parts, (unique(name, dict(self.parts), "{}-{}"), part)))
+
+    def _fitting(self, inputs: Sequence[str]) -> Fitting:
+        X = None if sparse.issparse(self.X) else self.X[list(inputs)]
+        return Fitting(X, self.y, {name: self.sorts[name] for name in inputs}, self.setting)
+
+    def _resampled(self, fitted: FittedStep, entry: TrainingRows, params: Params) -> "Flow":
+        fitting = self._fitting(fitted.inputs)
+        rows = entry.resample(params, fitting)
+        flow = replace(
+            self,
+            X=self.X.iloc[rows],
+            y=None if self.y is None else self.y[rows],
+            blocks=tuple(replace(block, matrix=block.matrix[rows]) for block in self.blocks),
+        )
+        return replace(
+            flow, steps=(*self.steps, replace(fitted, outputs=fitted.inputs, records=tuple(fitting.records)))
+        )
+
+    def _on_matrix(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
+        """For steps that take sparse columns, all of which give one column for one."""
+        fitting, chosen = self._fitting(fitted.inputs), set(fitted.inputs)
+        positions = [i for i, name in enumerate(self.sorts) if name in chosen]
+        inputs = tuple(name for name in self.sorts if name in chosen)
+        part = ColumnTransformer(
+            [(entry.kind, entry.build(params, fitting), positions)], remainder="passthrough", sparse_threshold=1
+        )
+        X = sparse.csr_matrix(part.fit_transform(self.X, self.y))
+        done = replace(fitted, inputs=inputs, transformer=part.named_transformers_[entry.kind])
+        return self._with_part(entry.kind, part, X)._recording(done, fitting, dict.fromkeys(inputs, "sparse"))
+
+    def _on_frame(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
+        inputs, chosen = list(fitted.inputs), set(fitted.inputs)
+        fitting, rest = self._fitting(inputs), [name for name in self.X.columns if name not in chosen]
+        transformer = entry.build(params, fitting)
+
+        def renamed(made: Iterable[str]) -> list[str]:
+            names = (entry.rename(name, fitting) if entry.rename else name for name in made)
+            return all_unique(names, [*rest, *self.named("sparse")])
+
+        if entry.sparse and entry.sparse(params, fitting):
+            part = make_pipeline(FunctionTransformer(itemgetter(inputs)), transformer)
+            matrix = sparse.csr_matrix(part.fit_transform(self.X, self.y))
+            block = Block(part, matrix, tuple(renamed(entry.names(transformer))))
+            flow = replace(self, blocks=(*self.blocks, block))
+            return flow._recording(
+                replace(fitted, transformer=transformer), fitting, dict.fromkeys(block.names, "sparse")
             )
-        present, gone = set(step.columns), set(step.columns) - set(self.sorts)
-        return [name for name in self.named(*takes) if name in present or not gone.isdisjoint(self.ancestors[name])]
 
-    def _fitting(self, columns: list[str]) -> Fitting:
-        return Fitting(self.X[columns], self.y, {name: self.sorts[name] for name in columns}, self.setting)
+        part = (by_columns([(entry.kind, transformer, inputs)]) if rest else transformer).set_output(transform="pandas")
+        flow = self._with_part(entry.kind, part, part.fit_transform(self.X, self.y))
+        made = list(flow.X.columns[: flow.X.shape[1] - len(rest)])
+        outputs = renamed(made)
+        if renames := {old: new for old, new in zip(made, outputs, strict=True) if old != new}:
+            flow = flow.through(f"{entry.kind}_names", calling("rename", columns=renames))
+        sorts = {name: self._sort(name, dtype) for name, dtype in zip(outputs, flow.X.dtypes, strict=False)}
+        gapless = (entry.gapless or entry.needs_complete or chosen <= self.complete) and not entry.makes_gaps
+        flow = replace(flow, complete=(self.complete - chosen).union(outputs if gapless else ()))
+        transformer = part.named_transformers_[entry.kind] if rest else part
+        return flow._recording(replace(fitted, transformer=transformer), fitting, sorts)
 
-    def _resampled(
-        self, number: int | None, step: Step, entry: TrainingRows, params: Any, columns: list[str]
-    ) -> "Flow":
-        chosen = entry.resample(params, self._fitting(columns))
+    def _sort(self, name: str, dtype: Any) -> Sort:
+        if dtype.kind in "fiub":
+            return "numeric"
+        return "datetime" if dtype.kind == "M" else "text" if self.sorts.get(name) == "text" else "categorical"
+
+    def _recording(self, fitted: FittedStep, fitting: Fitting, outputs: Mapping[str, Sort]) -> "Flow":
         return replace(
             self,
-            X=self.X.iloc[chosen.rows],
-            y=None if self.y is None else self.y[chosen.rows],
-            steps=(*self.steps, FittedStep(number, step, chosen.learned, tuple(columns), tuple(columns))),
-        )
-
-    def _fitted(self, number: int | None, step: Step, entry: Transform, params: Any, columns: list[str]) -> "Flow":
-        chosen = set(columns)
-        rest = [name for name in self.sorts if name not in chosen]
-        fitting = self._fitting(columns)
-        transformer = entry.build(params, fitting)
-        part = (by_columns([(step.kind, transformer, columns)]) if rest else transformer).set_output(transform="pandas")
-        X = part.fit_transform(self.X, self.y)
-        transformer = part.named_transformers_[step.kind] if rest else part
-        flow = self.with_part(step.kind, part)
-
-        made = list(X.columns[: X.shape[1] - len(rest)])
-        outputs = made
-        if entry.rename:
-            taken = dict.fromkeys(rest)
-            taken.update((unique(entry.rename(name), taken, "{} ({})"), None) for name in made)
-            outputs = list(taken)[len(rest) :]
-        if renames := {old: new for old, new in zip(made, outputs, strict=True) if old != new}:
-            naming = calling("rename", columns=renames)
-            X, flow = naming.transform(X), flow.with_part(f"{step.kind}_names", naming)
-
-        sorts: dict[str, Sort] = {
-            name: "numeric" if dtype.kind in "fiub" else self.sorts.get(name, "categorical")
-            for name, dtype in zip(outputs, X.dtypes, strict=False)
-        }
-        gapless = entry.gapless or entry.needs_complete or chosen <= self.complete
-        still = self.complete - chosen if entry.makes_gaps else self.complete
-        return replace(
-            flow,
-            X=X,
-            sorts=sorts | {name: self.sorts[name] for name in rest},
-            ancestors=self.ancestors | self._ancestry(columns, outputs),
-            steps=(*self.steps, FittedStep(number, step, transformer, tuple(columns), tuple(outputs))),
-            complete=still.union(outputs) if gapless and not entry.makes_gaps else still,
+            columns=self.columns.after(list(fitted.inputs), outputs),
+            steps=(*self.steps, replace(fitted, outputs=tuple(outputs), records=tuple(fitting.records))),
             notes=(*self.notes, *fitting.notes),
         )
-
-    def _ancestry(self, inputs: list[str], outputs: list[str]) -> dict[str, frozenset[str]]:
-        """An output named after an input, such as `island=Dream` or `born: year`, comes from it; others from all."""
-        known = set(inputs)
-        everything = frozenset().union(*(self.ancestors[name] for name in inputs))
-        ancestry = {}
-        for name in outputs:
-            if name not in known:
-                stems = [name[:at] for at, mark in enumerate(name) if mark in "=:" and name[:at] in known]
-                ancestry[name] = self.ancestors[stems[-1]] | {name} if stems else everything | {name}
-        return ancestry
-
-
-def unique(name: str, taken: Any, pattern: str) -> str:
-    candidate, copy = name, 1
-    while candidate in taken:
-        copy += 1
-        candidate = pattern.format(name, copy)
-    return candidate

@@ -14,6 +14,7 @@ from core.pipeline.fit import fit_steps
 from core.pipeline.flow import Flow
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
+from core.steps._base import ANY
 
 MOST_COLUMNS = 30
 _ROWS_SHOWN = 8
@@ -75,34 +76,36 @@ def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Prog
 
 
 def _compare(before: Flow, after: Flow) -> Preview:
-    fitted = after.steps[-1]
-    old, new = before.X, after.X
-    filled = old[list(fitted.inputs)].count()
-    names = sorted(fitted.inputs, key=filled.__getitem__)[:MOST_COLUMNS]
+    fitted, rows = after.steps[-1], (before.X.shape[0], after.X.shape[0])
+    gaps_before, gaps_after = _gaps(before), _gaps(after)
     changes = {}
-    for name in names:
-        made = [output for output in fitted.outputs if output == name or name in after.ancestors[output]][:MOST_COLUMNS]
-        shown = _telling_rows(old[name])
-        rows = old[[name]].iloc[shown].add_suffix(", before")
-        rows = pd.concat([rows, new[made].iloc[shown]], axis=1) if len(old) == len(new) else rows.head(0)
-        rows = rows.reset_index(drop=True)
+    for name in sorted(fitted.inputs, key=lambda name: -gaps_before.get(name, 0))[:MOST_COLUMNS]:
+        old = before.values(name)
+        made = [output for output in fitted.outputs if name in after.columns.ancestors[output]][:MOST_COLUMNS]
+        new = {output: after.values(output) for output in made}
+        shown = _telling_rows(old) if rows[0] == rows[1] else np.arange(0)
+        sample = pd.DataFrame({title: each.iloc[shown] for title, each in {f"{name}, before": old, **new}.items()})
         if len(made) == 1:
-            changes[name] = Change(shape_of(old[name], len(old)), shape_of(new[made[0]], len(old)), {}, rows)
+            changes[name] = Change(shape_of(old, rows[0]), shape_of(new[made[0]], rows[0]), {}, sample)
         else:
             means = {
-                output: float(new[output].mean())
-                for output in made
-                if after.sorts[output] == "numeric" and output != name
+                output: float(each.mean())
+                for output, each in new.items()
+                if each.dtype.kind in "fiu" and output != name
             }
-            changes[name] = Change(shape_of(old[name], len(old)), None, means, rows)
-    return Preview(
-        changes,
-        fitted.learned(),
-        (len(old), len(new)),
-        (len(before.sorts), len(after.sorts)),
-        (int(old.size - old.count().sum()), int(new.size - new.count().sum())),
-        after.notes[len(before.notes) :],
-    )
+            changes[name] = Change(shape_of(old, rows[0]), None, means, sample)
+    notes = list(after.notes[len(before.notes) :])
+    if before.named("sparse") and not set(fitted.inputs) & set(before.named("sparse")):
+        notes.append("The sparse columns of a wide encoding are left as they are.")
+    elif after.named("sparse"):
+        notes.append("The output is wide, so it is kept sparse: only what is not zero takes memory.")
+    gaps = sum(gaps_before.values()), sum(gaps_after.values())
+    return Preview(changes, fitted.learned(), rows, (len(before.sorts), len(after.sorts)), gaps, tuple(notes))
+
+
+def _gaps(flow: Flow) -> dict[str, int]:
+    dense = flow.named(*ANY)
+    return (len(flow.X) - flow.X[dense].count()).to_dict() if dense else {}
 
 
 def shape_of(column: pd.Series, rows: int) -> Shape:

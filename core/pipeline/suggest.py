@@ -1,18 +1,25 @@
 """Recipes that follow from a few decisions: a target's consequences, and a sound first recipe."""
 
+from typing import Any
+
+from core.formula.compiler import reference
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import DEFAULT_MOST_LEVELS
+from core.pipeline.flow import DEFAULT_MOST_LEVELS
+from core.pipeline.table_phase import sorts_of
 from core.pipeline.target import possible_tasks
+from core.recipe.params import Choice, Column, Formula
 from core.recipe.recipe import Recipe, Role, Step, Task
-from core.steps._base import Stage
+from core.steps._base import Setting, Stage
 from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
 
 
 def with_target(recipe: Recipe, table: Table, name: str | None, task: Task | None = None) -> Recipe:
     """With another target or task, and without what only made sense for the old one."""
-    roles = {column: role for column, role in recipe.roles.items() if column != name}
+    roles: dict[str, str] = {column: role for column, role in recipe.roles.items() if column != name}
+    if name is not None and name != recipe.target:  # the safe side, until the user decides
+        roles = dict.fromkeys(table.sources(name), "ignore") | roles
     model = recipe.model
     if model and name is not None and (task or possible_tasks(table, name)[0]) not in MODELS[model.kind].estimators:
         model = None
@@ -25,20 +32,29 @@ def with_role(recipe: Recipe, role: Role, names: list[str]) -> Recipe:
     return recipe.but(roles=others | dict.fromkeys(names, role))
 
 
+def suggested_encoding(levels: int, setting: Setting) -> str:
+    """One-hot while it stays narrow. Target encoding makes a column for each class, so it needs few of those."""
+    if levels <= DEFAULT_MOST_LEVELS:
+        return "one_hot"
+    return "target_encode" if setting.task and len(setting.classes) <= 10 else "count_encode"
+
+
 def suggested(dataset: Dataset, recipe: Recipe) -> Recipe:
     """Explicit steps that make the table fit for a linear model, and that model."""
     X, sorts = dataset.X(dataset.train), set(dataset.sorts.values())
     steps = []
     if "datetime" in sorts:
         steps.append(Step(kind="encode_dates"))
-    if sorts & {"numeric", "datetime"}:
-        if X.select_dtypes(["number", "datetime"]).isna().to_numpy().any():
-            steps.append(Step(kind="impute", columns="numeric", params={"strategy": "median"}))
+    if X.select_dtypes(["number", "datetime"]).isna().to_numpy().any():
+        steps.append(Step(kind="impute", columns="numeric", params={"strategy": "median"}))
+    levels = dataset.setting.levels
+    many = tuple(name for name, count in levels.items() if suggested_encoding(count, dataset.setting) != "one_hot")
+    if many:
+        steps.append(Step(kind=suggested_encoding(levels[many[0]], dataset.setting), columns=many))
+    if many or sorts & {"numeric", "datetime"}:
         steps.append(Step(kind="scale", columns="numeric", params={"method": "standard"}))
-    if levels := [name for name, sort in dataset.sorts.items() if sort == "categorical"]:
-        many = X[levels].nunique().max() > DEFAULT_MOST_LEVELS
-        pooling = {"max_categories": DEFAULT_MOST_LEVELS} if many else {}
-        steps.append(Step(kind="one_hot", columns="categorical", params=pooling))
+    if len(levels) > len(many):
+        steps.append(Step(kind="one_hot", columns="categorical"))
     model = chosen_model(None, dataset.target.task) if dataset.target else None
     return recipe.but(steps=tuple(steps), model=model)
 
@@ -57,3 +73,31 @@ def usual_position(recipe: Recipe, step: Step) -> int:
 def with_step(recipe: Recipe, step: Step) -> Recipe:
     position = usual_position(recipe, step)
     return recipe.spliced(phase_of(step.kind), position, position, step)
+
+
+def first_draft(kind: str, table: Table, target: str | None) -> Step:
+    """A new step that names columns where it must, so that its form opens on a result."""
+    sorts = {name: sort for name, sort in sorts_of(table).items() if name != target}
+    params: dict[str, Any] = {"strategy": "median"} if kind == "impute" else {}
+    for param in STEPS[kind].params:
+        if isinstance(param, Column) and not param.none:
+            suited = [name for name, sort in sorts.items() if sort in param.sorts]
+            params[param.name] = next(
+                (name for name in suited if name not in params.values()), next(iter(suited), None)
+            )
+        elif isinstance(param, Formula):
+            name = next((name for name, sort in sorts.items() if sort == "numeric"), table.names()[0])
+            number = kind == "formula" and sorts.get(name) == "numeric"
+            params[param.name] = f"log1p(abs({reference(name)}))" if number else f"not is_missing({reference(name)})"
+    return Step(kind=kind, columns=tuple(sorts)[:1] if kind == "drop_columns" else "all", params=params)
+
+
+def kept_sparse(step: Step) -> Step:
+    """The step with every setting that would make sparse columns dense changed to one that does not."""
+    entry = STEPS[step.kind]
+    params = entry.resolve(step.params)
+    for param in entry.params:
+        if params[param.name] in param.densifies:
+            options = param.options if isinstance(param, Choice) else (True, False)
+            params[param.name] = next(option for option in options if option not in param.densifies)
+    return step.but(params=entry.changed(params))

@@ -8,7 +8,7 @@ import numpy as np
 from core.errors import FoldwiseError, first_line
 from core.phrases import listed, quoted
 from core.recipe.recipe import Recipe, Step
-from core.steps._base import RowFilter, Sort
+from core.steps._base import Derive, RowFilter, Sort
 from core.steps.catalog import STEPS
 from core.table.options import Kind
 from core.table.table import Table
@@ -36,6 +36,10 @@ def blaming(culprit: str) -> Iterator[None]:
         ) from error
 
 
+def sorts_of(table: Table) -> dict[str, Sort]:
+    return {name: SORT_OF[kind] for name, kind in table.kinds.items()}
+
+
 def step_title(number: int | None, step: Step) -> str:
     label = STEPS[step.kind].label
     return f"The default step {label}" if number is None else f"Step {number} ({label})"
@@ -45,13 +49,27 @@ def run_table_phase(table: Table, recipe: Recipe) -> Table:
     for number, step in recipe.active("table"):
         entry = STEPS[step.kind]
         with blaming(step_title(number, step)):
-            if not isinstance(entry, RowFilter):
+            if not isinstance(entry, RowFilter | Derive):
                 raise FoldwiseError('it learns from the data, so it belongs under "steps" in the recipe.')
             params = entry.resolve(step.params)
+            if isinstance(entry, Derive):
+                table = _derived(table, entry, step)
+                continue
             keep = entry.keep(params, table, _columns(table, step, recipe))
             if not keep.any():
                 raise FoldwiseError("it would leave no rows. Loosen it, or choose other columns.")
             table = table.taking(keep, (step.model_dump_json(), sorted(recipe.roles.items())))
+    return table
+
+
+def _derived(table: Table, entry: Derive, step: Step) -> Table:
+    for how in entry.derive(entry.resolve(step.params), table):
+        if not how.name.strip():
+            raise FoldwiseError("the new column has no name. Give it one.")
+        if how.name in table.kinds and not entry.replaces:
+            raise FoldwiseError(f"there is already a column called {quoted(how.name)}. Choose another name.")
+        with np.errstate(all="ignore"):  # a value with no result, such as log(0), becomes a gap
+            table = table.deriving(how, step.model_dump_json())
     return table
 
 

@@ -5,9 +5,10 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
+from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import finished, fit_steps
+from core.pipeline.fit import fit_steps
 from core.pipeline.flow import Flow
 from core.recipe.recipe import Recipe
 from core.steps._base import Stage
@@ -38,7 +39,10 @@ def projection_position(recipe: Recipe) -> int:
 def space_of(dataset: Dataset, recipe: Recipe) -> Flow:
     """The training rows after the steps that come before any projection. Only numeric columns are projected."""
     flow = fit_steps(dataset, recipe, dataset.train, upto=projection_position(recipe))
-    return flow.filled(flow.named("numeric")) if flow.named("numeric") else finished(flow, None)
+    flow = flow if flow.named("numeric") else flow.all_numeric()
+    if not flow.named("numeric"):
+        raise FoldwiseError("A projection needs numeric columns that are not sparse. Choose a narrower encoding.")
+    return flow.filled(flow.named("numeric"))
 
 
 def remarks(flow: Flow) -> list[str]:
@@ -51,7 +55,7 @@ def remarks(flow: Flow) -> list[str]:
             f"The columns are not on one scale, so {quoted(spreads.idxmax())} outweighs the rest. Add a Scale step."
         )
     if others := len(flow.sorts) - numbers.shape[1]:
-        notes.append(f"Columns that are not numeric yet ({others:,}) are left out. Encode them to include them.")
+        notes.append(f"Columns that are sparse or not yet numeric ({others:,}) are left out.")
     return notes
 
 

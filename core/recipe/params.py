@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
+from itertools import pairwise
 from typing import Any
 
-from core.phrases import quoted
+from core.phrases import joined, listed, quoted
 
 Params = dict[str, Any]
 
@@ -23,6 +24,9 @@ class Param:
     """The values that other parameters must have for this one to matter."""
     sweep: tuple[Any, ...] = ()
     """Values worth trying, for a validation curve."""
+
+    densifies: tuple[Any, ...] = ()
+    """The values that would make sparse columns dense."""
 
     def applies(self, params: Params) -> bool:
         return all(params[other] in values for other, values in self.when.items())
@@ -149,6 +153,58 @@ class Column(Param):
 
     def headline(self, value: Any) -> str:
         return "" if value is None else f"{self.label.lower()} {quoted(value)}"
+
+
+@dataclass(frozen=True)
+class Formula(Text):
+    def headline(self, value: Any) -> str:
+        return quoted(value, most=40)
+
+
+@dataclass(frozen=True)
+class Texts(Param):
+    """A list of texts, in order."""
+
+    options: Mapping[str, str] | None = None
+    """If given, the only texts allowed, each with its label."""
+    of_levels: bool = False
+    """Whether they are levels of the step's columns."""
+
+    def allows(self, value: Any) -> bool:
+        if not isinstance(value, list) or not all(isinstance(each, str | int | float) for each in value):
+            return False
+        return self.options is None or all(each in self.options for each in value)
+
+    @property
+    def allowed(self) -> str:
+        return "a list of " + (", ".join(self.options) if self.options else "levels" if self.of_levels else "texts")
+
+    def normal(self, value: Any) -> Any:
+        return list(dict.fromkeys(map(str, value)))
+
+    def show(self, value: Any) -> str:
+        return ", ".join(value) or "none"
+
+    def headline(self, value: Any) -> str:
+        return joined(value) if self.options else listed(value, most=2)
+
+
+@dataclass(frozen=True)
+class Numbers(Param):
+    count: int | None = None
+    rising: bool = False
+
+    def allows(self, value: Any) -> bool:
+        if not isinstance(value, list) or not all(Number("", "", 0).allows(each) for each in value):
+            return False
+        return self.count in (None, len(value)) and not (self.rising and any(a >= b for a, b in pairwise(value)))
+
+    @property
+    def allowed(self) -> str:
+        return f"a list of {f'{self.count} ' if self.count else ''}{'rising ' * self.rising}numbers"
+
+    def show(self, value: Any) -> str:
+        return ", ".join(f"{each:.15g}" for each in value)
 
 
 SEED = Number(

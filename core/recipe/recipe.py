@@ -15,7 +15,7 @@ VERSION = 1
 
 Role = Literal["group", "time", "id", "ignore"]
 Task = Literal["classification", "regression"]
-Selector = Literal["all", "numeric", "categorical"]
+Selector = Literal["all", "numeric", "categorical", "sparse"]
 Phase = Literal["table", "steps"]
 Label = str | bool | int | float
 

@@ -1,8 +1,9 @@
 """What a step is made of."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from operator import methodcaller
 from typing import Any, Literal
 
 import numpy as np
@@ -11,14 +12,14 @@ import pandas as pd
 from core.recipe.entry import Entry
 from core.recipe.params import Params
 from core.recipe.recipe import Task
-from core.table.table import Table
+from core.table.table import Derivation, Table
 
-Sort = Literal["numeric", "categorical", "datetime", "text"]
-"""What a column is to a step. Booleans are categorical."""
+Sort = Literal["numeric", "categorical", "datetime", "text", "sparse"]
+"""What a column is to a step. Booleans are categorical; sparse columns are the numbers of a wide encoding."""
 
 ANY: tuple[Sort, ...] = ("numeric", "categorical", "datetime", "text")
 
-Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers"]
+Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand"]
 
 
 class Stage(IntEnum):
@@ -33,6 +34,7 @@ class Stage(IntEnum):
     RESHAPE = auto()
     ENCODE = auto()
     SCALE = auto()
+    EXPAND = auto()
     SPREAD = auto()
     """Encodings into columns of 0 and 1, which are best left unscaled."""
     SELECT = auto()
@@ -46,6 +48,10 @@ class Setting:
     task: Task | None
     seed: int
     classes: tuple[Any, ...] = ()
+    rows: int = 0
+    """Of the whole table, which is what an expansion must have room for."""
+    levels: Mapping[str, int] = field(default_factory=dict)
+    """How many each categorical feature has, so that every fold makes the same choice between dense and sparse."""
 
 
 @dataclass(frozen=True)
@@ -53,12 +59,16 @@ class Fitting:
     """What `build` may look at: the training rows of the chosen columns."""
 
     X: Any
+    """A DataFrame, or None if some of the columns are sparse."""
     y: np.ndarray | None
     """Numbers for regression; for classification, positions in `setting.classes`."""
     sorts: dict[str, Sort]
     setting: Setting
     notes: list[str] = field(default_factory=list)
     """`build` adds a line here when it adapts a parameter to the data."""
+
+    records: list[pd.DataFrame] = field(default_factory=list)
+    """A `build` that bakes what it learns into constants adds its table of them here."""
 
     @property
     def columns(self) -> list[str]:
@@ -89,7 +99,10 @@ class StepEntry(Entry):
     """Whether it can take long even on a small table, so that its preview must be cancellable."""
 
     def sorts(self, params: Params) -> tuple[Sort, ...]:
-        return self.takes(params) if callable(self.takes) else self.takes
+        takes = self.takes(params) if callable(self.takes) else self.takes
+        if any(param.applies(params) and params[param.name] in param.densifies for param in self.params):
+            return tuple(sort for sort in takes if sort != "sparse")
+        return takes
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -98,27 +111,25 @@ class Transform(StepEntry):
 
     build: Callable[[Params, Fitting], Any]
     """Returns an unfitted transformer made of scikit-learn, pandas, NumPy and standard-library parts."""
-    learned: Callable[[Any, Sequence[str]], pd.DataFrame]
-    """From the fitted transformer and its input columns, a table of what it learned."""
+    learned: Callable[[Any, Sequence[str]], pd.DataFrame] | None = None
+    """From the fitted transformer and its input columns, a table of what it learned, unless `build` records one."""
+    sparse: Callable[[Params, Fitting], bool] | None = None
+    """Whether its output will be a sparse matrix."""
+    names: Callable[[Any], Iterable[str]] = methodcaller("get_feature_names_out")
+    """The names of a sparse output's columns, from the fitted transformer."""
     gapless: bool = False
     """Whether its output has no gaps even if its input has."""
     makes_gaps: bool = False
-    rename: Callable[[str], str] | None = None
+    rename: Callable[[str, Fitting], str] | None = None
     """A readable name for each of the transformer's output columns."""
-
-
-@dataclass(frozen=True)
-class Resampled:
-    rows: np.ndarray
-    """The positions of the training rows to go on with."""
-    learned: pd.DataFrame
 
 
 @dataclass(frozen=True, kw_only=True)
 class TrainingRows(StepEntry):
     """A step that changes which rows train, inside each fold. Other rows pass it by, and the pickle lacks it."""
 
-    resample: Callable[[Params, Fitting], Resampled]
+    resample: Callable[[Params, Fitting], np.ndarray]
+    """Returns the positions of the training rows to go on with."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -126,3 +137,15 @@ class RowFilter(StepEntry):
     """A step that learns nothing and picks rows before the split. The pickle scores every row it is given."""
 
     keep: Callable[[Params, Table, list[str]], np.ndarray]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Derive(StepEntry):
+    """A step that learns nothing and makes columns before the split. The pickle makes those that it needs."""
+
+    derive: Callable[[Params, Table], list[Derivation]]
+    topic: Topic = "derive"
+    stage: Stage = Stage.ROWS
+    takes: tuple[Sort, ...] | Callable[[Params], tuple[Sort, ...]] = ()
+    replaces: bool = False
+    """Whether it may overwrite a column."""

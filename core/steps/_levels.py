@@ -1,11 +1,11 @@
 """What the encoders share: pooling rare levels, and naming levels."""
 
-from collections.abc import Mapping, Sequence
 from typing import Any
 
 import pandas as pd
 
 from core.recipe.params import Number
+from core.steps._base import Fitting
 
 MISSING, RARE = "(missing)", "(rare)"
 
@@ -35,21 +35,7 @@ def level_name(level: Any) -> str:
     return MISSING if pd.isna(level) else str(level)
 
 
-def readable(output: str) -> str:
+def readable(output: str, fitting: Fitting) -> str:
     """`sex=(missing)` for scikit-learn's `sex=nan`."""
     column, _, level = output.rpartition("=")
     return {"nan": f"{column}={MISSING}", "infrequent_sklearn": f"{column}={RARE}"}.get(level, output)
-
-
-def learned_by_level(fitted: Any, levels: Mapping[str, Sequence[Any]]) -> pd.DataFrame:
-    """The one number that a fitted encoder gives each level of each column."""
-    probe = pd.DataFrame({name: pd.Series(list(seen), dtype=object) for name, seen in levels.items()})
-    coded = fitted.transform(probe)
-    return pd.DataFrame(
-        [
-            (name, level_name(level), code)
-            for position, (name, seen) in enumerate(levels.items())
-            for level, code in zip(seen, coded.iloc[:, position], strict=False)
-        ],
-        columns=["column", "level", "becomes"],
-    )

@@ -7,7 +7,7 @@ from pathlib import Path
 from core.phrases import listed
 from core.recipe.entry import Catalog
 from core.recipe.recipe import Phase, Step
-from core.steps._base import RowFilter, StepEntry, Topic
+from core.steps._base import Derive, RowFilter, StepEntry, Topic
 
 _MODULES = [found.name for found in pkgutil.iter_modules([str(Path(__file__).parent)]) if found.name[0] != "_"]
 
@@ -23,7 +23,7 @@ STEPS: Catalog[StepEntry] = Catalog(
 
 
 def phase_of(kind: str) -> Phase:
-    return "table" if isinstance(STEPS[kind], RowFilter) else "steps"
+    return "table" if isinstance(STEPS[kind], RowFilter | Derive) else "steps"
 
 
 def about(topic: Topic) -> list[StepEntry]:
@@ -39,6 +39,6 @@ def summary(step: Step) -> str:
     if not isinstance(step.columns, str):
         settings.append(listed(step.columns, most=2))
     elif sorts := entry.sorts(params):
-        only = step.columns if step.columns != "all" else sorts[0] if len(sorts) == 1 else "all"
+        only = step.columns if step.columns != "all" else sorts[0] if set(sorts[1:]) <= {"sparse"} else "all"
         settings.append(f"{only} columns")
     return ", ".join(filter(None, settings))

@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
+from core.parts import by_columns, chained
 from core.recipe.params import Params
 from core.steps._base import Fitting, Stage, Transform
-from core.steps._parts import by_columns, chained
 
 _PARTS = {"year": "dt.year", "month": "dt.month", "day": "dt.day", "weekday": "dt.day_of_week", "hour": "dt.hour"}
 

@@ -5,9 +5,9 @@ from typing import Any
 
 import pandas as pd
 
+from core.parts import calling
 from core.recipe.params import Params
 from core.steps._base import ANY, Fitting, Stage, Transform
-from core.steps._parts import calling
 
 
 def _build(params: Params, fitting: Fitting) -> Any:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.parts import calling
 from core.recipe.params import Choice, Number, Params
 from core.steps._base import ANY, Fitting, RowFilter, Stage, Transform
-from core.steps._parts import calling
 from core.table.table import Table
 
 

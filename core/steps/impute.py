@@ -7,10 +7,10 @@ import pandas as pd
 from sklearn.impute import SimpleImputer
 
 from core.errors import FoldwiseError
+from core.parts import by_columns
 from core.phrases import listed, quoted
 from core.recipe.params import Choice, Params, Text
 from core.steps._base import Fitting, Sort, Stage, Transform
-from core.steps._parts import by_columns
 
 
 def _takes(params: Params) -> tuple[Sort, ...]:

@@ -8,21 +8,17 @@ import pandas as pd
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
 
+from core.parts import column_wise
 from core.recipe.params import SEED, Choice, Number, Params
 from core.steps._base import Fitting, Stage, Transform
-from core.steps._parts import calling
 
 
 def _build_knn(params: Params, fitting: Fitting) -> Any:
     """Distances are measured in standard deviations, or the column with the largest unit would pick the neighbours."""
     # A power of two divides and multiplies back without rounding, so known values come out exactly as they went in.
     spreads = (2.0 ** np.rint(np.log2(fitting.X.std().fillna(1).replace(0, 1)))).to_numpy()
-    shrink, restore = (
-        FunctionTransformer(method, kw_args={"other": spreads}, feature_names_out="one-to-one")
-        for method in (pd.DataFrame.truediv, pd.DataFrame.mul)
-    )
+    shrink, restore = (column_wise(method, other=spreads) for method in (pd.DataFrame.truediv, pd.DataFrame.mul))
     return Pipeline(
         [("shrink", shrink), ("fill", KNNImputer(**params, keep_empty_features=True)), ("restore", restore)]
     )
@@ -40,7 +36,7 @@ def _build_iterative(params: Params, fitting: Fitting) -> Any:
         random_state=fitting.seed(params),
     )
     # It writes into its input, which pandas hands over read-only unless the dtype has to be converted.
-    convert = calling("astype", "Float64").set_params(feature_names_out="one-to-one")
+    convert = column_wise(pd.DataFrame.astype, dtype=object)
     return Pipeline([("copy", convert), ("fill", imputer)])
 
 

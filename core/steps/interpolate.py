@@ -1,6 +1,6 @@
 """Filling a gap from the rows before and after it. Training and validation rows are each filled among themselves."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import add, and_, attrgetter, itemgetter, methodcaller, mul, sub, truediv
 from typing import Any
 
@@ -8,11 +8,9 @@ import numpy as np
 import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
+from core.parts import Function, chained, combined
 from core.recipe.params import Choice, Column, Number, Params
 from core.steps._base import Fitting, Stage, Transform
-from core.steps._parts import chained, combined
-
-Function = Callable[[Any], Any]
 
 
 def _build(params: Params, fitting: Fitting) -> Any:

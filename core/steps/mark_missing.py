@@ -8,10 +8,10 @@ import pandas as pd
 from sklearn.impute import SimpleImputer
 from sklearn.preprocessing import FunctionTransformer
 
+from core.parts import by_columns, chained
 from core.recipe.params import Params
 from core.steps._base import ANY, Fitting, Stage, Transform
 from core.steps._levels import MISSING
-from core.steps._parts import by_columns, chained
 
 
 def _build_indicators(params: Params, fitting: Fitting) -> Any:

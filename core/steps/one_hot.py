@@ -10,14 +10,18 @@ from core.phrases import joined
 from core.recipe.params import Choice, Params
 from core.steps._base import Fitting, Stage, Transform
 from core.steps._levels import MAX_CATEGORIES, MIN_FREQUENCY, level_name, readable
-from core.steps._memory import check_fits
+
+SPARSE_PAST = 200
+
+
+def _is_wide(params: Params, fitting: Fitting) -> bool:
+    levels = [fitting.setting.levels.get(name, 2) for name in fitting.columns]
+    width = sum(min(count, params["max_categories"] or count) for count in levels)
+    return width > SPARSE_PAST or width * fitting.setting.rows > 100_000_000
 
 
 def _build(params: Params, fitting: Fitting) -> Any:
-    levels = fitting.X.nunique(dropna=False).clip(upper=params["max_categories"])
-    if params["min_frequency"] is None:
-        check_fits(len(fitting.X), int(levels.sum()), "Pool the rare levels.")
-    return OneHotEncoder(**params, sparse_output=False, feature_name_combiner="{}={}".format)
+    return OneHotEncoder(**params, sparse_output=_is_wide(params, fitting), feature_name_combiner="{}={}".format)
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -62,6 +66,7 @@ ENTRIES = [
         gapless=True,
         build=_build,
         learned=_learned,
+        sparse=_is_wide,
         rename=readable,
     )
 ]

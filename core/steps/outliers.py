@@ -1,19 +1,18 @@
 """Capping, blanking or dropping outliers, by bounds learned from the training rows."""
 
-from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
 from core.explore.distribution import finite
 from core.explore.outliers import RULES, bounds
+from core.parts import column_wise
 from core.recipe.params import Choice, Number, Params
-from core.steps._base import Fitting, Resampled, Stage, TrainingRows, Transform
+from core.steps._base import Fitting, Stage, TrainingRows, Transform
 
 _PARAMS = (
     Choice("rule", "Rule", "iqr", RULES),
@@ -32,45 +31,31 @@ _PARAMS = (
 
 def _bounds(params: Params, fitting: Fitting) -> tuple[list[float], list[float]]:
     found = [bounds(finite(fitting.X[name]), params["rule"], params["factor"]) for name in fitting.columns]
-    return [low for low, _ in found], [high for _, high in found]
-
-
-def _table(columns: Sequence[str], lower: list[float], upper: list[float]) -> pd.DataFrame:
-    return pd.DataFrame({"column": columns, "lower bound": lower, "upper bound": upper})
+    lower, upper = [low for low, _ in found], [high for _, high in found]
+    fitting.records.append(pd.DataFrame({"column": fitting.columns, "lower bound": lower, "upper bound": upper}))
+    return lower, upper
 
 
 def _build_cap(params: Params, fitting: Fitting) -> Any:
     lower, upper = _bounds(params, fitting)
-    return FunctionTransformer(pd.DataFrame.clip, kw_args={"lower": lower, "upper": upper, "axis": 1})
-
-
-def _learned_cap(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    return _table(columns, fitted.kw_args["lower"], fitted.kw_args["upper"])
+    return column_wise(pd.DataFrame.clip, lower=lower, upper=upper, axis=1)
 
 
 def _build_blank(params: Params, fitting: Fitting) -> Any:
     lower, upper = _bounds(params, fitting)
-    return Pipeline([("below", _blanking(pd.DataFrame.lt, lower)), ("above", _blanking(pd.DataFrame.gt, upper))])
+    below = column_wise(pd.DataFrame.mask, cond=partial(pd.DataFrame.lt, other=lower))
+    above = column_wise(pd.DataFrame.mask, cond=partial(pd.DataFrame.gt, other=upper))
+    return Pipeline([("below", below), ("above", above)])
 
 
-def _blanking(beyond: Any, limits: list[float]) -> FunctionTransformer:
-    condition = partial(beyond, other=limits)
-    return FunctionTransformer(pd.DataFrame.mask, kw_args={"cond": condition}, feature_names_out="one-to-one")
-
-
-def _learned_blank(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    lower, upper = (fitted[side].kw_args["cond"].keywords["other"] for side in ("below", "above"))
-    return _table(columns, lower, upper)
-
-
-def _drop(params: Params, fitting: Fitting) -> Resampled:
+def _drop(params: Params, fitting: Fitting) -> np.ndarray:
     lower, upper = _bounds(params, fitting)
     inside = ~(fitting.X.lt(lower) | fitting.X.gt(upper)).any(axis=1).to_numpy()
     if inside.sum() < 2:
         raise FoldwiseError(
             "nearly every row has an outlier in some column. Raise the factor, or choose fewer columns."
         )
-    return Resampled(np.flatnonzero(inside), _table(fitting.columns, lower, upper))
+    return np.flatnonzero(inside)
 
 
 _COMMON: dict[str, Any] = {"topic": "outliers", "stage": Stage.OUTLIERS, "params": _PARAMS, "headline": ("rule",)}
@@ -81,7 +66,6 @@ ENTRIES = [
         label="Cap outliers",
         help="Moves each outlier to the bound. It keeps the row, and that the value was high or low.",
         build=_build_cap,
-        learned=_learned_cap,
         **_COMMON,
     ),
     Transform(
@@ -90,7 +74,6 @@ ENTRIES = [
         help="Treats outliers as gaps, for a later step to fill. Right when they are errors of measurement.",
         makes_gaps=True,
         build=_build_blank,
-        learned=_learned_blank,
         **_COMMON,
     ),
     TrainingRows(

@@ -78,7 +78,7 @@ ENTRIES = [
         needs_complete=True,
         build=_build_pca,
         learned=_learned,
-        rename=_axis_name,
+        rename=lambda output, fitting: _axis_name(output),
     ),
     Transform(
         kind="lda",
@@ -92,6 +92,6 @@ ENTRIES = [
         tasks=("classification",),
         build=_build_lda,
         learned=_learned,
-        rename=_axis_name,
+        rename=lambda output, fitting: _axis_name(output),
     ),
 ]

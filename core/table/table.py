@@ -1,6 +1,7 @@
 """The typed table that everything else works on."""
 
 import hashlib
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -8,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
-from core.phrases import listed, quoted
+from core.phrases import listed, natural_order, quoted
 from core.table.cells import Origin
 from core.table.notes import Note
 from core.table.options import Kind
@@ -18,6 +19,17 @@ from core.table.spelling import Spelling
 def digest_of(*parts: object) -> str:
     """A short name for a result, made from everything that it depends on."""
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:24]
+
+
+@dataclass(frozen=True)
+class Derivation:
+    """How a column is made from others."""
+
+    name: str
+    kind: Kind
+    inputs: tuple[str, ...]
+    function: Callable[[pd.DataFrame], pd.Series]
+    """It pickles without Foldwise, and gives the same on the table as on the typed rows inside an exported pipeline."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +42,9 @@ class Table:
     origin: Origin = field(repr=False)
     notes: tuple[Note, ...] = field(repr=False)
     digest: str
+    derivations: tuple[Derivation, ...] = field(default=(), repr=False)
+    as_read: "Table | None" = field(default=None, repr=False)
+    """One row of the table before its first derivation. Its Categoricals still know every level."""
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
@@ -51,3 +66,34 @@ class Table:
     def taking(self, rows: np.ndarray, why: object) -> "Table":
         """Some of the rows, by position or by mask. `why` tells this choice from any other."""
         return replace(self, frame=self.frame.iloc[rows], digest=digest_of(self.digest, why))
+
+    def deriving(self, how: Derivation, why: object) -> "Table":
+        values = how.function(self.frame[list(how.inputs)]).reindex(self.frame.index)
+        if how.kind not in ("numeric", "datetime"):
+            values = values.astype("str").astype("category")
+            values = values.cat.reorder_categories(sorted(values.cat.categories, key=natural_order))
+        frame = self.frame.copy(deep=False)
+        frame[how.name] = values
+        return replace(
+            self,
+            frame=frame,
+            spellings=self.spellings | {how.name: Spelling(how.kind)},
+            digest=digest_of(self.digest, why, how.name),
+            derivations=(*self.derivations, how),
+            as_read=self.as_read or replace(self, frame=self.frame.head(1).copy()),
+        )
+
+    def traced(self, names: Iterable[str]) -> tuple[list[str], list[Derivation]]:
+        """The file's own columns and the derivations, in order, that it takes to make these columns."""
+        needed, used = dict.fromkeys(names), []
+        for how in reversed(self.derivations):
+            if how.name in needed:
+                del needed[how.name]
+                needed |= dict.fromkeys(how.inputs)
+                used.append(how)
+        return list(needed), used[::-1]
+
+    def sources(self, name: str) -> list[str]:
+        """The other columns that this one was computed from, directly or not."""
+        inputs = {each for how in self.traced([name])[1] for each in how.inputs}
+        return [each for each in self.kinds if each in inputs and each != name] if inputs else []

@@ -1,0 +1,115 @@
+"""Changing the shape of a column's distribution. In new rows, a value outside a transform's domain becomes a gap."""
+
+from collections.abc import Sequence
+from operator import methodcaller
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import PowerTransformer, QuantileTransformer
+
+from core.errors import FoldwiseError
+from core.parts import column_wise
+from core.phrases import counted, figure, quoted
+from core.recipe.params import Choice, Flag, Number, Params
+from core.steps._base import Fitting, Stage, Transform
+
+_FUNCTIONS = {"log": np.log, "log1p": np.log1p, "sqrt": np.sqrt, "square": np.square}
+# What lies outside each domain, as a comparison and in words, and the way out.
+_OUTSIDE = {
+    "log": ("le", 0, "above 0", "Use log1p for zeros, or Yeo-Johnson for negative values."),
+    "log1p": ("le", -1, "above -1", "Use Yeo-Johnson, which takes any value."),
+    "sqrt": ("lt", 0, "of 0 or more", "Use Yeo-Johnson, which takes any value."),
+    "box-cox": ("le", 0, "above 0", "Use Yeo-Johnson, which takes any value."),
+}
+
+
+def _within_domain(method: str, transformer: Any, fitting: Fitting) -> Any:
+    if method not in _OUTSIDE:
+        return Pipeline([("transform", transformer)])
+    comparison, limit, domain, way_out = _OUTSIDE[method]
+    is_outside = methodcaller(comparison, limit)
+    for name, count in is_outside(fitting.X).sum().items():
+        if count:
+            raise FoldwiseError(
+                f"{method} needs values {domain}, but {quoted(name)} goes down to {figure(fitting.X[name].min())} "
+                f"({counted(count, 'such value')}). {way_out} Or choose other columns."
+            )
+    return Pipeline([("domain", column_wise(pd.DataFrame.mask, cond=is_outside)), ("transform", transformer)])
+
+
+def _build_function(params: Params, fitting: Fitting) -> Any:
+    fitting.records.append(pd.DataFrame({"column": fitting.columns, "learned": "nothing: the function is fixed"}))
+    return _within_domain(params["function"], column_wise(_FUNCTIONS[params["function"]]), fitting)
+
+
+def _build_power(params: Params, fitting: Fitting) -> Any:
+    for name, distinct in fitting.X.nunique().items():
+        if distinct < (2 if params["method"] == "box-cox" else 1):
+            raise FoldwiseError(f"{quoted(name)} does not vary, so no power can be fitted. Choose other columns.")
+    return _within_domain(params["method"], PowerTransformer(**params), fitting)
+
+
+def _learned_power(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame({"column": columns, "λ": fitted["transform"].lambdas_})
+
+
+def _build_quantile(params: Params, fitting: Fitting) -> Any:
+    quantiles = min(params["n_quantiles"], len(fitting.X))
+    return QuantileTransformer(n_quantiles=quantiles, output_distribution=params["output_distribution"], subsample=None)
+
+
+def _learned_quantile(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    rows = {f"{share:.0%}": round(share * (fitted.n_quantiles_ - 1)) for share in (0, 0.25, 0.5, 0.75, 1)}
+    return pd.DataFrame({"column": columns, **{title: fitted.quantiles_[row] for title, row in rows.items()}})
+
+
+_COMMON: dict[str, Any] = {"topic": "scale", "stage": Stage.RESHAPE}
+
+ENTRIES = [
+    Transform(
+        kind="power",
+        label="Power transform",
+        help="Fits the power λ that makes a skewed column most like a normal one. Box-Cox needs values above 0.",
+        params=(
+            Choice("method", "Family", "yeo-johnson", {"yeo-johnson": "Yeo-Johnson", "box-cox": "Box-Cox"}),
+            Flag("standardize", "Then standardise", True),
+        ),
+        headline=("method",),
+        makes_gaps=True,
+        build=_build_power,
+        learned=_learned_power,
+        **_COMMON,
+    ),
+    Transform(
+        kind="quantile",
+        label="Quantile transform",
+        help="Replaces values with their ranks. Outliers lose all their pull, and distances are distorted.",
+        params=(
+            Choice("output_distribution", "Shape", "uniform", {"uniform": "Uniform", "normal": "Normal"}),
+            Number("n_quantiles", "Quantiles", 1000, 2, 10_000, whole=True, advanced=True),
+        ),
+        headline=("output_distribution",),
+        build=_build_quantile,
+        learned=_learned_quantile,
+        **_COMMON,
+    ),
+    Transform(
+        kind="function",
+        label="Log, root or square",
+        help="A fixed function. A log or a root pulls in a long upper tail, as of prices or counts.",
+        params=(
+            Choice(
+                "function",
+                "Function",
+                "log1p",
+                {"log1p": "Log of 1 + x", "log": "Log", "sqrt": "Square root", "square": "Square"},
+            ),
+        ),
+        headline=("function",),
+        makes_gaps=True,
+        build=_build_function,
+        **_COMMON,
+    ),
+]

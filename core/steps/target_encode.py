@@ -1,0 +1,84 @@
+"""Each level as the target's mean in it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.model_selection import KFold, StratifiedKFold
+from sklearn.preprocessing import TargetEncoder
+
+from core.phrases import quoted
+from core.recipe.params import SEED, Number, Params
+from core.steps._base import Fitting, Stage, Transform
+from core.steps._levels import level_name
+
+
+def _classes(fitting: Fitting) -> np.ndarray:
+    assert fitting.y is not None
+    return np.unique(fitting.y) if fitting.setting.classes else np.arange(0)
+
+
+def _build(params: Params, fitting: Fitting) -> Any:
+    assert fitting.y is not None
+    classes, folds = _classes(fitting), min(params["cv"], len(fitting.y))
+    target_type = "continuous" if not len(classes) else "multiclass" if len(classes) > 2 else "binary"
+    stratified = len(classes) and np.bincount(fitting.y)[classes].min() >= folds
+    cv = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=fitting.seed(params))
+    if target_type == "binary":
+        fitting.notes.append(
+            f"Each level becomes its share of the class {quoted(fitting.setting.classes[classes[-1]])}."
+        )
+    return TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=cv)
+
+
+def _rename(output: str, fitting: Fitting) -> str:
+    """`town: Adelie` for `town_0`."""
+    column, _, position = output.rpartition("_")
+    return f"{column}: {fitting.setting.classes[int(position)]}" if len(_classes(fitting)) > 2 else output
+
+
+def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    each = len(fitted.encodings_) // len(columns)
+    titles = ["becomes"] if each == 1 else [f"becomes, for class {i + 1}" for i in range(each)]
+    means = np.atleast_1d(fitted.target_mean_)
+    return pd.concat(
+        [
+            pd.DataFrame(
+                {"column": name, "level": [*map(level_name, levels), "(never seen)"]}
+                | {title: [*fitted.encodings_[i * each + k], means[k]] for k, title in enumerate(titles)}
+            )
+            for i, (name, levels) in enumerate(zip(columns, fitted.categories_, strict=True))
+        ],
+        ignore_index=True,
+    )
+
+
+ENTRIES = [
+    Transform(
+        kind="target_encode",
+        label="Target encode",
+        help="Replaces a level with the target's mean in it, for many levels. No row's own target goes into its code.",
+        topic="encode",
+        stage=Stage.ENCODE,
+        params=(
+            Number(
+                "smooth",
+                "Smoothing",
+                "auto",
+                0,
+                words={"auto": "from the data"},
+                help="How many rows' worth of the overall mean is mixed into each level.",
+                sweep=(0, 1, 5, 20, 100),
+            ),
+            Number("cv", "Inner folds", 5, 2, 20, whole=True, advanced=True),
+            SEED,
+        ),
+        takes=("categorical",),
+        tasks=("classification", "regression"),
+        gapless=True,
+        build=_build,
+        learned=_learned,
+        rename=_rename,
+    )
+]

@@ -1,0 +1,10 @@
+"""Cutting numbers into bins, or expanding them into curves."""
+
+import streamlit as st
+
+from ui.navigation import next_step
+from ui.steps import workbench
+
+st.title("Bin and expand")
+workbench("expand", "bin")
+next_step("projections", "see the rows on two axes")
