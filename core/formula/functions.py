@@ -43,7 +43,10 @@ def _is_missing(value: Value) -> Value:
 
 
 def _fill(value: Value, other: Value) -> Value:
-    return if_else(_is_missing(value), *alike(value, other)[::-1])
+    if value.column:
+        return if_else(_is_missing(value), other, value)
+    value, other = alike(value, other)
+    return folded(value.type, pd.Series.fillna, value, other)
 
 
 def _literal(value: Value, type: Type) -> Any:

@@ -4,6 +4,7 @@ from core.examples import EXAMPLES
 from core.steps.catalog import STEPS
 from core.table.source import Source
 from tests.pages.driver import App
+from tests.steps.rows import make_rows
 from tests.support import EXPECTED, INPUTS, recipe, step
 from ui.navigation import PAGES
 from ui.text import code, prose
@@ -13,6 +14,7 @@ SECTIONS = {
     "missing": ["missing:section"],
     "plots": ["plots:section"],
     "outliers": ["outliers:section"],
+    "scale": ["scale:section"],
     "evaluate": ["evaluate:classification", "evaluate:regression"],
 }
 
@@ -91,15 +93,21 @@ def test_a_step_that_cannot_apply_is_not_added():
         ("outliers", "outliers", "Cap, blank or drop"),
         ("encode", "encode", None),
         ("scale", "scale", None),
+        ("expand", "expand", None),
+        ("derive", "derive", None),
     ],
 )
 def test_every_step_of_a_page_has_a_form_and_can_be_added(topic, page, section):
-    app = penguins().open(page)
+    source = Source("rows.csv", make_rows().to_csv(index=False).encode())
+    app = App(source, recipe(target="amount")).open(page)
     if section:
         app.tab(f"{page}:section", section)
     for entry in (entry for entry in STEPS if entry.topic == topic):
         app.test.selectbox(key=f"{topic}:kind").set_value(entry.kind)
-        app.settle().click("Add to recipe")
+        app.settle()
+        if entry.kind == "merge_levels":
+            app.set("multiselect", "Levels", ["red"]).set("text_input", "New name", "warm")
+        app.click("Add to recipe")
         assert [place.step.kind for place in app.recipe.places()] == [entry.kind], app.errors
         app.click("Undo")
 

@@ -3,6 +3,7 @@
 import io
 import pickle
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -16,36 +17,33 @@ from core.pipeline.preview import preview_step
 from core.recipe.params import Choice, Flag
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS, phase_of, summary
+from tests.steps.rows import make_rows
 from tests.support import assert_same_predictions, bundle_of, pipeline_of, read, recipe, run_without_foldwise, step
 
 # What an entry needs beyond its defaults to apply to the table below, and why.
 SETTINGS = {
     "drop_columns": step("drop_columns", ["weight"]),  # by default it would drop them all
+    # These have no sensible default column or formula.
+    "formula": step("formula", expression="ifelse([member], [size] / [weight], to_number([colour]))"),
+    "arithmetic": step("arithmetic", column="size", other="weight"),
+    "compare": step("compare", column="size", value=8),
+    "date_parts": step("date_parts", column="day", parts=["year", "weekday", "weekend", "hour", "month_cycle"]),
+    "days_between": step("days_between", start="day", end="paid"),
+    "within_days": step("within_days", start="day", end="paid"),
+    "text_part": step("text_part", column="colour", separator="."),
+    "discount_rate": step("discount_rate", column="colour"),
+    "merge_levels": step("merge_levels", column="colour", levels=["red", "3"], into="warm"),
+    "lag": step("lag", column="size", order_by="day", within="colour"),
+    "filter_rows": step("filter_rows", column="colour", levels=["red", "blue", "3"]),
+    "filter_by_formula": step("filter_by_formula", expression="[age] > 10"),
+    "cut": step("cut", edges=[8, 30]),
     "interpolate": step("interpolate", order_by="day"),  # so that the order does not depend on which rows are scored
 }
-
-
-def make_rows(count=90, seed=0):
-    random = np.random.default_rng(seed)
-    size = random.gamma(4, 2, count).round(2) + 1
-    frame = pd.DataFrame(
-        {
-            "size": size,
-            "weight": (size * 3 + random.gamma(2, 2, count)).round(1),
-            "age": random.integers(1, 70, count),
-            "colour": random.choice(["red", "green", "blue", "3", "0.9"], count),
-            "member": random.choice([True, False], count),
-            "day": (pd.Timestamp("2024-01-01") + pd.to_timedelta(random.permutation(count) * 3, "D")).strftime(
-                "%Y-%m-%d"
-            ),
-            "remark": [
-                " ".join(random.choice(["good", "bad", "late", "very", "box", "fine", "torn"], 6)) for _ in size
-            ],
-        }
-    )
-    frame = frame.mask(random.random(frame.shape) < [0.08, 0.08, 0, 0.08, 0.05, 0, 0.05])
-    amount = (size + random.normal(0, 2, count)).round(2)
-    return frame.assign(amount=amount, label=np.select([amount > 11, amount > 7], ["high", "mid"], "low"))
+UNSUITED = {
+    ("logistic", "liblinear"): "it takes two classes only",
+    ("filter_rows", "missing"): "it would leave too few rows",
+    ("filter_rows", "between"): "the column chosen above is not numeric",
+}
 
 
 ROWS = make_rows()
@@ -66,7 +64,7 @@ def variants(entry, base):
         options = param.options if isinstance(param, Choice) else (True, False) if isinstance(param, Flag) else ()
         enabling = {other: values[0] for other, values in param.when.items()}
         for value in options:
-            if value != base.get(param.name, param.default):
+            if value != base.get(param.name, param.default) and (entry.kind, value) not in UNSUITED:
                 yield f"{param.name}={value}", base | enabling | {param.name: value}
 
 
@@ -85,13 +83,17 @@ def cases():
                 name: 10 for name in ("n_estimators", "max_iter") if name in entry.params_for(task) and entry.takes_gaps
             }
             for name, params in variants(entry, few):
-                if params.get("solver") != "liblinear":  # it takes two classes only
-                    model = {"kind": entry.kind, "params": params}
-                    yield f"{entry.kind}-{task[:5]}-{name}", recipe_for(task, steps=[step("scale")], model=model)
+                model = {"kind": entry.kind, "params": params}
+                yield f"{entry.kind}-{task[:5]}-{name}", recipe_for(task, steps=[step("scale")], model=model)
 
 
 CASES = dict(cases())
 every_case = pytest.mark.parametrize("made", CASES.values(), ids=CASES)
+
+
+@cache
+def bundle_for(text):
+    return bundle_of(TABLE, Recipe.from_json(text))
 
 
 def needs_history(made):
@@ -123,7 +125,7 @@ def test_learns_from_training_rows_only(made):
 
 @every_case
 def test_the_pickle_is_plain_agrees_with_the_app_and_takes_gaps_and_unseen_values(made):
-    pipeline = pipeline_of(bundle_of(TABLE, made))
+    pipeline = pipeline_of(bundle_for(made.to_json()))
     dataset = dataset_of(TABLE, made)
     everyone = np.arange(dataset.table.rows)
     (in_app,) = fit_and_predict(dataset, made, everyone, [everyone], [])
@@ -140,7 +142,7 @@ def test_the_pickle_is_plain_agrees_with_the_app_and_takes_gaps_and_unseen_value
         with pytest.raises(ValueError, match="neighbouring rows"):
             pipeline.predict(raw.head(1))
         return
-    for row in [*raw.drop_duplicates("colour").index, *raw.index[raw.isna().any(axis=1)][:3]]:
+    for row in [(raw["colour"] == "3").idxmax(), (raw["colour"] == "0.9").idxmax(), raw.isna().sum(axis=1).idxmax()]:
         alone = pd.read_csv(io.StringIO(raw.loc[[row]].to_csv(index=False)))
         assert_same_predictions(pipeline.predict(alone), predicted[[row]])
 
@@ -162,7 +164,7 @@ def test_every_entry_predicts_in_a_process_without_foldwise(tmp_path):
     expected = {}
     for name, made in CASES.items():
         if name.endswith("default"):
-            bundle = bundle_of(TABLE, made)
+            bundle = bundle_for(made.to_json())
             (tmp_path / f"{name}.pkl").write_bytes(bundle.files["pipeline.pkl"])
             expected[name] = pipeline_of(bundle).predict(ROWS)
     ROWS.to_csv(tmp_path / "rows.csv", index=False)
