@@ -31,6 +31,7 @@ def inspect(file: Path, recipe_file: Path | None) -> None:
 
 
 def fit(file: Path, target: str | None, recipe_file: Path | None, out: Path) -> None:
+    from core.evaluation.evaluate import shown
     from core.export.bundle import build_bundle
     from core.pipeline.dataset import dataset_of
     from core.pipeline.suggest import suggested
@@ -43,10 +44,18 @@ def fit(file: Path, target: str | None, recipe_file: Path | None, out: Path) -> 
     dataset = dataset_of(table, recipe)
     bundle = build_bundle(dataset, recipe if recipe_file else suggested(dataset, recipe))
     bundle.write(out)
-    for note in (*(note.text for note in table.notes), *bundle.notes):
-        print(f"Note: {note}")
+    for note in table.notes:
+        print(f"Note: {note.text}")
+        if note.check and note.fix:
+            options = note.fix.applied_to(recipe.read).model_dump_json(exclude_defaults=True)
+            print(f'      {note.fix.label} with "read": {options} in the recipe.')
+    for remark in bundle.notes:
+        print(f"Note: {remark}")
     if bundle.evaluation:
-        print(bundle.evaluation.verdict(bundle.evaluation.metrics[0].name))
+        metric, test = bundle.evaluation.metrics[0].name, bundle.evaluation.test
+        print(
+            bundle.evaluation.verdict(metric), f"On the test rows it is {shown(test.scores[metric])}." if test else ""
+        )
     print(f"Wrote {', '.join(bundle.files)} to {out}")
 
 
@@ -55,6 +64,10 @@ def predict(bundle: Path, file: Path, out: Path) -> None:
     from core.export.score import score_file
     from core.table.source import Source
 
+    if out.resolve() == file.resolve():
+        raise FoldwiseError("--out names the input file, which would be overwritten. Choose another name.")
+    if out.suffix.lower() in (".xlsx", ".xls", ".gz", ".zip"):
+        raise FoldwiseError(f"--out cannot end in {out.suffix}: the output is CSV, or Parquet if it ends in .parquet.")
     scored = score_file(bundle, Source.from_path(file))
     write_atomically(out, scored.frame.to_parquet() if out.suffix == ".parquet" else to_csv(scored.frame))
     for warning in scored.warnings:

@@ -9,7 +9,7 @@ from core.table.options import ReadOptions
 from core.table.read import layout_choices
 from ui import charts, opening, reading
 from ui.navigation import next_step
-from ui.state import edit, open_source, session, view
+from ui.state import edit, open_source, session, view, work_on
 from ui.text import code, refuse
 from ui.widgets import sections
 
@@ -22,8 +22,10 @@ if workspace is None:
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Load", width="stretch")
-        with st.popover("Open another table", icon=":material/folder_open:", key=f"another:{workspace.source.digest}"):
-            st.caption("Another table starts a new recipe.")
+        if previous := session().previous:
+            st.button(f"Back to {code(previous.source.name)}", type="tertiary", on_click=work_on, args=(previous,))
+        with st.popover("Open another table", icon=":material/folder_open:", key=f"another:{session().openings}"):
+            st.caption("Another table starts a new recipe. You can come back to the present one.")
             opening.uploader()
             opening.examples()
 

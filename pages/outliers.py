@@ -7,7 +7,7 @@ from core.figures.outliers import outlier_counts, with_bounds
 from core.figures.tables import MOST_ROWS, rows_table
 from ui import charts
 from ui.navigation import next_step
-from ui.state import need_table, view
+from ui.state import need_table, session, view
 from ui.steps import workbench
 from ui.widgets import kept, pick, sections, switch
 
@@ -41,6 +41,7 @@ elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
         charts.table(rows_table(table, rows, column), "Rows with an outlier in this column", index=True, exact=True)
         st.caption(f"At most {MOST_ROWS} are shown. Unless you add a step, they are all kept as they are.")
 else:
-    workbench("outliers", "cap_outliers")
+    rule = session().choices.get("outliers:rule", "iqr")
+    workbench("outliers", "cap_outliers", rule=rule, factor=session().choices.get(f"outliers:factor:{rule}"))
 
 next_step("encode", "encode the categories")

@@ -10,6 +10,7 @@ import streamlit as st
 
 from core.formula.compiler import reference
 from core.formula.functions import FUNCTIONS
+from core.phrases import joined
 from core.recipe.params import Choice, Column, Flag, Formula, Number, Numbers, Param, Texts
 from core.steps._base import Sort
 from ui.widgets import bound
@@ -48,11 +49,10 @@ def draw_field(param: Param, value: Any, key: str, changed: Changed, offer: Offe
             _number(param, value, key, changed)
         case Column():
             suited = [name for name, sort in offer.columns.items() if sort in param.sorts]
-            names = list(dict.fromkeys([*suited, *filter(None, [value])]))
-            placeholder = param.none or "No column of the right kind"
-            st.selectbox(
-                param.label, names, index=None, placeholder=placeholder, help=param.help, **bound(key, value, changed)
-            )
+            names = list(dict.fromkeys([*[""] * bool(param.none), *suited, value or ""]))
+            none = param.none or ("Choose a column" if suited else "No column of the right kind")
+            state = bound(key, value or "", lambda name: changed(name or None))
+            st.selectbox(param.label, names, format_func=lambda name: name or none, help=param.help, **state)
         case Texts():
             labels = param.options or {}
             st.multiselect(
@@ -112,16 +112,17 @@ def _number(param: Number, value: Any, key: str, changed: Changed) -> None:
 
 
 def _number_or_word(param: Number, value: Any, key: str, changed: Changed) -> None:
-    """A list of usual values, into which any other can be typed."""
-    numbers = sorted({*param.sweep, *([] if value in param.words else [value])})
-    by_label = {param.show(each): each for each in (*param.words, *numbers)}
-    state = bound(
-        key,
-        param.show(value),
-        lambda text: _entered(param, by_label.get(text, _parsed(text.replace(",", "."))), changed),
-    )
-    help_text = " ".join(filter(None, [param.help, "Pick a value, or type your own."]))
-    st.selectbox(param.label, list(by_label), help=help_text, accept_new_options=True, **state)
+    """Typed as text, since a number box takes no words, and its steps suit no log scale."""
+
+    def entered(text: str) -> None:
+        text = text.strip()
+        _entered(param, _parsed(text) if text else None if None in param.words else param.default, changed)
+
+    words = [f"{word} ({label})" for word, label in param.words.items() if word]
+    also = f"It also takes {joined(words)}." if words else None
+    shown = "" if value is None else value if isinstance(value, str) else f"{value:.12g}"
+    help_text = " ".join(filter(None, [param.help, also])) or None
+    st.text_input(param.label, placeholder=param.words.get(None), help=help_text, **bound(key, shown, entered))
 
 
 def _formula(param: Formula, value: str, key: str, changed: Changed, offer: Offer) -> None:

@@ -4,18 +4,17 @@ import streamlit as st
 
 from core.examples import EXAMPLES, Example
 from core.table.source import Source
-from ui.state import open_source
+from ui.state import open_source, session
 
 _EXTENSIONS = "CSV, TSV or other delimited text (also gzipped or zipped), Excel or Parquet"
 
 
 def uploader() -> None:
     # A new key after each upload empties the widget, so the server does not hold the file twice.
-    key = f"upload:{st.session_state.setdefault('uploads', 0)}"
+    key = f"upload:{session().openings}"
 
     def opened() -> None:
         if file := st.session_state[key]:
-            st.session_state["uploads"] += 1
             with st.spinner("Reading the file"):
                 open_source(Source(file.name, file.getvalue()))
 

@@ -76,8 +76,9 @@ def file_options(options: ReadOptions, change: Change, sheets: tuple[str, ...], 
         help="The line that holds the column names, counted from 1; 0 if there is none.",
         **bound(f"{key}:header", options.header_row, lambda line: change(options.but(header_row=line))),
     )
-    choose("Decimal mark", "decimal", _DECIMALS)
-    choose("Date order", "date_order", _ORDERS)
+    own_wins = "A column's own setting, on the Columns tab, goes before this."
+    choose("Decimal mark", "decimal", _DECIMALS, help=own_wins)
+    choose("Date order", "date_order", _ORDERS, help=own_wins)
     _markers(
         "More markers of a missing value", f"{key}:missing", options.missing, lambda m: change(options.but(missing=m))
     )

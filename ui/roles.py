@@ -5,7 +5,7 @@ from typing import Any
 import streamlit as st
 
 from core.models.catalog import MODELS
-from core.phrases import joined, listed
+from core.phrases import listed
 from core.pipeline.suggest import suggested, with_role, with_target
 from core.pipeline.target import possible_tasks
 from core.recipe.recipe import Recipe, Role
@@ -29,11 +29,12 @@ def target_picker(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
             "Target: the column to predict",
-            table.names(),
-            index=None,
-            placeholder="Choose a column",
+            ["", *table.names()],  # not a clearable box, which the Escape key would empty
+            format_func=lambda name: name or "No target",
             width=300,
-            **editing("target", workspace.recipe.target, lambda recipe, name: with_target(recipe, table, name)),
+            **editing(
+                "target", workspace.recipe.target or "", lambda recipe, name: with_target(recipe, table, name or None)
+            ),
         )
         if target is None:
             return
@@ -108,7 +109,7 @@ def suggestion(workspace: Workspace) -> None:
             link("evaluate", "Evaluate the recipe")
             link("export", "Download the pipeline")
         elif offer.model:
-            parts = [STEPS[step.kind].label.lower() for step in offer.steps]
+            parts = [*(STEPS[step.kind].label for step in offer.steps), MODELS[offer.model.kind].label]
             st.button(
                 "Use the suggested recipe",
                 type="primary",
@@ -116,6 +117,4 @@ def suggestion(workspace: Workspace) -> None:
                 on_click=edit,
                 args=(lambda _: offer,),
             )
-            st.markdown(
-                f"It will {joined(parts)}, then fit a {MODELS[offer.model.kind].label.lower()}.", width="stretch"
-            )
+            st.markdown(" → ".join(parts), width="stretch")

@@ -36,6 +36,10 @@ class Unread:
 @dataclass
 class Session:
     workspace: "Workspace | None" = None
+    previous: "Workspace | None" = None
+    """The table before this one, with its recipe, so that one wrong click loses no work."""
+    openings: int = 0
+    """How many files have been tried. Widgets with this in their key start afresh after each."""
     unread: Unread | None = None
     refusal: str | None = None
     """Why the last edit was not made."""
@@ -58,13 +62,19 @@ def open_source(source: Source, recipe: Recipe | None = None) -> None:
 
     runner()  # so that the workers are warm by the first evaluation
     recipe = Recipe() if recipe is None else recipe
+    session().openings += 1
     try:
         workspace = Workspace(source, recipe)
     except FoldwiseError as error:
         session().unread = Unread(source, recipe.read, str(error))
         return
-    session().tasks.cancel_all()
-    st.session_state["session"] = Session(workspace)
+    work_on(workspace)
+
+
+def work_on(workspace: "Workspace") -> None:
+    old = session()
+    old.tasks.cancel_all()
+    st.session_state["session"] = Session(workspace, old.workspace, old.openings)
 
 
 def need_table() -> "Workspace":

@@ -1,6 +1,7 @@
 """The workbench of the preparation pages: a step's form beside what it does to the training rows."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
@@ -10,8 +11,9 @@ from core.phrases import counted, joined, percent
 from core.pipeline.preview import MOST_COLUMNS, Preview, preview_step
 from core.pipeline.suggest import first_draft, usual_position
 from core.pipeline.table_phase import dropped_rows
+from core.recipe.params import Params
 from core.recipe.recipe import Phase, Recipe, Step
-from core.steps._base import Topic
+from core.steps._base import Stage, Topic
 from core.steps.catalog import STEPS, about, phase_of
 from core.table.table import Derivation, Table
 from core.workspace import Workspace
@@ -26,8 +28,11 @@ from ui.widgets import bound, pick, sections
 _NEW = "new"
 
 
-def workbench(topic: Topic, first: str) -> None:
-    """Opens on the recipe's step of this topic if it has one, and otherwise on a new step of the kind `first`."""
+def workbench(topic: Topic, first: str, **settings: Any) -> None:
+    """Opens on the recipe's step of this topic if it has one, and otherwise on a new step of the kind `first`.
+
+    New steps start with `settings`.
+    """
     workspace = need_table()
     recipe = workspace.recipe
     own = {str(place.number): place for place in recipe.places() if STEPS[place.step.kind].topic == topic}
@@ -46,7 +51,7 @@ def workbench(topic: Topic, first: str) -> None:
             else _NEW
         )
         if which == _NEW:
-            tried, phase, position = _new_step(workspace, topic, first)
+            tried, phase, position = _new_step(workspace, topic, first, settings)
         else:
             tried, phase, position = recipe, own[which].phase, own[which].position
             _existing_step(workspace, topic, phase, position)
@@ -61,14 +66,18 @@ def _existing_step(workspace: Workspace, topic: Topic, phase: Phase, position: i
     step = workspace.recipe.phase(phase)[position]
     st.caption(STEPS[step.kind].help)
     step_form(step, phase, position, topic, lambda new: edit(lambda r: r.spliced(phase, position, position + 1, new)))
-    st.caption("This step is in the recipe, so changes apply at once.")
+    if step.enabled:
+        st.caption("This step is in the recipe, so changes apply at once.")
+    else:
+        st.warning("This step is switched off. The preview shows what it would do.")
 
 
-def _new_step(workspace: Workspace, topic: Topic, first: str) -> tuple[Recipe, Phase, int]:
+def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) -> tuple[Recipe, Phase, int]:
     choices, key, recipe = session().choices, f"{topic}:draft", workspace.recipe
 
     def draft(kind: str) -> Step:
-        return first_draft(kind, workspace.prepared, recipe.target)
+        step = first_draft(kind, workspace.prepared, recipe.target)
+        return step.but(params=step.params | settings)
 
     step: Step = choices.get(key) or draft(first)
     st.selectbox(
@@ -132,7 +141,7 @@ def _preview(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) 
         takes = joined(sort for sort in entry.sorts(entry.resolve(step.params)) if sort != "sparse")
         st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
         return
-    overview = ["All columns"] if topic in ("scale", "outliers") and preview.comparable > 1 else []
+    overview = ["All columns"] if STEPS[step.kind].stage == Stage.SCALE and preview.comparable > 1 else []
     section = sections(f"{topic}:view", *overview, "Before and after", "What it learned")
     if section == "All columns":
         charts.show(before_after.all_columns(preview), f"{topic}-all-columns")

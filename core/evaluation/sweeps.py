@@ -113,4 +113,5 @@ def validation_sentence(sweep: Sweep, metric: str) -> str:
     edge = " That is the end of the range tried, so a value beyond it may do better." * (
         best in (0, len(validation) - 1)
     )
-    return f"The best validation score is {shown(validation[best].mean)}, at {sweep.values[best]}.{edge}"
+    where = f"with {sweep.label} at {sweep.values[best]}"
+    return f"The best validation score is {shown(validation[best].mean)}, {where}.{edge}"

@@ -46,7 +46,7 @@ def score_file(folder: Path, source: Source) -> Scored:
     with blaming("The pipeline"):
         added = _answers(pipeline, rows)
     written.columns = all_unique(written.columns, beside=added.columns)
-    doubts = [note for note in table.notes if note.check and (not note.columns or parsed.intersection(note.columns))]
+    doubts = [note for note in table.notes if not note.columns or parsed.intersection(note.columns)]
     return Scored(pd.concat([written, added], axis=1), tuple(note.text for note in doubts))
 
 

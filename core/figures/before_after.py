@@ -32,7 +32,10 @@ def one_column(preview: Preview, name: str) -> Chart:
             drawn.update_yaxes(**ticks(names, 16), autorange="reversed", row=1, col=col)
     drawn.update_yaxes(title="Rows" if change.before.histogram else None, row=1, col=1)
     drawn.update_xaxes(title=None if change.before.histogram else "Rows", row=1, col=1)
-    return Chart(_sized(drawn, max(300, 80 + 18 * len(after.counts or ()))), preview.sentence, preview.learned)
+    altered = f"It changes {counted(change.altered, 'value')} of {quoted(name)}. " * bool(change.altered)
+    return Chart(
+        _sized(drawn, max(300, 80 + 18 * len(after.counts or ()))), altered + preview.sentence, preview.learned
+    )
 
 
 def all_columns(preview: Preview) -> Chart:

@@ -47,10 +47,10 @@ def confusion_matrix(predictions: Predictions, target: Target) -> Chart:
         showscale=False,
         xgap=2,
         ygap=2,
-        customdata=counts.astype(np.int32),
-        texttemplate="%{customdata:,}" if len(names) <= 20 else None,
+        text=[[f"{count:,}" for count in row] for row in counts],
+        texttemplate="%{text}" if len(names) <= 20 else None,
         textfont_size=15 if len(names) <= 6 else 11,
-        hovertemplate="%{customdata:,} rows, %{z:.1%} of the actual class<extra></extra>",
+        hovertemplate="%{text} rows, %{z:.1%} of the actual class<extra></extra>",
     )
     drawn.update_xaxes(**ticks(names, 18)).update_yaxes(**ticks(names, 18), autorange="reversed")
     numbers = pd.DataFrame(found.counts, index=list(found.names), columns=list(found.names))

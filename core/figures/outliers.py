@@ -1,5 +1,7 @@
 """Charts of outliers."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -28,14 +30,15 @@ def with_bounds(table: Table, name: str, rule: str, factor: float | None) -> Cha
         return nothing_to_draw(f"{quoted(name)} has no value.")
     low, high = bounds(values, rule, factor)
     counts = distribution.histogram(values)
-    middles = (counts.edges[:-1] + counts.edges[1:]) / 2
-    trace = histogram_trace(counts).update(
-        marker_color=np.where((middles < low) | (middles > high), RED, BLUE).tolist()
-    )
-    drawn = blank(name, "Rows", height=380).add_trace(trace)
+    beyond = np.histogram(values[(values < low) | (values > high)], counts.edges)[0]
+    drawn = blank(name, "Rows", height=380).update_layout(barmode="stack")
+    for part, colour in ((counts.counts - beyond, BLUE), (beyond, RED)):
+        drawn.add_trace(histogram_trace(replace(counts, counts=part), colour))
     if counts.counts.max() > 200 * counts.counts[counts.counts > 0].min():
         drawn.update_yaxes(type="log", title="Rows, on a log scale")  # or a lone outlier's bar would not show
-    numbers = pd.DataFrame({"from": counts.edges[:-1], "to": counts.edges[1:], "rows": counts.counts})
+    numbers = pd.DataFrame(
+        {"from": counts.edges[:-1], "to": counts.edges[1:], "rows": counts.counts, "outliers": beyond}
+    )
     if np.isinf(high):
         return Chart(drawn, f"By this rule {quoted(name)} has no spread, so nothing counts as an outlier.", numbers)
     drawn.add_vline(low, line=GUIDE).add_vline(high, line=GUIDE)

@@ -97,7 +97,7 @@ def groups(summary: pd.DataFrame, by: str, what: str | None) -> Chart:
     drawn.update_yaxes(**ticks(top["level"]), autorange="reversed").update_xaxes(showgrid=True)
     if summary.columns[2] == "rate":
         drawn.update_xaxes(tickformat=".0%")
-    if summary["95% from"].notna().any():
+    if summary["95% from"].count() > 1:
         best = summary.loc[summary["95% from"].idxmax()]
         size += f" Allowing for its size, {quoted(best['level'])} is the highest ({figure(best.iloc[2])})."
     return Chart(drawn, size, summary)

@@ -32,8 +32,8 @@ def grid_trace(grid: Grid, scale: bool = True) -> go.Heatmap:
         colorscale=_COUNTS,
         showscale=scale,
         colorbar={"title": "Rows", "thickness": 12, "tickvals": marks, "ticktext": [f"{10**n:,}" for n in marks]},
-        customdata=grid.counts.astype(np.int32) if scale else None,
-        hovertemplate="%{x:.4~g}, %{y:.4~g}: %{customdata:,} rows<extra></extra>" if scale else None,
+        text=[[f"{count:,}" for count in row] for row in grid.counts] if scale else None,
+        hovertemplate="%{x:.4~g}, %{y:.4~g}: %{text} rows<extra></extra>" if scale else None,
         hoverinfo=None if scale else "skip",
         hoverongaps=False,
     )

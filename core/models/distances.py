@@ -29,7 +29,7 @@ ENTRIES = [
     ModelEntry(
         kind="svm",
         label="Support vector machine",
-        help="Strong on small, scaled tables, and slow past some 20,000 rows. It gives scores, not probabilities.",
+        help="Strong on small, scaled tables, and slow past some 20,000 rows. It gives no probabilities.",
         estimators={"classification": SVC, "regression": SVR},
         params=(
             Choice(

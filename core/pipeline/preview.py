@@ -39,6 +39,8 @@ class Change:
     """If it has become several, the mean of each."""
     rows: pd.DataFrame
     """A few rows, with the column before and after."""
+    altered: int = 0
+    """How many of its values are now others."""
 
 
 @dataclass(frozen=True)
@@ -86,7 +88,9 @@ def _compare(before: Flow, after: Flow) -> Preview:
         shown = _telling_rows(old) if rows[0] == rows[1] else np.arange(0)
         sample = pd.DataFrame({title: each.iloc[shown] for title, each in {f"{name}, before": old, **new}.items()})
         if len(made) == 1:
-            changes[name] = Change(shape_of(old, rows[0]), shape_of(new[made[0]], rows[0]), {}, sample)
+            changes[name] = Change(
+                shape_of(old, rows[0]), shape_of(new[made[0]], rows[0]), {}, sample, _altered(old, new[made[0]])
+            )
         else:
             means = {
                 output: float(each.mean())
@@ -101,6 +105,12 @@ def _compare(before: Flow, after: Flow) -> Preview:
         notes.append("The output is wide, so it is kept sparse: only what is not zero takes memory.")
     gaps = sum(gaps_before.values()), sum(gaps_after.values())
     return Preview(changes, fitted.learned(), rows, (len(before.sorts), len(after.sorts)), gaps, tuple(notes))
+
+
+def _altered(old: pd.Series, new: pd.Series) -> int:
+    if len(old) != len(new) or old.dtype.kind != "f" or new.dtype.kind != "f":
+        return 0
+    return int(np.count_nonzero(~np.isclose(old, new, rtol=1e-12, atol=0, equal_nan=True)))
 
 
 def _gaps(flow: Flow) -> dict[str, int]:

@@ -106,6 +106,9 @@ class Number(Param):
     def show(self, value: Any) -> str:
         return self.words[value] if isinstance(value, str | None) else f"{value:g}"
 
+    def headline(self, value: Any) -> str:
+        return "" if value is None else super().headline(value)
+
 
 @dataclass(frozen=True)
 class Flag(Param):

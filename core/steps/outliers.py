@@ -58,7 +58,12 @@ def _drop(params: Params, fitting: Fitting) -> np.ndarray:
     return np.flatnonzero(inside)
 
 
-_COMMON: dict[str, Any] = {"topic": "outliers", "stage": Stage.OUTLIERS, "params": _PARAMS, "headline": ("rule",)}
+_COMMON: dict[str, Any] = {
+    "topic": "outliers",
+    "stage": Stage.OUTLIERS,
+    "params": _PARAMS,
+    "headline": ("rule", "factor"),
+}
 
 ENTRIES = [
     Transform(

@@ -31,7 +31,7 @@ def point_out_or_drop(cells: Cells, drop: tuple[StrayRows, ...]) -> Cells:
             notes.append(Note(f"Dropped {what}."))
         else:
             fix = Fix("Drop it" if len(rows) == 1 else "Drop them", {"drop": (*drop, kind)})
-            notes.append(Note(f"The data seem to include {what}.", check=True, fix=fix))
+            notes.append(Note(f"Kept as data, though it seems to be {what}.", check=True, fix=fix))
     if not keep.all():
         cells = replace(
             cells.keeping(keep), origin=replace(cells.origin, dropped=tuple(np.flatnonzero(~keep).tolist()))
@@ -45,7 +45,7 @@ def _find(cells: Cells) -> Iterator[tuple[StrayRows, list[int], str]]:
     columns = list(cells.columns.values())[:_LOOKED_AT]
     valued = [column for column in columns if _holds_values(column)]
     if headers := _repeated_headers(cells):
-        yield "headers", headers, f"{counted(len(headers), 'row')} that repeat the header"
+        yield "headers", headers, f"the header again, in {counted(len(headers), 'row')}"
 
     units = [cell for column in valued if (cell := column.cell(0)) not in markers.AMONG_VALUES]
     units = units or [cell for cell in cells.row(0) if cell] * all(cell in ("", "-") for cell in cells.row(0))

@@ -1,6 +1,7 @@
 """Starting a server, and using it as a person would."""
 
 import os
+import re
 import socket
 import subprocess
 import tempfile
@@ -82,8 +83,10 @@ class Visitor:
         self.press(self.page.get_by_test_id("stButtonGroup").get_by_text(name, exact=True))
 
     def choose(self, label, option):
-        self.press(self.page.get_by_role("combobox", name=label))
+        self.press(box := self.page.get_by_role("combobox", name=re.compile(f"^(Selected .*\\. )?{label}(:|$)")))
+        box.first.fill(option)  # a long list draws only the options in view
         self.press(self.page.get_by_role("option", name=option, exact=True))
+        self.page.keyboard.press("Tab")
 
     def upload(self, name, data):
         self.clicks += 1

@@ -4,7 +4,9 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from core.coupons import coupons_csv
 from tests.browser.driver import penguins_to_pickle
+from tests.support import run_without_foldwise
 
 
 def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path):
@@ -36,6 +38,7 @@ def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path)
     user.sees_chart("Accuracy is 0.993")
     user.tab("Confusion matrix")
     user.sees_chart("2 of 275 rows are predicted wrongly")
+    expect(user.main.locator(".heatmap-label").get_by_text("99", exact=True)).to_be_visible()
     user.tab("ROC and precision-recall")
     user.sees_chart("The hardest class")
     user.tab("Validation curve")
@@ -115,3 +118,39 @@ def test_markup_in_a_file_stays_text(server, visit):
     for level in (levels[0], levels[2]):
         expect(user.main.locator(".xtick text").get_by_text(level, exact=True)).to_be_visible()
     assert not user.page.locator("img[src*=stray], a[href*=stray]").count()
+
+
+def test_the_coupon_job_by_pointing_and_clicking(server, visit, tmp_path):
+    user = visit(server)
+    user.upload("offers.csv", coupons_csv(6000))
+    user.go("Clean and derive")
+
+    def add(step, **choices):
+        if user.main.get_by_text("Work on").count():
+            user.choose("Work on", "A new step")
+        user.choose("Step", step)
+        for label, option in choices.items():
+            user.choose(label.replace("_", " "), option)
+        user.click("Add to recipe")
+
+    add("Filter rows", Keep_rows_where="Coupon_id")
+    add("Discount as a rate", Column="Discount_rate")
+    add("Parts of a date")
+    add("Within so many days")
+    user.choose("Target", "within 15 days")
+    user.sees("The target is computed from")
+    user.go("Encode")
+    add("Target encode", Columns="Merchant_id")
+    user.go("Plots")
+    user.choose("Column", "Date_received: weekday")
+    user.sees_chart("Cramér's V")
+    user.go("Evaluate")
+    user.choose("Model", "Random forest")
+    user.go("Export")
+    user.download(user.page.get_by_role("button", name="Download pipeline.pkl"), tmp_path)
+    script = """
+import io, pickle, pandas as pd
+row = "User_id,Merchant_id,Coupon_id,Discount_rate,Distance,Date_received\\n13,1,2,0.9,null,20160305"
+print(*pickle.load(open("pipeline.pkl", "rb")).predict_proba(pd.read_csv(io.StringIO(row))).shape)
+"""
+    assert run_without_foldwise(script, tmp_path).split() == ["1", "2"]

@@ -87,6 +87,8 @@ def test_categories_survive_the_types_that_pandas_gives_one_row():
         ("fit penguins.csv --recipe penguins.csv --out b", "not valid JSON"),
         ("fit penguins.csv --target species --out penguins.csv", "Cannot write"),
         ("predict nowhere penguins.csv --out s.csv", "nowhere"),
+        ("predict b penguins.csv --out penguins.csv", "overwritten"),
+        ("predict b penguins.csv --out s.xlsx", ".xlsx"),
         ("--port 70000", "--port"),
         ("dance", "invalid choice"),
     ],

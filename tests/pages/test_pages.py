@@ -144,3 +144,14 @@ def test_a_notes_fix_is_saved_in_the_recipe():
 def test_users_text_becomes_code_spans(plain, markdown):
     assert prose(plain) == markdown
     assert code("two\n\n# lines") == "`two  # lines`"
+
+
+def test_a_typed_parameter_is_taken_or_refused_but_never_reread():
+    app = penguins(steps=[step("scale")], cv={"folds": 2}).open("evaluate")
+    assert app.set("text_input", "C", "15").recipe.model.params == {"C": 15}
+    assert app.set("text_input", "C", "1,000").widget("text_input", "C").value == "15"
+
+
+def test_opening_another_table_can_be_taken_back():
+    app = App().click("Penguins").click("Use the suggested recipe").click("Wine")
+    assert len(app.click("Back to `penguins.csv`").recipe.steps) == 3

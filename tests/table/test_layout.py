@@ -165,7 +165,7 @@ def test_a_stray_quote_is_reported_by_line(quoted_lines):
         (TEXT + f",{CLEAN['size'].sum()},{CLEAN['price'].sum()}\n", "totals"),
         (lines(HEADER, ",m²,k€", *LINES), "units"),
         (TEXT + "Source: the land registry\n", "footer"),
-        (lines(HEADER, *LINES[:6], HEADER, *LINES[6:]), "repeat the header"),
+        (lines(HEADER, *LINES[:6], HEADER, *LINES[6:]), "header again"),
     ],
 )
 def test_a_stray_row_is_pointed_out_and_one_click_drops_it(text, word):
