@@ -98,7 +98,7 @@ def _number(param: Number, value: Any, key: str, changed: Changed) -> None:
         param.label,
         cast(param.low) if math.isfinite(param.low) else None,
         cast(param.high) if math.isfinite(param.high) else None,
-        value=None,
+        value=None if None in param.words else "min",  # None lets the box be emptied
         step=1 if param.whole else 0.05 if param.high <= 1 else 0.5,
         format="%d" if param.whole else "%g",
         placeholder=param.words.get(None),
@@ -106,7 +106,7 @@ def _number(param: Number, value: Any, key: str, changed: Changed) -> None:
         **bound(
             key,
             None if value is None else cast(value),
-            lambda new: changed(new if param.allows(new) else param.default),
+            changed,
         ),
     )
 

@@ -15,7 +15,8 @@ from ui.text import code, prose, refuse
 def sidebar(workspace: Workspace) -> None:
     table, target = workspace.table, workspace.dataset.target
     aim = f"Target {code(target.name)} ({target.task})" if target else "No target yet"
-    st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns]  \n{aim}")
+    kept = f", {workspace.prepared.rows:,} rows kept" * (workspace.prepared.rows < table.rows)
+    st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns{kept}]  \n{aim}")
     _score(workspace)
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from core.explore.thinning import thinned
 
@@ -39,6 +40,11 @@ class Pairs:
         x, y = self.x - self.x.mean(), self.y - self.y.mean()
         return float(np.clip(x @ y / np.sqrt(x @ x) / np.sqrt(y @ y), -1, 1))
 
+    @property
+    def steps(self) -> bool:
+        """Whether x has only a few values, each many times. A smooth trend is then the mean at each."""
+        return len(pd.unique(self.x)) <= min(20, len(self.x) / 5)
+
     def grid(self, columns: int = 90, rows: int = 60) -> Grid:
         (across, x_edges), (up, y_edges) = _binned(self.x, columns), _binned(self.y, rows)
         shape = len(y_edges) - 1, len(x_edges) - 1
@@ -55,10 +61,13 @@ class Pairs:
 
         order = np.argsort(self.x, kind="stable")
         x, y = self.x[order], self.y[order]
+        if self.steps:  # with so many ties, a neighbourhood has no width
+            starts = np.flatnonzero(np.diff(x, prepend=-np.inf))
+            return x[starts], np.add.reduceat(y, starts) / np.diff([*starts, len(x)])
         if len(x) > MOST_POINTS:
             starts = np.linspace(0, len(x), LOWESS_BINS + 1, dtype=int)
             x, y = (np.add.reduceat(each, starts[:-1]) / np.diff(starts) for each in (x, y))
-        with np.errstate(all="ignore"):  # a neighbourhood of equal x has no width
+        with np.errstate(all="ignore"):  # ties can still fill a neighbourhood
             smooth = lowess(y, x, frac=0.4, it=0, is_sorted=True)
         smooth = smooth[np.isfinite(smooth[:, 1])]
         return thinned(smooth[:, 0], smooth[:, 1])

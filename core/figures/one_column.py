@@ -14,7 +14,7 @@ from core.phrases import counted, figure, percent, quoted
 def spread_sentence(column: pd.Series) -> str:
     values = finite(column)
     low, q1, median, q3, high = np.quantile(values, [0, 0.25, 0.5, 0.75, 1])
-    absent = f" {counted(len(column) - len(values), 'row')} without a finite value not shown." * (
+    absent = f" Not shown: {counted(len(column) - len(values), 'row')} without a finite value." * (
         len(values) < len(column)
     )
     if low == high:

@@ -51,7 +51,7 @@ def associations(table: Table, columns: Sequence[str], as_levels: Collection[str
     i, j = np.unravel_index(others.argmax(), others.shape)
     sentence = (
         f"The closest pair is {quoted(columns[i])} and {quoted(columns[j])} ({others[i, j]:.2f}). Two numbers are "
-        "measured by |r|, a number and a category by η, and two categories by Cramér's V."
+        "measured by the size of r, a number and a category by η, and two categories by Cramér's V."
     )
     sentence = sentence if others.any() else "No two of these columns vary together."
     return Chart(heat_map(matrix, "Strength"), sentence, matrix.reset_index(names="column", allow_duplicates=True))

@@ -20,9 +20,9 @@ PALETTE = (
 )  # fmt: skip
 BLUE, ORANGE = PALETTE[:2]
 RED, GREY = "#d55e00", "#8b929c"
-# See-through at the low end, so that the page's own background, light or dark, means nothing.
-AMOUNT = [[0, "rgba(15,128,196,0.06)"], [1, "rgba(15,128,196,1)"]]
-SIGNED = [[0, "rgba(213,94,0,1)"], [0.5, "rgba(139,146,156,0.12)"], [1, "rgba(15,128,196,1)"]]
+# Opaque, because Plotly picks the colour of a cell's text as if the page behind it were white.
+AMOUNT = [[0, "#dde9f2"], [1, "#0b62a0"]]
+SIGNED = [[0, "#b84f00"], [0.5, "#dfe2e6"], [1, "#0b62a0"]]
 GUIDE = {"color": GREY, "dash": "dash", "width": 1.5}
 
 

@@ -87,9 +87,12 @@ def scatter(x: pd.Series, y: pd.Series, trend: Trend) -> Chart:
         f"{quoted(x.name)} and {quoted(y.name)} have a {in_words(r)} {'positive' if r > 0 else 'negative'} "
         f"correlation (r = {r:.3f}, {rows})."
     )
-    if len(pairs.x) > MOST_POINTS:
-        sentence += " Each cell counts the rows in it."
-        sentence += f" The trend follows the means of {LOWESS_BINS} equal slices of the rows." * (trend == "lowess")
+    many = len(pairs.x) > MOST_POINTS
+    sentence += " Each cell counts the rows in it." * many
+    if trend == "lowess" and pairs.steps:
+        sentence += f" The trend joins the means at each of the few values of {quoted(x.name)}."
+    elif trend == "lowess" and many:
+        sentence += f" The trend follows the means of {LOWESS_BINS} equal slices of the rows."
     return Chart(drawn, sentence, numbers)
 
 

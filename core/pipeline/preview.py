@@ -62,7 +62,7 @@ class Preview:
     def sentence(self) -> str:
         counts = {"rows": self.rows, "columns": self.columns, "gaps": self.gaps}
         changed = [f"{noun} go from {old:,} to {new:,}" for noun, (old, new) in counts.items() if old != new]
-        same = f"it keeps the {counted(self.rows[0], 'row')} and {counted(self.columns[0], 'column')}"
+        same = f"the {counted(self.rows[0], 'row')} and {counted(self.columns[0], 'column')} stay"
         return f"Over the whole training table, {', and '.join(changed) or same}."
 
 

@@ -119,6 +119,7 @@ def test_scatter_trends_and_grid():
     )
     at, smooth = many.trend("lowess")
     np.testing.assert_allclose(smooth, sm.nonparametric.lowess(y, x, frac=0.4, it=0, xvals=at), atol=0.01)
+    np.testing.assert_allclose(Pairs.of(x.round(), y).trend("lowess")[1], pd.Series(y).groupby(x.round()).mean())
     assert many.grid().counts.tolist() == np.histogram2d(x, y, (90, 60))[0].T.tolist()
 
 

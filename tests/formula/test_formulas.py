@@ -195,7 +195,9 @@ def test_a_derived_targets_sources_are_flagged_and_the_user_decides():
 def test_the_coupon_job(tmp_path):
     made, raw = EXAMPLES["coupons"].recipe().but(cv={"folds": 2}), raw_example("coupons").dropna(subset="Coupon_id")
     frame = run_table_phase(example("coupons"), made).frame
-    received, bought = (pd.to_datetime(raw[name], format="%Y%m%d") for name in ("Date_received", "Date"))
+    received, bought = (
+        pd.to_datetime(raw[name].astype("Int64").astype("str"), format="%Y%m%d") for name in ("Date_received", "Date")
+    )
     paid = [1 - int(d.split(":")[1]) / int(d.split(":")[0]) if ":" in d else float(d) for d in raw["Discount_rate"]]
     assert list(frame["Discount_rate: rate"]) == pytest.approx(paid)
     assert list(frame["used"] == "True") == list((bought - received).dt.days <= 15)
