@@ -13,7 +13,7 @@ from sklearn.pipeline import FeatureUnion, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
-from core.parts import by_columns, calling, chained
+from core.parts import calling, chained
 from core.phrases import listed
 from core.pipeline.columns import Columns, all_unique, unique
 from core.pipeline.dataset import Dataset
@@ -225,12 +225,13 @@ class Flow:
                 replace(fitted, transformer=transformer), fitting, dict.fromkeys(block.names, "sparse")
             )
 
-        part = (by_columns([(entry.kind, transformer, inputs)]) if rest else transformer).set_output(transform="pandas")
-        flow = self._with_part(entry.kind, part, part.fit_transform(self.X, self.y))
-        made = list(flow.X.columns[: flow.X.shape[1] - len(rest)])
-        outputs = renamed(made)
-        if renames := {old: new for old, new in zip(made, outputs, strict=True) if old != new}:
-            flow = flow.through(f"{entry.kind}_names", calling("rename", columns=renames))
+        # The prefixes keep a new column apart from an old one of the same name, until `renamed` has numbered it.
+        part = ColumnTransformer([(entry.kind, transformer, inputs)], remainder="passthrough") if rest else transformer
+        flow = self._with_part(entry.kind, part, part.set_output(transform="pandas").fit_transform(self.X, self.y))
+        made = flow.X.columns[: flow.X.shape[1] - len(rest)]
+        outputs = renamed(name.removeprefix(f"{entry.kind}__") if rest else name for name in made)
+        if [*outputs, *rest] != list(flow.X.columns):
+            flow = flow.through(f"{entry.kind}_names", calling("set_axis", [*outputs, *rest], axis=1))
         sorts = {name: self._sort(name, dtype) for name, dtype in zip(outputs, flow.X.dtypes, strict=False)}
         gapless = (entry.gapless or entry.needs_complete or chosen <= self.complete) and not entry.makes_gaps
         flow = replace(flow, complete=(self.complete - chosen).union(outputs if gapless else ()))

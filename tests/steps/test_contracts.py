@@ -87,13 +87,20 @@ def cases():
                 yield f"{entry.kind}-{task[:5]}-{name}", recipe_for(task, steps=[step("scale")], model=model)
 
 
-CASES = dict(cases())
+def lightened(name, made):
+    """Finishing dates and text takes most of a fit's time, so only each entry's default case has them."""
+    if name.endswith("default") or made.table or name.startswith(("tfidf", "interpolate")):
+        return made
+    return made.but(roles=made.roles | dict.fromkeys(["day", "paid", "remark"], "ignore"))
+
+
+CASES = {name: lightened(name, made) for name, made in cases()}
 every_case = pytest.mark.parametrize("made", CASES.values(), ids=CASES)
 
 
 @cache
 def bundle_for(text):
-    return bundle_of(TABLE, Recipe.from_json(text))
+    return bundle_of(TABLE, Recipe.from_json(text).but(split={"test_size": 0}))
 
 
 def needs_history(made):
