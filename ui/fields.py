@@ -93,8 +93,9 @@ def _entered(param: Param, value: Any, changed: Changed) -> None:
 
 
 def _number(param: Number, value: Any, key: str, changed: Changed) -> None:
-    cast = int if param.whole else float
-    st.number_input(
+    cast: Any = int if param.whole else float
+    box: Any = st.number_input  # its overloads cannot follow a type chosen at run time
+    box(
         param.label,
         cast(param.low) if math.isfinite(param.low) else None,
         cast(param.high) if math.isfinite(param.high) else None,
