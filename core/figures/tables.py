@@ -36,7 +36,7 @@ def _values(of: ColumnProfile) -> str:
     return f"{figure(of.min)} to {figure(of.max)}; median {figure(of.median)}; mean {figure(of.mean)}{spread}"
 
 
-def rows_table(table: Table, rows: np.ndarray | None = None, first: str | None = None) -> pd.DataFrame:
+def rows_table(table: Table, rows: np.ndarray | list[int] | None = None, first: str | None = None) -> pd.DataFrame:
     """The first of all the rows, or of these, under their numbers in the file."""
     names = sorted(table.kinds, key=lambda name: name != first)[:MOST_COLUMNS]
     part = table.frame[names].iloc[slice(MOST_ROWS) if rows is None else rows[:MOST_ROWS]]
@@ -59,5 +59,5 @@ def derived_rows(before: Table, after: Table, made: Sequence[Derivation]) -> pd.
     inputs = before.frame[list(dict.fromkeys(name for how in made for name in how.inputs))].head(2000)
     inputs = (inputs.drop_duplicates() if inputs.shape[1] else inputs).head(8)
     new = after.frame[[how.name for how in made]].head(2000).loc[inputs.index]
-    rows = inputs.join(new, lsuffix=", before")
+    rows = pd.concat([inputs.rename(columns={name: f"{name}, before" for name in new}), new], axis=1)
     return rows.set_axis(pd.Index(rows.index + 1, name="Row"))

@@ -42,7 +42,8 @@ def type_cells(
     spellings = {name: column.spelling for name, column in typed.items()}
     if cells.origin.format == "text" and not (options.columns or options.separator):
         _refuse_prose(cells, spellings)
-    frame = pd.DataFrame({name: column.values for name, column in typed.items()}, copy=False)
+    # The copy puts all numbers into one block; with a block for each column, a wide table is slow at every turn.
+    frame = pd.DataFrame({name: column.values for name, column in typed.items()}, copy=True)
     notes = gathered([*cells.notes, *(note for column in typed.values() for note in column.notes)])
     digest = digest_of(source.digest, options.model_dump_json())
     return Table(source.name, frame, spellings, cells.origin, notes, digest)
