@@ -17,6 +17,7 @@ _PAGES: dict[Topic, str] = {
     "scale": "Scale",
     "expand": "Bin and expand",
     "project": "Projections",
+    "select": "Select",
 }
 
 

@@ -1,6 +1,6 @@
-"""Whether the rows with a gap in one column differ from the rest. That can refute "completely at random"."""
+"""How some rows differ from the rest: those with a gap, which can refute "completely at random", or selected ones."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -45,24 +45,35 @@ class Randomness:
 
 
 def randomness(table: Table, column: str, as_levels: Collection[str] = ()) -> Randomness:
+    is_gap = table.column(column).isna().to_numpy()
+    others = [name for name in plottable(table) if name != column]
+    return Randomness(column, int(is_gap.sum()), _contrasts(table, is_gap, others, as_levels, "rows with the gap"))
+
+
+def set_apart(table: Table, rows: Sequence[int], among: Sequence[int], as_levels: Collection[str] = ()) -> pd.DataFrame:
+    """The columns in which some rows differ most from the others. Rows picked by eye allow no p-value."""
+    everyone = np.union1d(rows, among)
+    part = table.taking(everyone, "points")
+    tests = _contrasts(part, np.isin(everyone, rows), plottable(table), as_levels, "the selected rows", hedged=False)
+    return tests.nlargest(8, "strength")[["column", "strength", "finding"]] if len(tests) else tests
+
+
+def _contrasts(
+    table: Table, chosen: np.ndarray, columns: list[str], as_levels: Collection[str], who: str, hedged: bool = True
+) -> pd.DataFrame:
     """Welch's t-test and Cohen's d for numbers and dates; χ² and Cramér's V for categories."""
     from statsmodels.stats.multitest import multipletests
 
-    is_gap = table.column(column).isna().to_numpy()
-    sides = Levels(column, ("present", "missing"), is_gap.astype(np.int32))
-    rows = []
-    for name in plottable(table):
-        if name != column:
-            other = measured(table, name, as_levels)
-            test = (
-                _of_levels(sides, other) if isinstance(other, Levels) else _of_numbers(sides, other, table.kinds[name])
-            )
-            rows += [(name, *test)] if test else []
+    sides, rows = Levels(who, ("rest", "chosen"), chosen.astype(np.int32)), []
+    for name in columns:
+        other = measured(table, name, as_levels)
+        test = _of_levels(sides, other) if isinstance(other, Levels) else _of_numbers(sides, other, table.kinds[name])
+        rows += [(name, *test)] if test else []
     tests = pd.DataFrame(rows, columns=["column", "strength", "measure", "effect", "p", "finding"])
     tests.insert(5, "corrected p", multipletests(tests["p"], method="holm")[1] if rows else [])
-    tests["finding"] = tests["finding"].where(tests["corrected p"] < LEVEL, "No difference beyond chance")
-    tests = tests.sort_values(["corrected p", "strength"], ascending=[True, False], ignore_index=True)
-    return Randomness(column, int(is_gap.sum()), tests)
+    if hedged:
+        tests["finding"] = tests["finding"].where(tests["corrected p"] < LEVEL, "No difference beyond chance")
+    return tests.sort_values(["corrected p", "strength"], ascending=[True, False], ignore_index=True)
 
 
 _Test = tuple[float, str, float, float, str]
@@ -78,7 +89,7 @@ def _of_numbers(sides: Levels, values: np.ndarray, kind: str) -> _Test | None:
     size = abs(found.cohens_d)
     how_far = "slightly" if size < 0.5 else "clearly" if size < 0.8 else "much"
     way = ("earlier", "later")[int(more)] if kind == "datetime" else ("lower", "higher")[int(more)]
-    return strength, "Cohen's d", found.cohens_d, p, f"{how_far.capitalize()} {way} in rows with the gap"
+    return strength, "Cohen's d", found.cohens_d, p, f"{how_far.capitalize()} {way} in {sides.column}"
 
 
 def _of_levels(sides: Levels, other: Levels) -> _Test | None:
@@ -88,7 +99,7 @@ def _of_levels(sides: Levels, other: Levels) -> _Test | None:
     level = int(found.residuals[1].argmax())
     without, with_gap = found.counts[:, level] / found.counts.sum(axis=1)
     finding = (
-        f"{quoted(found.within[level])} is {percent(with_gap)} of rows with the gap, and {percent(without)} of the "
+        f"{quoted(found.within[level])} is {percent(with_gap)} of {sides.column}, and {percent(without)} of the "
         f"rest: a {in_words(found.cramers_v)} link"
     )
     return found.cramers_v, "Cramér's V", found.cramers_v, found.p, finding

@@ -19,6 +19,7 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.fit import fit_recipe, order_columns
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
+from core.steps.catalog import STEPS
 
 _README = """\
 # A pipeline made with Foldwise
@@ -78,12 +79,14 @@ def build_bundle(
     front = [*front_parts(table, columns), *history_guard(recipe), *derived_parts(derivations, wanted)]
     pipeline = Pipeline([*front, *fitted.pipeline.steps])
 
+    extras = sorted({extra.package for _, step in recipe.active("steps") if (extra := STEPS[step.kind].extra)})
+    notes += [f"This pickle also needs {name}, and the Python version that it was made with." for name in extras]
     code = usage(table, predicts=dataset.target is not None)
     indented = "\n".join(f"    {line}".rstrip() for line in code.splitlines())
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": notes}
     texts = {
         "recipe.json": recipe.to_json(),
-        "requirements.txt": requirements(table),
+        "requirements.txt": requirements(table, extras),
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "columns.json": Schema.of(table, columns).model_dump_json(indent=2, exclude_none=True) + "\n",
         "README.md": _README.format(usage=indented),

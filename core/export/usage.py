@@ -1,6 +1,7 @@
 """The lines that show how to use a pickle. Whatever comes from the user's file appears in them as a literal."""
 
 import platform
+from collections.abc import Sequence
 from importlib.metadata import version
 
 from core.table.cells import Origin
@@ -10,8 +11,8 @@ _PICKLE_NEEDS = ("scikit-learn", "pandas", "numpy", "scipy")
 _READER_NEEDS = {"workbook": ("python-calamine",), "parquet": ("pyarrow",), "text": ()}
 
 
-def requirements(table: Table) -> str:
-    pins = [f"{name}=={version(name)}" for name in (*_PICKLE_NEEDS, *_READER_NEEDS[table.origin.format])]
+def requirements(table: Table, extras: Sequence[str] = ()) -> str:
+    pins = [f"{name}=={version(name)}" for name in (*_PICKLE_NEEDS, *extras, *_READER_NEEDS[table.origin.format])]
     return "\n".join([f"# Made with Python {platform.python_version()}", *pins, ""])
 
 

@@ -1,65 +1,151 @@
-"""Charts of projections."""
+"""A projection's points, with what can be laid over them."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
-from core.explore.difference import difference
 from core.explore.levels import Levels, levels_of
-from core.figures.style import BLUE, ORANGE, Chart, blank
-from core.figures.two_numbers import point_traces
-from core.phrases import counted, percent, quoted
-from core.projection.space import Projection
+from core.figures.style import BLUE, GREY, Chart, blank, colours, level_colours, small, text, texts
+from core.phrases import counted, figure, percent
+from core.projection.regions import Regions
+from core.projection.space import Points, Projection
 from core.table.table import Table
 
-
-def points(projection: Projection, table: Table, colour_by: str | None) -> Chart:
-    coordinates, levels = projection.coordinates, None
-    if colour_by is not None:
-        levels = levels_of(table.column(colour_by))
-        levels = replace(levels, codes=levels.codes[projection.rows])
-    titles = list(coordinates.columns[:2])
-    if projection.shares is not None:
-        titles = [f"{name} ({percent(share)})" for name, share in zip(titles, projection.shares, strict=False)]
-    x = coordinates.iloc[:, 0].to_numpy()
-    flat = len(titles) == 1
-    y = np.random.default_rng(0).uniform(size=len(x)) if flat else coordinates.iloc[:, 1].to_numpy()
-    drawn = blank(titles[0], "Spread at random, to show each row" if flat else titles[1], height=460, legend=colour_by)
-    drawn.add_traces(point_traces(x, y, levels, 7 if len(x) < 1000 else 5))
-    drawn.update_yaxes(showticklabels=not flat, showgrid=False, zeroline=False).update_xaxes(zeroline=False)
-    numbers = coordinates.set_axis(table.frame.index[projection.rows] + 1).reset_index(names="row")
-    return Chart(drawn, _sentence(projection, levels), numbers)
+_ON_HOVER, _ARROWS = 6, 8
 
 
-def _sentence(projection: Projection, levels: Levels | None) -> str:
-    drawn = len(projection.rows)
-    parts = [
+@dataclass(frozen=True)
+class Look:
+    axes: tuple[str, ...]
+    """One, two or three."""
+    colour_by: str | None = None
+    held_out: bool = False
+    biplot: bool = False
+    regions: bool = False
+    name_classes: bool = False
+
+
+def points(projection: Projection, table: Table, look: Look) -> Chart:
+    """Each point's `customdata` is its row's position in the table, which is how a selection finds the rows."""
+    levels = None if look.colour_by is None else levels_of(table.column(look.colour_by))
+    shares = dict(
+        zip(projection.training.coordinates, [] if projection.shares is None else projection.shares, strict=False)
+    )
+    titles = [f"{name} ({percent(shares[name])})" if name in shares else name for name in look.axes]
+    drawn = blank(titles[0], [*titles, "Spread at random, to show each row"][1], height=470, legend=look.colour_by)
+    drawn.add_traces(_traces(projection.training, table, levels, look, False))
+    if look.held_out and projection.held_out:
+        drawn.add_traces(_traces(projection.held_out, table, levels, look, True))
+    drawn.update_yaxes(showticklabels=len(titles) > 1, showgrid=False, zeroline=False).update_xaxes(zeroline=False)
+    places = projection.training.coordinates[list(look.axes)]
+    if len(titles) == 3:
+        scene = {f"{axis}axis_title": text(title) for axis, title in zip("xyz", titles, strict=True)}
+        drawn.update_layout(scene=scene, height=560, xaxis_visible=False, yaxis_visible=False)
+    else:
+        drawn.update_layout(dragmode="lasso")
+    if len(titles) == 2:
+        if look.name_classes and levels:
+            for code, (x, y) in places.groupby(levels.codes[projection.training.rows]).median().iterrows():
+                _label(drawn, x, y, levels.names[code])
+        if look.biplot and projection.weights is not None:
+            _arrows(drawn, projection.weights[list(look.axes)], float(places.abs().quantile(0.98).min()))
+    shown = [projection.training, *([projection.held_out] if look.held_out and projection.held_out else [])]
+    numbers = [
+        each.coordinates.set_axis(table.frame.index[each.rows] + 1)
+        .reset_index(names="row", allow_duplicates=True)
+        .assign(set=name)
+        for each, name in zip(shown, ("training", "held out"), strict=False)
+    ]
+    return Chart(drawn, _sentence(projection, look), pd.concat(numbers))
+
+
+def _traces(
+    of: Points, table: Table, levels: Levels | None, look: Look, held_out: bool
+) -> list[go.Scatter | go.Scatter3d]:
+    places = of.coordinates[list(look.axes)].to_numpy()
+    if len(look.axes) == 1:
+        places = np.column_stack([places, np.random.default_rng(0).uniform(size=len(places))])
+    levels = levels or Levels("", ("",), np.zeros(table.rows, dtype=int))
+    palette, codes, hover = level_colours(levels), levels.codes[of.rows], _hover(table, of.rows, look.colour_by)
+    solid = len(look.axes) == 3
+    size = 3 if solid else 7 if len(places) < 1000 else 5
+    marker = (
+        {"symbol": "diamond-open", "size": size + 3, "line_width": 2} if held_out else {"size": size, "opacity": 0.75}
+    )
+    return [
+        (go.Scatter3d if solid else go.Scatter)(
+            **{axis: small(values) for axis, values in zip("xyz", places[codes == code].T, strict=False)},
+            mode="markers",
+            marker=marker | {"color": palette[name] if name else BLUE},
+            name=text(name, 24),
+            legendgroup=str(code),
+            showlegend=not held_out,
+            customdata=of.rows[codes == code].tolist(),
+            hovertext=hover[codes == code].tolist(),
+            hoverinfo="text",
+        )
+        for code, name in enumerate(levels.names)
+        if np.any(codes == code)
+    ]
+
+
+def _hover(table: Table, rows: np.ndarray, first: str | None) -> np.ndarray:
+    part = table.frame[sorted(table.kinds, key=lambda name: name != first)[:_ON_HOVER]].iloc[rows]
+    lines = [[f"Row {number + 1}" for number in part.index]]
+    for name, column in part.items():
+        values = column.map(figure) if column.dtype.kind == "f" else column.astype(object)
+        lines.append([f"{text(name, 20)}: {value}" for value in texts(values.where(column.notna(), "–"), 20)])
+    return np.array(["<br>".join(each) for each in zip(*lines, strict=True)], dtype=object)
+
+
+def _label(drawn: go.Figure, x: float, y: float, name: str, size: int = 14) -> None:
+    font = {"color": "#1a1a1a", "size": size}
+    drawn.add_annotation(x=x, y=y, text=text(name, 20), showarrow=False, font=font, bgcolor="rgba(255,255,255,0.8)")
+
+
+def _arrows(drawn: go.Figure, weights: pd.DataFrame, reach: float) -> None:
+    lengths = np.hypot(*weights.to_numpy().T)
+    tips: list[tuple[float, float]] = []
+    for name, (x, y) in (weights * reach / (lengths.max() or 1)).iloc[np.argsort(-lengths)].iterrows():
+        if len(tips) == _ARROWS or any(abs(x - a) < reach / 2 and abs(y - b) < reach / 6 for a, b in tips):
+            continue  # its name would print over a longer arrow's
+        tips.append((x, y))
+        drawn.add_annotation(x=x, y=y, ax=0, ay=0, axref="x", ayref="y", text="", arrowhead=2, arrowcolor=GREY)
+        _label(drawn, x * 1.12, y * 1.12, name, 11)
+
+
+def _sentence(projection: Projection, look: Look) -> str:
+    drawn = len(projection.training.rows)
+    sentence = (
         f"Each point is one of the {counted(drawn, 'training row')}."
         if drawn == projection.of_rows
         else f"The points are a sample of {drawn:,} of the {projection.of_rows:,} training rows."
-    ]
-    if levels:
-        axes = projection.coordinates.iloc[:, :2]
-        explained = np.array([difference(axes[name].to_numpy(), levels).eta_squared for name in axes])
-        if not np.isnan(explained).any():
-            share = float(np.average(explained, weights=axes.var()))
-            parts.append(f"{quoted(levels.column)} accounts for {percent(share)} of the spread in this picture.")
-    return " ".join(parts)
+    )
+    sentence += " Diamonds are held-out rows." * bool(look.held_out and projection.held_out)
+    if trust := projection.trust.get(axes := len(look.axes)):
+        which = {1: "first axis", 2: "first two axes", 3: "first three axes"}[axes]
+        sentence += f" Trustworthiness of the {which}: {trust:.3f}, where 1 means that neighbours here are true ones."
+    return sentence
 
 
-def explained_variance(projection: Projection, of: str = "the variance") -> Chart:
-    assert projection.shares is not None
-    shares = projection.shares
-    count, cumulative = np.arange(1, len(shares) + 1), np.cumsum(shares)
-    drawn = blank("Axis", f"Share of {of}", height=460, legend="")
-    drawn.add_bar(x=count, y=shares, marker_color=BLUE, name="Each")
-    drawn.add_scatter(x=count, y=cumulative, mode="lines+markers", line_color=ORANGE, name="Cumulative")
-    drawn.update_yaxes(range=[0, 1.03], tickformat=".0%").update_xaxes(dtick=1 if len(count) <= 15 else None)
-    drawn.update_layout(legend={"orientation": "h", "y": 1.08})
-    first = min(2, len(shares))
-    held = percent(min(cumulative[first - 1].round(9), 1))
-    sentence = f"The first {'two axes hold' if first == 2 else 'axis holds'} {held} of {of}."
-    if cumulative[-1] >= 0.95 > cumulative[first - 1]:
-        sentence += f" It takes {int(np.searchsorted(cumulative, 0.95)) + 1} to hold 95%."
-    return Chart(drawn, sentence, pd.DataFrame({"axis": count, "share": shares, "cumulative": cumulative}))
+def with_regions(chart: Chart, regions: Regions, classes: tuple[str, ...], held_out: bool) -> Chart:
+    palette = colours(classes)
+    scale = [[(i + edge) / len(classes), palette[name]] for i, name in enumerate(classes) for edge in (0, 1)]
+    ground = go.Heatmap(
+        x=regions.x,
+        y=regions.y,
+        z=regions.predicted.astype(np.int16),
+        zmin=-0.5,
+        zmax=len(classes) - 0.5,
+        colorscale=scale,
+        opacity=0.2,
+        showscale=False,
+        hoverinfo="skip",
+    )
+    wrong = counted(regions.errors[0], "training point") + f" and {regions.errors[1]:,} held out" * held_out
+    sentence = (
+        f"{chart.sentence} The shading is the recipe's model, refitted on these two axes alone; it misses {wrong}."
+    )
+    return replace(chart, figure=go.Figure(chart.figure).add_trace(ground), sentence=sentence)

@@ -32,7 +32,12 @@ class ModelEntry(Entry):
     adapt: Callable[[Params, int], tuple[Params, str | None]] | None = None
     """From the parameters and the number of training rows, parameters that will work, and a note if they differ."""
 
+    fit: Callable[[Params, Task, Any, Any], Any] | None = None
+    """For a model that is fitted by other means: returns one of `estimators`, holding the learned constants."""
+
     def params_for(self, task: Task) -> list[str]:
+        if self.fit:
+            return [param.name for param in self.params]
         known = self.estimators[task]().get_params()
         return [param.name for param in self.params if param.name in known]
 

@@ -1,12 +1,14 @@
 """Every model."""
 
 from core.errors import FoldwiseError
-from core.models import distances, linear, trees
+from core.models import distances, linear, penalised, trees
 from core.models._base import ModelEntry
 from core.recipe.entry import Catalog
 from core.recipe.recipe import Model, Task
 
-MODELS: Catalog[ModelEntry] = Catalog("model", [*linear.ENTRIES, *distances.ENTRIES, *trees.ENTRIES])
+MODELS: Catalog[ModelEntry] = Catalog(
+    "model", [*linear.ENTRIES, *distances.ENTRIES, *trees.ENTRIES, *penalised.ENTRIES]
+)
 
 
 def models_for(task: Task) -> list[ModelEntry]:

@@ -1,14 +1,14 @@
 """Trying a recipe's steps quickly, so that an edit that cannot work is refused before it is made."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import finished, fit_steps
-from core.pipeline.flow import FittedStep
+from core.pipeline.flow import FittedStep, Flow
 from core.recipe.recipe import Recipe
 from core.steps._base import Sort
 from core.steps.catalog import STEPS
@@ -34,13 +34,17 @@ def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
     for step in (*recipe.table, *recipe.steps):
         STEPS[step.kind].resolve(step.params)
     model = chosen_model(recipe.model, dataset.target.task) if dataset.target else None
-    flow = fit_steps(dataset, recipe, _some_rows(dataset))
+    flow = _tried(dataset, recipe)
     return Trial((finished(flow, model) if model else flow).steps)
 
 
 def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> Mapping[str, Sort]:
     """The columns that a step at this position among the recipe's steps can choose from."""
-    return fit_steps(dataset, recipe, _some_rows(dataset), upto=position).sorts
+    return _tried(dataset, recipe, position).sorts
+
+
+def _tried(dataset: Dataset, recipe: Recipe, upto: int | None = None) -> Flow:
+    return fit_steps(replace(dataset, setting=replace(dataset.setting, trial=True)), recipe, _some_rows(dataset), upto)
 
 
 def _some_rows(dataset: Dataset) -> np.ndarray:

@@ -47,6 +47,11 @@ class Dataset:
 
     def folds(self, cv: CrossValidation, notes: list[str]) -> list[Fold]:
         """The folds of the training rows, as positions in the table."""
+        if cv.scheme == "interleaved" and self.structure.groups is None and self.structure.times is None:
+            fold = self.table.frame.index[self.train].to_numpy() % cv.folds
+            if len(np.unique(fold)) < 2:
+                raise FoldwiseError("The rows that are kept all fall into one interleaved fold. Change the folds.")
+            return [(self.train[fold != each], self.train[fold == each]) for each in np.unique(fold)]
         folds = folds_of(self.structure.of(self.train), cv, self.setting.seed, notes)
         return [(self.train[fit], self.train[check]) for fit, check in folds]
 

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.dummy import DummyClassifier
+from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError
@@ -98,4 +99,11 @@ def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tu
             return DummyClassifier().fit(flow.X, y), [
                 "A fold's training rows had one class, so it predicts that class."
             ]
-        return entry.build(params, task, flow.setting.seed).fit(flow.X, y), [note] if note else []
+        if entry.fit:
+            return entry.fit(params, task, flow.X, y), []
+        estimator = entry.build(params, task, flow.setting.seed)
+        if params.get("multi_class") == "ovr" or (
+            params.get("solver") == "liblinear" and len(flow.setting.classes) > 2
+        ):
+            estimator = OneVsRestClassifier(estimator)
+        return estimator.fit(flow.X, y), [note] if note else []

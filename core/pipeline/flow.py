@@ -125,6 +125,8 @@ class Flow:
                 raise FoldwiseError(
                     f"it needs a target for {' or '.join(entry.tasks)}. Choose one, or remove the step."
                 )
+            if entry.extra:
+                entry.extra.check()
             takes = entry.sorts(params)
             if sparse.issparse(self.X) and "sparse" not in takes:
                 raise FoldwiseError("it comes after a step on sparse columns, which it cannot take. Move it up.")
@@ -196,16 +198,25 @@ class Flow:
         )
 
     def _on_matrix(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
-        """For steps that take sparse columns, all of which give one column for one."""
+        """A step that takes sparse columns gives one column for one or, if it renames them, a few dense axes."""
         fitting, chosen = self._fitting(fitted.inputs), set(fitted.inputs)
         positions = [i for i, name in enumerate(self.sorts) if name in chosen]
         inputs = tuple(name for name in self.sorts if name in chosen)
         part = ColumnTransformer(
             [(entry.kind, entry.build(params, fitting), positions)], remainder="passthrough", sparse_threshold=1
         )
-        X = sparse.csr_matrix(part.fit_transform(self.X, self.y))
-        done = replace(fitted, inputs=inputs, transformer=part.named_transformers_[entry.kind])
-        return self._with_part(entry.kind, part, X)._recording(done, fitting, dict.fromkeys(inputs, "sparse"))
+        flow = self._with_part(entry.kind, part, part.fit_transform(self.X, self.y))
+        done, rest = (
+            replace(fitted, inputs=inputs, transformer=part.named_transformers_[entry.kind]),
+            set(self.sorts) - chosen,
+        )
+        if entry.rename is None:
+            return flow._recording(done, fitting, dict.fromkeys(inputs, "sparse"))
+        axes = all_unique((entry.rename(name, fitting) for name in entry.names(done.transformer)), rest)
+        if rest:
+            return flow._recording(done, fitting, dict.fromkeys(axes, "sparse"))
+        flow = flow.through(f"{entry.kind}_names", FunctionTransformer(pd.DataFrame, kw_args={"columns": axes}))
+        return replace(flow._recording(done, fitting, dict.fromkeys(axes, "numeric")), complete=frozenset(axes))
 
     def _on_frame(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
         inputs, chosen = list(fitted.inputs), set(fitted.inputs)

@@ -1,9 +1,12 @@
 """The numbers that a projection starts from, and what it returns."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import pairwise_distances
 
 from core.errors import FoldwiseError
 from core.phrases import quoted
@@ -13,21 +16,50 @@ from core.pipeline.flow import Flow
 from core.recipe.recipe import Recipe
 from core.steps._base import Stage
 from core.steps.catalog import STEPS
+from core.table.table import digest_of
 
 MOST_DRAWN = 4000
+MOST_JUDGED = 2000
 _UNSCALED_RATIO = 10
 
 
 @dataclass(frozen=True)
-class Projection:
-    rows: np.ndarray = field(repr=False)
+class Points:
+    rows: np.ndarray
     """Positions in the dataset's table."""
-    coordinates: pd.DataFrame = field(repr=False)
+    coordinates: pd.DataFrame
+
+
+@dataclass(frozen=True)
+class Rebuilt:
+    """Some rows, and what is left of them after only the first `rank` axes are kept."""
+
+    rank: int
+    rows: int
+    error: float
+    original: pd.DataFrame
+    rebuilt: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Projection:
+    training: Points
     of_rows: int
-    """How many rows there were to draw from."""
+    """How many training rows there were to draw from."""
+    trust: dict[int, float]
+    """The trustworthiness of the first one, two and three axes."""
+    held_out: Points | None = None
     shares: np.ndarray | None = None
-    """Of the variance, for each axis that the method has."""
+    """Of the variance, or of the classes' separation, for each axis."""
+    weights: pd.DataFrame | None = None
+    singular_values: np.ndarray | None = None
+    rebuilt: Rebuilt | None = None
     notes: tuple[str, ...] = ()
+
+    @cached_property
+    def digest(self) -> str:
+        places = self.training.coordinates
+        return digest_of(list(places), self.training.rows.tobytes(), places.to_numpy().tobytes())
 
 
 def projection_position(recipe: Recipe) -> int:
@@ -36,13 +68,33 @@ def projection_position(recipe: Recipe) -> int:
     return stages.index(Stage.PROJECT) if Stage.PROJECT in stages else len(stages)
 
 
-def space_of(dataset: Dataset, recipe: Recipe) -> Flow:
-    """The training rows after the steps that come before any projection. Only numeric columns are projected."""
-    flow = fit_steps(dataset, recipe, dataset.train, upto=projection_position(recipe))
-    flow = flow if flow.named("numeric") else flow.all_numeric()
+def space_of(dataset: Dataset, recipe: Recipe, rows: np.ndarray, sparse_too: bool = False) -> Flow:
+    """The rows after the steps that come before any projection. Only numeric columns are projected."""
+    flow = fit_steps(dataset, recipe, rows, upto=projection_position(recipe))
+    if sparse_too and flow.named("sparse"):
+        return flow.merged()
+    flow = flow if flow.named("numeric") or flow.named("sparse") else flow.all_numeric()
     if not flow.named("numeric"):
-        raise FoldwiseError("A projection needs numeric columns that are not sparse. Choose a narrower encoding.")
+        raise FoldwiseError(
+            "This projection needs numeric columns that are not sparse. Truncated SVD takes sparse ones."
+        )
     return flow.filled(flow.named("numeric"))
+
+
+def trustworthiness(space: Any, coordinates: pd.DataFrame, seed: int) -> dict[int, float]:
+    """Whether each point's five nearest neighbours in a view were near it before, on up to `MOST_JUDGED` rows."""
+    from sklearn import manifold
+
+    rows = sampled(None, len(coordinates), MOST_JUDGED, seed)
+    if (neighbours := min(5, (len(rows) - 1) // 2)) < 1:
+        return {}
+    distances = pairwise_distances(space[rows])
+    return {
+        axes: manifold.trustworthiness(
+            distances, coordinates.iloc[rows, :axes], n_neighbors=neighbours, metric="precomputed"
+        )
+        for axes in ([1] if coordinates.shape[1] == 1 else range(2, min(coordinates.shape[1], 3) + 1))
+    }
 
 
 def remarks(flow: Flow) -> list[str]:

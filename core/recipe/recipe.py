@@ -49,6 +49,8 @@ class Split(Frozen):
 class CrossValidation(Frozen):
     folds: int = Field(5, ge=2, le=100)
     shuffle: bool = True
+    scheme: Literal["kfold", "interleaved"] = "kfold"
+    """Interleaved puts a row into the fold that its position in the file gives, modulo the number of folds."""
 
 
 class Recipe(Frozen):

@@ -3,12 +3,14 @@
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
+from importlib.util import find_spec
 from operator import methodcaller
 from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 
+from core.errors import FoldwiseError
 from core.recipe.entry import Entry
 from core.recipe.params import Params
 from core.recipe.recipe import Task
@@ -19,7 +21,7 @@ Sort = Literal["numeric", "categorical", "datetime", "text", "sparse"]
 
 ANY: tuple[Sort, ...] = ("numeric", "categorical", "datetime", "text")
 
-Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand"]
+Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand", "select"]
 
 
 class Stage(IntEnum):
@@ -52,6 +54,8 @@ class Setting:
     """Of the whole table, which is what an expansion must have room for."""
     levels: Mapping[str, int] = field(default_factory=dict)
     """How many each categorical feature has, so that every fold makes the same choice between dense and sparse."""
+    trial: bool = False
+    """Whether the fit only checks an edit. A slow step may then skip its work, but must leave its columns."""
 
 
 @dataclass(frozen=True)
@@ -81,6 +85,21 @@ class Fitting:
         return self.setting.seed if params.get("random_state") is None else params["random_state"]
 
 
+@dataclass(frozen=True)
+class Extra:
+    """A library that is installed on request, and that a pickle with the step then needs too."""
+
+    name: str
+    """Of both the extra and the module."""
+    package: str
+
+    def check(self) -> None:
+        if find_spec(self.name) is None:
+            raise FoldwiseError(
+                f'it needs {self.package}. Install it from the clone with: pip install ".[{self.name}]"'
+            )
+
+
 @dataclass(frozen=True, kw_only=True)
 class StepEntry(Entry):
     topic: Topic
@@ -95,6 +114,7 @@ class StepEntry(Entry):
     """If it learns from the target, the tasks for which it can."""
     in_order: bool = False
     """Whether it looks at neighbouring rows, along the column in its `order_by` parameter or else the file's order."""
+    extra: Extra | None = None
     slow: bool = False
     """Whether it can take long even on a small table, so that its preview must be cancellable."""
 

@@ -1,24 +1,28 @@
-"""Linear projections onto a few axes."""
+"""Projections onto a few axes."""
 
 import re
 from collections.abc import Sequence
+from operator import attrgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.decomposition import PCA
+from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
+from core.parts import chained, combined
 from core.phrases import counted
-from core.recipe.params import SEED, Flag, Number, Params
-from core.steps._base import Fitting, Stage, Transform
+from core.recipe.params import SEED, Choice, Flag, Number, Params
+from core.steps._base import Extra, Fitting, Stage, Transform
+
+KERNEL_MOST_ROWS = 15_000
 
 
-def _axis_name(output: str) -> str:
-    """`PC1` for `pca0`."""
-    method, number = re.findall(r"([a-z]+)(\d+)", output)[0]
-    return f"{'PC' if method == 'pca' else 'LD'}{int(number) + 1}"
+def _axes(prefix: str) -> Any:
+    """A `rename` that makes `PC1` of `pca0`."""
+    return lambda output, fitting: f"{prefix}{int(re.findall(r'[0-9]+', output)[-1]) + 1}"
 
 
 def _components(wanted: Any, fitting: Fitting, most_for_rows: int) -> Any:
@@ -35,30 +39,77 @@ def _components(wanted: Any, fitting: Fitting, most_for_rows: int) -> Any:
 
 
 def _build_pca(params: Params, fitting: Fitting) -> Any:
-    components = _components(params["n_components"], fitting, fitting.X.shape[0])
+    components = _components(params["n_components"], fitting, len(fitting.X))
     return PCA(components, whiten=params["whiten"], random_state=fitting.seed(params))
 
 
+def _build_svd(params: Params, fitting: Fitting) -> Any:
+    rows = fitting.setting.rows if fitting.X is None else len(fitting.X)
+    return TruncatedSVD(_components(params["n_components"], fitting, rows), random_state=fitting.seed(params))
+
+
 def _build_lda(params: Params, fitting: Fitting) -> Any:
-    classes, wanted = len(fitting.setting.classes), params["n_components"]
+    classes, wanted, shrinkage = len(fitting.setting.classes), params["n_components"], params["shrinkage"]
     if wanted is not None and wanted >= classes:
         raise FoldwiseError(f"{classes} classes give at most {counted(classes - 1, 'axis', 'axes')}. Ask for fewer.")
-    return LinearDiscriminantAnalysis(n_components=_components(wanted, fitting, len(pd.unique(fitting.y)) - 1))
+    return LinearDiscriminantAnalysis(
+        solver="svd" if shrinkage is None else "eigen",
+        shrinkage=shrinkage,
+        n_components=_components(wanted, fitting, len(pd.unique(fitting.y)) - 1),
+    )
 
 
-def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+def _build_kernel(params: Params, fitting: Fitting) -> Any:
+    if (rows := fitting.setting.rows) > KERNEL_MOST_ROWS:
+        raise FoldwiseError(
+            f"the kernel matrix of {rows:,} rows would take {rows**2 * 8 / 1024**3:,.1f} GB, and the limit is "
+            f"{KERNEL_MOST_ROWS:,} rows. Use PCA, or filter the rows."
+        )
+    return KernelPCA(**params | {"random_state": fitting.seed(params)})
+
+
+def _build_umap(params: Params, fitting: Fitting) -> Any:
+    if fitting.setting.trial:  # only the columns matter, and UMAP would compile for a minute
+        return PCA(min(params["n_components"], *fitting.X.shape))
+    from umap import UMAP
+
+    neighbours = max(min(params["n_neighbors"], len(fitting.X) - 1), 2)
+    adapted = params | {"n_neighbors": neighbours, "random_state": fitting.seed(params)}
+    umap = UMAP(**adapted, n_jobs=1, compatibility_layout=True)
+    places = umap.fit(fitting.X).embedding_
+    axes = np.arange(places.shape[1]) + 1
+    fitting.records.append(pd.DataFrame({"axis": axes, "from": places.min(axis=0), "to": places.max(axis=0)}))
+    # UMAP cannot be told to return a DataFrame, so it is fitted here and its output is wrapped.
+    placing = combined(pd.DataFrame, umap.transform, attrgetter("index"))
+    return FunctionTransformer(chained(placing, methodcaller("add_prefix", "umap")))
+
+
+def _shares(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
     shares = fitted.explained_variance_ratio_
-    names = [_axis_name(name) for name in fitted.get_feature_names_out()][: len(shares)]
-    return pd.DataFrame({"axis": names, "share of variance": shares, "cumulative": np.cumsum(shares)})
+    table = {"axis": np.arange(len(shares)) + 1, "share of variance": shares, "cumulative": np.cumsum(shares)}
+    return pd.DataFrame(
+        table | ({"singular value": fitted.singular_values_} if isinstance(fitted, TruncatedSVD) else {})
+    )
 
+
+def _eigenvalues(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame({"axis": np.arange(len(fitted.eigenvalues_)) + 1, "eigenvalue": fitted.eigenvalues_})
+
+
+_SWEEP = (1, 2, 3, 5, 8, 13, 21, 34)
+_COUNT = Number("n_components", "Components", 2, 1, whole=True, sweep=_SWEEP)
+_COMMON: dict[str, Any] = {
+    "topic": "project",
+    "stage": Stage.PROJECT,
+    "headline": ("n_components",),
+    "needs_complete": True,
+}
 
 ENTRIES = [
     Transform(
         kind="pca",
         label="PCA",
         help="Replaces columns with the uncorrelated directions along which they vary most. Scale first.",
-        topic="project",
-        stage=Stage.PROJECT,
         params=(
             Number(
                 "n_components",
@@ -69,29 +120,93 @@ ENTRIES = [
                 or_share=True,
                 words={None: "all"},
                 help="A count, or a share of the variance to keep, such as 0.95.",
-                sweep=(1, 2, 3, 5, 8, 13, 21, 34),
+                sweep=_SWEEP,
             ),
-            Flag("whiten", "Whiten", False, help="Scales each component to variance 1.", advanced=True),
+            Flag("whiten", "Whiten", False, help="Scales each component to variance 1."),
             SEED,
         ),
-        headline=("n_components",),
-        needs_complete=True,
         build=_build_pca,
-        learned=_learned,
-        rename=lambda output, fitting: _axis_name(output),
+        learned=_shares,
+        rename=_axes("PC"),
+        **_COMMON,
+    ),
+    Transform(
+        kind="svd",
+        label="Truncated SVD",
+        help="Like PCA without centring, so it also takes sparse columns, such as TF-IDF's.",
+        params=(_COUNT, SEED),
+        takes=("numeric", "sparse"),
+        build=_build_svd,
+        learned=_shares,
+        rename=_axes("SV"),
+        **_COMMON,
     ),
     Transform(
         kind="lda",
         label="LDA",
         help="Replaces columns with the directions that best separate the classes: at most one fewer than there are.",
-        topic="project",
-        stage=Stage.PROJECT,
-        params=(Number("n_components", "Axes", None, 1, whole=True, words={None: "all"}, sweep=(1, 2, 3, 5, 8)),),
-        headline=("n_components",),
-        needs_complete=True,
+        params=(
+            Number("n_components", "Axes", None, 1, whole=True, words={None: "all"}, sweep=(1, 2, 3, 5, 8)),
+            Number(
+                "shrinkage",
+                "Shrinkage",
+                None,
+                0,
+                1,
+                words={None: "none", "auto": "by Ledoit and Wolf's rule"},
+                help="From 0 to 1. It steadies the axes when there are few rows for the columns.",
+                sweep=(0.01, 0.1, 0.3, 0.5, 0.7, 0.9),
+            ),
+        ),
         tasks=("classification",),
         build=_build_lda,
-        learned=_learned,
-        rename=lambda output, fitting: _axis_name(output),
+        learned=_shares,
+        rename=_axes("LD"),
+        **_COMMON,
+    ),
+    Transform(
+        kind="kernel_pca",
+        label="Kernel PCA",
+        help="PCA on a centred kernel matrix, which can unfold curved structure. The pickle holds the training rows.",
+        params=(
+            _COUNT,
+            Choice(
+                "kernel", "Kernel", "rbf", {"rbf": "RBF", "poly": "Polynomial", "cosine": "Cosine", "linear": "Linear"}
+            ),
+            Number(
+                "gamma",
+                "Gamma",
+                None,
+                1e-10,
+                1e10,
+                log=True,
+                words={None: "1 / columns"},
+                when={"kernel": ("rbf", "poly")},
+                sweep=(0.001, 0.01, 0.1, 1, 10),
+            ),
+            Number("degree", "Degree", 3, 1, 10, whole=True, when={"kernel": ("poly",)}),
+            SEED,
+        ),
+        slow=True,
+        build=_build_kernel,
+        learned=_eigenvalues,
+        rename=_axes("KPC"),
+        **_COMMON,
+    ),
+    Transform(
+        kind="umap",
+        label="UMAP",
+        help="Keeps neighbours together, and can place new rows. Its first run compiles for about a minute.",
+        params=(
+            _COUNT,
+            Number("n_neighbors", "Neighbours", 15, 2, 500, whole=True, sweep=(5, 15, 50)),
+            Number("min_dist", "Least distance", 0.1, 0, 1),
+            SEED,
+        ),
+        extra=Extra("umap", "umap-learn"),
+        slow=True,
+        build=_build_umap,
+        rename=_axes("UMAP"),
+        **_COMMON,
     ),
 ]

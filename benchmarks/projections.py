@@ -1,0 +1,58 @@
+"""t-SNE and backward selection against scikit-learn's: `python -m benchmarks.projections`."""
+
+import os
+from collections.abc import Iterator
+
+import numpy as np
+from sklearn.datasets import load_breast_cancer, load_digits, make_classification
+from sklearn.feature_selection import SequentialFeatureSelector
+from sklearn.manifold import TSNE, trustworthiness
+from sklearn.model_selection import StratifiedKFold
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from benchmarks.timing import report, side_by_side
+from core.projection.tsne import Tsne, embed
+from core.selection.sequential import by_neighbours, search
+
+ROWS = 10_000
+
+
+def tables() -> Iterator[tuple[str, np.ndarray, int]]:
+    random, digits = np.random.default_rng(0), load_digits().data
+    yield "digits with noise", digits[random.integers(len(digits), size=ROWS)] + random.normal(0, 2, (ROWS, 64)), 0
+    clusters = make_classification(ROWS, 30, n_informative=12, n_classes=8, class_sep=2.5, random_state=1)[0]
+    yield "clusters", clusters, 1
+
+
+def compare_tsne(name: str, X: np.ndarray, seed: int) -> None:
+    jobs, quick = os.cpu_count() or 1, Tsne(seed=seed)
+    found: dict[str, np.ndarray] = {}
+    ours, theirs = side_by_side(
+        lambda: found.update(ours=embed(X, 30, quick, jobs=jobs)),
+        lambda: found.update(theirs=TSNE(random_state=seed).fit_transform(X)),
+        rounds=1,
+    )
+    report(f"t-SNE on {name}, against the default", (ours, theirs), 3)
+    as_many = TSNE(max_iter=sum(quick.iterations), random_state=seed)
+    report("  at equal iterations", (ours, side_by_side(lambda: None, lambda: as_many.fit(X), rounds=1)[1]))
+    trust = {who: trustworthiness(X, places) for who, places in found.items()}
+    print(f"  trustworthiness {trust['ours']:.4f} against {trust['theirs']:.4f}; target: within 0.002", flush=True)
+
+
+def compare_selection() -> None:
+    X, y = load_breast_cancer(return_X_y=True)
+    splits, judge = list(StratifiedKFold(5).split(X, y)), make_pipeline(StandardScaler(), KNeighborsClassifier())
+    times = side_by_side(
+        lambda: search([by_neighbours(X, y, split, True) for split in splits], X.shape[1], False, 10),
+        lambda: SequentialFeatureSelector(judge, n_features_to_select=10, direction="backward").fit(X, y),
+        rounds=1,
+    )
+    report("Backward selection, 30 columns to 10, against SequentialFeatureSelector", times, 2)
+
+
+if __name__ == "__main__":
+    compare_selection()
+    for table in tables():
+        compare_tsne(*table)

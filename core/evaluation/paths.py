@@ -1,0 +1,132 @@
+"""A penalty path, and how each penalty does out of fold, with all preprocessing fitted in each fold."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from scipy.stats import rankdata
+
+from core.errors import FoldwiseError
+from core.evaluation.evaluate import noting_warnings
+from core.models.penalised import KIND_FOR, Loss, fit_path, outputs, penalties
+from core.pipeline.dataset import Dataset
+from core.pipeline.fit import finished, fit_steps
+from core.pipeline.target import Target
+from core.progress import Progress, silent
+from core.recipe.recipe import Model, Recipe
+
+LABELS = {"error": "Error rate", "auc": "ROC AUC", "mse": "Mean squared error"}
+MOST_SCORES = 100_000_000
+
+
+@dataclass(frozen=True)
+class Curve:
+    pooled: np.ndarray
+    """For each penalty, the score of all out-of-fold predictions together."""
+    error: np.ndarray
+    """Its standard error, from the spread of the folds' own scores."""
+    best: int
+    conservative: int
+    """The strongest penalty within one standard error of the best."""
+
+
+@dataclass(frozen=True)
+class PenaltyPath:
+    loss: Loss
+    l1_ratio: float
+    alphas: np.ndarray = field(repr=False)
+    columns: tuple[str, ...] = field(repr=False)
+    outputs: tuple[str, ...]
+    coefficients: np.ndarray = field(repr=False)
+    """On standardised columns and all training rows, for each penalty, output and column."""
+    curves: dict[str, Curve] = field(repr=False)
+    rows: np.ndarray = field(repr=False)
+    scores: np.ndarray = field(repr=False)
+    """Out of fold, for each of `rows`, penalty and output."""
+    notes: tuple[str, ...]
+
+    def model(self, position: int) -> Model:
+        return Model(
+            kind=KIND_FOR[self.loss], params={"alpha": float(self.alphas[position]), "l1_ratio": self.l1_ratio}
+        )
+
+    def entry_order(self, output: int = 0) -> pd.DataFrame:
+        """The columns as they first get a coefficient, while the penalty falls. Ties go by position."""
+        active = self.coefficients[:, output] != 0
+        order = [i for i in np.argsort(active.argmax(axis=0), kind="stable") if active[:, i].any()]
+        return pd.DataFrame(
+            {"column": [self.columns[i] for i in order], "enters at": self.alphas[active.argmax(axis=0)[order]]}
+        )
+
+    def by_size(self, position: int, output: int = 0) -> pd.Series:
+        found = pd.Series(self.coefficients[position, output], self.columns)
+        return found[found != 0].sort_values(key=np.abs, ascending=False, kind="stable")
+
+
+def penalty_path(
+    dataset: Dataset, recipe: Recipe, loss: Loss, l1_ratio: float, progress: Progress = silent
+) -> PenaltyPath:
+    target = dataset.needing_target()
+    classes = len(target.classes)
+    if classes > 2 if loss == "squares" else not classes:
+        raise FoldwiseError("Least squares takes a number or two classes, and the logistic loss takes classes.")
+    if len(dataset.train) * max(classes - 1, 1) * 100 > MOST_SCORES:
+        raise FoldwiseError(
+            "The path keeps 100 predictions for each row and class, and these are too many. Filter the rows."
+        )
+    notes, Y = list(dataset.notes), outputs(target.y, classes, target.positive or 0)
+    folds, model = dataset.folds(recipe.cv, notes), Model(kind=KIND_FOR[loss])
+    with noting_warnings(notes):
+        progress(0, "All training rows")
+        whole = finished(fit_steps(dataset, recipe, dataset.train), model)
+        X, own = np.asarray(whole.X, float), outputs(np.asarray(whole.y), classes, target.positive or 0)
+        alphas = penalties(X, own, loss, l1_ratio)
+        path, scores = fit_path(X, own, loss, l1_ratio, alphas), []
+        for done, (train, check) in enumerate(folds, 1):
+            progress(done / (len(folds) + 1), f"Fold {done} of {len(folds)}")
+            flow = finished(fit_steps(dataset, recipe, train), model)
+            own = outputs(np.asarray(flow.y), classes, target.positive or 0)
+            fitted = fit_path(np.asarray(flow.X, float), own, loss, l1_ratio, alphas)
+            scores.append(fitted.scores(np.asarray(flow.transform(dataset, check), float)))
+    actual, cut = [Y[check] for _, check in folds], 0.5 if loss == "squares" else 0
+    curves = {metric: _curve(metric, actual, scores, cut) for metric in (("auc", "error") if classes else ("mse",))}
+    rows = np.concatenate([check for _, check in folds])
+    return PenaltyPath(
+        loss,
+        l1_ratio,
+        alphas,
+        tuple(whole.sorts),
+        _names(target),
+        path.standardised,
+        curves,
+        rows,
+        np.concatenate(scores),
+        tuple(notes),
+    )
+
+
+def _names(target: Target) -> tuple[str, ...]:
+    return (target.names[target.positive],) if target.positive is not None else target.names or (target.name,)
+
+
+def _curve(metric: str, actual: list[np.ndarray], scores: list[np.ndarray], cut: float) -> Curve:
+    pooled = _measure(metric, np.concatenate(actual), np.concatenate(scores), cut)
+    by_fold = pd.DataFrame([_measure(metric, *fold, cut) for fold in zip(actual, scores, strict=True)])
+    error, loss = by_fold.sem().fillna(0).to_numpy(), np.nan_to_num(-pooled if metric == "auc" else pooled)
+    best = int(loss.argmin())
+    return Curve(pooled, error, best, int((loss <= loss[best] + error[best]).argmax()))
+
+
+def _measure(metric: str, Y: np.ndarray, scores: np.ndarray, cut: float) -> np.ndarray:
+    """For every penalty at once."""
+    if metric == "mse":
+        return np.mean((scores[:, :, 0] - Y) ** 2, axis=0)
+    if metric == "error":
+        wrong = (scores[:, :, 0] > cut) != Y if Y.shape[1] == 1 else scores.argmax(axis=2) != Y.argmax(axis=1)[:, None]
+        return wrong.mean(axis=0)
+    areas = [
+        (rankdata(scores[:, :, k], axis=0)[Y[:, k] > 0].mean(axis=0) - (positives + 1) / 2) / (len(Y) - positives)
+        for k, positives in enumerate(Y.sum(axis=0))
+        if 0 < positives < len(Y)
+    ]
+    return np.mean(areas, axis=0) if areas else np.full(scores.shape[1], np.nan)

@@ -1,0 +1,99 @@
+"""Charts of a penalty path. The penalty falls from left to right, so columns enter as the eye moves on."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.evaluation.evaluate import shown
+from core.evaluation.paths import LABELS, PenaltyPath
+from core.figures.style import (
+    BLUE,
+    GREY,
+    GUIDE,
+    ORANGE,
+    PALETTE,
+    RED,
+    Chart,
+    bars,
+    blank,
+    faded,
+    nothing_to_draw,
+    small,
+    text,
+)
+from core.phrases import counted, figure, listed
+
+_NAMED, _DRAWN = 8, 60
+
+
+def _against_penalty(y: str, legend: str | None = None) -> go.Figure:
+    return blank("Penalty", y, height=440, legend=legend).update_xaxes(
+        type="log", autorange="reversed", dtick=1, tickformat="~g"
+    )
+
+
+def coefficient_curves(path: PenaltyPath, output: int, chosen: int) -> Chart:
+    order = path.entry_order(output)["column"] if path.l1_ratio else path.by_size(chosen, output).index
+    values = pd.DataFrame(path.coefficients[:, output], columns=list(path.columns))
+    drawn = _against_penalty("Coefficient, standardised", "")
+    for rank, name in reversed(list(enumerate(order[:_DRAWN]))):
+        line = {"color": PALETTE[rank], "width": 2.5} if rank < _NAMED else {"color": faded(GREY, 0.4), "width": 1}
+        drawn.add_scatter(
+            x=small(path.alphas),
+            y=small(values[name]),
+            mode="lines",
+            line=line,
+            name=text(name, 18),
+            showlegend=rank < _NAMED,
+        )
+    drawn.add_vline(path.alphas[chosen], line=GUIDE)
+    below = {"traceorder": "reversed", "orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
+    drawn.update_layout(legend=below)
+    lead = (
+        f"As the penalty falls, {listed(order[:3])} enter first."
+        if path.l1_ratio
+        else "A ridge shrinks every column, and drops none."
+    )
+    cut = f" The chart shows {_DRAWN} of {len(order):,} columns." * (len(order) > _DRAWN)
+    return Chart(drawn, lead + cut, values.set_axis(path.alphas).reset_index(names="penalty", allow_duplicates=True))
+
+
+def score_curve(path: PenaltyPath, metric: str) -> Chart:
+    curve, x = path.curves[metric], path.alphas
+    drawn = _against_penalty(f"{LABELS[metric]}, out of fold", "")
+    band = np.concatenate([curve.pooled + curve.error, (curve.pooled - curve.error)[::-1]])
+    drawn.add_scatter(
+        x=[*x, *x[::-1]],
+        y=band,
+        fill="toself",
+        fillcolor=faded(BLUE, 0.15),
+        mode="none",
+        showlegend=False,
+        hoverinfo="skip",
+    )
+    drawn.add_scatter(x=x, y=curve.pooled, mode="lines", line_color=BLUE, name="", showlegend=False)
+    for name, at, colour, symbol in (
+        ("Best", curve.best, RED, "circle"),
+        ("Conservative", curve.conservative, ORANGE, "diamond"),
+    ):
+        marker = {"color": colour, "size": 12, "symbol": symbol}
+        drawn.add_scatter(x=[x[at]], y=[curve.pooled[at]], mode="markers", marker=marker, name=name)
+    sentence = (
+        f"The best {LABELS[metric]} is {shown(curve.pooled[curve.best])}, at {figure(x[curve.best])}. That is "
+        f"optimistic, as these rows also picked it. The conservative choice, {figure(x[curve.conservative])}, is "
+        f"within one standard error and gives {shown(curve.pooled[curve.conservative])}."
+    )
+    numbers = pd.DataFrame({"penalty": x, LABELS[metric]: curve.pooled, "standard error": curve.error})
+    return Chart(drawn.update_layout(legend={"orientation": "h", "y": 1.1}), sentence, numbers)
+
+
+def sizes(path: PenaltyPath, output: int, chosen: int) -> Chart:
+    found = path.by_size(chosen, output)
+    if found.empty:
+        return nothing_to_draw("At this penalty, every coefficient is zero.")
+    top = found.head(12)
+    drawn = bars(
+        list(top.index), top, "Coefficient, standardised", colour=[BLUE if value > 0 else RED for value in top]
+    )
+    sentence = f"At this penalty, {len(found):,} of {counted(len(path.columns), 'column')} have a coefficient."
+    return Chart(drawn, sentence, found.rename_axis("column").reset_index(name="coefficient"))

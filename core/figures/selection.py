@@ -1,0 +1,47 @@
+"""Charts of which columns are kept."""
+
+import numpy as np
+import pandas as pd
+
+from core.figures.style import BLUE, GREY, RED, Chart, bars, blank, texts
+from core.phrases import counted, listed, quoted
+
+MOST_BARS = 30
+
+
+def chosen(learned: pd.DataFrame) -> Chart:
+    """From a selecting step's table: a score for each column, or for each size of subset."""
+    title = learned.columns[1]
+    if "subset" in learned:
+        kept = learned[learned["kept"]].iloc[0]
+        drawn = blank("Number of columns", f"{title[0].upper()}{title[1:]}, on the rows set aside").add_scatter(
+            x=learned["columns"],
+            y=learned[title],
+            mode="lines+markers",
+            line_color=BLUE,
+            marker={"color": np.where(learned["kept"], RED, BLUE).tolist(), "size": np.where(learned["kept"], 14, 7)},
+            hovertext=texts(learned["subset"], 120),
+            name="",
+        )
+        return Chart(
+            drawn, f"It keeps {counted(int(kept['columns']), 'column')}: {quoted(kept['subset'], 200)}.", learned
+        )
+    top = learned.head(MOST_BARS)
+    scores = top[title].replace(np.inf, top[title][np.isfinite(top[title])].max() * 2)
+    labels, colour = np.where(top["kept"], "kept", "dropped").tolist(), np.where(top["kept"], BLUE, GREY).tolist()
+    drawn = bars(list(top["column"]), scores, title[0].upper() + title[1:], colour=colour, labels=labels)
+    cut = f" The chart shows the first {MOST_BARS}." * (len(learned) > MOST_BARS)
+    return Chart(drawn, f"It keeps {learned['kept'].sum():,} of {counted(len(learned), 'column')}.{cut}", learned)
+
+
+def stability(counts: pd.DataFrame) -> Chart:
+    folds, times = int(counts["of folds"].iloc[0]), counts["chosen in"]
+    top = counts.head(MOST_BARS)
+    labels = [f"{n} of {folds}" for n in top["chosen in"]]
+    drawn = bars(list(top["column"]), top["chosen in"], "Folds in which it is chosen", labels=labels)
+    always, sometimes = counts["column"][times == folds], int(times.between(1, folds - 1).sum())
+    sentence = (
+        f"Chosen in every fold: {listed(always) or 'none'}. In only some: {counted(sometimes, 'column')}, "
+        "whose choice depends on the rows."
+    )
+    return Chart(drawn.update_xaxes(dtick=1, range=[0, folds]), sentence, counts)

@@ -1,0 +1,117 @@
+"""Views of the recipe's own projection steps, fitted on the training rows; and of two plain columns."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from core.errors import FoldwiseError
+from core.evaluation.evaluate import noting_warnings
+from core.phrases import listed
+from core.pipeline.dataset import Dataset
+from core.pipeline.flow import Flow
+from core.progress import Progress, silent
+from core.projection.space import MOST_DRAWN, Points, Projection, Rebuilt, remarks, sampled, space_of, trustworthiness
+from core.recipe.recipe import Recipe, Step
+from core.steps.catalog import STEPS
+
+_MOST_AXES, _AXES_KEPT = 50, 10
+
+
+def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = silent) -> Projection:
+    """The view has more axes than the step may keep, so that the user can see how many are worth keeping."""
+    progress(0.1, "Preparing the columns")
+    entry, seed = STEPS[step.kind], dataset.setting.seed
+    drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, seed)
+    rows = dataset.train[drawn] if entry.slow else dataset.train
+    flow = space_of(dataset, recipe, rows, sparse_too=step.kind == "svd")
+    inputs = flow.named("numeric", "sparse") if step.kind == "svd" else flow.named("numeric")
+    notes = [] if step.kind in ("lda", "svd") else remarks(flow)  # LDA does not depend on the columns' scales
+    if len(rows) < len(dataset.train):
+        notes.append(f"This view is fitted on a sample of {len(rows):,} rows. As a step, it is fitted on them all.")
+        flow = replace(flow, setting=replace(flow.setting, rows=len(rows)))
+
+    progress(0.3, "Projecting; UMAP's first run compiles for about a minute" if step.kind == "umap" else "Projecting")
+    most = min(_MOST_AXES, len(inputs), flow.X.shape[0])
+    axes = {"pca": most, "svd": most, "lda": None, "kernel_pca": _AXES_KEPT}.get(step.kind)
+    shown = step if step.kind == "umap" else step.but(params=step.params | {"n_components": axes})
+    with noting_warnings([]):
+        after = flow.then(None, shown)
+        fitted = after.steps[-1]
+        names = list(fitted.outputs[:_AXES_KEPT])
+        if not names or not np.isfinite(getattr(fitted.transformer, "explained_variance_ratio_", 0)).all():
+            raise FoldwiseError("The columns do not vary enough to be projected.")
+        training, held_out = (
+            _points(after, dataset, each, names) for each in (dataset.train[drawn], _held_out(dataset))
+        )
+    progress(0.9, "Measuring the view")
+    space = _matrix(flow, dataset, training.rows, inputs)
+    model = fitted.transformer
+    return Projection(
+        training,
+        len(dataset.train),
+        trustworthiness(space, training.coordinates, seed),
+        held_out,
+        getattr(model, "explained_variance_ratio_", None),
+        _weights(step.kind, model, list(fitted.inputs), names),
+        model.singular_values_ if step.kind == "svd" else None,
+        _rebuilt(model, space, list(fitted.inputs), step.params.get("n_components", 2))
+        if step.kind in ("pca", "svd")
+        else None,
+        tuple(notes),
+    )
+
+
+def two_columns(dataset: Dataset, recipe: Recipe, names: list[str], progress: Progress = silent) -> Projection:
+    flow = space_of(dataset, recipe, dataset.train)
+    drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, dataset.setting.seed)
+    if absent := [name for name in names if name not in flow.sorts]:
+        raise FoldwiseError(f"The recipe's steps drop {listed(absent)}. Choose other columns.")
+    training, held_out = (_points(flow, dataset, each, names) for each in (dataset.train[drawn], _held_out(dataset)))
+    space = _matrix(flow, dataset, training.rows, flow.named("numeric"))
+    return Projection(
+        training, len(dataset.train), trustworthiness(space, training.coordinates, dataset.setting.seed), held_out
+    )
+
+
+def _held_out(dataset: Dataset) -> np.ndarray:
+    return dataset.test[: MOST_DRAWN // 4]
+
+
+def _matrix(flow: Flow, dataset: Dataset, rows: np.ndarray, names: list[str]) -> Any:
+    X = flow.transform(dataset, rows)
+    return X[names].to_numpy(float) if isinstance(X, pd.DataFrame) else X
+
+
+def _points(flow: Flow, dataset: Dataset, rows: np.ndarray, names: list[str]) -> Points:
+    return Points(rows, pd.DataFrame(_matrix(flow, dataset, rows, names) if len(rows) else [], columns=names))
+
+
+def _weights(kind: str, model: Any, columns: list[str], axes: list[str]) -> pd.DataFrame | None:
+    """PCA's loadings (each vector times the root of its eigenvalue), SVD's vectors, or LDA's coefficients."""
+    if kind == "lda":
+        values = model.scalings_
+    elif kind in ("pca", "svd"):
+        values = model.components_.T * (np.sqrt(model.explained_variance_) if kind == "pca" else 1)
+    else:
+        return None
+    return pd.DataFrame(values[:, : len(axes)], columns, axes)
+
+
+def _rebuilt(model: Any, space: Any, columns: list[str], wanted: Any) -> Rebuilt:
+    shares = np.cumsum(model.explained_variance_ratio_)
+    rank = (
+        len(shares)
+        if wanted is None
+        else int(np.searchsorted(shares, wanted, "right")) + 1
+        if wanted < 1
+        else int(wanted)
+    )
+    vectors, centre = model.components_[:rank], getattr(model, "mean_", 0)
+    rows = space[:500]
+    original = rows.toarray() if issparse(rows) else rows
+    rebuilt = (original - centre) @ vectors.T @ vectors + centre
+    frames = (pd.DataFrame(each[:30, :40], columns=columns[:40]) for each in (original, rebuilt))
+    return Rebuilt(len(vectors), len(original), float(np.sqrt(np.mean((original - rebuilt) ** 2))), *frames)

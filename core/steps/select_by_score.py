@@ -1,0 +1,86 @@
+"""Keeping the columns that pass a test, each on its own."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn import feature_selection as fs
+
+from core.errors import FoldwiseError
+from core.phrases import quoted
+from core.recipe.params import SEED, Choice, Number, Params
+from core.steps._base import Fitting, Transform
+from core.steps._selecting import SELECTING, SUPERVISED, keeping, scored, top
+
+
+def _varying(params: Params, fitting: Fitting) -> tuple[np.ndarray, pd.DataFrame]:
+    shares = np.array([column.value_counts(dropna=False).max() / len(column) for _, column in fitting.X.items()])
+    return scored(fitting, "share of the commonest value", shares, shares < params["max_share"])
+
+
+def _uncorrelated(params: Params, fitting: Fitting) -> tuple[np.ndarray, pd.DataFrame]:
+    with np.errstate(all="ignore"):  # a constant column correlates with nothing
+        sizes = np.nan_to_num(np.abs(np.atleast_2d(np.corrcoef(fitting.X.to_numpy(float), rowvar=False))))
+    kept, closest = np.zeros(len(sizes), dtype=bool), np.zeros(len(sizes))
+    for i in range(len(sizes)):
+        closest[i] = sizes[i, kept].max(initial=0)
+        kept[i] = closest[i] <= params["max_correlation"]
+    return scored(fitting, "correlation with an earlier column that is kept", closest, kept)
+
+
+def _univariate(params: Params, fitting: Fitting) -> tuple[np.ndarray, pd.DataFrame]:
+    test, classes = params["score_func"], bool(fitting.setting.classes)
+    if test == "chi2":
+        if not classes:
+            raise FoldwiseError("χ² needs a target of classes. Use the F test.")
+        if negative := [name for name, least in fitting.X.min().items() if least < 0]:
+            raise FoldwiseError(f"χ² needs values of 0 or more, but {quoted(negative[0])} has less. Scale by min-max.")
+    information = fs.mutual_info_classif if classes else fs.mutual_info_regression
+    tests: dict[str, tuple[str, Any]] = {
+        "f": ("F", fs.f_classif if classes else fs.f_regression),
+        "chi2": ("χ²", fs.chi2),
+        "mutual_info": ("mutual information", partial(information, random_state=fitting.seed(params))),
+    }
+    title, function = tests[test]
+    with np.errstate(all="ignore"):  # a constant column has no score
+        found = function(fitting.X.to_numpy(float), fitting.y)
+    scores = found[0] if isinstance(found, tuple) else found
+    return scored(fitting, title, scores, top(scores, params["k"]))
+
+
+ENTRIES = [
+    Transform(
+        kind="drop_constant",
+        label="Drop near-constant columns",
+        help="Drops columns that have one value in nearly every training row.",
+        params=(Number("max_share", "Share with one value, at least", 0.99, 0.5, 1, sweep=(0.8, 0.9, 0.95, 0.99, 1)),),
+        headline=("max_share",),
+        takes=("numeric", "categorical"),
+        build=keeping(_varying),
+        **SELECTING,
+    ),
+    Transform(
+        kind="drop_correlated",
+        label="Drop correlated columns",
+        help="Of columns that say nearly the same, keeps the first.",
+        params=(Number("max_correlation", "Correlation over", 0.9, 0, 1, sweep=(0.5, 0.7, 0.8, 0.9, 0.95, 0.99)),),
+        headline=("max_correlation",),
+        needs_complete=True,
+        build=keeping(_uncorrelated),
+        **SELECTING,
+    ),
+    Transform(
+        kind="select_univariate",
+        label="Select by a test",
+        help="Keeps the columns most linked to the target, each judged alone. Fast, and blind to interactions.",
+        params=(
+            Choice("score_func", "Test", "f", {"f": "F", "chi2": "χ²", "mutual_info": "Mutual information"}),
+            Number("k", "Columns to keep", 10, 1, whole=True, sweep=(1, 2, 3, 5, 10, 20, 50)),
+            SEED,
+        ),
+        headline=("score_func", "k"),
+        build=keeping(_univariate),
+        **SUPERVISED,
+    ),
+]
