@@ -1,78 +1,73 @@
-"""The training rows on two axes. PCA and LDA can join the recipe."""
+"""The training rows on two or three axes. Every method but t-SNE can join the recipe."""
 
 import streamlit as st
 
-from core.explore.association import plottable
-from core.figures.projection import explained_variance, points
-from core.pipeline.suggest import with_step
-from core.projection.linear import project
-from core.projection.tsne import MOST_ROWS, Tsne, tsne
-from core.recipe.recipe import Step
-from core.steps.catalog import STEPS
+from core.figures import axes
+from core.pipeline.check import columns_before
+from core.projection.fitted import project, two_columns
+from core.projection.space import projection_position
+from core.steps.catalog import STEPS, about
 from ui import charts
 from ui.jobs import computed, is_small, quickly
-from ui.navigation import link, next_step
-from ui.state import edit, need_table
+from ui.navigation import next_step
+from ui.projection import look_at, picture
+from ui.shell import contained
+from ui.state import need_table, view
+from ui.steps import projection_step
 from ui.text import warn
-from ui.widgets import kept, pick_or_none, switch
+from ui.tsne import tsne_form, tsne_views
+from ui.widgets import pick_many, sections, switch
 
 st.title("Projections")
 workspace = need_table()
 dataset, recipe = workspace.dataset, workspace.recipe
-target = dataset.target
-steps_only = recipe.but(model=None)
+before = recipe.but(steps=recipe.steps[: projection_position(recipe)], model=None)
 
-controls = st.container(horizontal=True, vertical_alignment="bottom")
-with controls:
-    method = switch("Method", {"pca": "PCA", "lda": "LDA", "tsne": "t-SNE"}, "projection:method")
-    colour = pick_or_none(
-        "Colour by", plottable(dataset.table), "projection:colour", recipe.target, "Nothing", width=260
-    )
+methods = {entry.kind: entry.label for entry in about("project")} | {"tsne": "t-SNE", "columns": "Two columns"}
+method = switch("Method", methods, "projection:method", label_visibility="collapsed")
+left, result = st.columns([1, 3.2], gap="medium")
+form, found = left.container(border=True), None
 
-if method == "tsne":
-    with controls:
-        why = "About how many neighbours each row attends to."
-        perplexity = st.number_input("Perplexity", 2, 500, help=why, width=150, **kept("tsne:perplexity", 30))
-        seed = st.number_input("Seed", 0, 10**6, width=130, **kept("tsne:seed", 0))
-    found = computed(
-        f"tsne:{dataset.digest}", "t-SNE", tsne, dataset, steps_only, Tsne(perplexity, seed), unasked=is_small(dataset)
-    )
+with result, contained():
+    if method == "tsne":
+        with form:
+            settings = tsne_form()
+        tsne_views(dataset, recipe, settings)
+    elif method == "columns":
+        sorts = view(columns_before, dataset, before, len(before.steps))
+        numbers = [name for name, sort in sorts.items() if sort == "numeric"]
+        with form:
+            st.caption("Columns as the recipe's steps leave them.")
+            chosen = pick_many("Columns", numbers, "projection:columns", numbers[:2], max_selections=3)
+        found = quickly(method, "The view", two_columns, dataset, before, chosen) if chosen else None
+    else:
+        with form:
+            step = projection_step(method)
+        if STEPS[method].slow:
+            unasked = is_small(dataset) and method != "umap"
+            found = computed(
+                f"{method}:{dataset.digest}", methods[method], project, dataset, before, step, unasked=unasked
+            )
+        else:
+            found = quickly(method, methods[method], project, dataset, before, step)
+
     if found:
         warn(*found.notes)
-        charts.show(points(found, dataset.table, colour), "t-sne")
-    st.caption(
-        "t-SNE is a view and never a step: it has no rule for placing a new row. It keeps neighbours together, but "
-        f"the sizes of clusters and the gaps between them mean little. Past {MOST_ROWS:,} rows it takes a sample."
-    )
-elif method == "lda" and not (target and target.classes):
-    st.info("LDA separates classes, so it needs a target for classification.")
-    link("load", "Choose one on the Load page")
-elif found := quickly(method, STEPS[method].label, project, dataset, steps_only, method):
-    warn(*found.notes)
-    left, right = st.columns([3, 2], gap="medium")
-    with left:
-        charts.show(points(found, dataset.table, colour), method)
-    with right:
-        charts.show(
-            explained_variance(found, "the variance" if method == "pca" else "the separation"), f"{method}-variance"
-        )
-
-    with st.container(border=True, horizontal=True, vertical_alignment="bottom"):
-        if any(step.kind == method for step in recipe.steps):
-            st.markdown(f"{STEPS[method].label} is in the recipe. Change it in the sidebar.")
-        else:
-            most = len(found.shares) if found.shares is not None else 1
-            count = st.number_input(
-                "Axes to keep", 1, most, width=160, **kept(f"{method}:axes", min(2, most), range(1, most + 1))
+        made_of = {"pca": "Loadings", "svd": "Vectors", "lda": "Coefficients"}.get(method)
+        held = {"pca": "Explained variance", "svd": "Singular values", "lda": "Discriminability"}.get(method)
+        offered = ["Points", *filter(None, [held, made_of]), *["Reconstruction"] * bool(found.rebuilt)]
+        section = sections(f"projection:{method}", *offered) if len(offered) > 1 else "Points"
+        if section == "Points":
+            picture(found, dataset, recipe, look_at(found, dataset, method), method)
+        elif section == "Singular values" and found.singular_values is not None:
+            charts.show(axes.singular_values(found.singular_values), "singular-values")
+        elif section == held and found.shares is not None:
+            charts.show(
+                axes.explained(found.shares, "the variance" if method == "pca" else "the separation"), "explained"
             )
-            step = Step(kind=method, params={"n_components": count})
-            st.button(
-                "Add to recipe",
-                type="primary",
-                icon=":material/add:",
-                on_click=edit,
-                args=(lambda r: with_step(r, step),),
-            )
-            st.caption(STEPS[method].help)
+        elif section == made_of and found.weights is not None:
+            charts.show(axes.weights(found.weights, section), "weights")
+        elif found.rebuilt:
+            charts.show(axes.reconstruction(found.rebuilt), "reconstruction")
 
-next_step("evaluate", "evaluate a model")
+next_step("selection", "select features")

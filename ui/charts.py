@@ -1,5 +1,6 @@
 """Showing charts and tables, each with its downloads."""
 
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -12,21 +13,23 @@ from ui.text import prose
 _TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
 
 
-def show(chart: Chart, name: str, *, brief: bool = False) -> None:
-    """The picture, then its sentence. The camera in its corner saves a PNG."""
+def show(chart: Chart, name: str, *, brief: bool = False, selectable: bool = False) -> list[Any]:
+    """The picture, then its sentence. The camera in its corner saves a PNG. Returns the selected points."""
     config = {
         "displaylogo": False,
-        "modeBarButtons": [_TOOLS],
+        "modeBarButtons": [[*_TOOLS, *["lasso2d", "select2d"] * selectable]],
         "displayModeBar": "hover" if brief else True,
         "toImageButtonOptions": {"format": "png", "filename": name, "scale": 2},
     }
     height = chart.figure.layout.height
-    st.plotly_chart(chart.figure, key=f"chart:{name}", config=config, alt=chart.sentence, height=height)
+    draw: Any = partial(st.plotly_chart, on_select="rerun") if selectable else st.plotly_chart
+    event = draw(chart.figure, key=f"chart:{name}", config=config, alt=chart.sentence, height=height)
     if not brief:
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             st.markdown(prose(chart.sentence), width="stretch")
             if not chart.numbers.empty:
                 download(chart.numbers, name)
+    return event.selection.points if selectable else []
 
 
 def download(frame: pd.DataFrame, name: str, label: str = "CSV") -> None:

@@ -41,12 +41,25 @@ def validation_form(recipe: Recipe) -> None:
             **editing("test size", split.test_size, lambda r, size: r.but(split=r.split.but(test_size=round(size, 4)))),
         )
         st.number_input("Folds", 2, 100, **editing("folds", cv.folds, lambda r, n: r.but(cv=r.cv.but(folds=n))))
-        timed = bool(recipe.with_role("time"))
+        timed, governed = bool(recipe.with_role("time")), bool(recipe.with_role("time") + recipe.with_role("group"))
+        interleaved = cv.scheme == "interleaved" and not governed
+        st.toggle(
+            "Interleave the folds",
+            disabled=governed,
+            help="A group or time role decides the folds."
+            if governed
+            else "Row 1 goes into fold 1, row 2 into fold 2…",
+            **editing(
+                "interleave", interleaved, lambda r, on: r.but(cv=r.cv.but(scheme="interleaved" if on else "kfold"))
+            ),
+        )
         st.toggle(
             "Shuffle the folds",
-            disabled=timed,
+            disabled=timed or interleaved,
             help="Under a time role, folds follow the time." if timed else None,
-            **editing("shuffle", cv.shuffle and not timed, lambda r, on: r.but(cv=r.cv.but(shuffle=on))),
+            **editing(
+                "shuffle", cv.shuffle and not (timed or interleaved), lambda r, on: r.but(cv=r.cv.but(shuffle=on))
+            ),
         )
         st.number_input(
             "Seed", 0, 2**32 - 1, **editing("seed", split.seed, lambda r, n: r.but(split=r.split.but(seed=n)))

@@ -30,6 +30,7 @@ _ALL = [
     Page("scale", "Scale"),
     Page("expand", "Bin and expand"),
     Page("projections", "Projections"),
+    Page("selection", "Select"),
     Page("evaluate", "Evaluate"),
     Page("export", "Export"),
 ]

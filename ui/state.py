@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from core.errors import FoldwiseError
 from core.recipe.recipe import Recipe, explained
@@ -106,6 +106,6 @@ def view(function: Callable[..., T], *args: Any) -> T:
 
 
 def identity(arg: Any) -> Any:
-    if isinstance(arg, Recipe):
-        return arg.digest()
+    if isinstance(arg, BaseModel):
+        return arg.model_dump_json()
     return tuple(arg) if isinstance(arg, list) else getattr(arg, "digest", arg)

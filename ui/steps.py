@@ -5,11 +5,11 @@ from typing import Any
 
 import streamlit as st
 
-from core.figures import before_after, plots
+from core.figures import before_after, plots, selection
 from core.figures.tables import derived_rows, rows_table
 from core.phrases import counted, joined, percent
 from core.pipeline.preview import MOST_COLUMNS, Preview, preview_step
-from core.pipeline.suggest import first_draft, usual_position
+from core.pipeline.suggest import first_draft, usual_position, with_step
 from core.pipeline.table_phase import dropped_rows
 from core.recipe.params import Params
 from core.recipe.recipe import Phase, Recipe, Step
@@ -18,7 +18,7 @@ from core.steps.catalog import STEPS, about, phase_of
 from core.table.table import Derivation, Table
 from core.workspace import Workspace
 from ui import charts
-from ui.forms import step_form, table_before
+from ui.forms import params_form, step_form, table_before
 from ui.jobs import computed, quickly
 from ui.shell import contained
 from ui.state import edit, need_table, session, view
@@ -103,6 +103,30 @@ def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) 
     return tried, phase, position
 
 
+def projection_step(kind: str) -> Step:
+    """The form of the recipe's step of this kind or, if it has none, of a new one. Returns that step."""
+    workspace, entry = need_table(), STEPS[kind]
+    choices, key = session().choices, f"draft:{kind}"
+    st.caption(entry.help)
+    place = next((place for place in workspace.recipe.places() if place.step.kind == kind), None)
+    if place:
+        at = place.position
+        params_form(
+            entry,
+            place.step.params,
+            "projection",
+            lambda new: edit(lambda r: r.spliced("steps", at, at + 1, place.step.but(params=new))),
+        )
+        st.caption(f"This is step {place.number} of the recipe, so changes apply at once.")
+        return place.step.but(columns="all", enabled=True)
+    step = Step(kind=kind, params=choices.get(key, {"n_components": 2} if kind == "pca" else {}))
+    params_form(entry, step.params, "projection", lambda new: choices.update({key: new}))
+    st.button(
+        "Add to recipe", type="primary", icon=":material/add:", on_click=edit, args=(lambda r: with_step(r, step),)
+    )
+    return step
+
+
 def _table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
     before = table_before(recipe, "table", position)
     step = recipe.table[position].but(enabled=True)
@@ -140,6 +164,11 @@ def _preview(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) 
     if not preview.changes:
         takes = joined(sort for sort in entry.sorts(entry.resolve(step.params)) if sort != "sparse")
         st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
+        return
+    if topic == "select":
+        charts.show(selection.chosen(preview.learned), "selected")
+        charts.table(preview.learned, "What the step found in the training rows")
+        remark("This is from all the training rows. In cross-validation, each fold chooses its own.", *preview.notes)
         return
     overview = ["All columns"] if STEPS[step.kind].stage == Stage.SCALE and preview.comparable > 1 else []
     section = sections(f"{topic}:view", *overview, "Before and after", "What it learned")

@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 from core.examples import EXAMPLES
 from tests.support import run_without_foldwise
 
-expect.set_options(timeout=90_000)
+expect.set_options(timeout=60_000)
 
 
 @contextmanager
@@ -45,7 +45,7 @@ def serving(command, folder, **variables):
 class Visitor:
     def __init__(self, browser, url):
         self.page = browser.new_context(viewport={"width": 1600, "height": 1000}).new_page()
-        self.page.set_default_timeout(90_000)
+        self.page.set_default_timeout(60_000)
         self.main, self.sidebar = (self.page.get_by_test_id(name) for name in ("stMain", "stSidebar"))
         self.strays, self.clicks = [], 0
         own = urlsplit(url).netloc

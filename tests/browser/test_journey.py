@@ -31,6 +31,7 @@ def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path)
     user.go("Scale")
     user.sees_chart("the widest box")
     user.go("Projections")
+    user.tab("Explained variance")
     user.sees_chart("of the variance")
     user.switch("t-SNE")
     expect(user.main.get_by_text("t-SNE 1")).to_be_visible()
@@ -154,3 +155,35 @@ row = "User_id,Merchant_id,Coupon_id,Discount_rate,Distance,Date_received\\n13,1
 print(*pickle.load(open("pipeline.pkl", "rb")).predict_proba(pd.read_csv(io.StringIO(row))).shape)
 """
     assert run_without_foldwise(script, tmp_path).split() == ["1", "2"]
+
+
+def test_sonar_from_upload_to_a_penalty_path_and_its_model(server, visit, sonar_path):
+    user = visit(server)
+    user.upload("sonar.csv", sonar_path.read_bytes())
+    user.choose("Target", "V60")
+    user.go("Select")
+    user.tab("Penalty paths")
+    user.sees_chart("enter first")
+    user.sees("The best ROC AUC is 0.8")
+    user.sees("In order of entry")
+    user.click("the recipe's model")
+    expect(user.sidebar).to_contain_text("Penalised least squares")
+
+
+def test_drawing_around_points_lists_their_rows(server, visit):
+    user = visit(server)
+    user.click("Penguins")
+    user.click("Use the suggested recipe")
+    user.go("Projections")
+    user.sees_chart("Trustworthiness")
+    area, mouse = user.main.locator(".nsewdrag").bounding_box(), user.page.mouse
+    corners = [
+        (area["x"] + x * area["width"], area["y"] + y * area["height"]) for x in (0.55, 0.98) for y in (0.03, 0.97)
+    ]
+    mouse.move(*corners[0])
+    mouse.down()
+    for corner in (1, 3, 2, 0):
+        mouse.move(*corners[corner], steps=5)
+    mouse.up()
+    user.sees("selected rows")
+    expect(user.main.get_by_test_id("stDataFrame").first).to_contain_text("Gentoo")

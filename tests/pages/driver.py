@@ -31,7 +31,7 @@ class App:
         while running := self.session.tasks.running():
             assert all(task.job.wait(120) for task in running.values())
             self.test.run()
-        assert not self.test.exception, self.test.exception[0].stack_trace
+        assert not self.test.exception, self.test.exception[0].proto
         assert "unexpectedly" not in self.errors
         return self
 

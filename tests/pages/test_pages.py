@@ -15,6 +15,7 @@ SECTIONS = {
     "plots": ["plots:section"],
     "outliers": ["outliers:section"],
     "scale": ["scale:section"],
+    "selection": ["select:section"],
     "evaluate": ["evaluate:classification", "evaluate:regression"],
 }
 
@@ -95,6 +96,7 @@ def test_a_step_that_cannot_apply_is_not_added():
         ("scale", "scale", None),
         ("expand", "expand", None),
         ("derive", "derive", None),
+        ("select", "selection", None),
     ],
 )
 def test_every_step_of_a_page_has_a_form_and_can_be_added(topic, page, section):
@@ -115,6 +117,19 @@ def test_every_step_of_a_page_has_a_form_and_can_be_added(topic, page, section):
 def test_pca_joins_the_recipe():
     app = penguins(steps=[step("scale")]).open("projections").click("Add to recipe")
     assert app.recipe.steps[-1] == recipe(steps=[step("pca", n_components=2)]).steps[0]
+
+
+@pytest.mark.parametrize("method", ["pca", "svd", "lda", "kernel_pca", "tsne", "columns"])
+def test_every_projection_draws_with_all_that_can_be_laid_over_it(method):
+    app = penguins(steps=[step("scale")])
+    app.session.choices.update(
+        {"projection:method": method} | {f"projection:{on}": True for on in ("biplot", "held out", "regions")}
+    )
+    app.open("projections")
+    assert "Trustworthiness of the first two axes: 0." in app.text
+    assert ("refitted on these two axes" in app.text) == bool(app.session.test_looks) == (method != "tsne")
+    for label in [tab.label for tab in app.test.tabs]:
+        assert len(app.tab(f"projection:{method}", label).test.get("plotly_chart")) == 1
 
 
 def test_test_scores_appear_on_request_and_looks_are_counted():

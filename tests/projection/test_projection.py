@@ -1,28 +1,104 @@
-import numpy as np
+import subprocess
+import sys
 
+import numpy as np
+import pytest
+from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.preprocessing import StandardScaler
+
+from core.explore.randomness import set_apart
+from core.figures.projection import Look, points
 from core.pipeline.dataset import dataset_of
-from core.projection.linear import project
+from core.projection.fitted import project
 from core.projection.space import sampled
 from core.projection.tsne import Tsne, tsne
-from tests.support import INPUTS, example, read, recipe, step
+from core.recipe.recipe import Step
+from tests.steps.rows import make_rows
+from tests.support import INPUTS, ROOT, bundle_of, example, pipeline_of, read, recipe, step
+
+SCALED = recipe(target="cultivar", steps=[step("scale")])
 
 
-def test_views_use_training_rows_and_warn_of_unscaled_columns():
-    made = recipe(target="cultivar")
-    dataset = dataset_of(example("wine"), made)
-    found = project(dataset, made, "pca")
-    assert sorted(found.rows) == sorted(dataset.train)
+@pytest.fixture(scope="module")
+def wine():
+    return dataset_of(example("wine"), SCALED)
+
+
+def test_views_use_training_rows_and_warn_of_unscaled_columns(wine):
+    found = project(wine, SCALED.but(steps=()), Step(kind="pca"))
+    assert sorted(found.training.rows) == sorted(wine.train)
     assert "“proline” outweighs" in found.notes[0]
-    assert not project(dataset, made.but(steps=[step("scale")]), "pca").notes
+    assert not project(wine, SCALED, Step(kind="pca")).notes
+
+
+@pytest.mark.parametrize(
+    ("ours", "theirs"),
+    [
+        (step("pca", whiten=True), PCA(2, whiten=True)),
+        (step("lda", shrinkage=0.3), LinearDiscriminantAnalysis(solver="eigen", shrinkage=0.3)),
+        (step("kernel_pca", gamma=0.05), KernelPCA(2, kernel="rbf", gamma=0.05)),
+    ],
+    ids=["pca", "lda", "kernel_pca"],
+)
+def test_held_out_rows_are_placed_by_axes_fitted_on_the_training_rows(wine, ours, theirs):
+    found, scaler = project(wine, SCALED, Step(**ours)), StandardScaler().fit(wine.X(wine.train))
+    theirs.fit(scaler.transform(wine.X(wine.train)), wine.y(wine.train))
+    expected = theirs.transform(scaler.transform(wine.X(wine.test)))
+    np.testing.assert_allclose(found.held_out.coordinates.iloc[:, :2].abs(), np.abs(expected), atol=1e-6)
+
+
+def test_the_reconstruction_error_is_scikit_learns(wine):
+    X = StandardScaler().fit_transform(wine.X(wine.train))
+    pca = PCA(0.8).fit(X)
+    found = project(wine, SCALED, Step(kind="pca", params={"n_components": 0.8})).rebuilt
+    assert (found.rank, found.error) == pytest.approx(
+        (pca.n_components_, np.sqrt(np.mean((X - pca.inverse_transform(pca.transform(X))) ** 2)))
+    )
+
+
+def test_svd_takes_sparse_columns_as_a_view_and_as_a_step():
+    rows = make_rows()[["remark", "amount"]]
+    made = recipe(
+        target="amount", split={"test_size": 0}, steps=[step("tfidf"), step("svd", n_components=3), step("scale")]
+    )
+    expected = TruncatedSVD(3, random_state=0).fit(TfidfVectorizer().fit_transform(rows["remark"].fillna("")))
+    found = project(dataset_of(read(rows), made), made, made.steps[1])
+    assert found.singular_values[:3] == pytest.approx(expected.singular_values_)
+    assert list(pipeline_of(bundle_of(read(rows), made))[:-1].transform(rows.head(1))) == ["SV1", "SV2", "SV3"]
+
+
+def test_each_point_knows_its_row_in_two_and_three_dimensions(wine):
+    found = project(wine, SCALED, Step(kind="pca"))
+    for axes, kind in ((("PC1", "PC2"), "scatter"), (("PC1", "PC2", "PC3"), "scatter3d")):
+        trace = points(found, wine.table, Look(axes, "cultivar")).figure.data[1]
+        assert (trace.type, set(wine.table.frame["cultivar"].iloc[list(trace.customdata)])) == (kind, {2})
+        assert trace.hovertext[0].startswith(f"Row {trace.customdata[0] + 1}<br>cultivar: 2<br>alcohol: ")
+
+
+def test_what_sets_selected_rows_apart(penguins):
+    found = set_apart(penguins, np.flatnonzero(penguins.frame["species"] == "Gentoo"), range(344))
+    assert list(found["column"][:2]) == ["species", "flipper_length_mm"]
+    assert found["finding"].iloc[1] == "Much higher in the selected rows"
 
 
 def test_perplexity_adapts_to_twelve_rows_and_progress_is_reported():
     dataset, shares = dataset_of(read((INPUTS / "tomatoes_twelve_rows.csv").read_bytes()), recipe()), []
-    found = tsne(dataset, recipe(), Tsne(), lambda share, doing: shares.append(share))
-    assert np.isfinite(found.coordinates.to_numpy()).sum() == 24
-    assert "perplexity of 3.7" in found.notes[-1]
-    assert shares == sorted(shares)
-    assert shares[-1] == 1
+    views = tsne(dataset, recipe(), Tsne((2, 30), axes=3), lambda share, doing: shares.append(share))
+    assert [np.isfinite(found.training.coordinates.to_numpy()).sum() for found in views.values()] == [36, 36]
+    assert "perplexity of 3.7" in views[30].notes[-1]
+    assert (shares, shares[-1]) == (sorted(shares), 1)
+
+
+def test_tsne_does_not_load_umaps_libraries():
+    script = """
+import sys, numpy as np
+from core.projection.tsne import Tsne, embed
+embed(np.random.default_rng(0).normal(size=(30, 3)), 5, Tsne())
+sys.exit("pynndescent" in sys.modules or "numba" in sys.modules)
+"""
+    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=False).returncode == 0
 
 
 def test_a_sample_keeps_the_classes_shares_and_loses_none():

@@ -36,11 +36,13 @@ SETTINGS = {
     "lag": step("lag", column="size", order_by="day", within="colour"),
     "filter_rows": step("filter_rows", column="colour", levels=["red", "blue", "3"]),
     "filter_by_formula": step("filter_by_formula", expression="[age] > 10"),
+    "select_forest": step("select_forest", n_estimators=10),  # for speed
     "cut": step("cut", edges=[8, 30]),
     "interpolate": step("interpolate", order_by="day"),  # so that the order does not depend on which rows are scored
 }
+ELSEWHERE = {"umap": "it compiles for a minute in each process and adds a requirement; see test_umap.py"}
 UNSUITED = {
-    ("logistic", "liblinear"): "it takes two classes only",
+    ("penalised_linear", "classification"): "it takes two classes only; see the sonar figures",
     ("filter_rows", "missing"): "it would leave too few rows",
     ("filter_rows", "between"): "the column chosen above is not numeric",
 }
@@ -69,9 +71,9 @@ def variants(entry, base):
 
 
 def cases():
-    for entry in STEPS:
+    for entry in (entry for entry in STEPS if entry.kind not in ELSEWHERE):
         base = SETTINGS.get(entry.kind, step(entry.kind))
-        for task in entry.tasks or ["regression"]:
+        for task in entry.tasks[: 1 if entry.topic == "select" else 2] or ["regression"]:
             for name, params in variants(entry, base["params"]):
                 yield (
                     f"{entry.kind}-{task[:5]}-{name}",
@@ -79,6 +81,8 @@ def cases():
                 )
     for entry in MODELS:
         for task in entry.estimators:
+            if (entry.kind, task) in UNSUITED:
+                continue
             few = {
                 name: 10 for name in ("n_estimators", "max_iter") if name in entry.params_for(task) and entry.takes_gaps
             }

@@ -1,0 +1,36 @@
+"""Keeping the columns that matter, by a step or by a penalty."""
+
+import streamlit as st
+
+from core.evaluation.stability import times_chosen
+from core.figures.selection import stability
+from core.steps.catalog import STEPS
+from ui import charts
+from ui.jobs import computed, is_small
+from ui.navigation import next_step
+from ui.paths import penalty_paths
+from ui.state import need_table, need_target
+from ui.steps import workbench
+from ui.widgets import sections
+
+st.title("Select")
+recipe = need_table().recipe
+section = sections("select:section", "Select features", "Across the folds", "Penalty paths")
+
+if section == "Select features":
+    workbench("select", "drop_correlated" if recipe.target is None else "select_univariate")
+elif section == "Penalty paths":
+    penalty_paths(need_target(), recipe)
+elif any(STEPS[step.kind].topic == "select" for _, step in recipe.active("steps")):
+    dataset = need_target()
+    counts = computed(
+        "stability", "Selecting in each fold", times_chosen, dataset, recipe.but(model=None), unasked=is_small(dataset)
+    )
+    if counts is not None:
+        charts.show(stability(counts), "chosen-across-folds")
+else:
+    st.info(
+        "Add a selecting step on the first tab. Each fold then makes its own choice, and this shows how they agree."
+    )
+
+next_step("evaluate", "evaluate a model")
