@@ -12,7 +12,7 @@ from ui.jobs import computed, is_small, quickly
 from ui.navigation import next_step
 from ui.projection import look_at, picture
 from ui.shell import contained
-from ui.state import need_table, view
+from ui.state import need_table, need_target, view
 from ui.steps import projection_step
 from ui.text import warn
 from ui.tsne import tsne_form, tsne_views
@@ -43,6 +43,8 @@ with result, contained():
     else:
         with form:
             step = projection_step(method)
+        if STEPS[method].tasks:
+            need_target()
         if STEPS[method].slow:
             unasked = is_small(dataset) and method != "umap"
             found = computed(

@@ -33,8 +33,8 @@ def computed(name: str, title: str, function: Callable[..., T], *args: Any, unas
     tasks, digest = session().tasks, digest_of(*map(identity, args))
     done, task = tasks.finished(name), tasks.latest(name)
     if done and done.digest == digest:
-        if task and task is not done:
-            task.job.cancel()
+        if task is not done:  # back at a finished recipe, as after an undo: later work is no longer wanted
+            tasks.start(name, done)
         return done.job.result
 
     def start() -> None:

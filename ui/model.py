@@ -16,7 +16,7 @@ def model_form(recipe: Recipe, target: Target) -> None:
     entry = MODELS[model.kind]
     st.selectbox(
         "Model",
-        [each.kind for each in models_for(target.task)],
+        list(dict.fromkeys([*(each.kind for each in models_for(target.task, len(target.classes))), model.kind])),
         format_func=lambda kind: MODELS[kind].label,
         **editing("model", model.kind, lambda recipe, kind: recipe.but(model=Model(kind=kind))),
     )

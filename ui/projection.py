@@ -59,7 +59,8 @@ def picture(found: Projection, dataset: Dataset, recipe: Recipe, look: Look, nam
         regions = computed("regions", "Decision regions", decision_regions, dataset, recipe, found, list(look.axes))
         chart = with_regions(chart, regions, target.names, look.held_out) if regions else chart
     selected: Any = charts.show(chart, name, selectable=len(look.axes) < 3)
-    rows = sorted({int(point["customdata"]) for point in selected if "customdata" in point})
+    # A selection can outlive the rows that it was made on.
+    rows = sorted({int(row) for point in selected if (row := point.get("customdata", -1)) in range(dataset.table.rows)})
     if not rows:
         st.caption(
             "Drag to turn it." if len(look.axes) == 3 else "Draw around some points to see what sets them apart."

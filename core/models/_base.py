@@ -29,6 +29,7 @@ class ModelEntry(Entry):
     """The scikit-learn class for each task. It gets those of the parameters that it has."""
     takes_gaps: bool = False
     takes_sparse: bool = True
+    takes_several_classes: bool = True
     adapt: Callable[[Params, int], tuple[Params, str | None]] | None = None
     """From the parameters and the number of training rows, parameters that will work, and a note if they differ."""
 

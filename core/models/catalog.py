@@ -11,8 +11,8 @@ MODELS: Catalog[ModelEntry] = Catalog(
 )
 
 
-def models_for(task: Task) -> list[ModelEntry]:
-    return [entry for entry in MODELS if task in entry.estimators]
+def models_for(task: Task, classes: int = 2) -> list[ModelEntry]:
+    return [entry for entry in MODELS if task in entry.estimators and (classes <= 2 or entry.takes_several_classes)]
 
 
 def chosen_model(model: Model | None, task: Task) -> Model:

@@ -136,6 +136,7 @@ ENTRIES = [
         estimators={"regression": LinearRegression, "classification": LinearSVC},
         params=_PARAMS,
         takes_sparse=False,
+        takes_several_classes=False,
         fit=lambda *given: _fit("squares", *given),
     ),
     ModelEntry(

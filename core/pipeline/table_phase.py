@@ -42,7 +42,7 @@ def sorts_of(table: Table) -> dict[str, Sort]:
 
 def step_title(number: int | None, step: Step) -> str:
     label = STEPS[step.kind].label
-    return f"The default step {label}" if number is None else f"Step {number} ({label})"
+    return label if number is None else f"Step {number} ({label})"
 
 
 def run_table_phase(table: Table, recipe: Recipe) -> Table:

@@ -55,9 +55,14 @@ class Param:
 class Choice(Param):
     options: Mapping[Any, str] = field(default_factory=dict)
     """Each value with its label."""
+    aliases: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
+    """Other names for the values, where scikit-learn has several."""
+
+    def normal(self, value: Any) -> Any:
+        return self.aliases.get(value, value)
 
     def allows(self, value: Any) -> bool:
-        return isinstance(value, str | int | None) and value in self.options
+        return isinstance(value, str | int | None) and self.normal(value) in self.options
 
     @property
     def allowed(self) -> str:

@@ -75,7 +75,13 @@ ENTRIES = [
         label="Select by a test",
         help="Keeps the columns most linked to the target, each judged alone. Fast, and blind to interactions.",
         params=(
-            Choice("score_func", "Test", "f", {"f": "F", "chi2": "χ²", "mutual_info": "Mutual information"}),
+            Choice(
+                "score_func",
+                "Test",
+                "f",
+                {"f": "F", "chi2": "χ²", "mutual_info": "Mutual information"},
+                aliases={f"{test}_{task}": test for test in ("f", "mutual_info") for task in ("classif", "regression")},
+            ),
             Number("k", "Columns to keep", 10, 1, whole=True, sweep=(1, 2, 3, 5, 10, 20, 50)),
             SEED,
         ),

@@ -6,6 +6,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
 
 from core.table import dates, markers, numbers
 from core.table.as_dates import as_dates
@@ -95,14 +96,11 @@ def _guess(draft: Draft) -> Typed | None:
         del draft.notes[said:]
         draft.say("read as labels, since the name suggests an id.", fix=draft.fix("Read it as numbers", kind="numeric"))
         return None
-    if values.min() >= 19_000_101 and dates.are_compact(draft.texts.filter(np.isfinite(_distinct(draft, typed)))):
+    if 19_000_101 <= values.min() <= values.max() <= 20_991_231 and dates.are_compact(_without_odd(draft, typed)):
         del draft.notes[said:]
         return as_dates(draft, forced=False) or as_numbers(draft, forced=True)
     return typed
 
 
-def _distinct(draft: Draft, typed: Typed) -> np.ndarray:
-    """The typed value of each of the draft's texts."""
-    values = np.empty(len(draft.is_value))
-    values[draft.text.codes] = typed.values
-    return values[draft.is_value]
+def _without_odd(draft: Draft, typed: Typed) -> pa.Array:
+    return draft.text.values.filter(~draft.text.among(typed.spelling.missing))

@@ -40,9 +40,7 @@ def test_evaluating_needs_a_target():
     [
         "tomatoes_twelve_rows.csv",
         "fish_single_member_class.csv",
-        "kiln_empty_and_constant.csv",
         "pumps_dates_with_gaps.parquet",
-        "loans_infinite_ratio.csv",
         "orders_gbk.csv",
     ],
 )

@@ -102,7 +102,7 @@ def awkward_tables():
 def test_awkward_tables_fit_with_every_model(name, frame):
     dataset = dataset_of(read(frame), recipe(target="y"))
     first = suggested(dataset, recipe(target="y", cv={"folds": 5 if len(frame) < 99 else 2}))
-    for entry in models_for(dataset.target.task):
+    for entry in models_for(dataset.target.task, len(dataset.target.classes)):
         if len(frame) < 99 or entry.kind in ("logistic", "tree"):
             fewer = (
                 {"n_estimators": 5} if entry.kind == "forest" else {"max_iter": 5} if entry.kind == "boosting" else {}

@@ -13,12 +13,22 @@ from core.evaluation.evaluate import fit_and_predict
 from core.figures import before_after
 from core.models.catalog import MODELS
 from core.pipeline.dataset import dataset_of
+from core.pipeline.fit import fit_recipe
 from core.pipeline.preview import preview_step
 from core.recipe.params import Choice, Flag
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS, phase_of, summary
 from tests.steps.rows import make_rows
-from tests.support import assert_same_predictions, bundle_of, pipeline_of, read, recipe, run_without_foldwise, step
+from tests.support import (
+    PlainUnpickler,
+    assert_same_predictions,
+    bundle_of,
+    pipeline_of,
+    read,
+    recipe,
+    run_without_foldwise,
+    step,
+)
 
 # What an entry needs beyond its defaults to apply to the table below, and why.
 SETTINGS = {
@@ -92,14 +102,19 @@ def cases():
 
 
 def lightened(name, made):
-    """Finishing dates and text takes most of a fit's time, so only each entry's default case has them."""
-    if name.endswith("default") or made.table or name.startswith(("tfidf", "interpolate")):
+    """Finishing dates and text takes most of a fit's time, so they stay only where an entry has to do with them."""
+    kind = name.split("-")[0]
+    entry = STEPS[kind] if kind in STEPS else None
+    takes = entry.sorts(entry.resolve({})) if entry else ()
+    if made.table or kind in ("interpolate", "linear") or {"text", "datetime"} & set(takes):
         return made
     return made.but(roles=made.roles | dict.fromkeys(["day", "paid", "remark"], "ignore"))
 
 
-CASES = {name: lightened(name, made) for name, made in cases()}
+EVERY_SETTING = {name: lightened(name, made) for name, made in cases()}
+CASES = {name: made for name, made in EVERY_SETTING.items() if name.endswith("default")}
 every_case = pytest.mark.parametrize("made", CASES.values(), ids=CASES)
+every_setting = pytest.mark.parametrize("made", EVERY_SETTING.values(), ids=EVERY_SETTING)
 
 
 @cache
@@ -111,7 +126,15 @@ def needs_history(made):
     return any(STEPS[place.step.kind].in_order for place in made.places())
 
 
-@every_case
+@every_setting
+def test_every_choice_of_setting_fits_pickles_plainly_and_takes_gaps_and_unseen_values(made):
+    dataset = dataset_of(TABLE, made)
+    pipeline = PlainUnpickler(io.BytesIO(pickle.dumps(fit_recipe(dataset, made, dataset.train).pipeline))).load()
+    rows = dataset.X(dataset.test).assign(colour="mauve", age=np.nan)
+    assert pd.notna(pipeline.predict(rows)).sum() == len(rows)
+
+
+@every_setting
 def test_json_round_trip(made):
     assert Recipe.from_json(made.to_json()) == made
     assert all(isinstance(summary(place.step), str) for place in made.places())
@@ -174,10 +197,9 @@ def test_says_what_it_learned_and_has_a_before_and_after(made):
 def test_every_entry_predicts_in_a_process_without_foldwise(tmp_path):
     expected = {}
     for name, made in CASES.items():
-        if name.endswith("default"):
-            bundle = bundle_for(made.to_json())
-            (tmp_path / f"{name}.pkl").write_bytes(bundle.files["pipeline.pkl"])
-            expected[name] = pipeline_of(bundle).predict(ROWS)
+        bundle = bundle_for(made.to_json())
+        (tmp_path / f"{name}.pkl").write_bytes(bundle.pickled())
+        expected[name] = pipeline_of(bundle).predict(ROWS)
     ROWS.to_csv(tmp_path / "rows.csv", index=False)
     script = """
 import pathlib, pickle, pandas as pd

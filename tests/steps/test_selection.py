@@ -32,7 +32,7 @@ def sequential(model, direction):
     [
         ("wine", step("select_univariate", k=4), fs.SelectKBest(k=4)),
         ("wine", step("select_univariate", k=4, score_func="chi2"), fs.SelectKBest(fs.chi2, k=4)),
-        ("diabetes", step("select_univariate", k=4), fs.SelectKBest(fs.f_regression, k=4)),
+        ("diabetes", step("select_univariate", k=4, score_func="f_regression"), fs.SelectKBest(fs.f_regression, k=4)),
         (
             "wine",
             step("select_recursive"),
