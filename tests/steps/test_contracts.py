@@ -104,8 +104,7 @@ def cases():
 def lightened(name, made):
     """Finishing dates and text takes most of a fit's time, so they stay only where an entry has to do with them."""
     kind = name.split("-")[0]
-    entry = STEPS[kind] if kind in STEPS else None
-    takes = entry.sorts(entry.resolve({})) if entry else ()
+    takes = STEPS[kind].sorts(STEPS[kind].resolve({})) if kind in STEPS else ()
     if made.table or kind in ("interpolate", "linear") or {"text", "datetime"} & set(takes):
         return made
     return made.but(roles=made.roles | dict.fromkeys(["day", "paid", "remark"], "ignore"))
