@@ -1,5 +1,7 @@
 """Foldwise's entry point: navigation and the shell, nothing else."""
 
+from typing import Any
+
 import streamlit as st
 
 from ui.navigation import ICON, PAGES
@@ -8,7 +10,9 @@ from ui.shell import run_page
 
 def main() -> None:
     st.set_page_config(page_icon=ICON, layout="wide", initial_sidebar_state=290)
-    pages = [st.Page(page.path, title=page.title, default=page.key == "load") for page in PAGES.values()]
+    pages: dict[str, list[Any]] = {}
+    for page in PAGES.values():
+        pages.setdefault(page.section, []).append(st.Page(page.path, title=page.title, default=page.key == "load"))
     run_page(st.navigation(pages, position="top"))
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from importlib.resources import files
 from typing import Any
 
+from core.churn import churn_csv
 from core.coupons import coupons_csv
 from core.recipe.recipe import Recipe
 from core.table.source import Source
@@ -99,6 +100,15 @@ _ALL = [
             "steps": [{"kind": "target_encode", "columns": ["Merchant_id"]}],
             "model": {"kind": "forest", "params": {"n_estimators": 40, "max_depth": 7}},
         },
+    ),
+    Example(
+        "churn",
+        "A planted leak",
+        "Customers who leave. It scores 99%: let the advisor show the truth.",
+        "Made-up rows, with a column that gives the answer away and customers who repeat",
+        "left",
+        churn_csv,
+        {"steps": [{"kind": "one_hot"}], "model": {"kind": "forest", "params": {"n_estimators": 40}}},
     ),
 ]
 EXAMPLES = {example.key: example for example in _ALL}

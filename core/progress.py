@@ -10,6 +10,12 @@ def silent(share: float, doing: str) -> None:
     """The listener for callers who want no report."""
 
 
-def part_of(progress: Progress, start: float, end: float) -> Progress:
+def part_of(progress: Progress, start: float, end: float, prefix: str = "") -> Progress:
     """A listener for a stage that takes the stretch from `start` to `end` of the whole."""
-    return lambda share, doing: progress(start + share * (end - start), doing)
+    return lambda share, doing: progress(start + share * (end - start), prefix + doing)
+
+
+def publish(progress: Progress, piece: object) -> None:
+    """Hands a finished piece of the result to a listener that keeps them, so that it outlasts a cancellation."""
+    if keep := getattr(progress, "keep", None):
+        keep(piece)

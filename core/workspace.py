@@ -4,9 +4,11 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from core.evaluation.metrics import chosen_metric
 from core.explore.row_rule import RowRule, filtered
 from core.pipeline.check import Trial, try_recipe
 from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
+from core.pipeline.fitter import checked_model
 from core.pipeline.table_phase import run_table_phase
 from core.recipe.history import History
 from core.recipe.recipe import Recipe
@@ -98,7 +100,11 @@ class Workspace:
         return self._datasets.get(recipe.digest(*FITTED_FIELDS), lambda: split_table(self.prepared_by(recipe), recipe))
 
     def trial_of(self, recipe: Recipe) -> Trial:
-        return self._trials.get(recipe.digest(), lambda: try_recipe(self.dataset_of(recipe), recipe))
+        dataset, plain = self.dataset_of(recipe), recipe.bare().with_threshold(None)
+        if dataset.target:
+            checked_model(recipe.model, dataset.target)
+            chosen_metric(recipe.metric, dataset.target)
+        return self._trials.get(plain.digest(), lambda: try_recipe(dataset, plain))
 
     def _table_of(self, recipe: Recipe) -> Table:
         options, layout = recipe.read, recipe.read.layout_only()

@@ -14,4 +14,4 @@ if workspace.prepared.derivations:
     with st.container(border=True):
         st.caption("A derived column can be the target.")
         roles.target_picker(workspace)
-next_step("missing", "see what is missing")
+next_step("encode", "encode the categories")

@@ -2,51 +2,54 @@
 
 import streamlit as st
 
-from core.evaluation.evaluate import evaluate
+from core.figures import class_curves
 from core.figures import evaluation as figures
-from core.phrases import quoted
-from ui import charts, results
-from ui.jobs import computed, is_small
+from core.figures.splits import split_diagram
+from ui import advice, charts, results
+from ui.evaluating import evaluated
 from ui.model import model_form, validation_form
 from ui.navigation import next_step
 from ui.shell import contained
-from ui.state import need_table, need_target
-from ui.text import remark
+from ui.state import need_table, need_target, view
 from ui.widgets import sections
 
 st.title("Evaluate")
 dataset, recipe = need_target(), need_table().recipe
-
-form, result = st.columns([1, 3], gap="medium")
+form, result = st.columns([1, 3.3], gap="medium")
 with form, st.container(border=True):
     model_form(recipe, dataset.needing_target())
     validation_form(recipe)
 
 with result, contained():
-    evaluation = computed("evaluate", "Cross-validation", evaluate, dataset, recipe, unasked=is_small(dataset))
-    if evaluation:
+    evaluation = evaluated(dataset, recipe, outdated=True)
+    if evaluation is None:
+        charts.show(view(split_diagram, dataset, recipe.but(steps=(), model=None).bare()), "split")
+    else:
         target = evaluation.target
-        of_task = ["Confusion matrix", "ROC and precision-recall"] if target.classes else ["Predicted against actual"]
+        advice.beside_the_score(need_table())
+        of_classes = ["Confusion matrix", "ROC and precision-recall", "Calibration", "Lift"]
+        of_task = of_classes if target.classes else ["Predicted against actual", "Residuals"]
         section = sections(f"evaluate:{target.task}", "Scores", *of_task, "Learning curve", "Validation curve")
         if section == "Scores":
             results.scores(evaluation)
-            if target.positive is not None:
-                remark(f"The positive class is {quoted(target.names[target.positive])}.")
-            remark(*evaluation.notes)
+            st.subheader("The split")
+            charts.show(view(split_diagram, dataset, recipe.but(steps=(), model=None).bare()), "split")
         elif section == "Confusion matrix":
-            charts.show(figures.confusion_matrix(results.chosen_predictions(evaluation), target), "confusion-matrix")
+            results.confusion(evaluation)
         elif section == "ROC and precision-recall":
-            predictions = results.chosen_predictions(evaluation)
-            left, right = st.columns(2, gap="medium")
-            with left:
-                charts.show(figures.roc(predictions, target), "roc")
-            with right:
-                charts.show(figures.precision_recall(predictions, target), "precision-recall")
-        elif section == "Predicted against actual":
-            charts.show(figures.predicted_against_actual(results.chosen_predictions(evaluation), target), "predicted")
+            results.ranking_curves(evaluation)
         elif section == "Learning curve":
             results.learning_curve(dataset, recipe, evaluation)
-        else:
+        elif section == "Validation curve":
             results.validation_curve(dataset, recipe, evaluation)
-
-next_step("export", "download the pipeline")
+        else:
+            rows = results.chosen_predictions(evaluation)
+            if section == "Calibration":
+                charts.show(class_curves.calibration(rows, target), "calibration")
+            elif section == "Lift":
+                charts.pair(class_curves.gain(rows, target), "gain", class_curves.lift(rows, target), "lift")
+            elif section == "Residuals":
+                charts.pair(figures.residuals(rows, target), "residuals", figures.residual_qq(rows), "residual-q-q")
+            else:
+                charts.show(figures.predicted_against_actual(rows, target), "predicted")
+next_step("advisor", "check that the score is honest")

@@ -77,4 +77,4 @@ else:
             if table.rows > MOST_ROWS or len(table.kinds) > MOST_COLUMNS:
                 st.caption(f"At most {MOST_ROWS} rows and {MOST_COLUMNS} columns are shown. Statistics use them all.")
     reading.notes(table, options, reread)
-    next_step("derive", "pick rows and derive columns")
+    next_step("missing", "see what is missing")

@@ -44,4 +44,4 @@ else:
     rule = session().choices.get("outliers:rule", "iqr")
     workbench("outliers", "cap_outliers", rule=rule, factor=session().choices.get(f"outliers:factor:{rule}"))
 
-next_step("encode", "encode the categories")
+next_step("derive", "pick rows and derive columns")

@@ -21,7 +21,7 @@ from ui.widgets import pick_many, sections, switch
 st.title("Projections")
 workspace = need_table()
 dataset, recipe = workspace.dataset, workspace.recipe
-before = recipe.but(steps=recipe.steps[: projection_position(recipe)], model=None)
+before = recipe.bare().but(steps=recipe.steps[: projection_position(recipe)], model=None)
 
 methods = {entry.kind: entry.label for entry in about("project")} | {"tsne": "t-SNE", "columns": "Two columns"}
 method = switch("Method", methods, "projection:method", label_visibility="collapsed")

@@ -24,7 +24,12 @@ elif section == "Penalty paths":
 elif any(STEPS[step.kind].topic == "select" for _, step in recipe.active("steps")):
     dataset = need_target()
     counts = computed(
-        "stability", "Selecting in each fold", times_chosen, dataset, recipe.but(model=None), unasked=is_small(dataset)
+        "stability",
+        "Selecting in each fold",
+        times_chosen,
+        dataset,
+        recipe.bare().but(model=None),
+        unasked=is_small(dataset),
     )
     if counts is not None:
         charts.show(stability(counts), "chosen-across-folds")

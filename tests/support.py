@@ -63,6 +63,12 @@ def transformed(table, /, *steps, **fields):
     return fit_steps(dataset, made, dataset.train).X
 
 
+def prepared(table, /, **fields):
+    """The dataset and the recipe, as most functions take them."""
+    made = recipe(**fields)
+    return dataset_of(table, made), made
+
+
 def bundle_of(table, made):
     return build_bundle(dataset_of(table, made), made)
 

@@ -32,6 +32,12 @@ def show(chart: Chart, name: str, *, brief: bool = False, selectable: bool = Fal
     return event.selection.points if selectable else []
 
 
+def pair(left: Chart, left_name: str, right: Chart, right_name: str) -> None:
+    for column, chart, name in zip(st.columns(2, gap="medium"), (left, right), (left_name, right_name), strict=True):
+        with column:
+            show(chart, name)
+
+
 def download(frame: pd.DataFrame, name: str, label: str = "CSV") -> None:
     from core.export.files import to_csv
 

@@ -25,10 +25,12 @@ def is_small(dataset: "Dataset") -> bool:
     return dataset.table.rows <= 10_000 and dataset.table.rows * len(dataset.sorts) <= QUICK_CELLS
 
 
-def computed(name: str, title: str, function: Callable[..., T], *args: Any, unasked: bool = True) -> T | None:
+def computed(
+    name: str, title: str, function: Callable[..., T], *args: Any, unasked: bool = True, outdated: bool = True
+) -> T | None:
     """The result of `function(*args)` from a worker, or None while there is none to show.
 
-    Unless `unasked`, the work waits for a button, and meanwhile an earlier result is returned and marked as outdated.
+    Unless `unasked`, the work waits for a button, and meanwhile an `outdated` result is returned, marked so.
     """
     tasks, digest = session().tasks, digest_of(*map(identity, args))
     done, task = tasks.finished(name), tasks.latest(name)
@@ -38,7 +40,7 @@ def computed(name: str, title: str, function: Callable[..., T], *args: Any, unas
         return done.job.result
 
     def start() -> None:
-        tasks.start(name, Task(title, digest, runner().submit(function, *args)))
+        tasks.start(name, Task(title, digest, runner().submit(function, *args, owner=id(tasks))))
 
     with st.container():
         if unasked and not (task and task.digest == digest):
@@ -54,7 +56,7 @@ def computed(name: str, title: str, function: Callable[..., T], *args: Any, unas
             else:
                 st.info(f"{title} was cancelled.", icon=":material/cancel:")
         st.button(f"Run: {title}", key=f"start:{name}", type="primary", icon=":material/play_arrow:", on_click=start)
-        if done and not unasked:
+        if done and outdated and not unasked:
             st.warning("Outdated: this result is of an earlier recipe or setting.", icon=":material/history:")
             return done.job.result
     return None
@@ -65,15 +67,18 @@ def quickly(name: str, title: str, function: Callable[..., T], dataset: "Dataset
     return view(function, dataset, *args) if is_small(dataset) else computed(name, title, function, dataset, *args)
 
 
-def progress_of(name: str, task: Task) -> None:
+def progress_of(name: str, task: Task, more: Callable[[], None] | None = None) -> None:
+    """`more` draws whatever else should keep up with the job."""
     session().tasks.on_screen.add(name)
-    _progress(name, task)
+    _progress(name, task, more)
 
 
 @st.fragment(run_every=0.5)
-def _progress(name: str, task: Task) -> None:
+def _progress(name: str, task: Task, more: Callable[[], None] | None) -> None:
     if not task.job.active:
         st.rerun()
     with st.container(border=True):
         st.progress(task.job.share, prose(f"{task.title}: {task.job.doing}"))
+        if more:
+            more()
         st.button("Cancel", key=f"cancel:{name}", on_click=task.job.cancel, icon=":material/stop_circle:")

@@ -1,19 +1,35 @@
 """Choosing the model and how it is validated."""
 
+from typing import Any
+
 import streamlit as st
 
 from core.models.catalog import MODELS, chosen_model, models_for
+from core.pipeline.schemes import in_effect
 from core.pipeline.target import Target
-from core.recipe.recipe import Model, Recipe
+from core.recipe.recipe import CrossValidation, Model, Recipe, Scheme
 from ui.forms import params_form
-from ui.state import edit
+from ui.state import edit, need_table
 from ui.text import code
 from ui.widgets import editing
+
+_CALIBRATIONS = {"": "None", "sigmoid": "Sigmoid", "isotonic": "Isotonic"}
+_SCHEMES: dict[Scheme, str] = {
+    "kfold": "k-fold",
+    "holdout": "One validation split",
+    "interleaved": "Interleaved folds",
+    "leave_one_out": "Leave one out",
+    "bootstrap": ".632 bootstrap",
+}
 
 
 def model_form(recipe: Recipe, target: Target) -> None:
     model = chosen_model(recipe.model, target.task)
     entry = MODELS[model.kind]
+
+    def setting(**changes: Any) -> Recipe:
+        return need_table().recipe.but(model=model.but(**changes))
+
     st.selectbox(
         "Model",
         list(dict.fromkeys([*(each.kind for each in models_for(target.task, len(target.classes))), model.kind])),
@@ -22,48 +38,83 @@ def model_form(recipe: Recipe, target: Target) -> None:
     )
     st.caption(entry.help)
     params_form(
-        entry,
-        model.params,
-        "model",
-        lambda params: edit(lambda recipe: recipe.but(model=model.but(params=params))),
-        only=entry.params_for(target.task),
+        entry, model.params, "model", lambda new: edit(lambda _: setting(params=new)), entry.params_for(target.task)
     )
+    with st.expander("Calibration and sample" if target.classes else "Sample", type="compact"):
+        if target.classes:
+            st.selectbox(
+                "Calibration",
+                list(_CALIBRATIONS),
+                format_func=_CALIBRATIONS.__getitem__,
+                help="Makes probabilities mean what they say, at six times the fitting. Isotonic needs 1,000 "
+                "rows or so.",
+                **editing(
+                    "calibration",
+                    model.calibration or "",
+                    lambda _, how: setting(calibration=how or None, threshold=None),
+                ),
+            )
+        st.number_input(
+            "Most rows to learn from",
+            10,
+            value=None,
+            step=1000,
+            placeholder="All",
+            help="For a slow model. The steps and the scores still use every row.",
+            **editing("sample", model.sample, lambda _, rows: setting(sample=rows)),
+        )
+    if model.threshold is not None:
+        st.caption(f"It cuts at {model.threshold:g}, as set on the Decide page.")
 
 
 def validation_form(recipe: Recipe) -> None:
-    split, cv = recipe.split, recipe.cv
+    dataset = need_table().dataset
+    structure, cv = dataset.structure, in_effect(recipe.cv, dataset.structure)
+    timed = structure.times is not None
+
+    def of(part: str, field: str, value: Any) -> dict[str, Any]:
+        def changed(recipe: Recipe, new: Any) -> Recipe:
+            new = round(new, 6) if isinstance(new, float) else new
+            return recipe.but(**{part: getattr(recipe, part).but(**{field: new})})
+
+        return editing(f"{part}:{field}", value, changed)
+
     with st.expander("Validation", type="compact"):
         st.number_input(
-            "Share held out for the test",
-            0.0,
-            0.9,
-            step=0.05,
-            **editing("test size", split.test_size, lambda r, size: r.but(split=r.split.but(test_size=round(size, 4)))),
+            "Share held out for the test", 0.0, 0.9, step=0.05, **of("split", "test_size", recipe.split.test_size)
         )
-        st.number_input("Folds", 2, 100, **editing("folds", cv.folds, lambda r, n: r.but(cv=r.cv.but(folds=n))))
-        timed, governed = bool(recipe.with_role("time")), bool(recipe.with_role("time") + recipe.with_role("group"))
-        interleaved = cv.scheme == "interleaved" and not governed
-        st.toggle(
-            "Interleave the folds",
-            disabled=governed,
-            help="A group or time role decides the folds."
-            if governed
-            else "Row 1 goes into fold 1, row 2 into fold 2…",
-            **editing(
-                "interleave", interleaved, lambda r, on: r.but(cv=r.cv.but(scheme="interleaved" if on else "kfold"))
-            ),
+        st.selectbox(
+            "Scheme",
+            [each for each in _SCHEMES if in_effect(CrossValidation(scheme=each), structure).scheme == each],
+            format_func=_SCHEMES.__getitem__,
+            help="A group or time role rules out some." if structure.governed else None,
+            **of("cv", "scheme", cv.scheme),
         )
-        st.toggle(
-            "Shuffle the folds",
-            disabled=timed or interleaved,
-            help="Under a time role, folds follow the time." if timed else None,
-            **editing(
-                "shuffle", cv.shuffle and not (timed or interleaved), lambda r, on: r.but(cv=r.cv.but(shuffle=on))
-            ),
-        )
-        st.number_input(
-            "Seed", 0, 2**32 - 1, **editing("seed", split.seed, lambda r, n: r.but(split=r.split.but(seed=n)))
-        )
+        if cv.scheme == "bootstrap":
+            st.number_input("Rounds", 2, 1000, step=10, **of("cv", "rounds", cv.rounds))
+        elif cv.scheme != "leave_one_out":
+            st.number_input(
+                "One row validates in" if cv.scheme == "holdout" else "Folds", 2, 100, **of("cv", "folds", cv.folds)
+            )
+        if cv.scheme == "kfold" and not timed:
+            st.number_input("Repeats", 1, 100, **of("cv", "repeats", cv.repeats))
+        if cv.scheme in ("kfold", "holdout") and not timed:
+            st.toggle("Shuffle the folds", disabled=cv.repeats > 1, **of("cv", "shuffle", cv.shuffle or cv.repeats > 1))
+            if structure.classes is not None and not structure.governed:
+                st.toggle(
+                    "Stratify", help="Keeps each class's share in every fold.", **of("cv", "stratify", cv.stratify)
+                )
+        if timed:
+            why = "In days, or in a numeric time's own unit. Use the time that it takes for a row's target to be known."
+            st.number_input(
+                "Gap before the judged rows",
+                0.0,
+                step=1.0,
+                format="%g",
+                help=why,
+                **of("split", "gap", float(recipe.split.gap)),
+            )
+        st.number_input("Seed", 0, 2**32 - 1, **of("split", "seed", recipe.split.seed))
     for name in recipe.with_role("group"):
         st.caption(f"Each group of {code(name)} stays on one side of every split.")
     for name in recipe.with_role("time"):

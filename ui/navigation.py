@@ -14,6 +14,7 @@ _FOLDER = Path(__file__).resolve().parents[1] / "pages"
 class Page:
     key: str
     title: str
+    section: str = ""
 
     @property
     def path(self) -> Path:
@@ -22,17 +23,22 @@ class Page:
 
 _ALL = [
     Page("load", "Load"),
-    Page("derive", "Clean and derive"),
-    Page("missing", "Missing values"),
-    Page("plots", "Plots"),
-    Page("outliers", "Outliers"),
-    Page("encode", "Encode"),
-    Page("scale", "Scale"),
-    Page("expand", "Bin and expand"),
-    Page("projections", "Projections"),
-    Page("selection", "Select"),
-    Page("evaluate", "Evaluate"),
-    Page("export", "Export"),
+    Page("missing", "Missing values", "Explore"),
+    Page("plots", "Plots", "Explore"),
+    Page("outliers", "Outliers", "Explore"),
+    Page("derive", "Clean and derive", "Prepare"),
+    Page("encode", "Encode", "Prepare"),
+    Page("scale", "Scale", "Prepare"),
+    Page("expand", "Bin and expand", "Prepare"),
+    Page("projections", "Projections", "Prepare"),
+    Page("selection", "Select", "Prepare"),
+    Page("evaluate", "Evaluate", "Model"),
+    Page("advisor", "Advisor", "Model"),
+    Page("compare", "Compare", "Model"),
+    Page("tune", "Tune", "Model"),
+    Page("understand", "Understand", "Model"),
+    Page("decide", "Decide", "Model"),
+    Page("export", "Export", "Deliver"),
 ]
 PAGES = {page.key: page for page in _ALL}
 

@@ -29,7 +29,7 @@ def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
         l1_ratio = st.number_input("L1 share", 0.0, 1.0, step=0.1, help=why, width=170, **kept("path:l1", 1.0))
         with st.container():
             validation_form(recipe)
-    arguments = dataset, recipe.but(model=None), loss, round(l1_ratio, 6)
+    arguments = dataset, recipe.bare().but(model=None), loss, round(l1_ratio, 6)
     path = computed("path", "Penalty path", penalty_path, *arguments, unasked=is_small(dataset))
     if path is None:
         return

@@ -2,41 +2,53 @@
 
 from collections.abc import Callable
 
+import pandas as pd
 import streamlit as st
 
 from core.evaluation import sweeps
 from core.evaluation.evaluate import Evaluation
-from core.evaluation.metrics import METRICS
 from core.evaluation.predictions import Predictions
+from core.evaluation.scoring import Scoring
 from core.evaluation.settings import tunables
+from core.figures import class_curves
 from core.figures import evaluation as figures
-from core.phrases import counted
+from core.phrases import counted, quoted
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
-from ui import charts
+from core.tuning.axis_text import parsed, written
+from core.tuning.space import Dial, points
+from ui import charts, evaluating
 from ui.jobs import computed, is_small
-from ui.state import session
+from ui.state import need_table, session
 from ui.text import remark
-from ui.widgets import pick, switch
+from ui.widgets import kept, pick, switch
 
 
 def metric_picker(evaluation: Evaluation) -> str:
-    labels = {metric.name: metric.label for metric in evaluation.metrics}
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        name = pick("Metric", list(labels), "metric", format_func=labels.get, width=240)
-        st.caption(METRICS[name].help)
-    return name
+    return evaluating.metric_picker(need_table(), evaluation.metrics)
+
+
+def score_table(table: pd.DataFrame, alt: str, **more: object) -> None:
+    number = st.column_config.NumberColumn(format="%.3f")
+    scores = [name for name, column in table.items() if column.dtype.kind == "f"]
+    charts.table(table, alt, column_config=dict.fromkeys(scores, number), **more)  # type: ignore[arg-type]
 
 
 def scores(evaluation: Evaluation) -> None:
-    looks = session().test_looks
+    target = evaluation.target
     charts.show(figures.fold_scores(evaluation, metric_picker(evaluation)), "fold-scores")
-    table = evaluation.table(with_test=evaluation.digest in looks)
-    number = st.column_config.NumberColumn(format="%.3f")
-    charts.table(table, "Every metric", column_config=dict.fromkeys(table.columns[1:], number))
+    test_button(evaluation)
+    score_table(evaluation.table(with_test=evaluation.digest in session().test_looks), "Every metric", height="content")
+    if target.positive is not None:
+        remark(f"The positive class is {quoted(target.names[target.positive])}.")
+    remark(*evaluation.notes)
+
+
+def test_button(evaluation: Evaluation) -> None:
+    looks = session().test_looks
     if evaluation.test is None:
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if evaluation.digest not in looks:
             st.button(
                 "Show the test scores", icon=":material/visibility:", on_click=looks.add, args=(evaluation.digest,)
@@ -59,21 +71,59 @@ def chosen_predictions(evaluation: Evaluation) -> Predictions:
     return evaluation.out_of_fold()
 
 
+def confusion(evaluation: Evaluation) -> None:
+    predictions, target = chosen_predictions(evaluation), evaluation.target
+    shares = switch("Show", {False: "Counts", True: "Shares of each class"}, "confusion", label_visibility="collapsed")
+    charts.show(figures.confusion_matrix(predictions, target, shares), "confusion-matrix")
+    score_table(Scoring(predictions, target).class_table(), "Precision, recall and F1 by class, and their averages")
+
+
+def ranking_curves(evaluation: Evaluation) -> None:
+    predictions, target = chosen_predictions(evaluation), evaluation.target
+    charts.pair(
+        class_curves.roc(predictions, target),
+        "roc",
+        class_curves.precision_recall(predictions, target),
+        "precision-recall",
+    )
+    if len(evaluation.folds) > 1:
+        st.subheader("ROC in each fold")
+        name = (
+            target.names[target.positive]
+            if target.positive is not None
+            else pick("Class", target.names, "roc:class", width=240)
+        )
+        folds = [fold.predictions for fold in evaluation.folds]
+        charts.show(class_curves.roc_by_fold(folds, target, target.names.index(name)), "roc-by-fold")
+
+
 def learning_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -> None:
     metric = metric_picker(evaluation)
-    found = computed("learning", "Learning curve", sweeps.learning_curve, dataset, recipe, unasked=is_small(dataset))
+    found = computed(
+        "learning", "Learning curve", sweeps.learning_curve, dataset, recipe.bare(), unasked=is_small(dataset)
+    )
     _sweep(found, metric, sweeps.learning_sentence, "learning-curve")
 
 
 def validation_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -> None:
-    offered = {path: each for path, each in tunables(recipe, evaluation.target.task).items() if each.param.sweep}
+    known = tunables(recipe, dataset.needing_target().task)
+    offered = {path: each for path, each in known.items() if each.values or each.is_number}
     if not offered:
         st.info("Nothing in this recipe has a parameter to vary. Choose another model, or add PCA.")
         return
-    with st.container(horizontal=True, wrap=False):
-        path = pick("Parameter", list(offered), "swept", format_func=lambda path: offered[path].label, width=200)
-        tunable, metric = offered[path], metric_picker(evaluation)
-    arguments = dataset, recipe, tunable, tunable.param.sweep
+    with st.container(horizontal=True):
+        usual = next((path for path, each in offered.items() if each.is_number and each.values), None)
+        path = pick("Parameter", list(offered), "swept", usual, format_func=lambda path: offered[path].label, width=260)
+        tunable = offered[path]
+        values, dial = tunable.values, Dial(tunable.label, tunable.param, tunable.values)
+        if tunable.is_number:
+            why = "A list, such as 1, 10, 100, or a range, such as 1 to 100, log, 5 points."
+            typed = st.text_input("Values", help=why, **kept(f"swept:{path}", written(list(values))))
+    if tunable.is_number and not typed:
+        st.info("Type the values to try.")
+        return
+    values = tuple(points(parsed(typed, dial), dial)) if tunable.is_number else values
+    metric, arguments = metric_picker(evaluation), (dataset, recipe.bare(), tunable, values)
     found = computed("validation", "Validation curve", sweeps.validation_curve, *arguments, unasked=is_small(dataset))
     _sweep(found, metric, sweeps.validation_sentence, "validation-curve")
 

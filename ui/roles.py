@@ -95,6 +95,11 @@ def role_pickers(workspace: Workspace) -> None:
                 select_all=False,
                 **editing(f"role:{role}", recipe.with_role(role), assigned),
             )
+        if governing := [*recipe.with_role("group"), *recipe.with_role("time")]:
+            asked = [name for name in governing if name in recipe.also_features]
+            state = editing("also features", asked, lambda recipe, names: recipe.but(also_features=names))
+            why = "A group or time column is no feature unless it is named here."
+            st.multiselect("Also a feature", governing, help=why, placeholder="Neither", select_all=False, **state)
     remark(*workspace.dataset.notes)
 
 

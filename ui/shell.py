@@ -23,7 +23,7 @@ def run_page(page: Any) -> None:
         else:
             from ui.sidebar import sidebar  # brings in scikit-learn, which the first page should not wait for
 
-            sidebar(now.workspace)
+            badge = sidebar(now.workspace)
 
     with st.container():  # always there, so that a message does not shift and redraw the page below
         if now.refusal:
@@ -37,6 +37,11 @@ def run_page(page: Any) -> None:
         st.info(str(need), icon=":material/info:")
         link("load", "Go to Load")
 
+    if now.workspace:
+        from ui import advice
+
+        with badge, contained():
+            advice.badge(now.workspace)
     with st.sidebar:
         for name, task in now.tasks.running().items():
             if name not in now.tasks.on_screen:

@@ -1,23 +1,29 @@
 """The sidebar: the data set, the target, the recipe's steps and the latest score."""
 
+from typing import Any
+
 import streamlit as st
 
-from core.evaluation.evaluate import Evaluation, evaluation_digest, shown
+from core.evaluation.evaluate import shown
+from core.evaluation.metrics import METRICS
 from core.models.catalog import MODELS, chosen_model
 from core.recipe.recipe import Phase, Place, Recipe, Step
 from core.steps.catalog import STEPS, summary
 from core.workspace import Workspace
+from ui.evaluating import headline, latest
 from ui.forms import step_form
 from ui.state import edit, session
 from ui.text import code, prose, refuse
 
 
-def sidebar(workspace: Workspace) -> None:
+def sidebar(workspace: Workspace) -> Any:
+    """Returns the place for the advisor's badge, which is filled last so that no page waits for the checks."""
     table, target = workspace.table, workspace.dataset.target
     aim = f"Target {code(target.name)} ({target.task})" if target else "No target yet"
     kept = f", {workspace.prepared.rows:,} rows kept" * (workspace.prepared.rows < table.rows)
     st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns{kept}]  \n{aim}")
     _score(workspace)
+    badge = st.container()
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown("**Recipe**", width="stretch")
@@ -38,24 +44,23 @@ def sidebar(workspace: Workspace) -> None:
             if fitted.needed:
                 st.caption(f"By default: {STEPS[fitted.step.kind].label} ({prose(summary(fitted.step))})")
         if target:
-            st.markdown(f"Model: {MODELS[chosen_model(recipe.model, target.task).kind].label}")
+            model = chosen_model(recipe.model, target.task)
+            st.markdown(f"Model: {MODELS[model.kind].label}")
+            if extras := model.model_dump(exclude={"kind", "params"}, exclude_none=True):
+                st.caption(", ".join(f"{name} {value}" for name, value in extras.items()))
+    return badge
 
 
 def _score(workspace: Workspace) -> None:
-    evaluation: Evaluation | None = session().tasks.result("evaluate")
-    bundle = session().tasks.result("export")
-    present = evaluation_digest(workspace.dataset, workspace.recipe)
-    if bundle and bundle.evaluation and (evaluation is None or bundle.evaluation.digest == present):
-        evaluation = bundle.evaluation
+    evaluation, present = latest(workspace)
     if evaluation is None:
         st.caption("No score yet.")
         return
-    metric = evaluation.metrics[0]
-    cv = evaluation.cv(metric.name)
+    metric = headline(workspace.recipe, evaluation.metrics)
     with st.container(border=True, gap=None):
-        st.metric(f"{metric.label}, cross-validated", f"{shown(cv.mean)} ± {shown(cv.std)}")
-        outdated = "" if evaluation.digest == present else " :orange-badge[:material/history: Outdated]"
-        st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric.name).mean)}]{outdated}")
+        st.metric(f"{METRICS[metric].label}, cross-validated", evaluation.summary(metric))
+        outdated = "" if present else " :orange-badge[:material/history: Outdated]"
+        st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric).mean)}]{outdated}")
 
 
 def _step(workspace: Workspace, place: Place) -> None:

@@ -14,6 +14,7 @@ from core.table.source import Source
 from ui.tasks import Tasks, runner
 
 if TYPE_CHECKING:
+    from core.evaluation.runs import Run
     from core.pipeline.dataset import Dataset
     from core.workspace import Workspace
 
@@ -48,6 +49,7 @@ class Session:
     """What the user has picked on the pages but is no part of the recipe, such as a chart's columns."""
     test_looks: set[str] = field(default_factory=set)
     """The evaluations whose test scores have been shown."""
+    runs: "list[Run]" = field(default_factory=list)
 
 
 def session() -> Session:

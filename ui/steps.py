@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.advice.worth import worth_of_choices
 from core.figures import before_after, plots, selection
 from core.figures.tables import derived_rows, rows_table
 from core.phrases import counted, joined, percent
@@ -17,13 +18,14 @@ from core.steps._base import Stage, Topic
 from core.steps.catalog import STEPS, about, phase_of
 from core.table.table import Derivation, Table
 from core.workspace import Workspace
-from ui import charts
+from ui import advice, charts
+from ui.evaluating import metric_picker
 from ui.forms import params_form, step_form, table_before
-from ui.jobs import computed, quickly
+from ui.jobs import computed, is_small, quickly
 from ui.shell import contained
 from ui.state import edit, need_table, session, view
 from ui.text import remark, say
-from ui.widgets import bound, pick, sections
+from ui.widgets import bound, pick, sections, toggle
 
 _NEW = "new"
 
@@ -60,6 +62,29 @@ def workbench(topic: Topic, first: str, **settings: Any) -> None:
             _table_preview(workspace, tried, position)
         else:
             _preview(workspace, tried, position, topic)
+    if (
+        phase == "steps"
+        and workspace.dataset.target
+        and toggle("Is it worth it? Cross-validate this step and its alternatives", f"{topic}:worth")
+    ):
+        with contained():
+            _worth(workspace, tried, position, topic)
+
+
+def _worth(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) -> None:
+    dataset, metric = workspace.dataset, metric_picker(workspace)
+    arguments = dataset, recipe.bare(), position
+    found = computed(
+        f"worth:{topic}", "Weighing the step", worth_of_choices, *arguments, unasked=is_small(dataset), outdated=False
+    )
+    if not found:
+        return
+    advice.worth(found, metric, f"{topic}-worth")
+    if names := found.working(metric):
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = found.recipe(pick("Go on with", names, f"{topic}:alternative", width=340))
+            done = chosen.steps == workspace.recipe.steps
+            st.button("Put it in the recipe", disabled=done, on_click=edit, args=(lambda r: r.but(steps=chosen.steps),))
 
 
 def _existing_step(workspace: Workspace, topic: Topic, phase: Phase, position: int) -> None:
@@ -156,7 +181,7 @@ def _new_columns(before: Table, after: Table, made: Sequence[Derivation]) -> Non
 
 def _preview(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) -> None:
     step = recipe.steps[position]
-    entry, upto = STEPS[step.kind], recipe.but(steps=recipe.steps[: position + 1], model=None)
+    entry, upto = STEPS[step.kind], recipe.bare().but(steps=recipe.steps[: position + 1], model=None)
     run = computed if entry.slow else quickly
     preview = run(f"preview:{topic}", "Preview", preview_step, workspace.dataset, upto, position)
     if preview is None:

@@ -12,7 +12,7 @@ from core.jobs.runner import Job, Runner
 @st.cache_resource(show_spinner=False)
 def runner() -> Runner:
     """The server's workers. They are shared, but a job's result goes only to the session that holds the job."""
-    return Runner(warm=("core.export.bundle", "core.pipeline.preview"))
+    return Runner(warm=("core.evaluation.evaluate", "core.pipeline.preview"))
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,8 @@ class Task:
     digest: str
     """Of everything that the result depends on."""
     job: Job
+    about: Any = None
+    """Whatever it takes to make sense of the job's pieces."""
 
 
 class Tasks:

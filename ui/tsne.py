@@ -37,7 +37,7 @@ def tsne_form() -> Tsne:
 
 def tsne_views(dataset: Dataset, recipe: Recipe, settings: Tsne) -> None:
     name = f"tsne:{dataset.digest}"  # a view of other rows could not even be drawn as outdated
-    views = computed(name, "t-SNE", tsne, dataset, recipe.but(model=None), settings, unasked=is_small(dataset))
+    views = computed(name, "t-SNE", tsne, dataset, recipe.bare().but(model=None), settings, unasked=is_small(dataset))
     if not views:
         return
     warn(*dict.fromkeys(note for found in views.values() for note in found.notes))

@@ -1,17 +1,19 @@
 """What the evaluation charts show, from predictions alone."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn import metrics as sk
 
-from core.evaluation.metrics import Scoring
 from core.evaluation.predictions import Predictions
+from core.evaluation.ranking import Ranking
+from core.evaluation.scoring import Scoring
 from core.explore.thinning import thinned
 from core.phrases import counted, quoted
 from core.pipeline.target import Target
 
 MOST_CURVES = 10
+_Drawn = tuple[np.ndarray, np.ndarray, float]
 
 
 @dataclass(frozen=True)
@@ -47,28 +49,76 @@ def confusion(predictions: Predictions, target: Target) -> Confusion:
 
 
 def roc_curves(predictions: Predictions, target: Target) -> list[Curve]:
-    curves = []
-    for name, is_it, scores in _against_the_rest(predictions, target):
-        x, y, _ = sk.roc_curve(is_it, scores)
-        curves.append(Curve(name, *thinned(x, y), sk.auc(x, y), is_it.mean()))
-    return curves
+    return _curves(predictions, target, lambda each: (each.false_positive_rate, each.recall, each.auc))
 
 
 def precision_recall_curves(predictions: Predictions, target: Target) -> list[Curve]:
-    curves = []
-    for name, is_it, scores in _against_the_rest(predictions, target):
-        y, x, _ = sk.precision_recall_curve(is_it, scores)
-        curves.append(Curve(name, *thinned(x, y), float(-np.sum(np.diff(x) * y[:-1])), is_it.mean()))
+    return _curves(predictions, target, lambda each: (each.recall, each.precision, each.average_precision))
+
+
+def gain_curves(predictions: Predictions, target: Target) -> list[Curve]:
+    """The share of a class that is found, against the share of rows taken. The area is what the top tenth holds."""
+
+    def gain(each: Ranking) -> _Drawn:
+        taken = each.taken / each.taken[-1]
+        return taken, each.recall, float(np.interp(0.1, taken, each.recall))
+
+    return _curves(predictions, target, gain)
+
+
+def lift_curves(predictions: Predictions, target: Target) -> list[Curve]:
+    """The same, as a multiple of what taking rows at random would find."""
+
+    def lift(each: Ranking) -> _Drawn:
+        taken = np.linspace(0.01, 1, 100)
+        found = np.interp(taken, each.taken / each.taken[-1], each.recall) / taken
+        return taken, found, float(found[9])
+
+    return _curves(predictions, target, lift)
+
+
+def calibration_curves(predictions: Predictions, target: Target) -> list[Curve]:
+    """Each class's actual share against its predicted probability. The area is the mean size of the difference."""
+    assert predictions.scores is not None
+    curves, bins = [], int(np.clip(len(predictions.rows) // 30, 4, 12))
+    for each in _classes_drawn(predictions, target):
+        is_it, scores = predictions.actual == each, predictions.scores[:, each]
+        codes = np.searchsorted(np.quantile(scores, np.linspace(0, 1, bins + 1))[1:-1], scores)
+        rows = np.bincount(codes)
+        x, y = (np.bincount(codes, values)[rows > 0] / rows[rows > 0] for values in (scores, is_it))
+        curves.append(Curve(target.names[each], x, y, np.average(np.abs(x - y), weights=rows[rows > 0]), is_it.mean()))
     return curves
 
 
-def _against_the_rest(predictions: Predictions, target: Target) -> list[tuple[str, np.ndarray, np.ndarray]]:
-    """The positive class, or else each of the commonest classes."""
-    assert predictions.scores is not None
+@dataclass(frozen=True)
+class MeanRoc:
+    x: np.ndarray
+    folds: np.ndarray
+    """Each fold's recall at each of `x`."""
+    areas: np.ndarray
+
+    @property
+    def area(self) -> float:
+        return float(np.trapezoid(self.folds.mean(axis=0), self.x))
+
+
+def mean_roc(folds: Sequence[Predictions], position: int) -> MeanRoc:
+    rankings, x = [each for fold in folds if (each := fold.ranking(position)).has_both], np.linspace(0, 1, 100)
+    recalls = np.array([np.interp(x, each.false_positive_rate, each.recall) for each in rankings]).reshape(-1, len(x))
+    recalls[:, 0] = 0
+    return MeanRoc(x, recalls, np.array([each.auc for each in rankings]))
+
+
+def _curves(predictions: Predictions, target: Target, draw: Callable[[Ranking], _Drawn]) -> list[Curve]:
+    curves = []
+    for each in _classes_drawn(predictions, target):
+        x, y, area = draw(predictions.ranking(each))
+        curves.append(Curve(target.names[each], *thinned(x, y), area, np.mean(predictions.actual == each)))
+    return curves
+
+
+def _classes_drawn(predictions: Predictions, target: Target) -> list[int]:
+    """The positive class, or else each of the commonest classes, against the rest."""
     sizes = np.bincount(predictions.actual, minlength=len(target.classes))
     chosen = sorted(np.argsort(-sizes, kind="stable")[:MOST_CURVES]) if target.positive is None else [target.positive]
-    return [
-        (target.names[each], predictions.actual == each, predictions.scores[:, each])
-        for each in chosen
-        if 0 < sizes[each] < sizes.sum()
-    ]
+    return [each for each in chosen if 0 < sizes[each] < sizes.sum()]

@@ -2,50 +2,39 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from typing import Literal
 
 import numpy as np
-from sklearn import metrics as sk
 
+from core.errors import FoldwiseError
 from core.evaluation.predictions import Predictions
+from core.evaluation.scoring import AVERAGES, Scoring
+from core.phrases import quoted
 from core.pipeline.target import Target
 
+Scores = dict[str, float]
 Problem = Literal["binary", "multiclass", "regression"]
 CLASSES: tuple[Problem, ...] = ("binary", "multiclass")
 
 
 @dataclass(frozen=True)
-class Scoring:
-    """Predictions, with what several metrics share worked out once."""
+class Spread:
+    """One metric over the folds. A fold in which it has no meaning is NaN, and is not counted."""
 
-    of: Predictions
-    target: Target
+    folds: tuple[float, ...]
 
-    @cached_property
-    def confusion(self) -> np.ndarray:
-        """Actual classes down, predicted across."""
-        size = len(self.target.classes)
-        return np.bincount(self.of.actual * size + self.of.predicted, minlength=size * size).reshape(size, size)
+    @property
+    def _known(self) -> list[float]:
+        return [value for value in self.folds if not np.isnan(value)] or [np.nan]
 
-    @cached_property
-    def by_class(self) -> dict[str, np.ndarray]:
-        hits, actual, predicted = np.diag(self.confusion), self.confusion.sum(axis=1), self.confusion.sum(axis=0)
-        seen = np.where(actual + predicted > 0, 1, np.nan)
-        return {
-            "precision": seen * hits / np.maximum(predicted, 1),
-            "recall": seen * hits / np.maximum(actual, 1),
-            "f1": seen * 2 * hits / np.maximum(actual + predicted, 1),
-        }
+    @property
+    def mean(self) -> float:
+        return float(np.mean(self._known))
 
-    def of_positive(self, name: str) -> float:
-        return float(self.by_class[name][self.target.positive].item())
-
-    def ranking(self, metric: Callable[..., float], position: int | None) -> float:
-        """A metric of how well one class's score ranks its rows above the rest."""
-        assert self.of.scores is not None
-        is_it = self.of.actual == position
-        return metric(is_it, self.of.scores[:, position]) if 0 < is_it.sum() < len(is_it) else np.nan
+    @property
+    def std(self) -> float:
+        return float(np.std(self._known))
 
 
 @dataclass(frozen=True)
@@ -56,6 +45,16 @@ class Metric:
     problems: tuple[Problem, ...]
     compute: Callable[[Scoring], float]
     lower_is_better: bool = False
+    average: bool = False
+    """Whether it averages over the classes."""
+
+    @property
+    def sign(self) -> int:
+        return -1 if self.lower_is_better else 1
+
+    def merit(self, value: float) -> float:
+        """Higher is better, and a score with no meaning is the worst."""
+        return -np.inf if np.isnan(value) else self.sign * value
 
 
 def _mean(values: list[float]) -> float:
@@ -63,13 +62,19 @@ def _mean(values: list[float]) -> float:
     return float(np.mean(known)) if known else np.nan
 
 
+_BY_CLASS = {"f1": "F1", "precision": "Precision", "recall": "Recall"}
+_AVERAGED = {
+    "micro": "over all rows at once, which comes to the accuracy.",
+    "macro": "as the plain mean over the classes, so a rare class counts as much as a common one.",
+    "weighted": "as the mean over the classes, weighted by their rows.",
+}
 _ALL = [
     Metric(
         "accuracy",
         "Accuracy",
         "The share of rows predicted rightly. It flatters when one class is most of the rows.",
         CLASSES,
-        lambda s: np.trace(s.confusion) / s.confusion.sum(),
+        lambda s: s.accuracy,
     ),
     Metric(
         "balanced_accuracy",
@@ -98,42 +103,100 @@ _ALL = [
         "ROC AUC",
         "The chance that a positive row scores above a negative one. Guessing gives 0.5.",
         ("binary",),
-        lambda s: s.ranking(sk.roc_auc_score, s.target.positive),
+        lambda s: s.positive_ranking.auc,
     ),
     Metric(
         "average_precision",
         "Average precision",
         "The area under the precision-recall curve. Guessing gives the share of positive rows.",
         ("binary",),
-        lambda s: s.ranking(sk.average_precision_score, s.target.positive),
-    ),
-    Metric(
-        "f1_macro",
-        "F1, macro",
-        "The mean of each class's F1.",
-        ("multiclass",),
-        lambda s: np.nanmean(s.by_class["f1"]),
+        lambda s: s.positive_ranking.average_precision,
     ),
     Metric(
         "roc_auc_ovr",
         "ROC AUC, one against the rest",
         "The mean over the classes of the chance that a row of the class scores above another. Guessing gives 0.5.",
         ("multiclass",),
-        lambda s: _mean([s.ranking(sk.roc_auc_score, each) for each in range(len(s.target.classes))]),
+        lambda s: _mean([s.of.ranking(each).auc for each in range(len(s.target.classes))]),
+    ),
+    Metric(
+        "roc_auc_within",
+        "ROC AUC within groups",
+        "The mean of each group's own AUC. Groups with one class are skipped.",
+        ("binary",),
+        lambda s: s.auc_within,
+    ),
+    Metric(
+        "specificity",
+        "Specificity",
+        "Of the negative rows, the share predicted negative.",
+        ("binary",),
+        lambda s: s.specificity,
+    ),
+    Metric(
+        "false_positive_rate",
+        "False-positive rate",
+        "Of the negative rows, the share that raise a false alarm.",
+        ("binary",),
+        lambda s: 1 - s.specificity,
+        lower_is_better=True,
+    ),
+    Metric(
+        "error_rate",
+        "Error rate",
+        "The share of rows predicted wrongly.",
+        CLASSES,
+        lambda s: 1 - s.accuracy,
+        lower_is_better=True,
+    ),
+    Metric(
+        "mcc",
+        "MCC",
+        "Matthews' correlation of predicted and actual classes, from -1 to 1. Guessing gives 0, however rare a class.",
+        CLASSES,
+        lambda s: s.mcc,
+    ),
+    Metric(
+        "log_loss",
+        "Log loss",
+        "How surprised the probabilities are by the truth. A confident mistake costs most.",
+        CLASSES,
+        lambda s: s.log_loss,
+        lower_is_better=True,
+    ),
+    Metric(
+        "brier_score",
+        "Brier score",
+        "The mean squared error of the probabilities.",
+        CLASSES,
+        lambda s: s.brier,
+        lower_is_better=True,
+    ),
+    *(
+        Metric(
+            f"{name}_{how}",
+            f"{label}, {how}",
+            f"{label}, {_AVERAGED[how]}",
+            CLASSES,
+            partial(Scoring.averaged, name=name, how=how),
+            average=True,
+        )
+        for name, label in _BY_CLASS.items()
+        for how in AVERAGES
     ),
     Metric(
         "r2",
         "R²",
         "The share of the target's variance that is explained. Predicting the mean gives 0.",
         ("regression",),
-        lambda s: sk.r2_score(s.of.actual, s.of.predicted) if len(s.of.actual) > 1 else np.nan,
+        lambda s: s.r2,
     ),
     Metric(
         "rmse",
         "RMSE",
         "The root of the mean squared error, in the target's units. Large misses weigh most.",
         ("regression",),
-        lambda s: sk.root_mean_squared_error(s.of.actual, s.of.predicted),
+        lambda s: np.sqrt(np.mean(s.misses**2)),
         lower_is_better=True,
     ),
     Metric(
@@ -141,17 +204,34 @@ _ALL = [
         "MAE",
         "The mean size of a miss, in the target's units.",
         ("regression",),
-        lambda s: sk.mean_absolute_error(s.of.actual, s.of.predicted),
+        lambda s: np.abs(s.misses).mean(),
         lower_is_better=True,
     ),
 ]
 METRICS = {metric.name: metric for metric in _ALL}
+_SCORERS = {
+    "matthews_corrcoef": "mcc",
+    "neg_log_loss": "log_loss",
+    "neg_brier_score": "brier_score",
+    "neg_root_mean_squared_error": "rmse",
+    "neg_mean_absolute_error": "mae",
+}
 
 
 def metrics_for(target: Target) -> list[Metric]:
     """The headline metric first."""
     problem = "regression" if target.task == "regression" else "binary" if len(target.classes) == 2 else "multiclass"
-    return [metric for metric in _ALL if problem in metric.problems]
+    lacking = "roc_auc_within" if target.within is None else None
+    return [metric for metric in _ALL if problem in metric.problems and metric.name != lacking]
+
+
+def chosen_metric(name: str | None, target: Target) -> str:
+    """The named metric, checked against the target, or the usual one. scikit-learn's scorer names are understood."""
+    known = [metric.name for metric in metrics_for(target)]
+    ours = _SCORERS.get(name or "", name or known[0])
+    if ours not in known:
+        raise FoldwiseError(f"{quoted(name)} is no metric for this target. Choose among: {', '.join(known)}.")
+    return ours
 
 
 def score(predictions: Predictions, target: Target) -> dict[str, float]:

@@ -1,11 +1,12 @@
 """What a fitted model says of some rows. Every metric and curve is computed from this, with no more fitting."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from core.evaluation.ranking import Ranking
 from core.pipeline.target import Target
 
 
@@ -17,6 +18,7 @@ class Predictions:
     predicted: np.ndarray
     scores: np.ndarray | None = None
     """A column for each class: probabilities, or decision scores for a model that has none."""
+    probabilities: bool = True
 
     @classmethod
     def pooled(cls, parts: Sequence["Predictions"]) -> "Predictions":
@@ -26,18 +28,32 @@ class Predictions:
             np.concatenate([part.actual for part in parts]),
             np.concatenate([part.predicted for part in parts]),
             np.concatenate(scores) if scores else None,
+            all(part.probabilities for part in parts),
         )
+
+    def taking(self, which: np.ndarray | slice) -> "Predictions":
+        scores = None if self.scores is None else self.scores[which]
+        return Predictions(self.rows[which], self.actual[which], self.predicted[which], scores, self.probabilities)
+
+    def ranking(self, position: int) -> Ranking:
+        assert self.scores is not None
+        return Ranking.of(self.actual == position, self.scores[:, position])
+
+    def cut_at(self, threshold: float, positive: int) -> "Predictions":
+        assert self.scores is not None
+        return replace(self, predicted=np.where(self.scores[:, positive] >= threshold, positive, 1 - positive))
 
 
 def predict(model: Any, X: Any, rows: np.ndarray, target: Target) -> Predictions:
-    predicted = model.predict(X)
     if target.task == "regression":
-        return Predictions(rows, target.y[rows], predicted)
+        return Predictions(rows, target.y[rows], model.predict(X))
     known = class_scores(model, X)
+    own_rule = hasattr(model, "decision_function") or hasattr(model, "threshold")
+    predicted = model.predict(X) if own_rule else model.classes_[known.argmax(axis=1)]
     # A class that the training rows lacked gets the lowest score there is.
     scores = np.full((len(rows), len(target.classes)), min(0, known.min()), dtype=float)
     scores[:, model.classes_] = known
-    return Predictions(rows, target.y[rows], predicted, scores)
+    return Predictions(rows, target.y[rows], predicted, scores, hasattr(model, "predict_proba"))
 
 
 def class_scores(model: Any, X: Any) -> np.ndarray:

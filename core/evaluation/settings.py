@@ -5,8 +5,9 @@ from typing import Any
 
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.columns import unique
-from core.recipe.params import Number, Param
-from core.recipe.recipe import Model, Recipe, Task
+from core.recipe.params import Choice, Flag, Number, Param
+from core.recipe.recipe import Model, Recipe, Step, Task
+from core.steps._base import Setting, StepEntry
 from core.steps.catalog import STEPS
 
 
@@ -22,6 +23,17 @@ class Tunable:
     def log(self) -> bool:
         return isinstance(self.param, Number) and self.param.log
 
+    @property
+    def is_number(self) -> bool:
+        return isinstance(self.param, Number)
+
+    @property
+    def values(self) -> tuple[Any, ...]:
+        """Those worth trying, if any are known."""
+        if self.param.sweep or not isinstance(self.param, Choice | Flag):
+            return self.param.sweep
+        return tuple(self.param.options) if isinstance(self.param, Choice) else (False, True)
+
     def set(self, recipe: Recipe, value: Any) -> Recipe:
         if isinstance(self.owner, Model):
             model = recipe.model or self.owner
@@ -31,24 +43,41 @@ class Tunable:
         return recipe.spliced("steps", self.owner, self.owner + 1, changed)
 
 
-def tunables(recipe: Recipe, task: Task) -> dict[str, Tunable]:
-    """Those that matter as the recipe stands. A second step of one kind is `scale-2`, and so on."""
+def step_names(recipe: Recipe) -> list[str]:
+    """How paths name the recipe's steps. A second of one kind is `scale-2`, and so on."""
+    names: list[str] = []
+    for step in recipe.steps:
+        names.append(unique(step.kind, names, "{}-{}"))
+    return names
+
+
+def tunables(recipe: Recipe, task: Task, idle: bool = False) -> dict[str, Tunable]:
+    """Those that matter as the recipe stands, or also the `idle` ones."""
     model = chosen_model(recipe.model, task)
     entry = MODELS[model.kind]
     params, known = entry.resolve(model.params), entry.params_for(task)
     found = [
         Tunable(f"model.{param.name}", param.label, param, model)
         for param in entry.params
-        if param.name in known and param.applies(params)
+        if param.name in known and (idle or param.applies(params))
     ]
-    names: list[str] = []
-    for position, step in enumerate(recipe.steps):
-        names.append(unique(step.kind, names, "{}-{}"))
+    for position, (name, step) in enumerate(zip(step_names(recipe), recipe.steps, strict=True)):
         about = STEPS[step.kind]
         params = about.resolve(step.params)
         found += [
-            Tunable(f"{names[-1]}.{param.name}", f"{about.label}: {param.label.lower()}", param, position)
+            Tunable(f"{name}.{param.name}", f"{about.label}: {param.label.lower()}", param, position)
             for param in about.params
-            if step.enabled and param.applies(params)
+            if step.enabled and (idle or param.applies(params))
         ]
     return {tunable.path: tunable for tunable in found}
+
+
+def swaps_for(step: Step, setting: Setting) -> list[StepEntry]:
+    """The entries that could stand in the step's place, its own among them."""
+    own = STEPS[step.kind]
+    alike = [entry for entry in STEPS if own.job and entry.job == own.job] or [own]
+    return [entry for entry in alike if not entry.tasks or setting.task in entry.tasks]
+
+
+def swapped(step: Step, kind: str) -> Step:
+    return step if kind == step.kind else step.but(kind=kind, params={})

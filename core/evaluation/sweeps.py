@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 
 from core.errors import FoldwiseError
-from core.evaluation.evaluate import Spread, fit_and_predict, noting_warnings, shown
-from core.evaluation.metrics import METRICS, score
+from core.evaluation.engine import Tried, all_tried
+from core.evaluation.evaluate import shown
+from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.settings import Tunable
 from core.pipeline.dataset import Dataset
-from core.pipeline.splits import Fold
+from core.pipeline.schemes import comparable
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
 
 SHARES = tuple(np.linspace(0.1, 1, 10))
-Scores = dict[str, float]
+_OWN_ROWS = 20_000
+"""The most training rows that a training score is taken on."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,10 @@ class Sweep:
     def metrics(self) -> list[str]:
         return list(self.scores[0][0][0])
 
+    @property
+    def numeric(self) -> bool:
+        return not isinstance(self.values[0], str)
+
     def training(self, metric: str) -> list[Spread]:
         return [Spread(tuple(fold[0][metric] for fold in folds)) for folds in self.scores]
 
@@ -39,12 +45,12 @@ class Sweep:
         return [Spread(tuple(fold[1][metric] for fold in folds)) for folds in self.scores]
 
     def merit(self, spread: Spread, metric: str) -> float:
-        return -np.inf if np.isnan(spread.mean) else -spread.mean if METRICS[metric].lower_is_better else spread.mean
+        return METRICS[metric].merit(spread.mean)
 
 
 def learning_curve(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Sweep:
     notes: list[str] = []
-    folds = dataset.folds(recipe.cv, notes)
+    folds = dataset.folds(comparable(recipe.cv), notes)
     most = min(len(train) for train, _ in folds)
     sizes = sorted({size for share in SHARES if (size := int(share * most)) >= 2})
     structure, shuffle = dataset.structure, np.random.default_rng(dataset.setting.seed).permutation
@@ -52,66 +58,64 @@ def learning_curve(dataset: Dataset, recipe: Recipe, progress: Progress = silent
         folds = [(train[::-1], check) for train, check in folds]  # the latest rows first
     elif structure.groups is not None or not len(dataset.test):
         folds = [(shuffle(train), check) for train, check in folds]  # only the plain holdout has shuffled them
-    points = [(size, recipe, [(train[:size], check) for train, check in folds]) for size in sizes]
-    return _sweep(dataset, "Training rows", points, False, notes, progress)
+    smaller = [(train[:size], check) for size in sizes for train, check in folds]
+    (found,) = (
+        all_tried(dataset, [recipe], smaller, progress, training_rows=_OWN_ROWS) if sizes else [Tried(recipe, ())]
+    )
+    count = len(folds)
+    tried = {size: Tried(recipe, found.attempts[i * count : (i + 1) * count]) for i, size in enumerate(sizes)}
+    return _sweep("Training rows", tried, False, notes)
 
 
 def validation_curve(
     dataset: Dataset, recipe: Recipe, tunable: Tunable, values: Sequence[Any], progress: Progress = silent
 ) -> Sweep:
     notes: list[str] = []
-    folds = dataset.folds(recipe.cv, notes)
-    points = [(value, tunable.set(recipe, value), folds) for value in values]
-    return _sweep(dataset, tunable.label, points, tunable.log, notes, progress)
+    folds = dataset.folds(comparable(recipe.cv), notes)
+    recipes = [tunable.set(recipe, value) for value in values]
+    found = all_tried(dataset, recipes, folds, progress, training_rows=_OWN_ROWS)
+    numbers = all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
+    names = values if numbers else map(tunable.param.show, values)
+    return _sweep(tunable.label, dict(zip(names, found, strict=True)), tunable.log and numbers, notes)
 
 
-def _sweep(
-    dataset: Dataset,
-    label: str,
-    points: list[tuple[Any, Recipe, list[Fold]]],
-    log: bool,
-    notes: list[str],
-    progress: Progress,
-) -> Sweep:
-    target = dataset.needing_target()
-    scores, failures = {}, []
-    with noting_warnings(notes):
-        for done, (value, recipe, folds) in enumerate(points):
-            try:
-                results = []
-                for number, (train, check) in enumerate(folds):
-                    progress((done + number / len(folds)) / len(points), f"{label}: {value}")
-                    fitted, checked = fit_and_predict(dataset, recipe, train, [train, check], notes)
-                    results.append((score(fitted, target), score(checked, target)))
-                scores[value] = tuple(results)
-            except FoldwiseError as error:
-                failures.append(error)
-                notes.append(f"{value} is left out. {error}")
+def _sweep(label: str, tried: dict[Any, Tried], log: bool, notes: list[str]) -> Sweep:
+    scores = {
+        value: tuple((fold.training, fold.scores) for fold in each.attempts)
+        for value, each in tried.items()
+        if not each.error
+    }
     if not scores:
-        raise failures[-1] if failures else FoldwiseError("There are too few rows or values for a curve.")
+        raise FoldwiseError(
+            next((each.error for each in tried.values()), "There are too few rows or values for a curve.")
+        )
+    notes += [note for each in tried.values() for note in each.notes]
+    notes += [f"{value} is left out. {each.error}" for value, each in tried.items() if each.error]
     return Sweep(label, tuple(scores), tuple(scores.values()), log, tuple(dict.fromkeys(notes)))
 
 
 def learning_sentence(sweep: Sweep, metric: str) -> str:
-    training, validation = sweep.training(metric)[-1], sweep.validation(metric)
+    validation = sweep.validation(metric)
     last, halfway = validation[-1], validation[len(validation) // 2]
     noise = last.std / np.sqrt(len(last.folds))
-    gap = sweep.merit(training, metric) - sweep.merit(last, metric)
-    fit = (
-        "The model does clearly better on its own training rows (variance), so a simpler one may do as well."
-        if gap > max(2 * noise, 0.03 * abs(training.mean))
-        else "Training and validation scores are close, so what error remains is bias or noise, not overfitting."
-    )
     rising = sweep.merit(last, metric) - sweep.merit(halfway, metric) > noise
     more = "is still improving, so more rows should help" if rising else "has levelled off, so more rows may add little"
-    return f"The validation score {more}. {fit}"
+    return f"The validation score {more}. {_fit_at(sweep, metric, -1)}"
+
+
+def _fit_at(sweep: Sweep, metric: str, position: int) -> str:
+    training, validation = sweep.training(metric)[position], sweep.validation(metric)[position]
+    gap = sweep.merit(training, metric) - sweep.merit(validation, metric)
+    if gap > max(2 * validation.std / np.sqrt(len(validation.folds)), 0.03 * abs(training.mean)):
+        return "The model does clearly better on its own training rows (variance), so a simpler one may do as well."
+    return "Training and validation scores are close, so what error remains is bias or noise, not overfitting."
 
 
 def validation_sentence(sweep: Sweep, metric: str) -> str:
     validation = sweep.validation(metric)
     best = max(range(len(validation)), key=lambda i: sweep.merit(validation[i], metric))
     edge = " That is the end of the range tried, so a value beyond it may do better." * (
-        best in (0, len(validation) - 1)
+        sweep.numeric and best in (0, len(validation) - 1)
     )
     where = f"with {sweep.label} at {sweep.values[best]}"
-    return f"The best validation score is {shown(validation[best].mean)}, {where}.{edge}"
+    return f"The best validation score is {shown(validation[best].mean)}, {where}.{edge} {_fit_at(sweep, metric, best)}"

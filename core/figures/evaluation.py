@@ -1,40 +1,64 @@
 """Charts of how a model does."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from core.evaluation import curves
-from core.evaluation.curves import Curve
+from core.evaluation.curves import Confusion
 from core.evaluation.evaluate import Evaluation, Spread, shown
 from core.evaluation.metrics import METRICS
 from core.evaluation.predictions import Predictions
 from core.evaluation.sweeps import Sweep
 from core.explore.scatter import Pairs
-from core.figures.style import AMOUNT, BLUE, GREY, GUIDE, ORANGE, Chart, blank, colours, faded, small, text, ticks
+from core.figures import one_column
+from core.figures.class_curves import precision_recall, roc
+from core.figures.style import AMOUNT, BLUE, GREY, GUIDE, ORANGE, Chart, band, blank, faded, ticks
 from core.figures.two_numbers import cloud
 from core.phrases import figure, percent, quoted
+from core.pipeline.dataset import Dataset
 from core.pipeline.target import Target
+
+__all__ = ["confusion_matrix", "fold_scores", "precision_recall", "predicted_against_actual", "roc", "sweep"]
 
 _MOST_CLASSES_DRAWN = 60
 
 
 def fold_scores(evaluation: Evaluation, metric: str) -> Chart:
     spreads = {"This recipe": evaluation.cv(metric), "Baseline": evaluation.baseline(metric)}
-    drawn = blank(f"{METRICS[metric].label}: each fold, and the mean", height=190)
-    for row, (spread, colour) in enumerate(zip(spreads.values(), (BLUE, GREY), strict=True)):
+    numbers = pd.DataFrame({"fold": range(1, len(evaluation.folds) + 1)} | {k: s.folds for k, s in spreads.items()})
+    return Chart(folds_in_rows(spreads, metric, (BLUE, GREY)), evaluation.verdict(metric), numbers)
+
+
+def folds_in_rows(spreads: Mapping[str, Spread], metric: str, colours: Sequence[str]) -> go.Figure:
+    drawn = blank(f"{METRICS[metric].label}: each fold, and the mean", height=max(110 + 32 * len(spreads), 190))
+    for row, (spread, colour) in enumerate(zip(spreads.values(), colours, strict=True)):
         folds = {"color": faded(colour, 0.55), "size": 11}
         drawn.add_scatter(x=spread.folds, y=[row] * len(spread.folds), mode="markers", marker=folds, hoverinfo="x")
         mean = {"symbol": "line-ns", "size": 22, "line": {"color": colour, "width": 3}}
         drawn.add_scatter(x=[spread.mean], y=[row], mode="markers", marker=mean, hoverinfo="x")
-    drawn.update_yaxes(**ticks(spreads), range=[1.6, -0.6]).update_xaxes(showgrid=True, zeroline=False)
-    numbers = pd.DataFrame({"fold": range(1, len(evaluation.folds) + 1)} | {k: s.folds for k, s in spreads.items()})
-    return Chart(drawn, evaluation.verdict(metric), numbers)
+    return drawn.update_yaxes(**ticks(spreads, 34), range=[len(spreads) - 0.4, -0.6]).update_xaxes(
+        showgrid=True, zeroline=False
+    )
 
 
-def confusion_matrix(predictions: Predictions, target: Target) -> Chart:
-    found = curves.confusion(predictions, target)
+def majority_sentence(dataset: Dataset) -> str:
+    target = dataset.needing_target()
+    shares = np.bincount(target.y[dataset.train], minlength=len(target.classes)) / len(dataset.train)
+    return (
+        f"Always answering {quoted(target.names[shares.argmax()])} is right for {shares.max():.1%} of the "
+        "training rows. "
+        f"The rarest class, {quoted(target.names[shares.argmin()])}, is {percent(shares.min())} of them."
+    )
+
+
+def confusion_matrix(predictions: Predictions, target: Target, as_shares: bool = False) -> Chart:
+    return confusion_chart(curves.confusion(predictions, target), as_shares)
+
+
+def confusion_chart(found: Confusion, as_shares: bool = False) -> Chart:
     kept = np.sort(np.argsort(-found.counts.sum(axis=1), kind="stable")[:_MOST_CLASSES_DRAWN])
     counts, names = found.counts[np.ix_(kept, kept)], [found.names[i] for i in kept]
     shares = counts / np.maximum(found.counts.sum(axis=1, keepdims=True)[kept], 1)
@@ -47,46 +71,16 @@ def confusion_matrix(predictions: Predictions, target: Target) -> Chart:
         showscale=False,
         xgap=2,
         ygap=2,
-        text=[[f"{count:,}" for count in row] for row in counts],
+        text=[
+            [percent(each) if as_shares else f"{each:,}" for each in row] for row in (shares if as_shares else counts)
+        ],
         texttemplate="%{text}" if len(names) <= 20 else None,
         textfont_size=15 if len(names) <= 6 else 11,
-        hovertemplate="%{text} rows, %{z:.1%} of the actual class<extra></extra>",
+        hovertemplate="%{text} rows, " * (not as_shares) + "%{z:.1%} of the actual class<extra></extra>",
     )
     drawn.update_xaxes(**ticks(names, 18)).update_yaxes(**ticks(names, 18), autorange="reversed")
     numbers = pd.DataFrame(found.counts, index=list(found.names), columns=list(found.names))
     return Chart(drawn, found.sentence, numbers.reset_index(names="actual", allow_duplicates=True))
-
-
-def roc(predictions: Predictions, target: Target) -> Chart:
-    found = curves.roc_curves(predictions, target)
-    chart = _curves(found, target, "False-positive rate", "Recall (true-positive rate)", "AUC")
-    chart.figure.add_scatter(x=[0, 1], y=[0, 1], mode="lines", line=GUIDE, showlegend=False, hoverinfo="skip")
-    return chart
-
-
-def precision_recall(predictions: Predictions, target: Target) -> Chart:
-    found = curves.precision_recall_curves(predictions, target)
-    chart = _curves(found, target, "Recall", "Precision", "AP")
-    if len(found) == 1:
-        chart.figure.add_hline(found[0].chance, line=GUIDE)
-    return chart
-
-
-def _curves(found: list[Curve], target: Target, x: str, y: str, area: str) -> Chart:
-    drawn, palette = blank(x, y, height=400, legend=""), colours(target.names)
-    for curve in found:
-        line = {"color": palette[curve.name], "width": 2.5}
-        name = f"{text(curve.name, 16)} ({area} {curve.area:.3f})"
-        drawn.add_scatter(x=small(curve.x), y=small(curve.y), mode="lines", line=line, name=name)
-    drawn.update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
-    drawn.update_layout(legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"})
-    numbers = pd.DataFrame([(c.name, *p) for c in found for p in zip(c.x, c.y, strict=True)], columns=["class", x, y])
-    if not found:
-        return Chart(drawn, "These rows are all of one class, so there is no curve.")
-    worst = min(found, key=lambda curve: curve.area)
-    guess = 0.5 if area == "AUC" else worst.chance
-    which = f"For {quoted(worst.name)}" if len(found) == 1 else f"The hardest class is {quoted(worst.name)}:"
-    return Chart(drawn, f"{which} {area} is {worst.area:.3f}, where guessing gives {guess:.2f}.", numbers)
 
 
 def predicted_against_actual(predictions: Predictions, target: Target) -> Chart:
@@ -102,19 +96,43 @@ def predicted_against_actual(predictions: Predictions, target: Target) -> Chart:
     return Chart(drawn, sentence, numbers)
 
 
+def residuals(predictions: Predictions, target: Target) -> Chart:
+    misses, drawn = (
+        predictions.actual - predictions.predicted,
+        blank(f"Predicted {target.name}", "Actual minus predicted"),
+    )
+    numbers = cloud(Pairs.of(predictions.predicted, misses), drawn, ("predicted", "residual"))
+    fans = Pairs.of(predictions.predicted, np.abs(misses)).correlation
+    shape = (
+        "grow with the prediction"
+        if fans > 0.2
+        else "shrink as the prediction grows"
+        if fans < -0.2
+        else "are of much the same size throughout"
+    )
+    sentence = f"The misses {shape}. A curve in the cloud would be something that the model has not learned."
+    return Chart(drawn.add_hline(0, line=GUIDE), sentence, numbers)
+
+
+def residual_qq(predictions: Predictions) -> Chart:
+    return one_column.qq(pd.Series(predictions.actual - predictions.predicted, name="Residual"))
+
+
 def sweep(found: Sweep, metric: str, sentence: str) -> Chart:
     drawn = blank(found.label, METRICS[metric].label, legend="")
     numbers = {found.label: found.values}
     series: dict[str, Sequence[Spread]] = {"Training": found.training(metric), "Validation": found.validation(metric)}
     for (name, spreads), colour in zip(series.items(), (ORANGE, BLUE), strict=True):
-        x, mean, std = np.array(found.values), np.array([s.mean for s in spreads]), np.array([s.std for s in spreads])
-        band = {"x": [*x, *x[::-1]], "y": [*(mean + std), *(mean - std)[::-1]], "fillcolor": faded(colour, 0.15)}
-        drawn.add_scatter(**band, fill="toself", mode="none", showlegend=False, hoverinfo="skip")
+        x = np.array(found.values) if found.numeric else np.arange(len(found.values))
+        mean, std = np.array([s.mean for s in spreads]), np.array([s.std for s in spreads])
+        drawn.add_trace(band(x, mean - std, mean + std, colour))
         hover = [f"{shown(spread.mean)} ± {shown(spread.std)}" for spread in spreads]
         drawn.add_scatter(
             x=x, y=mean, mode="lines+markers", line_color=colour, name=name, hovertext=hover, hoverinfo="x+text"
         )
         numbers |= {f"{name} mean": tuple(mean), f"{name} spread": tuple(std)}
-    if found.log:
+    if not found.numeric:
+        drawn.update_xaxes(**ticks(found.values))
+    elif found.log:
         drawn.update_xaxes(type="log", tickvals=found.values, ticktext=[f"{value:g}" for value in found.values])
     return Chart(drawn, sentence, pd.DataFrame(numbers))

@@ -1,6 +1,5 @@
 """Charts of a penalty path. The penalty falls from left to right, so columns enter as the eye moves on."""
 
-import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -14,6 +13,7 @@ from core.figures.style import (
     PALETTE,
     RED,
     Chart,
+    band,
     bars,
     blank,
     faded,
@@ -61,16 +61,7 @@ def coefficient_curves(path: PenaltyPath, output: int, chosen: int) -> Chart:
 def score_curve(path: PenaltyPath, metric: str) -> Chart:
     curve, x = path.curves[metric], path.alphas
     drawn = _against_penalty(f"{LABELS[metric]}, out of fold", "")
-    band = np.concatenate([curve.pooled + curve.error, (curve.pooled - curve.error)[::-1]])
-    drawn.add_scatter(
-        x=[*x, *x[::-1]],
-        y=band,
-        fill="toself",
-        fillcolor=faded(BLUE, 0.15),
-        mode="none",
-        showlegend=False,
-        hoverinfo="skip",
-    )
+    drawn.add_trace(band(x, curve.pooled - curve.error, curve.pooled + curve.error, BLUE))
     drawn.add_scatter(x=x, y=curve.pooled, mode="lines", line_color=BLUE, name="", showlegend=False)
     for name, at, colour, symbol in (
         ("Best", curve.best, RED, "circle"),

@@ -114,6 +114,36 @@ def bars(names: Sequence[object], values: Any, title: str, *, colour: Any = BLUE
     return figure.update_yaxes(**ticks(names), autorange="reversed")
 
 
+def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> go.Scatter:
+    shape = {
+        "x": np.concatenate([x, x[::-1]]),
+        "y": np.concatenate([high, low[::-1]]),
+        "fillcolor": faded(colour, 0.15),
+    }
+    return go.Scatter(**shape, fill="toself", mode="none", showlegend=False, hoverinfo="skip")
+
+
+def intervals(
+    names: Sequence[object], values: Any, low: Any, high: Any, title: str, colours: Sequence[str]
+) -> go.Figure:
+    """A dot and its interval for each name, the first on top, around a line at zero."""
+    figure = blank(title, height=int(np.clip(110 + 30 * len(names), 190, 900)))
+    for row, (name, value, start, end, colour) in enumerate(zip(names, values, low, high, colours, strict=True)):
+        figure.add_scatter(
+            x=[start, end], y=[row, row], mode="lines", line={"color": colour, "width": 2.5}, hoverinfo="x"
+        )
+        figure.add_scatter(
+            x=[value],
+            y=[row],
+            mode="markers",
+            marker={"color": colour, "size": 11},
+            hoverinfo="x+text",
+            hovertext=text(name),
+        )
+    figure.add_vline(0, line=GUIDE).update_xaxes(showgrid=True, zeroline=False)
+    return figure.update_yaxes(**ticks(names, 42), range=[len(names) - 0.4, -0.6])
+
+
 def heat_map(matrix: pd.DataFrame, title: str, *, signed: bool = False) -> go.Figure:
     """Values from 0, or from −1, to 1, written in their cells while there is room."""
     figure = blank(height=int(np.clip(170 + 30 * len(matrix), 280, 820)))

@@ -43,6 +43,12 @@ def rows_table(table: Table, rows: np.ndarray | list[int] | None = None, first: 
     return displayable(part).set_axis(pd.Index(part.index + 1, name="Row"))
 
 
+def beside_rows(answers: pd.DataFrame, table: Table, rows: np.ndarray) -> pd.DataFrame:
+    """The answers, then the rows that they are for."""
+    own = rows_table(table, rows)
+    return pd.concat([answers.set_axis(own.index), own.rename(columns={name: f"{name} " for name in answers})], axis=1)
+
+
 def displayable(frame: pd.DataFrame) -> pd.DataFrame:
     """Without Categoricals, which would send every level to the browser, and without midnight after each date."""
 

@@ -20,8 +20,10 @@ def receive(pipe: IO[bytes]) -> bytes | None:
     return message if len(header) == 8 and len(message) == size else None
 
 
-def end_children(pid: int) -> None:
+def end_children(pid: int, and_itself: bool = False) -> None:
+    """The process itself goes first, or it would report its children's deaths."""
     with suppress(psutil.NoSuchProcess):
-        for child in psutil.Process(pid).children(recursive=True):
+        process = psutil.Process(pid)
+        for child in [*[process] * and_itself, *process.children(recursive=True)]:
             with suppress(psutil.NoSuchProcess):
                 child.kill()

@@ -2,16 +2,16 @@
 
 import os
 import pickle
-import queue
 import subprocess
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, Literal
 
 from core.jobs.processes import end_children, receive, send
+from core.jobs.turns import Turns
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 
@@ -26,11 +26,21 @@ class Job:
         self.state: State = "queued"
         self.share, self.doing = 0.0, "Waiting for a free worker"
         self.result: Any = None
+        self.pieces: list[Any] = []
+        """What the function has published so far."""
         self.error = ""
         self._call: tuple[Callable[..., Any], tuple[Any, ...]] | None = (function, args)
         self._worker: _Worker | None = None
         self._lock = threading.Lock()
         self._ended = threading.Event()
+
+    @classmethod
+    def ended(cls, state: State, result: Any, pieces: Sequence[Any] = ()) -> "Job":
+        """One that ran earlier, such as before a restart."""
+        job = cls(print, ())
+        job.result, job.pieces = result, list(pieces)
+        job._end(state)
+        return job
 
     @property
     def active(self) -> bool:
@@ -57,7 +67,7 @@ class Job:
                 return
             call, self._worker, self.state, self.doing = self._call, worker, "running", "Starting"
         try:
-            state, outcome = worker.run(call, self._report)
+            state, outcome = worker.run(call, self._report, self.pieces.append)
         except (pickle.PickleError, TypeError, AttributeError, MemoryError) as error:
             worker.kill()
             state, outcome = "failed", f"The work could not be handed to a worker ({type(error).__name__})."
@@ -86,22 +96,24 @@ class _Worker:
     def alive(self) -> bool:
         return self.process.poll() is None
 
-    def run(self, call: Any, report: Callable[[float, str], None]) -> tuple[State, Any]:
+    def run(self, call: Any, report: Callable[[float, str], None], keep: Callable[[Any], None]) -> tuple[State, Any]:
         assert self.process.stdin and self.process.stdout
         with suppress(OSError):
             send(self.process.stdin, pickle.dumps(call, protocol=5))
             while (message := receive(self.process.stdout)) is not None:
                 state, content = pickle.loads(message)
-                if state != "progress":
+                if state == "progress":
+                    report(*content)
+                elif state == "piece":
+                    keep(content)
+                else:
                     return state, content
-                report(*content)
         self.kill()
         return "failed", _LOST
 
     def kill(self) -> None:
         if self.alive:
-            end_children(self.process.pid)
-            self.process.kill()
+            end_children(self.process.pid, and_itself=True)
             self.process.wait()
 
     def close(self) -> None:
@@ -111,26 +123,25 @@ class _Worker:
 
 
 class Runner:
-    """Runs jobs in the order they come, at most `workers` at a time."""
+    """Runs at most `workers` jobs at a time. Owners take turns, and each one's jobs run in the order they come."""
 
     def __init__(self, workers: int | None = None, warm: Sequence[str] = ()) -> None:
         cores = os.cpu_count() or 1
         count = workers or min(max(cores // 2, 2), 4)
-        self._queue: queue.SimpleQueue[Job | None] = queue.SimpleQueue()
+        self._queue: Turns[Job] = Turns()
         self._warm, self._threads_each = warm, max(cores // count, 1)
         self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(count)]
         for thread in self._threads:
             thread.start()
 
-    def submit(self, function: Callable[..., Any], *args: Any) -> Job:
+    def submit(self, function: Callable[..., Any], *args: Any, owner: Hashable = None) -> Job:
         job = Job(function, args)
-        self._queue.put(job)
+        self._queue.put(owner, job)
         return job
 
     def close(self) -> None:
         """Ends the workers, after the jobs that are under way or waiting."""
-        for _ in self._threads:
-            self._queue.put(None)
+        self._queue.close()
         for thread in self._threads:
             thread.join()
 

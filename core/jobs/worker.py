@@ -37,9 +37,16 @@ def _run(call: bytes, answers: IO[bytes]) -> None:
     def answer(*message: Any) -> None:
         send(answers, pickle.dumps(message, protocol=5))
 
+    class Listener:
+        def __call__(self, share: float, doing: str) -> None:
+            answer("progress", (share, doing))
+
+        def keep(self, piece: object) -> None:
+            answer("piece", piece)
+
     try:
         function, args = pickle.loads(call)
-        answer("done", function(*args, progress=lambda share, doing: answer("progress", (share, doing))))
+        answer("done", function(*args, progress=Listener()))
     except FoldwiseError as error:
         answer("failed", str(error))
     except MemoryError:

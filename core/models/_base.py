@@ -1,7 +1,7 @@
 """What a model's entry is made of."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from core.recipe.entry import Entry
@@ -30,6 +30,20 @@ class ModelEntry(Entry):
     takes_gaps: bool = False
     takes_sparse: bool = True
     takes_several_classes: bool = True
+    probabilities: bool = True
+    linear: bool = False
+    needs_scaling: bool = False
+    """Whether it measures distances or penalises coefficients, so that a column's unit sways it."""
+    splits_values: bool = False
+    """Whether only the order of a column's values matters to it, as to a tree."""
+    members: str | None = None
+    """The parameter that counts an ensemble's members, if a smaller one is the start of a larger one."""
+    growth: float = 1.1
+    """Its time rises about as the number of rows to this power."""
+    searched: tuple[str, ...] = ()
+    """The parameters that a search varies by default."""
+    restrained: Params = field(default_factory=dict)
+    """Parameters that make it fit the training rows less closely."""
     adapt: Callable[[Params, int], tuple[Params, str | None]] | None = None
     """From the parameters and the number of training rows, parameters that will work, and a note if they differ."""
 

@@ -1,13 +1,13 @@
 """Every model."""
 
 from core.errors import FoldwiseError
-from core.models import distances, linear, penalised, trees
+from core.models import distances, generative, linear, penalised, trees
 from core.models._base import ModelEntry
 from core.recipe.entry import Catalog
 from core.recipe.recipe import Model, Task
 
 MODELS: Catalog[ModelEntry] = Catalog(
-    "model", [*linear.ENTRIES, *distances.ENTRIES, *trees.ENTRIES, *penalised.ENTRIES]
+    "model", [*linear.ENTRIES, *distances.ENTRIES, *trees.ENTRIES, *generative.ENTRIES, *penalised.ENTRIES]
 )
 
 

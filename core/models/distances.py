@@ -25,18 +25,28 @@ ENTRIES = [
             Number("p", "Minkowski power", 2, 1, 10, whole=True, help="1 is Manhattan, 2 Euclidean.", advanced=True),
         ),
         adapt=_enough_neighbours,
+        needs_scaling=True,
+        growth=1.8,
+        searched=("n_neighbors", "weights"),
+        restrained={"n_neighbors": 25, "weights": "uniform"},
     ),
     ModelEntry(
         kind="svm",
         label="Support vector machine",
         help="Strong on small, scaled tables, and slow past some 20,000 rows. It gives no probabilities.",
         estimators={"classification": SVC, "regression": SVR},
+        probabilities=False,
+        needs_scaling=True,
+        growth=2.1,
+        searched=("kernel", "C", "gamma"),
+        restrained={"C": 0.3, "gamma": "scale"},
         params=(
             Choice(
                 "kernel",
                 "Kernel",
                 "rbf",
                 {"rbf": "RBF", "linear": "Linear", "poly": "Polynomial", "sigmoid": "Sigmoid"},
+                sweep=("rbf", "linear"),
             ),
             C,
             Number(

@@ -1,6 +1,7 @@
 """Elastic-net models along a path of penalties. They standardise the columns, and for least squares the target too."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -136,8 +137,12 @@ ENTRIES = [
         estimators={"regression": LinearRegression, "classification": LinearSVC},
         params=_PARAMS,
         takes_sparse=False,
+        linear=True,
         takes_several_classes=False,
-        fit=lambda *given: _fit("squares", *given),
+        fit=partial(_fit, "squares"),
+        probabilities=False,
+        searched=("alpha", "l1_ratio"),
+        restrained={"alpha": 0.1},
     ),
     ModelEntry(
         kind=KIND_FOR["logistic"],
@@ -146,6 +151,9 @@ ENTRIES = [
         estimators={"classification": SGDClassifier},
         params=_PARAMS,
         takes_sparse=False,
-        fit=lambda *given: _fit("logistic", *given),
+        linear=True,
+        fit=partial(_fit, "logistic"),
+        searched=("alpha", "l1_ratio"),
+        restrained={"alpha": 0.1},
     ),
 ]

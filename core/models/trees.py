@@ -23,14 +23,20 @@ ENTRIES = [
         label="Decision tree",
         help="A chain of yes-or-no questions: easy to read, and quick to overfit unless its depth is limited.",
         estimators={"classification": DecisionTreeClassifier, "regression": DecisionTreeRegressor},
+        searched=("max_depth", "min_samples_leaf"),
+        restrained={"max_depth": 5, "min_samples_leaf": 10},
         params=(_DEPTH, _LEAF, _SPLIT, CLASS_WEIGHT, SEED),
         takes_gaps=True,
+        splits_values=True,
     ),
     ModelEntry(
         kind="forest",
         label="Random forest",
         help="The average of many trees: good on most tables with no tuning.",
         estimators={"classification": RandomForestClassifier, "regression": RandomForestRegressor},
+        members="n_estimators",
+        searched=("n_estimators", "max_depth"),
+        restrained={"min_samples_leaf": 20},
         params=(
             Number("n_estimators", "Trees", 100, 1, 10_000, whole=True, sweep=(5, 10, 25, 50, 100, 200)),
             _DEPTH,
@@ -50,12 +56,15 @@ ENTRIES = [
             SEED,
         ),
         takes_gaps=True,
+        splits_values=True,
     ),
     ModelEntry(
         kind="boosting",
         label="Histogram boosting",
         help="Trees that each correct the last: often the most accurate, and fast on millions of rows.",
         estimators={"classification": HistGradientBoostingClassifier, "regression": HistGradientBoostingRegressor},
+        searched=("learning_rate", "max_leaf_nodes"),
+        restrained={"max_leaf_nodes": 4, "learning_rate": 0.05},
         params=(
             Number("learning_rate", "Learning rate", 0.1, 1e-4, 10, log=True, sweep=(0.01, 0.03, 0.1, 0.3, 1)),
             Number("max_iter", "Rounds", 100, 1, 10_000, whole=True, sweep=(10, 25, 50, 100, 200)),
@@ -68,5 +77,6 @@ ENTRIES = [
         ),
         takes_sparse=False,
         takes_gaps=True,
+        splits_values=True,
     ),
 ]

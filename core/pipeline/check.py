@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import finished, fit_steps
+from core.pipeline.fitter import checked_model
 from core.pipeline.flow import FittedStep, Flow
 from core.recipe.recipe import Recipe
 from core.steps._base import Sort
@@ -33,7 +33,7 @@ class Trial:
 def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
     for step in (*recipe.table, *recipe.steps):
         STEPS[step.kind].resolve(step.params)
-    model = chosen_model(recipe.model, dataset.target.task) if dataset.target else None
+    model = checked_model(recipe.model, dataset.target) if dataset.target else None
     flow = _tried(dataset, recipe)
     return Trial((finished(flow, model) if model else flow).steps)
 
@@ -44,15 +44,19 @@ def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> Mapping[s
 
 
 def _tried(dataset: Dataset, recipe: Recipe, upto: int | None = None) -> Flow:
-    return fit_steps(replace(dataset, setting=replace(dataset.setting, trial=True)), recipe, _some_rows(dataset), upto)
+    return fit_steps(on_trial(dataset), recipe, some_rows(dataset), upto)
 
 
-def _some_rows(dataset: Dataset) -> np.ndarray:
+def on_trial(dataset: Dataset) -> Dataset:
+    return replace(dataset, setting=replace(dataset.setting, trial=True))
+
+
+def some_rows(dataset: Dataset, most: int = TRIAL_ROWS) -> np.ndarray:
     """Evenly spaced training rows, and a few of each class."""
     train = dataset.train
-    if len(train) <= TRIAL_ROWS:
+    if len(train) <= most:
         return train
-    picked = [np.linspace(0, len(train) - 1, TRIAL_ROWS, dtype=int)]
+    picked = [np.linspace(0, len(train) - 1, most, dtype=int)]
     if dataset.structure.classes is not None:
         classes = dataset.structure.classes[train]
         picked += [np.flatnonzero(classes == each)[:10] for each in range(len(dataset.setting.classes))]

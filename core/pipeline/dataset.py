@@ -1,21 +1,22 @@
 """A table as a recipe sees it: features, target, and the rows held out for the test."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
 from core.phrases import counted, listed, quoted
-from core.pipeline.splits import Fold, Structure, folds_of, hold_out
+from core.pipeline.schemes import scheme_folds
+from core.pipeline.splits import Fold, Structure, hold_out
 from core.pipeline.table_phase import SORT_OF, run_table_phase
 from core.pipeline.target import Target, is_known, possible_tasks, target_of
-from core.recipe.recipe import CrossValidation, Recipe, Role
+from core.recipe.recipe import UNFITTED_FIELDS, CrossValidation, Recipe, Role
 from core.steps._base import Setting, Sort
 from core.table.table import Table, digest_of
 
-FITTED_FIELDS = ("steps", "model", "cv")
+FITTED_FIELDS = ("steps", "model", "cv", *UNFITTED_FIELDS)
 """The parts of a recipe that a dataset does not depend on."""
 
 
@@ -47,13 +48,13 @@ class Dataset:
 
     def folds(self, cv: CrossValidation, notes: list[str]) -> list[Fold]:
         """The folds of the training rows, as positions in the table."""
-        if cv.scheme == "interleaved" and self.structure.groups is None and self.structure.times is None:
-            fold = self.table.frame.index[self.train].to_numpy() % cv.folds
-            if len(np.unique(fold)) < 2:
-                raise FoldwiseError("The rows that are kept all fall into one interleaved fold. Change the folds.")
-            return [(self.train[fold != each], self.train[fold == each]) for each in np.unique(fold)]
-        folds = folds_of(self.structure.of(self.train), cv, self.setting.seed, notes)
+        lines = self.table.frame.index[self.train].to_numpy()
+        folds = scheme_folds(self.structure.of(self.train), cv, self.setting.seed, lines, notes)
         return [(self.train[fit], self.train[check]) for fit, check in folds]
+
+    def within(self, train: np.ndarray, test: np.ndarray) -> "Dataset":
+        """With other rows as the training and test rows, such as an outer fold's."""
+        return replace(self, train=train, test=test, digest=digest_of(self.digest, train.tobytes()))
 
     def training_part(self, table: Table) -> Table:
         """The training rows among those of a table made from the same file."""
@@ -89,12 +90,15 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
                 notes.append(f"Left out {counted(int((~known).sum()), 'row')} with no {what} in {quoted(name)}.")
                 table = table.taking(known, ("known", name))
         target = target_of(table, recipe.target, recipe.task, recipe.positive)
+        if recipe.auc_within is not None and target.positive is not None:
+            target = replace(target, within=pd.factorize(table.column(recipe.auc_within))[0])
 
     structure = Structure(
         table.rows,
         target.y if target and target.classes else None,
         None if group is None else _groups(table.frame[group]),
         None if time is None else _times(table, time),
+        recipe.split.gap,
     )
     if target is None:
         train, test = np.arange(table.rows), np.arange(0)
@@ -126,14 +130,16 @@ def _groups(column: pd.Series) -> np.ndarray:
 def _times(table: Table, name: str) -> np.ndarray:
     if table.kinds[name] not in ("datetime", "numeric"):
         raise FoldwiseError(f"{quoted(name)} cannot have the time role: it holds neither dates nor numbers.")
-    return pd.factorize(table.frame[name], sort=True)[0]
+    column = table.frame[name]
+    return ((column - column.min()) / pd.Timedelta(days=1) if column.dtype.kind == "M" else column).to_numpy()
 
 
 def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, Sort]:
-    candidates = [name for name in table.kinds if name != recipe.target and name not in recipe.roles]
+    asked = {name for name in recipe.also_features if recipe.roles.get(name) in ("group", "time")}
+    candidates = [name for name in table.kinds if name != recipe.target and (name not in recipe.roles or name in asked)]
     filled = table.frame[candidates].count()
     left_out = {
-        "identifiers": [name for name in candidates if table.kinds[name] == "identifier"],
+        "identifiers": [name for name in candidates if table.kinds[name] == "identifier" and name not in asked],
         "empty": [name for name in candidates if not filled[name]],
         "computed from the target": [
             how.name for how in table.derivations if how.name in candidates and recipe.target in table.sources(how.name)

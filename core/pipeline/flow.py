@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from operator import itemgetter, methodcaller
 from typing import Any
 
@@ -17,10 +18,11 @@ from core.parts import calling, chained
 from core.phrases import listed
 from core.pipeline.columns import Columns, all_unique, unique
 from core.pipeline.dataset import Dataset
+from core.pipeline.splits import Structure, inner_folds
 from core.pipeline.table_phase import blaming, step_title
 from core.recipe.params import Params
 from core.recipe.recipe import Step
-from core.steps._base import Fitting, Setting, Sort, TrainingRows, Transform
+from core.steps._base import Fitting, Sampler, Setting, Sort, TrainingRows, Transform
 from core.steps.catalog import STEPS
 
 DEFAULT_MOST_LEVELS = 50
@@ -71,12 +73,16 @@ class Flow:
     """The columns that cannot have gaps, whatever rows come."""
     notes: tuple[str, ...] = ()
     orders: tuple[str, ...] = ()
+    structure: Structure | None = field(default=None, repr=False)
+    """Of these rows, if a group or time role governs inner folds."""
 
     @classmethod
     def of(cls, dataset: Dataset, rows: np.ndarray, orders: Sequence[str] = ()) -> "Flow":
         """The columns that steps order rows by travel in the index, where no other step can change them."""
         columns = Columns(dataset.sorts, {name: frozenset([name]) for name in dataset.table.kinds})
         flow = cls(dataset.X(rows, orders), dataset.y(rows), columns, dataset.setting, orders=tuple(orders))
+        if (structure := dataset.structure.of(rows, copies_as_groups=True)).governed:
+            flow = replace(flow, structure=structure)
         if orders:
             indexing = methodcaller("set_index", list(orders), append=True, drop=False)
             flow = flow.through("row_order", FunctionTransformer(chained(indexing, itemgetter(list(dataset.sorts)))))
@@ -108,7 +114,9 @@ class Flow:
 
     def transform(self, dataset: Dataset, rows: np.ndarray) -> Any:
         """Other rows, through the fitted parts."""
-        X = dataset.X(rows, self.orders)
+        return self.applied_to(dataset.X(rows, self.orders))
+
+    def applied_to(self, X: Any) -> Any:
         for name, part in self.parts:
             with blaming(f"The fitted step {name}"):
                 X = part.transform(X)
@@ -118,7 +126,7 @@ class Flow:
         """After one more step, fitted on these rows."""
         entry = STEPS[step.kind]
         with blaming(step_title(number, step)):
-            if not isinstance(entry, Transform | TrainingRows):
+            if not isinstance(entry, Transform | TrainingRows | Sampler):
                 raise FoldwiseError('it runs before the split, so it belongs under "table" in the recipe.')
             params = entry.resolve(step.params)
             if entry.tasks and self.setting.task not in entry.tasks:
@@ -127,6 +135,8 @@ class Flow:
                 )
             if entry.extra:
                 entry.extra.check()
+            if isinstance(entry, Sampler):
+                return self._balanced(number, step, entry, params)
             takes = entry.sorts(params)
             if sparse.issparse(self.X) and "sparse" not in takes:
                 raise FoldwiseError("it comes after a step on sparse columns, which it cannot take. Move it up.")
@@ -182,19 +192,39 @@ class Flow:
 
     def _fitting(self, inputs: Sequence[str]) -> Fitting:
         X = None if sparse.issparse(self.X) else self.X[list(inputs)]
-        return Fitting(X, self.y, {name: self.sorts[name] for name in inputs}, self.setting)
+        folds = partial(inner_folds, self.structure) if self.structure else None
+        return Fitting(X, self.y, {name: self.sorts[name] for name in inputs}, self.setting, folds=folds)
 
     def _resampled(self, fitted: FittedStep, entry: TrainingRows, params: Params) -> "Flow":
         fitting = self._fitting(fitted.inputs)
-        rows = entry.resample(params, fitting)
-        flow = replace(
+        flow = self._keeping(entry.resample(params, fitting))
+        done = replace(fitted, outputs=fitted.inputs, records=tuple(fitting.records))
+        return replace(flow, steps=(*self.steps, done))
+
+    def _balanced(self, number: int | None, step: Step, entry: Sampler, params: Params) -> "Flow":
+        assert self.y is not None
+        before = self.all_numeric().merged() if entry.synthesises else self
+        before = flow = before.filled(before.sorts) if entry.synthesises else before
+        sampler = entry.build(params, before._fitting(()))
+        if len(np.unique(self.y)) > 1 and entry.synthesises:
+            X, y = sampler.fit_resample(before.X if sparse.issparse(before.X) else before.X.astype(float), self.y)
+            flow = replace(before, X=X, y=y, structure=None)
+        elif len(np.unique(self.y)) > 1:
+            flow = before._keeping(sampler.fit_resample(np.arange(len(self.y))[:, None], self.y)[0].ravel())
+        sizes = (np.bincount(np.asarray(y), minlength=len(self.setting.classes)) for y in (self.y, flow.y))
+        record = pd.DataFrame(
+            dict(zip(("class", "rows", "become"), (map(str, self.setting.classes), *sizes), strict=True))
+        )
+        names = tuple(flow.sorts)
+        return replace(flow, steps=(*flow.steps, FittedStep(number, step, names, names, sampler, (record,))))
+
+    def _keeping(self, rows: np.ndarray) -> "Flow":
+        return replace(
             self,
-            X=self.X.iloc[rows],
+            X=self.X[rows] if sparse.issparse(self.X) else self.X.iloc[rows],
+            structure=self.structure and self.structure.of(rows),
             y=None if self.y is None else self.y[rows],
             blocks=tuple(replace(block, matrix=block.matrix[rows]) for block in self.blocks),
-        )
-        return replace(
-            flow, steps=(*self.steps, replace(fitted, outputs=fitted.inputs, records=tuple(fitting.records)))
         )
 
     def _on_matrix(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
@@ -240,6 +270,8 @@ class Flow:
         part = ColumnTransformer([(entry.kind, transformer, inputs)], remainder="passthrough") if rest else transformer
         flow = self._with_part(entry.kind, part, part.set_output(transform="pandas").fit_transform(self.X, self.y))
         made = flow.X.columns[: flow.X.shape[1] - len(rest)]
+        if entry.cross_fit and fitting.folds:
+            flow.X[made] = entry.cross_fit(params, fitting)
         outputs = renamed(name.removeprefix(f"{entry.kind}__") if rest else name for name in made)
         if [*outputs, *rest] != list(flow.X.columns):
             flow = flow.through(f"{entry.kind}_names", calling("set_axis", [*outputs, *rest], axis=1))

@@ -28,6 +28,8 @@ class Target:
     """The same, as the table spells them."""
     positive: int | None = None
     """With two classes, the position of the one that precision, recall and the curves speak of."""
+    within: np.ndarray | None = field(default=None, repr=False)
+    """Each row's group for `roc_auc_within`, or -1."""
 
     def labels(self, y: np.ndarray) -> np.ndarray:
         if self.task == "regression":

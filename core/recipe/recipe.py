@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue, ValidationError
 
 from core.errors import FoldwiseError
 from core.phrases import quoted
+from core.recipe.search import Search
 from core.table.options import Frozen, ReadOptions
 from core.table.table import digest_of
 
@@ -18,6 +19,9 @@ Task = Literal["classification", "regression"]
 Selector = Literal["all", "numeric", "categorical", "sparse"]
 Phase = Literal["table", "steps"]
 Label = str | bool | int | float
+Scheme = Literal["kfold", "holdout", "interleaved", "leave_one_out", "bootstrap"]
+UNFITTED_FIELDS = ("metric", "search", "dismissed")
+"""The parts of a recipe that change no fit."""
 
 
 class Step(Frozen):
@@ -39,17 +43,28 @@ class Place(NamedTuple):
 class Model(Frozen):
     kind: str
     params: dict[str, JsonValue] = {}
+    calibration: Literal["sigmoid", "isotonic"] | None = None
+    threshold: float | None = Field(None, allow_inf_nan=False)
+    """A row is positive if its probability, or its decision score for a model that has none, is at least this."""
+    sample: int | None = Field(None, ge=10)
+    """The most rows that the model learns from. The steps before it, and every score, still use them all."""
 
 
 class Split(Frozen):
     test_size: float = Field(0.2, ge=0, le=0.9)
     seed: int = Field(0, ge=0, lt=2**32)
+    gap: float = Field(0, ge=0, allow_inf_nan=False)
+    """Under a time role, how long before the judged rows training ends: in days, or in the column's unit."""
 
 
 class CrossValidation(Frozen):
     folds: int = Field(5, ge=2, le=100)
     shuffle: bool = True
-    scheme: Literal["kfold", "interleaved"] = "kfold"
+    stratify: bool = True
+    repeats: int = Field(1, ge=1, le=100)
+    rounds: int = Field(50, ge=2, le=1000)
+    """Of the bootstrap."""
+    scheme: Scheme = "kfold"
     """Interleaved puts a row into the fold that its position in the file gives, modulo the number of folds."""
 
 
@@ -60,11 +75,20 @@ class Recipe(Frozen):
     task: Task | None = None
     positive: Label | None = None
     roles: dict[str, Role] = {}
+    also_features: tuple[str, ...] = ()
+    """The group or time column, if the model may learn from it as well."""
     table: tuple[Step, ...] = ()
     steps: tuple[Step, ...] = ()
     model: Model | None = None
     split: Split = Split()
     cv: CrossValidation = CrossValidation()
+    auc_within: str | None = None
+    """A column within whose groups the metric `roc_auc_within` is averaged."""
+    metric: str | None = None
+    """The headline metric."""
+    search: Search | None = None
+    dismissed: tuple[str, ...] = ()
+    """The advisor's findings that the user has waved away."""
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -95,6 +119,13 @@ class Recipe(Frozen):
     def digest(self, *without: str) -> str:
         """Changes whenever the recipe does, apart from the named fields."""
         return digest_of(self.model_dump_json(exclude=set(without)))
+
+    def bare(self) -> Self:
+        """Without what changes no fit, so that editing that outdates no result."""
+        return self.but(metric=None, search=None, dismissed=())
+
+    def with_threshold(self, threshold: float | None) -> Self:
+        return self.but(model=self.model.but(threshold=threshold)) if self.model else self
 
     def with_role(self, role: Role) -> list[str]:
         return [name for name, given in self.roles.items() if given == role]

@@ -21,7 +21,7 @@ Sort = Literal["numeric", "categorical", "datetime", "text", "sparse"]
 
 ANY: tuple[Sort, ...] = ("numeric", "categorical", "datetime", "text")
 
-Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand", "select"]
+Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand", "select", "balance"]
 
 
 class Stage(IntEnum):
@@ -41,6 +41,7 @@ class Stage(IntEnum):
     """Encodings into columns of 0 and 1, which are best left unscaled."""
     SELECT = auto()
     PROJECT = auto()
+    BALANCE = auto()
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,8 @@ class Fitting:
 
     records: list[pd.DataFrame] = field(default_factory=list)
     """A `build` that bakes what it learns into constants adds its table of them here."""
+    folds: Callable[[int, int], list[tuple[np.ndarray, np.ndarray]]] | None = None
+    """Under a group or time role: from a count and a seed, folds of these rows that respect it."""
 
     @property
     def columns(self) -> list[str]:
@@ -117,6 +120,13 @@ class StepEntry(Entry):
     extra: Extra | None = None
     slow: bool = False
     """Whether it can take long even on a small table, so that its preview must be cancellable."""
+    job: str | None = None
+    """Steps with the same job can stand in for each other."""
+    needs_scaling: bool = False
+    inner_folds: bool = False
+    """Whether it validates within its own training rows, so that resampling must wait for it."""
+    bakes: bool = False
+    """Whether `build` itself learns from the rows, so that `train.py` must carry it to learn again in each fold."""
 
     def sorts(self, params: Params) -> tuple[Sort, ...]:
         takes = self.takes(params) if callable(self.takes) else self.takes
@@ -142,6 +152,10 @@ class Transform(StepEntry):
     makes_gaps: bool = False
     rename: Callable[[str, Fitting], str] | None = None
     """A readable name for each of the transformer's output columns."""
+    cross_fit: Callable[[Params, Fitting], np.ndarray] | None = None
+    """Under a group or time role, the training rows' own output, in place of what `fit_transform` gives."""
+    only_drops: bool = False
+    """Whether all that it does is to drop some of its columns, which may be others in each fold."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -150,6 +164,16 @@ class TrainingRows(StepEntry):
 
     resample: Callable[[Params, Fitting], np.ndarray]
     """Returns the positions of the training rows to go on with."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Sampler(StepEntry):
+    """A step that rebalances the classes among the training rows, inside each fold. The pickle lacks it."""
+
+    build: Callable[[Params, Fitting], Any]
+    """Returns a sampler of imbalanced-learn."""
+    synthesises: bool = False
+    """Whether it makes up rows, for which every column must be numeric and complete."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -15,7 +15,7 @@ from core.steps._base import Fitting, Stage
 Chooser = Callable[[Params, Fitting], tuple[np.ndarray, pd.DataFrame]]
 """Returns whether each column is kept, and a table of why."""
 
-SELECTING: dict[str, Any] = {"topic": "select", "stage": Stage.SELECT}
+SELECTING: dict[str, Any] = {"topic": "select", "stage": Stage.SELECT, "bakes": True, "only_drops": True}
 SUPERVISED: dict[str, Any] = {**SELECTING, "tasks": ("classification", "regression"), "needs_complete": True}
 
 

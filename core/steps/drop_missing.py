@@ -51,6 +51,8 @@ ENTRIES = [
         params=(Number("max_share", "Share missing over", 0.5, 0, 1, sweep=(0, 0.1, 0.25, 0.5, 0.75, 0.9)),),
         headline=("max_share",),
         takes=ANY,
+        bakes=True,
+        only_drops=True,
         build=_build_drop,
         learned=_learned,
     ),

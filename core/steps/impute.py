@@ -52,6 +52,7 @@ def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
 ENTRIES = [
     Transform(
         kind="impute",
+        job="imputer",
         label="Fill gaps",
         help="Fills each gap with one value learned from the training rows. The median is not swayed by outliers.",
         topic="missing",

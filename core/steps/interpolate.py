@@ -93,6 +93,7 @@ ENTRIES = [
         ),
         headline=("method", "order_by"),
         in_order=True,
+        bakes=True,
         build=_build,
         learned=_learned,
     )

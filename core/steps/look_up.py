@@ -109,11 +109,12 @@ def _binary(name: str, counts: pd.Series, params: Params) -> pd.DataFrame:
     return pd.DataFrame({f"{name}: bit {bit + 1}": numbers >> bit & 1 for bit in range(bits)}, [*levels, UNSEEN])
 
 
-_COMMON: dict[str, Any] = {"topic": "encode", "stage": Stage.ENCODE, "takes": ("categorical",)}
+_COMMON: dict[str, Any] = {"topic": "encode", "stage": Stage.ENCODE, "takes": ("categorical",), "bakes": True}
 
 ENTRIES = [
     Transform(
         kind="ordinal",
+        job="encoder",
         label="Ordinal encode",
         help="Numbers the levels 0, 1, 2… Right for ordered levels, and fine for trees; it can mislead linear models.",
         params=(
@@ -139,6 +140,7 @@ ENTRIES = [
     ),
     Transform(
         kind="count_encode",
+        job="encoder",
         label="Count encode",
         help="Replaces a level with how often it occurs in training. One column, however many levels.",
         params=(Flag("normalize", "As a share of the rows", False),),
@@ -148,6 +150,7 @@ ENTRIES = [
     ),
     Transform(
         kind="binary_encode",
+        job="encoder",
         label="Binary encode",
         help="Writes each level's number in bits: 10 columns for 1,000 levels. It suits trees.",
         gapless=True,

@@ -54,6 +54,7 @@ ENTRIES = [
         topic="missing",
         stage=Stage.MARK,
         takes=ANY,
+        bakes=True,
         build=_build_indicators,
         learned=_learned_indicators,
     ),

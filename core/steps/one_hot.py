@@ -39,6 +39,7 @@ def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
 ENTRIES = [
     Transform(
         kind="one_hot",
+        job="encoder",
         label="One-hot encode",
         help="One column of 0 and 1 for each level. The safe choice for categories without an order.",
         topic="encode",

@@ -62,6 +62,7 @@ _COMMON: dict[str, Any] = {
     "topic": "outliers",
     "stage": Stage.OUTLIERS,
     "params": _PARAMS,
+    "bakes": True,
     "headline": ("rule", "factor"),
 }
 

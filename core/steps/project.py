@@ -108,6 +108,7 @@ _COMMON: dict[str, Any] = {
 ENTRIES = [
     Transform(
         kind="pca",
+        needs_scaling=True,
         label="PCA",
         help="Replaces columns with the uncorrelated directions along which they vary most. Scale first.",
         params=(
@@ -166,6 +167,7 @@ ENTRIES = [
     ),
     Transform(
         kind="kernel_pca",
+        needs_scaling=True,
         label="Kernel PCA",
         help="PCA on a centred kernel matrix, which can unfold curved structure. The pickle holds the training rows.",
         params=(
@@ -195,6 +197,7 @@ ENTRIES = [
     ),
     Transform(
         kind="umap",
+        needs_scaling=True,
         label="UMAP",
         help="Keeps neighbours together, and can place new rows. Its first run compiles for about a minute.",
         params=(
@@ -205,6 +208,7 @@ ENTRIES = [
         ),
         extra=Extra("umap", "umap-learn"),
         slow=True,
+        bakes=True,
         build=_build_umap,
         rename=_axes("UMAP"),
         **_COMMON,

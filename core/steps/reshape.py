@@ -70,6 +70,7 @@ _COMMON: dict[str, Any] = {"topic": "scale", "stage": Stage.RESHAPE}
 ENTRIES = [
     Transform(
         kind="power",
+        job="scaler",
         label="Power transform",
         help="Fits the power λ that makes a skewed column most like a normal one. Box-Cox needs values above 0.",
         params=(
@@ -84,6 +85,7 @@ ENTRIES = [
     ),
     Transform(
         kind="quantile",
+        job="scaler",
         label="Quantile transform",
         help="Replaces values with their ranks. Outliers lose all their pull, and distances are distorted.",
         params=(

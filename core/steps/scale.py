@@ -42,6 +42,7 @@ def _build_norm(params: Params, fitting: Fitting) -> Any:
 ENTRIES = [
     Transform(
         kind="scale",
+        job="scaler",
         label="Scale",
         help="Puts columns on one scale, which distances, penalties and PCA need. Robust scaling suits outliers.",
         topic="scale",

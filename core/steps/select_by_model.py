@@ -1,6 +1,7 @@
 """Keeping the columns that a model finds useful together."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -59,12 +60,16 @@ def _sequential(params: Params, fitting: Fitting) -> tuple[np.ndarray, pd.DataFr
         raise FoldwiseError(
             f"it gets {width:,} columns, and {SEQUENTIAL_MOST_COLUMNS} is the most. Select by a test first."
         )
-    X, y = fitting.X.to_numpy(float), fitting.y
+    X, y, rows = fitting.X.to_numpy(float), fitting.y, np.arange(len(fitting.y))
     if len(y) > SEQUENTIAL_MOST_ROWS:
         fitting.notes.append(f"Sequential selection judges subsets on a sample of {SEQUENTIAL_MOST_ROWS:,} rows.")
         rows = np.random.default_rng(seed).permutation(len(y))[:SEQUENTIAL_MOST_ROWS]
         X, y = X[rows], y[rows]
-    if params["cv"] is None:
+    splits: list[Any]
+    if fitting.folds:
+        folds = fitting.folds(params["cv"], seed) if params["cv"] else fitting.folds(4, seed)[-1:]
+        splits = [tuple(np.flatnonzero(np.isin(rows, side)) for side in fold) for fold in folds]
+    elif params["cv"] is None:
         splits = [tuple(train_test_split(np.arange(len(y)), test_size=0.25, random_state=seed))]
     else:
         splits = list((StratifiedKFold if classes else KFold)(params["cv"]).split(X, y))
@@ -150,6 +155,7 @@ ENTRIES = [
         ),
         headline=("direction", "n_features_to_select"),
         slow=True,
+        inner_folds=True,
         build=keeping(_sequential, slow=True),
         **SUPERVISED,
     ),

@@ -32,6 +32,24 @@ def _build(params: Params, fitting: Fitting) -> Any:
     return TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=cv)
 
 
+def _cross_fit(params: Params, fitting: Fitting) -> np.ndarray:
+    """Codes from other groups, or from earlier rows alone. The earliest rows have no past, and get the prior."""
+    assert fitting.y is not None and fitting.folds is not None
+    classes = _classes(fitting)
+    kind = "binary" if len(classes) else "continuous"
+    aims = [fitting.y == each for each in (classes if len(classes) > 2 else classes[-1:])] or [fitting.y]
+    codes = np.empty((len(fitting.y), len(fitting.columns), len(aims)))
+    codes[:] = np.mean(aims, axis=1)
+    for fit, check in fitting.folds(params["cv"], fitting.seed(params)):
+        for position, aim in enumerate(aims):
+            if kind == "binary" and len(np.unique(aim[fit])) < 2:
+                codes[check, :, position] = aim[fit].mean()
+            else:
+                encoder = TargetEncoder(target_type=kind, smooth=params["smooth"]).fit(fitting.X.iloc[fit], aim[fit])
+                codes[check, :, position] = encoder.transform(fitting.X.iloc[check])
+    return codes.reshape(len(codes), -1)
+
+
 def _rename(output: str, fitting: Fitting) -> str:
     """`town: Adelie` for `town_0`."""
     column, _, position = output.rpartition("_")
@@ -57,6 +75,7 @@ def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
 ENTRIES = [
     Transform(
         kind="target_encode",
+        job="encoder",
         label="Target encode",
         help="Replaces a level with the target's mean in it, for many levels. No row's own target goes into its code.",
         topic="encode",
@@ -80,5 +99,7 @@ ENTRIES = [
         build=_build,
         learned=_learned,
         rename=_rename,
+        inner_folds=True,
+        cross_fit=_cross_fit,
     )
 ]

@@ -1,0 +1,1 @@
+"""What would make a score a lie, how to mend it, and what each step is worth."""

@@ -1,0 +1,69 @@
+"""All the checks, and trying a fix before making it."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from core.advice import drift, leaks, overlaps, preparation, scores
+from core.advice.finding import KINDS, Finding
+from core.advice.sample import Sample
+from core.evaluation.evaluate import Evaluation, evaluate
+from core.evaluation.metrics import METRICS, chosen_metric
+from core.models.catalog import MODELS, chosen_model
+from core.pipeline.dataset import Dataset
+from core.progress import Progress, part_of, silent
+from core.recipe.recipe import Recipe
+
+
+def check_data(dataset: Dataset, recipe: Recipe) -> list[Finding]:
+    """The slow checks. No step or model changes what they find."""
+    sample = Sample(dataset)
+    groups = list(overlaps.group_overlaps(sample, recipe))
+    found = [*groups, *leaks.target_leaks(sample, [each.columns[0] for each in groups])]
+    checks = leaks.identifiers, overlaps.duplicates, drift.time_orders
+    return found + [finding for check in checks for finding in check(sample, recipe)]
+
+
+def check_recipe(dataset: Dataset, recipe: Recipe) -> list[Finding]:
+    model = chosen_model(recipe.model, dataset.needing_target().task)
+    checks = preparation.unscaled, preparation.false_orders, preparation.too_wide
+    found = [finding for check in checks for finding in check(dataset, recipe, MODELS[model.kind])]
+    return [*found, *scores.imbalance(dataset, recipe, model)]
+
+
+def check_scores(evaluation: Evaluation, recipe: Recipe) -> list[Finding]:
+    model = chosen_model(recipe.model, evaluation.target.task)
+    return [*scores.no_signal(evaluation, model), *scores.overfit(evaluation, model)]
+
+
+def advise(dataset: Dataset, recipe: Recipe, evaluation: Evaluation | None = None) -> list[Finding]:
+    """Every finding, dismissed or not."""
+    of_scores = check_scores(evaluation, recipe) if evaluation else []
+    return ranked([*check_data(dataset, recipe), *check_recipe(dataset, recipe), *of_scores], recipe)
+
+
+def ranked(findings: Iterable[Finding], recipe: Recipe) -> list[Finding]:
+    """The gravest first. A column that a step drops by name does no harm."""
+    dropped = {name for _, step in recipe.active("steps") if step.kind == "drop_columns" for name in step.columns}
+    live = [
+        each for each in findings if not (each.kind in ("target_leak", "identifier") and each.columns[0] in dropped)
+    ]
+    return sorted(live, key=lambda each: (list(KINDS).index(each.kind), -each.strength))
+
+
+@dataclass(frozen=True)
+class BeforeAndAfter:
+    before: Evaluation
+    after: Evaluation
+    metric: str
+
+    @property
+    def label(self) -> str:
+        return METRICS[self.metric].label
+
+
+def try_fix(
+    dataset: Dataset, recipe: Recipe, fixed_dataset: Dataset, fixed: Recipe, progress: Progress = silent
+) -> BeforeAndAfter:
+    before = evaluate(dataset, recipe, part_of(progress, 0, 0.5, "Before: "))
+    after = evaluate(fixed_dataset, fixed, part_of(progress, 0.5, 1, "After: "))
+    return BeforeAndAfter(before, after, chosen_metric(fixed.metric, after.target))

@@ -1,0 +1,75 @@
+"""One thing that the advisor has found."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any, Literal
+
+import pandas as pd
+
+from core.recipe.recipe import Recipe, Role
+
+Kind = Literal[
+    "target_leak", "group_overlap", "duplicates", "time_order", "identifier", "no_signal",
+    "imbalance", "overfit", "unscaled", "false_order", "too_wide",
+]  # fmt: skip
+KINDS: dict[Kind, str] = {
+    "target_leak": "A column gives the target away",
+    "group_overlap": "The same entities train and test",
+    "duplicates": "Copies of training rows are tested",
+    "time_order": "The data drift over time",
+    "identifier": "An id is a feature",
+    "no_signal": "No better than the baseline",
+    "imbalance": "One class is most of the rows",
+    "overfit": "The model learns its rows by heart",
+    "unscaled": "The columns are not on one scale",
+    "false_order": "Levels are given an order that they lack",
+    "too_wide": "One-hot encoding explodes",
+}
+"""Each kind's title, the gravest first. The first five flatter the score; the others waste it."""
+FLATTERING = tuple(KINDS)[:5]
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    kind: Kind
+    columns: tuple[str, ...]
+    message: str
+    evidence: pd.Series = field(repr=False)
+    """A few labelled figures. Its name says what they measure."""
+    remedy: str | None = None
+    """The fix in a few words, if there is one."""
+    edit: dict[str, Any] | Callable[[Recipe], Recipe] = field(default_factory=dict, repr=False)
+    """The recipe's fields after the fix or, for a finding that outlasts edits of the steps, what makes it."""
+    strength: float = 0
+    """From 0 to 1. It orders findings of one kind."""
+
+    @property
+    def title(self) -> str:
+        return KINDS[self.kind]
+
+    @property
+    def key(self) -> str:
+        """What the recipe remembers of a dismissed finding."""
+        return ":".join([self.kind, *self.columns[: self.kind in FLATTERING]])
+
+    def fixed(self, recipe: Recipe) -> Recipe:
+        return self.edit(recipe) if callable(self.edit) else recipe.but(**self.edit)
+
+    def to_data(self, recipe: Recipe) -> dict[str, Any]:
+        found = {"kind": self.kind, "columns": list(self.columns), "message": self.message}
+        return found | {"fix": self.remedy, "dismissed": self.key in recipe.dismissed}
+
+
+def figures(measure: str, values: dict[str, float]) -> pd.Series:
+    return pd.Series(values, name=measure, dtype=float)
+
+
+def giving_role(name: str, role: Role) -> Callable[[Recipe], Recipe]:
+    return partial(_with_role, name, role)
+
+
+def _with_role(name: str, role: Role, recipe: Recipe) -> Recipe:
+    """The column is then no feature, also if it had been asked for. A group or time column keeps its role."""
+    roles = recipe.roles if role == "ignore" and name in recipe.roles else recipe.roles | {name: role}
+    return recipe.but(roles=roles, also_features=tuple(each for each in recipe.also_features if each != name))

@@ -1,0 +1,82 @@
+"""Scores that say less than they seem to."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from core.advice.finding import Finding, figures
+from core.evaluation.evaluate import Evaluation, shown
+from core.evaluation.metrics import METRICS
+from core.evaluation.significance import corrected_gap
+from core.models.catalog import MODELS
+from core.phrases import percent, quoted
+from core.pipeline.dataset import Dataset
+from core.pipeline.suggest import with_step
+from core.recipe.recipe import Model, Recipe, Step
+from core.steps.catalog import STEPS
+
+LOPSIDED = 0.8
+WIDE_GAP = 0.15
+
+
+def imbalance(dataset: Dataset, recipe: Recipe, model: Model) -> Iterator[Finding]:
+    target = dataset.needing_target()
+    if not target.classes or recipe.metric not in (None, "accuracy", "error_rate"):
+        return
+    balanced = any(STEPS[step.kind].topic == "balance" for _, step in recipe.active("steps"))
+    shares = np.bincount(target.y[dataset.train], minlength=len(target.classes)) / len(dataset.train)
+    if shares.max() < LOPSIDED or balanced or model.params.get("class_weight") or model.threshold is not None:
+        return
+    message = (
+        f"Always answering {quoted(target.names[shares.argmax()])} is right for {percent(shares.max())} of "
+        "the training rows, so accuracy flatters any model, and one that never finds the rare class looks good."
+    )
+    edit: dict[str, Any]
+    if "class_weight" in MODELS[model.kind].params_for("classification"):
+        how, edit = "weigh the classes", {"model": model.but(params=model.params | {"class_weight": "balanced"})}
+    else:
+        how, edit = "up-sample", {"steps": with_step(recipe, Step(kind="oversample")).steps}
+    evidence = figures("Share of the rows", dict(zip(target.names, shares, strict=True))).nlargest(6)
+    remedy = f"Judge by balanced accuracy, and {how}"
+    yield Finding(
+        "imbalance", (target.name,), message, evidence, remedy, edit | {"metric": "balanced_accuracy"}, shares.max()
+    )
+
+
+def no_signal(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
+    name = _threshold_free(evaluation)
+    ours, theirs = evaluation.cv(name), evaluation.baseline(name)
+    gap = corrected_gap(ours, theirs, name, 1 / max(len(evaluation.folds) - 1, 1))
+    if np.isnan(gap.mean) or gap.mean > 0.15 or (gap.mean > 0.02 and not gap.p > 0.05):
+        return
+    message = (
+        f"{METRICS[name].label} is {evaluation.summary(name)}, and guessing gives {shown(theirs.mean)}. "
+        "The model has learned nothing that can be told from noise. It may need other columns, or more rows."
+    )
+    evidence = figures(METRICS[name].label, {"This recipe": ours.mean, "Baseline": theirs.mean})
+    remedy = None if MODELS[model.kind].splits_values else "Try a model that can bend"
+    yield Finding("no_signal", (), message, evidence, remedy, {"model": Model(kind="boosting") if remedy else model})
+
+
+def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
+    name = "balanced_accuracy" if evaluation.target.classes else "r2"
+    if evaluation.own is None:
+        return
+    own, held_out = evaluation.own.scores[name], evaluation.cv(name)
+    if not own - held_out.mean > max(WIDE_GAP, 2 * held_out.std / np.sqrt(len(held_out.folds))):
+        return
+    message = (
+        f"{METRICS[name].label} is {shown(own)} on rows that the model was fitted on, and {shown(held_out.mean)} on "
+        "others. The second figure is honest, and a simpler model may raise it."
+    )
+    restrained = model.but(params=model.params | MODELS[model.kind].restrained)
+    simpler = Model(kind="ridge") if model.kind == "linear" else restrained
+    evidence = figures(METRICS[name].label, {"Training rows": own, "Held-out rows": held_out.mean})
+    remedy = "Restrain the model" if simpler != model else None
+    yield Finding("overfit", (), message, evidence, remedy, {"model": simpler}, min(own - held_out.mean, 1))
+
+
+def _threshold_free(evaluation: Evaluation) -> str:
+    target = evaluation.target
+    return "r2" if not target.classes else "roc_auc_ovr" if target.positive is None else "roc_auc"

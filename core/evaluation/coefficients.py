@@ -1,0 +1,107 @@
+"""A linear model's coefficients, with intervals from statsmodels where those would be honest."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from core.errors import FoldwiseError
+from core.evaluation.engine import noting_warnings, with_model
+from core.models.catalog import MODELS
+from core.pipeline.dataset import Dataset
+from core.pipeline.fitter import Fitter
+from core.pipeline.flow import Flow
+from core.progress import Progress, silent
+from core.recipe.recipe import Model, Recipe
+from core.steps._base import TrainingRows
+from core.steps.catalog import STEPS
+
+MOST_COLUMNS = 500
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    tables: dict[str, pd.DataFrame]
+    """For the target, the positive class or each class: column, coefficient, and perhaps low, high and p."""
+    note: str
+
+
+def coefficients(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Coefficients:
+    """From all training rows, in the units that the recipe's steps leave."""
+    target, model = dataset.needing_target(), with_model(recipe, dataset).model
+    assert model is not None
+    if not has_coefficients(model):
+        raise FoldwiseError(f"{MODELS[model.kind].label} has no coefficients. Choose a linear model.")
+    with noting_warnings([]):
+        fit = Fitter(dataset, dataset.train).fit(recipe.but(model=model.but(calibration=None, threshold=None)))
+    parts = [each.coef_ for each in getattr(fit.estimator, "estimators_", [fit.estimator]) if hasattr(each, "coef_")]
+    if not parts:
+        raise FoldwiseError("The training rows are all of one class, so there are no coefficients.")
+    weights = np.vstack([each.toarray() if issparse(each) else each for each in parts])
+    sign = -1 if target.positive == 0 else 1
+    if len(weights) > 1:
+        names = [target.names[each] for each in fit.estimator.classes_]
+    else:
+        names = [target.name if not target.classes else target.names[fit.estimator.classes_[-1] if sign > 0 else 0]]
+    tables = {
+        name: pd.DataFrame({"column": list(fit.flow.sorts), "coefficient": sign * row})
+        for name, row in zip(names, weights, strict=True)
+    }
+    if obstacle := _obstacle(fit.flow, model):
+        return Coefficients(tables, f"There are no intervals, because {obstacle}")
+    return _with_intervals(dataset, fit.flow, model, names[0]) or Coefficients(
+        tables, "There are no intervals, because the columns separate the classes perfectly."
+    )
+
+
+def has_coefficients(model: Model) -> bool:
+    return MODELS[model.kind].linear or (model.kind == "svm" and model.params.get("kernel") == "linear")
+
+
+def _obstacle(flow: Flow, model: Model) -> str | None:
+    params = MODELS[model.kind].resolve(model.params)
+    entries = [STEPS[fitted.step.kind] for fitted in flow.steps if fitted.inputs]
+    if model.kind != "linear" and params.get("C") != "none":
+        return "a penalty biases them. Use linear regression, or logistic regression with C set to none."
+    if picky := [entry.label for entry in entries if entry.tasks or isinstance(entry, TrainingRows)]:
+        return f"the step {picky[0]} has already used the target or changed the rows, so they would be too narrow."
+    if params.get("class_weight") or model.sample:
+        return "class weights or a sample change what the rows stand for."
+    if len(flow.setting.classes) > 2:
+        return "they are worked out for a number or for two classes only."
+    if issparse(flow.X) or len(flow.sorts) > min(MOST_COLUMNS, len(flow.X) - 2):
+        return "there are too many columns."
+    design = _design(flow, model)
+    if np.linalg.matrix_rank(design / np.abs(design).max(axis=0).clip(1e-300)) < design.shape[1]:
+        return "some columns are sums of others. In one-hot encoding, leave out the first level."
+    return None
+
+
+def _design(flow: Flow, model: Model) -> np.ndarray:
+    X = flow.X.to_numpy(float)
+    return np.column_stack([X, np.ones(len(X))]) if model.params.get("fit_intercept", True) else X
+
+
+def _with_intervals(dataset: Dataset, flow: Flow, model: Model, name: str) -> Coefficients | None:
+    from statsmodels.discrete.discrete_model import Logit
+    from statsmodels.regression.linear_model import OLS
+
+    target, design, groups = dataset.needing_target(), _design(flow, model), dataset.structure.of(dataset.train).groups
+    errors = {} if groups is None else {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
+    try:
+        with noting_warnings([]), np.errstate(all="ignore"):
+            found = (
+                Logit(flow.y == target.positive, design).fit(disp=False, **errors)
+                if target.classes
+                else OLS(flow.y, design).fit(**errors)
+            )
+            values = np.column_stack([found.params, found.conf_int(), found.pvalues])[: len(flow.sorts)]
+    except np.linalg.LinAlgError:
+        return None
+    if target.classes and not found.mle_retvals["converged"]:
+        return None
+    table = pd.DataFrame(values, columns=["coefficient", "low", "high", "p"])
+    table.insert(0, "column", list(flow.sorts))
+    assumes = "take the rows as independent" if groups is None else "allow for the rows of a group being alike"
+    return Coefficients({name: table}, f"The 95% intervals {assumes}.")

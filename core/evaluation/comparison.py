@@ -1,0 +1,122 @@
+"""Several recipes on the same folds, beside the baseline: models, or ways to handle a rare class."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.evaluation.engine import Tried, all_tried, with_model
+from core.evaluation.evaluate import baseline_scores, shown
+from core.evaluation.metrics import METRICS, Scores, Spread
+from core.evaluation.significance import LEVEL, corrected_gap, holm, overlap
+from core.models.catalog import MODELS
+from core.phrases import joined
+from core.pipeline.dataset import Dataset
+from core.pipeline.schemes import comparable
+from core.progress import Progress, silent
+from core.recipe.recipe import Model, Recipe, Step
+from core.steps.catalog import STEPS, about
+
+BASELINE = "Baseline"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    tried: dict[str, Tried]
+    baseline: tuple[Scores, ...]
+    ratio: float
+    notes: tuple[str, ...]
+
+    def spreads(self, metric: str) -> dict[str, Spread]:
+        """The best first."""
+        found = {name: each.cv(metric) for name, each in self.tried.items()}
+        found[BASELINE] = Spread(tuple(fold[metric] for fold in self.baseline))
+        return dict(sorted(found.items(), key=lambda each: -METRICS[metric].merit(each[1].mean)))
+
+    def table(self, metric: str) -> pd.DataFrame:
+        spreads = self.spreads(metric)
+        best, *rest = spreads.values()
+        p_values = [np.nan, *holm([corrected_gap(best, each, metric, self.ratio).p for each in rest])]
+        rows = []
+        for (name, spread), p in zip(spreads.items(), p_values, strict=True):
+            tried = self.tried.get(name)
+            verdict = (
+                "Best" if spread is best else "Cannot tell" if np.isnan(p) else "Worse" if p < LEVEL else "Within noise"
+            )
+            rows.append(
+                {
+                    "Name": name,
+                    "Mean": spread.mean,
+                    "± spread": spread.std,
+                    "Seconds": tried.seconds if tried else np.nan,
+                    "Against the best": "Failed"
+                    if tried and tried.error
+                    else "No score"
+                    if np.isnan(spread.mean)
+                    else verdict,
+                    "p, Holm": p,
+                }
+            )
+        return pd.DataFrame(rows)
+
+    def means(self, metrics: Sequence[str]) -> pd.DataFrame:
+        """Several metrics side by side, in the order in which the recipes were given."""
+        names = [*self.tried, BASELINE]
+        columns = {METRICS[metric].label: self.spreads(metric) for metric in metrics}
+        return pd.DataFrame(
+            {"Name": names} | {label: [by[name].mean for name in names] for label, by in columns.items()}
+        )
+
+    def sentence(self, metric: str) -> str:
+        table = self.table(metric)
+        close = table["Name"][table["Against the best"] == "Within noise"]
+        rest = f"Within noise of it: {joined(close, 8)}." if len(close) else "No other is shown to be as good."
+        return f"The best mean is {shown(table['Mean'][0])}: {table['Name'][0]}. {rest}"
+
+
+def compare(dataset: Dataset, recipes: Mapping[str, Recipe], progress: Progress = silent) -> Comparison:
+    """On the folds of the first."""
+    notes: list[str] = []
+    folds = dataset.folds(comparable(next(iter(recipes.values())).cv), notes)
+    tried = dict(zip(recipes, all_tried(dataset, list(recipes.values()), folds, progress), strict=True))
+    notes += [f"{name} failed. {each.error}" for name, each in tried.items() if each.error]
+    baseline = tuple(baseline_scores(dataset.needing_target(), *fold) for fold in folds)
+    return Comparison(tried, baseline, overlap(folds), tuple(notes))
+
+
+def with_each_model(dataset: Dataset, recipe: Recipe, kinds: Sequence[str]) -> dict[str, Recipe]:
+    """The recipe's own model keeps its settings, apart from the threshold. The others have their defaults."""
+    own = with_model(recipe.bare(), dataset).with_threshold(None)
+    assert own.model is not None
+    return {MODELS[kind].label: own if kind == own.model.kind else own.but(model=Model(kind=kind)) for kind in kinds}
+
+
+def with_each_remedy(dataset: Dataset, recipe: Recipe) -> dict[str, Recipe]:
+    """The recipe with no remedy for imbalance, and with each one."""
+    recipe = with_model(recipe.bare(), dataset).with_threshold(None)
+    assert recipe.model is not None
+    model = recipe.model.but(params={k: v for k, v in recipe.model.params.items() if k != "class_weight"})
+    own = {step.kind: step for step in recipe.steps if STEPS[step.kind].topic == "balance"}
+    plain = recipe.but(steps=[step for step in recipe.steps if step.kind not in own], model=model)
+    found = {"No remedy": plain}
+    if "class_weight" in MODELS[model.kind].params_for("classification"):
+        found["Class weights"] = plain.but(model=model.but(params=model.params | {"class_weight": "balanced"}))
+    for entry in about("balance"):
+        found[entry.label] = plain.but(
+            steps=(*plain.steps, own.get(entry.kind, Step(kind=entry.kind)).but(enabled=True))
+        )
+    return found
+
+
+def compare_models(dataset: Dataset, recipe: Recipe, kinds: Sequence[str], progress: Progress = silent) -> Comparison:
+    return compare(dataset, with_each_model(dataset, recipe, kinds), progress)
+
+
+def compare_remedies(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Comparison:
+    return compare(dataset, with_each_remedy(dataset, recipe), progress)
+
+
+def adopting(recipe: Recipe, other: Recipe) -> Recipe:
+    """With the steps and the model of a recipe that was tried."""
+    return recipe.but(steps=other.steps, model=other.model)

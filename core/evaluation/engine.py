@@ -1,0 +1,181 @@
+"""Trying many recipes on the same folds. Scores, curves, comparisons and searches all fit through here."""
+
+import time
+import warnings
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+from sklearn.exceptions import ConvergenceWarning
+
+from core.errors import FoldwiseError
+from core.evaluation.importance import Shuffled, shuffled_scores
+from core.evaluation.metrics import Scores, Spread, score
+from core.evaluation.predictions import Predictions, predict
+from core.jobs.pool import Pool
+from core.models.catalog import MODELS, chosen_model
+from core.pipeline.dataset import Dataset
+from core.pipeline.fitter import Fitter, family
+from core.pipeline.splits import Fold
+from core.pipeline.table_phase import blaming
+from core.progress import Progress, silent
+from core.recipe.recipe import Recipe
+
+HEAVY_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Request:
+    """One piece of work: some recipes, on one fold."""
+
+    recipes: tuple[Recipe, ...]
+    train: np.ndarray
+    check: np.ndarray
+    training_rows: int = 0
+    """How many of the training rows to score as well."""
+    keep: bool = False
+    """Whether the predictions are wanted, and not only their scores."""
+    shuffle: tuple[str, ...] = ()
+    """The columns whose importance is wanted."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """One recipe on one fold."""
+
+    scores: Scores = field(default_factory=dict)
+    training: Scores = field(default_factory=dict)
+    predictions: Predictions | None = field(default=None, repr=False)
+    own: Predictions | None = field(default=None, repr=False)
+    """Of the training rows."""
+    shuffled: Shuffled | None = field(default=None, repr=False)
+    seconds: float = 0
+    """For the model alone, since recipes share their steps."""
+    notes: tuple[str, ...] = ()
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Tried:
+    """One recipe on every fold."""
+
+    recipe: Recipe
+    attempts: tuple[Attempt, ...]
+
+    @property
+    def error(self) -> str | None:
+        return next((each.error for each in self.attempts if each.error), None)
+
+    @property
+    def seconds(self) -> float:
+        return sum(each.seconds for each in self.attempts)
+
+    @property
+    def notes(self) -> list[str]:
+        return list(dict.fromkeys(note for each in self.attempts for note in each.notes))
+
+    def cv(self, metric: str) -> Spread:
+        return Spread(tuple(np.nan if self.error else each.scores.get(metric, np.nan) for each in self.attempts))
+
+
+def pool_for(dataset: Dataset) -> Pool:
+    return Pool(dataset, heavy=dataset.table.rows >= HEAVY_ROWS)
+
+
+def attempts(dataset: Dataset, request: Request) -> list[Attempt]:
+    """A recipe that fails gives its reason, and the others go on."""
+    fitter, done = Fitter(dataset, request.train), []
+    for recipe in request.recipes:
+        notes: list[str] = []
+        try:
+            with noting_warnings(notes):
+                attempt = _attempt(fitter, recipe, request)
+            done.append(replace(attempt, notes=(*attempt.notes, *notes)))
+        except FoldwiseError as error:
+            done.append(Attempt(error=str(error)))
+    return done
+
+
+def _attempt(fitter: Fitter, recipe: Recipe, request: Request) -> Attempt:
+    dataset, target = fitter.dataset, fitter.dataset.needing_target()
+    fitter.flow(recipe)
+    X, start = fitter.transformed(request.check), time.perf_counter()
+    fit = fitter.fit(recipe)
+    with blaming("The fitted model"):
+        predictions, own = predict(fit.estimator, X, request.check, target), None
+        seconds = time.perf_counter() - start
+        if request.training_rows:
+            rows = request.train[:: -(-len(request.train) // request.training_rows)]
+            own = predict(fit.estimator, fitter.transformed(rows), rows, target)
+        shuffled = shuffled_scores(dataset, recipe, fit, request.check, request.shuffle) if request.shuffle else None
+    attempt = Attempt(
+        score(predictions, target), score(own, target) if own else {}, None, None, shuffled, seconds, fit.notes
+    )
+    return replace(attempt, predictions=predictions, own=own) if request.keep else attempt
+
+
+def each_tried(
+    pool: Pool,
+    recipes: Sequence[Recipe],
+    folds: Sequence[Fold],
+    progress: Progress = silent,
+    batch: int | None = None,
+    **wanted: Any,
+) -> Generator[tuple[int, Tried], None, None]:
+    """Each recipe's position and result, as soon as its last fold is done. `wanted` goes into every `Request`.
+
+    Recipes in one batch share their steps and ensembles. Smaller batches give their first results sooner.
+    """
+    batches = _batches(recipes, batch or len(recipes))
+    requests = [Request(tuple(recipes[i] for i in each), *fold, **wanted) for each in batches for fold in folds]
+    found: dict[int, dict[int, list[Attempt]]] = {}
+    fits = len(recipes) * len(folds)
+    for count, (position, done) in enumerate(pool.map(attempts, requests), 1):
+        number, fold = divmod(position, len(folds))
+        found.setdefault(number, {})[fold] = done
+        if len(found[number]) == len(folds):
+            by_fold = found.pop(number)
+            for place, i in enumerate(batches[number]):
+                yield i, Tried(recipes[i], tuple(by_fold[fold][place] for fold in range(len(folds))))
+        progress(count / len(requests), f"{count * len(recipes) // len(batches):,} of {fits:,} fits")
+
+
+def all_tried(
+    dataset: Dataset, recipes: Sequence[Recipe], folds: Sequence[Fold], progress: Progress = silent, **wanted: Any
+) -> list[Tried]:
+    progress(0, f"0 of {len(recipes) * len(folds):,} fits")
+    with pool_for(dataset) as pool:
+        found = dict(each_tried(pool, recipes, folds, progress, **wanted))
+    return [found[i] for i in range(len(recipes))]
+
+
+def _batches(recipes: Sequence[Recipe], size: int) -> list[list[int]]:
+    """Recipes with the same steps side by side, and an ensemble's sizes together, the largest first."""
+    by_steps: dict[str, dict[str, list[tuple[int, int]]]] = {}
+    for position, recipe in enumerate(recipes):
+        model = recipe.model if recipe.model and recipe.model.kind in MODELS else None
+        members = MODELS[model.kind].members if model else None
+        count: Any = model.params.get(members, MODELS[model.kind].param(members).default) if model and members else 0
+        alike = by_steps.setdefault(recipe.model_dump_json(include={"steps"}), {})
+        key = family(model).model_dump_json() if model else ""
+        alike.setdefault(key, []).append((-count if isinstance(count, int) else 0, position))
+    families = [[position for _, position in sorted(each)] for alike in by_steps.values() for each in alike.values()]
+    return [[i for each in families[at : at + size] for i in each] for at in range(0, len(families), size)]
+
+
+def with_model(recipe: Recipe, dataset: Dataset) -> Recipe:
+    """With the usual first model spelled out, if the recipe names none."""
+    return recipe.but(model=chosen_model(recipe.model, dataset.needing_target().task))
+
+
+@contextmanager
+def noting_warnings(notes: list[str]) -> Iterator[None]:
+    """Keeps scikit-learn's remarks off the terminal, and turns the one that users can act on into a note."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", UserWarning)
+        warnings.simplefilter("always", RuntimeWarning)
+        yield
+    if any(issubclass(warning.category, ConvergenceWarning) for warning in caught):
+        notes.append("Fitting stopped before it converged. Scale the columns, or allow more iterations.")

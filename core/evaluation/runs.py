@@ -1,0 +1,65 @@
+"""The runs so far: each one's recipe, its scores and its curves, small enough to keep many."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import pandas as pd
+
+from core.evaluation.curves import Curve, precision_recall_curves, roc_curves
+from core.evaluation.evaluate import Evaluation
+from core.evaluation.metrics import METRICS, Spread
+from core.models.catalog import MODELS, chosen_model
+from core.recipe.recipe import Recipe
+from core.steps.catalog import STEPS
+
+MOST_RUNS = 50
+
+
+@dataclass(frozen=True)
+class Run:
+    number: int
+    digest: str
+    recipe: Recipe
+    model: str
+    scores: dict[str, Spread]
+    curves: dict[str, list[Curve]]
+
+    @property
+    def title(self) -> str:
+        return f"{self.number}. {self.model}"
+
+
+def recorded(runs: Sequence[Run], evaluation: Evaluation, recipe: Recipe) -> list[Run]:
+    """With this run too, unless it is there already."""
+    if any(run.digest == evaluation.digest for run in runs):
+        return list(runs)
+    target, pooled = evaluation.target, evaluation.out_of_fold()
+    model = chosen_model(recipe.model, target.task)
+    settings = model.params | model.model_dump(exclude={"kind", "params"}, exclude_none=True)
+    named = ", ".join([MODELS[model.kind].label, *(f"{name} {value}" for name, value in settings.items())])
+    curves = {"roc": roc_curves, "precision_recall": precision_recall_curves} if target.classes else {}
+    run = Run(
+        runs[-1].number + 1 if runs else 1,
+        evaluation.digest,
+        recipe,
+        named,
+        {metric.name: evaluation.cv(metric.name) for metric in evaluation.metrics},
+        {name: draw(pooled, target) for name, draw in curves.items()},
+    )
+    return [*runs, run][-MOST_RUNS:]
+
+
+def runs_table(runs: Sequence[Run], metric: str) -> pd.DataFrame:
+    """The latest first."""
+    return pd.DataFrame(
+        {
+            "Run": run.number,
+            METRICS[metric].label: run.scores[metric].mean if metric in run.scores else None,
+            "± spread": run.scores[metric].std if metric in run.scores else None,
+            "Model": run.model,
+            "Steps": " → ".join(STEPS[each.step.kind].label for each in run.recipe.places() if each.step.enabled),
+            "Target": run.recipe.target,
+            "Roles": ", ".join(f"{name}: {role}" for name, role in run.recipe.roles.items()),
+        }
+        for run in reversed(runs)
+    )

@@ -1,0 +1,133 @@
+"""Choosing where to cut the score, from out-of-fold predictions alone."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+
+from core.errors import FoldwiseError
+from core.evaluation.evaluate import Evaluation
+from core.evaluation.predictions import Predictions
+from core.evaluation.ranking import Ranking
+from core.phrases import percent
+from core.pipeline.target import Target
+
+Goal = Literal["cost", "metric", "recall", "precision", "capacity"]
+CUT_METRICS = ("f1", "balanced_accuracy", "mcc", "accuracy")
+
+
+@dataclass(frozen=True)
+class Rule:
+    goal: Goal = "cost"
+    false_positive: float = 1
+    false_negative: float = 1
+    metric: str = "f1"
+    least: float = 0.9
+    """The recall or the precision that is required."""
+    top: int = 100
+    among: int | None = None
+    """How many rows will be scored when `top` can be acted on. By default, as many as there are here."""
+
+
+@dataclass(frozen=True)
+class Tradeoff:
+    """The confusion matrix at every cut, from the one that takes no row to the one that takes all."""
+
+    ranking: Ranking
+    probabilities: bool
+    share: float | None = None
+    """Of positive rows in deployment. The counts are then those expected among as many rows as there are here."""
+
+    @classmethod
+    def of(cls, predictions: Predictions, target: Target, share: float | None = None) -> "Tradeoff":
+        if target.positive is None:
+            raise FoldwiseError("A threshold needs a target of two classes.")
+        if not (ranking := predictions.ranking(target.positive)).has_both:
+            raise FoldwiseError("The held-out rows are all of one class, so no threshold can be judged.")
+        return cls(ranking, predictions.probabilities, share)
+
+    @property
+    def rows(self) -> int:
+        return int(self.ranking.taken[-1])
+
+    @property
+    def usual(self) -> float:
+        return 0.5 if self.probabilities else 0.0
+
+    @property
+    def span(self) -> tuple[float, float, float]:
+        """The ends and the step of a slider over the scores."""
+        low, high = (0, 1) if self.probabilities else (np.floor(self.thresholds[-1]), np.ceil(self.thresholds[0]))
+        return float(min(low, 0)), float(max(high, 1e-3)), 0.001
+
+    @cached_property
+    def thresholds(self) -> np.ndarray:
+        """Halfway between neighbouring scores, so that rounding moves no row across."""
+        scores = self.ranking.scores[1:]
+        ends = (1.0, 0.0) if self.probabilities else (scores[0] + 1e-3, scores[-1] - 1e-3)
+        between = np.maximum((scores[:-1] + scores[1:]) / 2, np.nextafter(scores[1:], np.inf))
+        return np.concatenate([ends[:1], between, ends[1:]])
+
+    @cached_property
+    def counts(self) -> tuple[np.ndarray, ...]:
+        """True positives, false positives, false negatives, true negatives."""
+        tp, fp = self.ranking.hits.astype(float), self.ranking.false_alarms.astype(float)
+        if self.share is not None:
+            tp, fp = tp * self.share * self.rows / tp[-1], fp * (1 - self.share) * self.rows / fp[-1]
+        return tp, fp, tp[-1] - tp, fp[-1] - fp
+
+    def position(self, threshold: float) -> int:
+        return len(self.ranking.scores) - int(np.searchsorted(self.ranking.scores[::-1], threshold)) - 1
+
+    def matrix(self, threshold: float) -> tuple[float, ...]:
+        return tuple(float(each[self.position(threshold)]) for each in self.counts)
+
+    def costs(self, rule: Rule) -> np.ndarray:
+        return rule.false_positive * self.counts[1] + rule.false_negative * self.counts[2]
+
+    def metric(self, name: str) -> np.ndarray:
+        tp, fp, fn, tn = self.counts
+        formulas = {
+            "recall": lambda: tp / (tp + fn),
+            "precision": lambda: tp / (tp + fp),
+            "f1": lambda: 2 * tp / (2 * tp + fp + fn),
+            "accuracy": lambda: (tp + tn) / self.rows,
+            "balanced_accuracy": lambda: (tp / (tp + fn) + tn / (tn + fp)) / 2,
+            "mcc": lambda: (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)),
+        }
+        with np.errstate(all="ignore"):
+            return np.nan_to_num(formulas[name]())
+
+    def chosen(self, rule: Rule) -> float:
+        """Of equally good thresholds, the highest."""
+        recall, precision = self.metric("recall"), self.metric("precision")
+        # No probability lies above 1, so rows that score 1 are taken at any threshold.
+        possible = self.thresholds > np.append(self.ranking.scores[1:], -np.inf)
+        allowed, merit = {
+            "cost": lambda: (True, -self.costs(rule)),
+            "metric": lambda: (True, self.metric(rule.metric)),
+            "recall": lambda: (recall >= rule.least - 1e-12, precision),
+            "precision": lambda: (precision >= rule.least - 1e-12, recall),
+            "capacity": lambda: (
+                (taken := self.counts[0] + self.counts[1]) <= rule.top * self.rows / (rule.among or self.rows) + 1e-9,
+                taken,
+            ),
+        }[rule.goal]()
+        if not (allowed := allowed & possible).any():
+            if rule.goal == "capacity":
+                raise FoldwiseError("More rows than that share the highest score. Allow more, or choose another model.")
+            raise FoldwiseError(
+                f"No threshold gives a {rule.goal} of {percent(rule.least)}; the most is "
+                f"{percent(self.metric(rule.goal).max())}. Ask for less."
+            )
+        return self._rounded(int(np.where(allowed, merit, -np.inf).argmax()))
+
+    def _rounded(self, position: int) -> float:
+        """With as few digits as keep every row on its side."""
+        exact = float(self.thresholds[position])
+        return next((cut for digits in range(3, 16) if self.position(cut := round(exact, digits)) == position), exact)
+
+
+def out_of_fold_tradeoff(evaluation: Evaluation, share: float | None = None) -> Tradeoff:
+    return Tradeoff.of(evaluation.out_of_fold(), evaluation.target, share)

@@ -1,0 +1,35 @@
+"""Charts that set recipes side by side."""
+
+import pandas as pd
+
+from core.advice.finding import Finding
+from core.evaluation.comparison import BASELINE, Comparison
+from core.evaluation.metrics import METRICS
+from core.figures.evaluation import folds_in_rows
+from core.figures.style import BLUE, GREY, RED, Chart, bars, intervals
+from core.phrases import figure, joined
+
+_VERDICTS = {"helps": BLUE, "hurts": RED}
+
+
+def compared(found: Comparison, metric: str) -> Chart:
+    spreads = found.spreads(metric)
+    drawn = folds_in_rows(spreads, metric, [GREY if name == BASELINE else BLUE for name in spreads])
+    return Chart(drawn, found.sentence(metric), found.table(metric))
+
+
+def worth(table: pd.DataFrame, metric: str) -> Chart:
+    colours = [_VERDICTS.get(verdict, GREY) for verdict in table["verdict"]]
+    title = f"Gain in {METRICS[metric].label}, with its 95% interval"
+    drawn = intervals(list(table["step"]), table["gain"], table["low"], table["high"], title, colours)
+    said = [f"{str(verdict).capitalize()}: {joined(part['step'], 6)}." for verdict, part in table.groupby("verdict")]
+    return Chart(drawn, " ".join(sorted(said, key=lambda each: not each.startswith("H"))), table)
+
+
+def evidence(finding: Finding) -> Chart:
+    found = finding.evidence
+    marked = [name in finding.columns for name in found.index]
+    colours = [RED if is_it else BLUE if not any(marked) else GREY for is_it in marked]
+    drawn = bars(list(found.index), found, str(found.name), colour=colours, labels=[figure(round(v, 3)) for v in found])
+    drawn.update_layout(height=70 + 26 * len(found), margin_t=6)
+    return Chart(drawn, finding.message, found.rename_axis("what").reset_index())

@@ -1,0 +1,64 @@
+"""Charts for choosing a threshold."""
+
+import numpy as np
+import pandas as pd
+
+from core.evaluation.curves import Confusion
+from core.evaluation.metrics import METRICS
+from core.evaluation.thresholds import Rule, Tradeoff
+from core.explore.thinning import MOST_POINTS
+from core.figures.evaluation import confusion_chart
+from core.figures.style import BLUE, GUIDE, ORANGE, PALETTE, Chart, blank, small
+from core.phrases import figure, percent, quoted
+from core.pipeline.target import Target
+
+
+def matrix(tradeoff: Tradeoff, threshold: float, target: Target) -> Chart:
+    tp, fp, fn, tn = tradeoff.matrix(threshold)
+    counts = np.rint([[tn, fp], [fn, tp]]).astype(int)
+    chart = confusion_chart(Confusion(target.names, counts if target.positive else counts[::-1, ::-1]))
+    sentence = (
+        f"It flags {tp + fp:,.0f} of {tradeoff.rows:,} rows as {quoted(target.names[target.positive or 0])}, and finds "
+        f"{percent(tp / (tp + fn))} of those that are, with {fp:,.0f} false alarms."
+    )
+    return Chart(
+        chart.figure, sentence + " These are the counts expected in deployment." * bool(tradeoff.share), chart.numbers
+    )
+
+
+def against_threshold(tradeoff: Tradeoff, rule: Rule, threshold: float) -> Chart:
+    """The cost, or for the other goals the metrics that they speak of."""
+    names = [rule.metric] * (rule.goal == "metric") + ["precision", "recall"]
+    series = (
+        {"Cost": tradeoff.costs(rule)} if rule.goal == "cost" else {METRICS[n].label: tradeoff.metric(n) for n in names}
+    )
+    x, at = tradeoff.thresholds, tradeoff.position(threshold)
+    even = np.searchsorted(-x, np.linspace(-x[0], -x[-1], MOST_POINTS)).clip(max=len(x) - 1)
+    kept = np.unique([*even, at, int(tradeoff.costs(rule).argmin())])
+    kept = kept if rule.goal == "cost" else kept[kept > 0]  # with no row taken, precision has no meaning
+    drawn = blank(
+        "Threshold", "Cost" if rule.goal == "cost" else "Score", height=340, legend=None if rule.goal == "cost" else ""
+    )
+    for (name, values), colour in zip(series.items(), (BLUE, ORANGE, PALETTE[2]), strict=False):
+        drawn.add_scatter(x=small(x[kept]), y=small(values[kept]), mode="lines", line_color=colour, name=name)
+    drawn.add_vline(threshold, line=GUIDE).update_layout(legend={"orientation": "h", "y": 1, "yanchor": "bottom"})
+    (name, values), usual = next(iter(series.items())), tradeoff.position(tradeoff.usual)
+    sentence = (
+        f"{name} is {figure(values[at])} at {threshold:g}, and {figure(values[usual])} at the usual "
+        f"{tradeoff.usual:g}. That is optimistic if these rows chose the threshold."
+    )
+    return Chart(
+        drawn, sentence, pd.DataFrame({"threshold": x[kept]} | {name: each[kept] for name, each in series.items()})
+    )
+
+
+def outcomes(tradeoffs: dict[str, Tradeoff], rule: Rule, threshold: float) -> pd.DataFrame:
+    """For each set of rows, what the threshold gives."""
+    rows = []
+    for name, each in tradeoffs.items():
+        at = each.position(threshold)
+        scores = {
+            METRICS[metric].label: each.metric(metric)[at] for metric in ("precision", "recall", "f1", "accuracy")
+        }
+        rows.append({"Rows": name, **scores, "Cost for each row": each.costs(rule)[at] / each.rows})
+    return pd.DataFrame(rows)

@@ -1,0 +1,97 @@
+"""Charts of what a model goes by, and of where it fails."""
+
+import numpy as np
+import pandas as pd
+
+from core.evaluation.dependence import Dependence
+from core.evaluation.evaluate import Evaluation, shown
+from core.evaluation.importance import importances
+from core.evaluation.metrics import METRICS
+from core.figures.style import (
+    BLUE,
+    GREY,
+    GUIDE,
+    RED,
+    Chart,
+    bars,
+    blank,
+    colours,
+    intervals,
+    nothing_to_draw,
+    text,
+    ticks,
+)
+from core.phrases import counted, figure, listed, quoted
+from core.pipeline.target import Target
+
+MOST_BARS = 20
+
+
+def importance(evaluation: Evaluation, metric: str) -> Chart:
+    if not evaluation.shuffled:
+        return nothing_to_draw("Shuffling needs several held-out rows in a fold. Use k-fold validation.")
+    table, label = importances(evaluation.shuffled, metric), METRICS[metric].label
+    top = table.head(MOST_BARS)
+    drawn = bars(list(top["column"]), top["loss"], f"{label} lost when shuffled, ± the folds' spread")
+    drawn.update_traces(error_x={"array": top["spread"], "color": GREY, "thickness": 1.2, "width": 3})
+    clear = top["column"][top["loss"] > top["spread"]]
+    sentence = (
+        f"The model leans most on {listed(clear[:3])}." if len(clear) else "No single column matters beyond noise."
+    )
+    sentence += " Columns that say the same can cover for each other, and then both look idle."
+    if any(fold.rows < fold.of_rows for fold in evaluation.shuffled):
+        sentence += f" Each fold shuffles a sample of {evaluation.shuffled[0].rows:,} held-out rows."
+    return Chart(drawn, sentence, table)
+
+
+def coefficients(table: pd.DataFrame, note: str) -> Chart:
+    top = table.sort_values("coefficient", key=np.abs, ascending=False, kind="stable").head(MOST_BARS)
+    names, colour = list(top["column"]), [BLUE if value > 0 else RED for value in top["coefficient"]]
+    if "low" in top:
+        drawn = intervals(
+            names, top["coefficient"], top["low"], top["high"], "Coefficient, with its 95% interval", colour
+        )
+    else:
+        drawn = bars(names, top["coefficient"], "Coefficient", colour=colour)
+    sentence = f"The largest is that of {quoted(names[0])}. Sizes compare only if the columns are scaled. {note}"
+    return Chart(drawn, sentence, table)
+
+
+def dependence(found: Dependence, column: str, target: Target) -> Chart:
+    curves = found.curves[column]
+    curves = curves.iloc[:, :10] if target.positive is None else curves.iloc[:, [target.positive]]
+    levels, palette = curves.index.dtype.kind not in "fiM", colours(target.names)
+    drawn = blank(column, f"Mean {found.measure}", legend=target.name if target.classes else None)
+    for name, values in curves.items():
+        x, mode = (np.arange(len(values)), "markers") if levels else (curves.index, "lines+markers")
+        marker = {"color": palette.get(str(name), BLUE), "size": 13 if levels else 6}
+        drawn.add_scatter(x=x, y=values, mode=mode, marker=marker, name=text(name, 20))
+    if levels:
+        drawn.update_xaxes(**ticks(curves.index))
+    most = curves.iloc[:, int((curves.max() - curves.min()).argmax())]
+    sentence = (
+        f"As {quoted(column)} changes and all else stays, the mean {found.measure} for {quoted(most.name)} runs from "
+        f"{figure(most.min())} to {figure(most.max())}. It is the mean over {counted(found.rows, 'training row')}."
+    )
+    return Chart(drawn, sentence, curves.rename_axis(column).reset_index(allow_duplicates=True))
+
+
+def segments(table: pd.DataFrame, column: str, metric: str, overall: float) -> Chart:
+    about = METRICS[metric]
+    labels = [
+        f"{shown(score)} ({counted(rows, 'row')})" for score, rows in zip(table["score"], table["rows"], strict=True)
+    ]
+    drawn = bars(
+        list(table["segment"]), table["score"], f"{about.label}; the dashed line is for all rows", labels=labels
+    )
+    if not np.isnan(overall):
+        drawn.add_vline(overall, line=GUIDE)
+    judged = table[(table["rows"] >= 10) & table["score"].notna()]
+    if judged.empty:
+        return Chart(drawn, f"No segment of {quoted(column)} has enough rows for this metric.", table)
+    worst = judged.loc[(about.sign * judged["score"]).idxmin()]
+    sentence = (
+        f"Of the segments of {quoted(column)} with 10 rows or more, the model does worst on "
+        f"{quoted(worst['segment'])}: {shown(worst['score'])}, against {shown(overall)} for all rows."
+    )
+    return Chart(drawn, sentence, table)

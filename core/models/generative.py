@@ -1,0 +1,58 @@
+"""Models that describe each class's rows, and predict the class that fits a row best."""
+
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.naive_bayes import GaussianNB
+
+from core.models._base import ModelEntry
+from core.recipe.params import Number, Params
+
+
+def _solver_for_shrinkage(params: Params, rows: int) -> tuple[Params, str | None]:
+    return params | {"solver": "svd" if params["shrinkage"] is None else "lsqr"}, None
+
+
+ENTRIES = [
+    ModelEntry(
+        kind="naive_bayes",
+        label="Naive Bayes",
+        help="Takes the columns as independent and bell-shaped. Very fast; its probabilities are overconfident.",
+        estimators={"classification": GaussianNB},
+        params=(
+            Number(
+                "var_smoothing",
+                "Smoothing",
+                1e-9,
+                1e-15,
+                100,
+                log=True,
+                help="The share of the largest variance that is added to every column's.",
+                sweep=(1e-9, 1e-7, 1e-5, 1e-3, 0.1, 1),
+            ),
+        ),
+        takes_sparse=False,
+        searched=("var_smoothing",),
+    ),
+    ModelEntry(
+        kind="linear_discriminant",
+        label="Linear discriminant (LDA)",
+        help="Straight boundaries between classes that share one covariance. Steady on few rows, with no scaling.",
+        estimators={"classification": LinearDiscriminantAnalysis},
+        params=(
+            Number(
+                "shrinkage",
+                "Shrinkage",
+                None,
+                0,
+                1,
+                words={None: "none", "auto": "by Ledoit and Wolf's rule"},
+                help="From 0 to 1. It steadies the model when there are few rows for the columns.",
+                sweep=(0.01, 0.1, 0.3, 0.5, 0.7, 0.9),
+            ),
+        ),
+        takes_sparse=False,
+        linear=True,
+        adapt=_solver_for_shrinkage,
+        searched=("shrinkage",),
+        restrained={"shrinkage": "auto"},
+    ),
+]

@@ -1,0 +1,138 @@
+"""Fitting several recipes on the same rows, doing once what they have in common."""
+
+import copy
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from sklearn.dummy import DummyClassifier
+from sklearn.model_selection import FixedThresholdClassifier
+
+from core.errors import FoldwiseError
+from core.models.catalog import MODELS, chosen_model
+from core.pipeline.calibration import calibrated, raw_scores
+from core.pipeline.dataset import Dataset
+from core.pipeline.flow import Flow
+from core.pipeline.splits import inner_folds
+from core.pipeline.stages import finished, fit_model, in_running_order, order_columns
+from core.pipeline.target import Target
+from core.recipe.recipe import Model, Recipe, Step
+
+CALIBRATION_FOLDS = 5
+
+
+@dataclass(frozen=True)
+class Fit:
+    flow: Flow
+    estimator: Any
+    notes: tuple[str, ...]
+
+
+class Fitter:
+    """Remembers the latest recipe's steps and ensemble, so recipes that are alike should follow one another."""
+
+    def __init__(self, dataset: Dataset, rows: np.ndarray) -> None:
+        self.dataset, self.rows = dataset, rows
+        self._chain: list[tuple[Any, Flow]] = []
+        self._transformed: dict[bytes, Any] = {}
+        self._ensemble: tuple[Any, Any] = (None, None)
+
+    def flow(self, recipe: Recipe) -> Flow:
+        """After the recipe's steps and the default ones."""
+        target, orders = self.dataset.target, order_columns(self.dataset, recipe)
+        model = chosen_model(recipe.model, target.task) if target else None
+        needs = model and (MODELS[model.kind].takes_gaps, MODELS[model.kind].takes_sparse)
+        steps = in_running_order(recipe)
+        flow = self._link(0, orders, lambda: Flow.of(self.dataset, self.rows, orders))
+        for depth, (number, step) in enumerate(steps, 1):
+            flow = self._then(depth, flow, number, step)
+        return self._link(len(steps) + 1, ("finished", needs), lambda: finished(flow, model))
+
+    def fit(self, recipe: Recipe, labelled: bool = False) -> Fit:
+        """The estimator answers in class positions, or if `labelled` in the target's own labels."""
+        target = self.dataset.needing_target()
+        model, flow = checked_model(recipe.model, target), self.flow(recipe)
+        estimator, notes = self._estimator(flow, model, target if labelled else None)
+        if model.calibration and not isinstance(estimator, DummyClassifier):
+            held_out = self._held_out(recipe, np.unique(np.asarray(flow.y)), labelled)
+            estimator = calibrated(estimator, model.calibration, held_out)
+        if model.threshold is not None and not isinstance(estimator, DummyClassifier):
+            positive = estimator.classes_[target.positive]
+            estimator = FixedThresholdClassifier(estimator, threshold=model.threshold, pos_label=positive)
+            estimator.estimator_ = estimator.estimator
+        return Fit(flow, estimator, (*flow.notes, *notes))
+
+    def transformed(self, rows: np.ndarray) -> Any:
+        """Other rows, through the latest recipe's fitted steps."""
+        key = rows.tobytes()
+        if key not in self._transformed:
+            self._transformed[key] = self._chain[-1][1].transform(self.dataset, rows)
+        return self._transformed[key]
+
+    def _then(self, depth: int, flow: Flow, number: int, step: Step) -> Flow:
+        return self._link(depth, step, lambda: flow.then(number, step))
+
+    def _link(self, depth: int, key: Any, make: Any) -> Flow:
+        if depth >= len(self._chain) or self._chain[depth][0] != key:
+            del self._chain[depth:]
+            self._transformed, self._ensemble = {}, (None, None)
+            self._chain.append((key, make()))
+        return self._chain[depth][1]
+
+    def _estimator(self, flow: Flow, model: Model, labelled_as: Target | None) -> tuple[Any, list[str]]:
+        """A smaller forest is the first trees of a larger one with the same seed."""
+        entry = MODELS[model.kind]
+        if entry.members is None:
+            return fit_model(flow, model, labelled_as)
+        key, size = (family(model), labelled_as is None), entry.resolve(model.params)[entry.members]
+        known, largest = self._ensemble
+        if known == key and len(getattr(largest, "estimators_", ())) >= size:
+            smaller = copy.copy(largest).set_params(**{entry.members: size})
+            smaller.estimators_ = largest.estimators_[:size]
+            return smaller, []
+        estimator, notes = fit_model(flow, model, labelled_as)
+        self._ensemble = key, estimator
+        return estimator, notes
+
+    @cached_property
+    def _inner(self) -> list[tuple["Fitter", np.ndarray]]:
+        structure = self.dataset.structure.of(self.rows, copies_as_groups=True)
+        folds = inner_folds(structure, CALIBRATION_FOLDS, self.dataset.setting.seed)
+        return [(Fitter(self.dataset, self.rows[fit]), self.rows[check]) for fit, check in folds]
+
+    def _held_out(self, recipe: Recipe, classes: np.ndarray, labelled: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """The whole recipe is fitted again in each inner fold, so no resampled copy of a row validates its original."""
+        target = self.dataset.needing_target()
+        plain = recipe.but(model=chosen_model(recipe.model, target.task).but(calibration=None, threshold=None))
+        scored = 0
+        for fitter, check in self._inner:
+            estimator, check = fitter.fit(plain).estimator, check[np.isin(target.y[check], classes)]
+            if len(check) and not isinstance(estimator, DummyClassifier):
+                scored += 1
+                y = target.y[check]
+                yield raw_scores(estimator, fitter.transformed(check), classes), target.labels(y) if labelled else y
+        if not scored:
+            raise FoldwiseError("There are too few rows of each class to calibrate. Switch calibration off.")
+
+
+def family(model: Model) -> Model:
+    """What ensembles that differ only in size have in common."""
+    members = MODELS[model.kind].members
+    return model.but(params={name: value for name, value in model.params.items() if name != members})
+
+
+def checked_model(model: Model | None, target: Target) -> Model:
+    model = chosen_model(model, target.task)
+    if model.calibration and not target.classes:
+        raise FoldwiseError("Calibration needs a target of classes. Switch it off.")
+    if model.threshold is not None and target.positive is None:
+        raise FoldwiseError("A threshold needs a target of two classes. Remove it.")
+    if model.threshold is not None and gives_probabilities(model) and not 0 <= model.threshold <= 1:
+        raise FoldwiseError(f"The threshold {model.threshold:g} is no probability. Give one from 0 to 1.")
+    return model
+
+
+def gives_probabilities(model: Model) -> bool:
+    return bool(model.calibration) or MODELS[model.kind].probabilities

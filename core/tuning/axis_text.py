@@ -1,0 +1,45 @@
+"""An axis of a search space as one line of text, which is how the page edits it."""
+
+import re
+from typing import Any
+
+from pydantic import ValidationError
+
+from core.errors import FoldwiseError
+from core.phrases import quoted
+from core.recipe.search import Axis, Range
+from core.tuning.space import Dial
+
+_RANGE = re.compile(r"\s*(\S+)\s+to\s+([^\s,]+)[\s,]*(log)?[\s,]*(?:(\d+)\s*points?)?\s*", re.IGNORECASE)
+
+
+def written(axis: Axis) -> str:
+    if isinstance(axis, Range):
+        return f"{axis.low:g} to {axis.high:g}{', log' * axis.log}, {axis.points} points"
+    return ", ".join(
+        "null" if value is None else value if isinstance(value, str) else f"{value:.12g}" for value in axis
+    )
+
+
+def parsed(text: str, dial: Dial) -> Axis:
+    """`1, 10, 100`, or `1 to 100`, or `1 to 100, log, 5 points`."""
+    found = _RANGE.fullmatch(text)
+    values = [_value(word) for word in (found.group(1, 2) if found else re.findall(r"[^\s,;]+", text))]
+    for value in values or [""]:
+        if not dial.param.allows(value):
+            raise FoldwiseError(f"{dial.label} must be {dial.param.allowed}, but it is {quoted(value)}.")
+    if not found:
+        return list(dict.fromkeys(map(dial.param.normal, values)))
+    try:
+        return Range(low=values[0], high=values[1], log=bool(found[3]), points=int(found[4] or 5))
+    except ValidationError:
+        raise FoldwiseError(
+            "A range must rise from one number to another, lie above 0 if it is log, and have 2 to 1,000 points."
+        ) from None
+
+
+def _value(word: str) -> Any:
+    try:
+        return float(word)
+    except ValueError:
+        return None if word == "null" else word

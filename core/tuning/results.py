@@ -1,0 +1,155 @@
+"""A search's trials, finished or so far, and what they say."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from core.errors import FoldwiseError
+from core.evaluation.evaluate import shown
+from core.evaluation.metrics import METRICS, Spread
+from core.phrases import counted, figure, listed, quoted
+from core.recipe.params import Number
+from core.recipe.recipe import Recipe
+from core.recipe.search import Range
+from core.tuning.space import Candidate
+from core.tuning.strategies import Plan, is_number
+
+OPTIMISTIC = (
+    "The winner's score is optimistic, because the same folds picked it. "
+    "Nested cross-validation and the test rows give fair ones."
+)
+
+
+@dataclass(frozen=True)
+class Trial:
+    number: int
+    """In the order proposed, which settles ties."""
+    params: Candidate
+    recipe: Recipe = field(repr=False)
+    rows: int
+    scores: dict[str, Spread] = field(repr=False)
+    seconds: float
+    error: str | None
+
+
+@dataclass(frozen=True)
+class Searched:
+    plan: Plan
+    metric: str
+    trials: tuple[Trial, ...]
+    notes: tuple[str, ...] = ()
+
+    @property
+    def finalists(self) -> list[Trial]:
+        """Those that worked, on as many rows as any did."""
+        working = sorted((trial for trial in self.trials if not trial.error), key=lambda trial: trial.number)
+        most = max((trial.rows for trial in working), default=0)
+        return [trial for trial in working if trial.rows == most]
+
+    @property
+    def best(self) -> Trial:
+        return self.best_by(self.metric)
+
+    def best_by(self, metric: str) -> Trial:
+        if not self.finalists:
+            reason = next((trial.error for trial in self.trials), "None was finished.")
+            raise FoldwiseError(f"No candidate worked. {reason}")
+        return max(self.finalists, key=lambda trial: METRICS[metric].merit(trial.scores[metric].mean))
+
+    def show(self, path: str, value: Any) -> str:
+        param = self.plan.dials[path].param
+        return (
+            figure(value)
+            if is_number(value)
+            else param.show(param.normal(value))
+            if param.allows(value)
+            else str(value)
+        )
+
+    def described(self, params: Candidate) -> str:
+        return ", ".join(f"{path.removeprefix('model.')} = {self.show(path, value)}" for path, value in params.items())
+
+    def sentence(self) -> str:
+        best = self.best
+        return (
+            f"Of {counted(len(self.trials), 'trial')}, the best {METRICS[self.metric].label} is "
+            f"{shown(best.scores[self.metric].mean)}, with {quoted(self.described(best.params), 300)}."
+        )
+
+    def table(self) -> pd.DataFrame:
+        """The best first, and failures last."""
+        others = [name for name in self.best.scores if name != self.metric and not METRICS[name].average]
+        numeric = {path: all(is_number(t.params.get(path, 0)) for t in self.trials) for path in self.plan.dials}
+
+        def row(trial: Trial) -> dict[str, Any]:
+            params = {path: v if numeric[path] else self.show(path, v) for path, v in trial.params.items()}
+            own = trial.scores[self.metric]
+            return {
+                "Trial": trial.number,
+                **dict.fromkeys(self.plan.dials) | params,
+                METRICS[self.metric].label: own.mean,
+                "± spread": own.std,
+                "Rows": trial.rows,
+                "Seconds": trial.seconds,
+                **{METRICS[name].label: trial.scores[name].mean for name in others},
+            }
+
+        merit = METRICS[self.metric].merit
+        ranked = sorted(
+            self.trials, key=lambda t: (bool(t.error), -t.rows, -merit(t.scores[self.metric].mean), t.number)
+        )
+        return pd.DataFrame(map(row, ranked))
+
+    def failures(self) -> pd.DataFrame:
+        failed = [(t.number, self.described(t.params), t.error) for t in self.trials if t.error]
+        return pd.DataFrame(failed, columns=["Trial", "Parameters", "Reason"])
+
+    def winners(self) -> pd.DataFrame:
+        """Which candidate each metric would pick."""
+        picked = {name: self.best_by(name) for name in self.best.scores}
+        return pd.DataFrame(
+            {
+                "Metric": METRICS[name].label,
+                "Best score": trial.scores[name].mean,
+                "Trial": trial.number,
+                "Parameters": self.described(trial.params),
+                "The same winner": trial.scores[name].mean == self.best.scores[name].mean,
+            }
+            for name, trial in picked.items()
+            if not np.isnan(trial.scores[name].mean)
+        )
+
+    def edge_warning(self) -> str | None:
+        edges = [path for path, value in self.best.params.items() if is_number(value) and self._on_edge(path, value)]
+        if not edges:
+            return None
+        return f"The winner lies on the edge of the range of {listed(edges)}. A better value may lie beyond."
+
+    def _on_edge(self, path: str, value: float) -> bool:
+        param, axes = self.plan.dials[path].param, [space[path] for space in self.plan.spaces if path in space]
+        ends = [end for axis in axes for end in ((axis.low, axis.high) if isinstance(axis, Range) else axis)]
+        numbers: list[Any] = sorted(filter(is_number, ends))
+        if not isinstance(param, Number) or len(set(numbers)) < 2 or value in (param.low, param.high):
+            return False
+        scale: Any = np.log if numbers[0] > 0 and any(getattr(axis, "log", param.log) for axis in axes) else float
+        place = (scale(value) - scale(numbers[0])) / (scale(numbers[-1]) - scale(numbers[0]))
+        margin = 0.03 * any(isinstance(axis, Range) for axis in axes) + 1e-9
+        return place < margin or (place > 1 - margin and None not in ends)
+
+    def to_data(self) -> dict[str, Any]:
+        """What `metrics.json` has under `search`."""
+
+        def known(trial: Trial) -> float | None:
+            return mean if np.isfinite(mean := trial.scores[self.metric].mean) else None
+
+        trials = sorted(self.trials, key=lambda trial: trial.number)
+        return {
+            "kind": self.plan.search.kind,
+            "metric": self.metric,
+            "best_params": self.best.params,
+            "best_score": known(self.best),
+            "trials": [{"params": t.params, "score": known(t), "rows": t.rows, "error": t.error} for t in trials],
+            "notes": list(filter(None, [OPTIMISTIC, self.edge_warning(), *self.notes])),
+        }

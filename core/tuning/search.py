@@ -1,0 +1,170 @@
+"""Running a recipe's search on its training rows."""
+
+import time
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass
+
+import numpy as np
+from sklearn.utils import resample
+
+from core.errors import FoldwiseError
+from core.evaluation.engine import each_tried, pool_for
+from core.evaluation.metrics import METRICS, chosen_metric, metrics_for
+from core.evaluation.timing import Timing, timing
+from core.jobs.pool import WORTH_STARTING, Pool, cores
+from core.phrases import counted, duration
+from core.pipeline.dataset import Dataset
+from core.pipeline.fitter import family
+from core.pipeline.schemes import comparable
+from core.pipeline.splits import Fold
+from core.progress import Progress, publish, silent
+from core.recipe.recipe import Recipe
+from core.recipe.search import Search
+from core.tuning.results import Searched, Trial
+from core.tuning.space import Candidate, applied, default_space, dials_of
+from core.tuning.strategies import METHODS, Plan, draws
+
+
+def planned(dataset: Dataset, recipe: Recipe) -> Searched:
+    """The recipe's search, or the default one, checked and with no trial yet."""
+    search, target, setting = recipe.search or Search(), dataset.needing_target(), dataset.setting
+    spaces = search.space or (default_space(recipe, setting),)
+    dials = {path: dial for space in spaces for path, dial in dials_of(space, recipe, setting).items()}
+    if not all(spaces):
+        raise FoldwiseError("The search varies nothing. Choose a parameter.")
+    fewest = 2 * comparable(recipe.cv).folds * max(len(target.classes), 1)
+    plan = Plan(search, spaces, dials, setting.seed if search.seed is None else search.seed, len(dataset.train), fewest)
+    return Searched(plan, chosen_metric(search.metric or recipe.metric, target), ())
+
+
+@dataclass(frozen=True)
+class Estimate:
+    candidates: int
+    fits: int
+    seconds: float
+    exact: bool
+
+    @property
+    def sentence(self) -> str:
+        about = "" if self.exact else "About "
+        work = f"{counted(self.candidates, 'candidate')}, {counted(self.fits, 'fit')}"
+        return f"{about}{work}, roughly {duration(self.seconds)}."
+
+
+def estimate(dataset: Dataset, recipe: Recipe, pace: Timing | None = None) -> Estimate:
+    plan, pace = planned(dataset, recipe).plan, pace or timing(dataset, recipe)
+    recipes, folds = _rehearsed(dataset, recipe, plan), len(dataset.folds(comparable(recipe.cv), []))
+    steps = {(each.model_dump_json(include={"steps"}), share) for each, share in recipes}
+    models = {(each.but(model=each.model and family(each.model)).digest(), share) for each, share in recipes}
+    seconds = folds * (pace.steps * sum(share for _, share in steps) + pace.model * sum(share for _, share in models))
+    seconds = min(seconds, seconds / cores() + WORTH_STARTING, plan.search.seconds or np.inf)
+    exact = plan.search.kind in ("grid", "random")
+    return Estimate(len({each.digest() for each, _ in recipes}), len(recipes) * folds, seconds, exact)
+
+
+def _rehearsed(dataset: Dataset, recipe: Recipe, plan: Plan) -> list[tuple[Recipe, float]]:
+    """What the strategy would try, each with its share of the rows, if scores came at random."""
+    random = np.random.default_rng(0)
+    found: dict[tuple[str, int | None], tuple[Candidate, float]] = {}
+
+    def judge(candidates: Sequence[Candidate], rows: int | None = None) -> list[float]:
+        keys = [(repr(sorted(params.items())), rows) for params in candidates]
+        for key, params in zip(keys, candidates, strict=True):
+            found.setdefault(key, (params, random.random()))
+        return [found[key][1] for key in keys]
+
+    if plan.search.kind == "tpe":
+        judge(plan.drawn(draws(plan.search)))
+    else:
+        METHODS[plan.search.kind].run(plan, judge)
+    bare = recipe.bare()
+    tried = [
+        (applied(bare, params, dataset.setting)[0], (rows or plan.rows) / plan.rows)
+        for (_, rows), (params, _) in found.items()
+    ]
+    return list({(each.digest(), share): (each, share) for each, share in tried}.values())
+
+
+def search(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Searched:
+    """Each trial is published as it ends, so that a cancelled search keeps those that did."""
+    with pool_for(dataset) as pool:
+        return search_on(pool, dataset, recipe, progress)
+
+
+def search_on(pool: Pool, dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Searched:
+    """The pool may hold the same table with another split."""
+    judge = _Judge(pool, dataset, recipe, progress)
+    with suppress(_OutOfTime):
+        METHODS[judge.plan.search.kind].run(judge.plan, judge)
+    found = Searched(judge.plan, judge.metric, tuple(judge.trials.values()), tuple(dict.fromkeys(judge.notes)))
+    if np.isnan(found.best.scores[found.metric].mean):
+        raise FoldwiseError(f"{METRICS[found.metric].label} has no value for any candidate. Search by another metric.")
+    return found
+
+
+class _OutOfTime(Exception):
+    pass
+
+
+class _Judge:
+    def __init__(self, pool: Pool, dataset: Dataset, recipe: Recipe, progress: Progress) -> None:
+        empty = planned(dataset, recipe)
+        self.plan, self.metric, self.started = empty.plan, empty.metric, time.perf_counter()
+        self.trials: dict[tuple[str, int], Trial] = {}
+        self.notes: list[str] = []
+        self._pool, self._dataset, self._recipe, self._progress = pool, dataset, recipe.bare(), progress
+        self._folds, self._fits = dataset.folds(comparable(recipe.cv), self.notes), 0
+        self._expected = len(_rehearsed(dataset, recipe, self.plan)) * len(self._folds)
+        # Enough candidates in a piece of work to make up for fitting its steps, and few enough to see results come.
+        self._batch = 1
+        with suppress(FoldwiseError):  # the recipe as it stands may fail where its candidates work
+            pace = timing(dataset, recipe)
+            self._batch = int(np.clip(max(0.5, 10 * pace.steps) / pace.model, 1, 50))
+
+    def __call__(self, candidates: Sequence[Candidate], rows: int | None = None) -> list[float]:
+        size, keys = rows or self.plan.rows, []
+        new: dict[tuple[str, int], tuple[Recipe, Candidate]] = {}
+        for candidate in candidates:
+            recipe, params = applied(self._recipe, candidate, self._dataset.setting)
+            keys.append(key := (recipe.digest(), size))
+            if key not in self.trials:
+                new.setdefault(key, (recipe, params))
+        if new:
+            self._try(new, self._folds if rows is None else self._subsampled(rows / self.plan.rows))
+        return [METRICS[self.metric].merit(self.trials[key].scores[self.metric].mean) for key in keys]
+
+    def _try(self, new: dict[tuple[str, int], tuple[Recipe, Candidate]], folds: list[Fold]) -> None:
+        keys, first, names = (
+            list(new),
+            len(self.trials) + 1,
+            [m.name for m in metrics_for(self._dataset.needing_target())],
+        )
+
+        def report(share: float, doing: str) -> None:
+            fits, budget = self._fits + round(share * len(new) * len(folds)), self.plan.search.seconds or np.inf
+            spent = time.perf_counter() - self.started
+            if spent > budget and share < 1 and any(not trial.error for trial in self.trials.values()):
+                self.notes.append(f"The time budget ended the search after {counted(len(self.trials), 'trial')}.")
+                raise _OutOfTime
+            self._progress(
+                max(fits / self._expected, spent / budget), f"{fits:,} of {max(self._expected, fits):,} fits"
+            )
+
+        report(0, "")
+        recipes = [recipe for recipe, _ in new.values()]
+        with closing(each_tried(self._pool, recipes, folds, report, self._batch)) as results:
+            for i, tried in results:
+                scores = {name: tried.cv(name) for name in names}
+                trial = Trial(first + i, new[keys[i]][1], tried.recipe, keys[i][1], scores, tried.seconds, tried.error)
+                self.trials[keys[i]] = trial
+                publish(self._progress, trial)
+        self._fits += len(new) * len(folds)
+
+    def _subsampled(self, share: float) -> list[Fold]:
+        """As scikit-learn's halving does it."""
+
+        def some(rows: np.ndarray) -> np.ndarray:
+            return resample(rows, replace=False, random_state=self.plan.seed, n_samples=max(int(share * len(rows)), 1))
+
+        return [(some(train), some(check)) for train, check in self._folds]

@@ -1,0 +1,42 @@
+"""What would make the score a lie, and what each step is worth."""
+
+import streamlit as st
+
+from core.advice.sample import MOST_ROWS
+from core.advice.worth import worth_of_steps
+from ui import advice
+from ui.evaluating import evaluated, metric_picker
+from ui.jobs import computed, is_small
+from ui.navigation import next_step
+from ui.shell import contained
+from ui.state import need_table, need_target
+from ui.widgets import sections
+
+st.title("Advisor")
+workspace, dataset = need_table(), need_target()
+recipe = workspace.recipe
+
+if sections("advisor:section", "Findings", "What is each step worth?") == "Findings":
+    found = advice.findings(workspace)
+    standing = [each for each in found if each.key not in recipe.dismissed]
+    for finding in standing:
+        advice.card(workspace, finding)
+    if not standing:
+        st.success("The advisor finds nothing that would make the score a lie.", icon=":material/check:")
+    advice.dismissed(workspace, [each for each in found if each not in standing])
+    st.caption(
+        "It looks for leaks, ids, repeated entities and rows, drift over time, imbalance and unsuited steps"
+        f"{f', in a sample of {MOST_ROWS:,} training rows' * (len(dataset.train) > MOST_ROWS)}; and, once the "
+        "recipe is cross-validated, for a lack of signal and for overfitting. It never reads a test row's target."
+    )
+    with contained():
+        evaluated(dataset, recipe)
+elif any(place.step.enabled for place in recipe.places()):
+    metric = metric_picker(workspace)
+    if worth := computed(
+        "worth", "Weighing each step", worth_of_steps, dataset, recipe.bare(), unasked=is_small(dataset), outdated=False
+    ):
+        advice.worth(worth, metric, "worth-of-steps")
+else:
+    st.info("The recipe has no steps yet.")
+next_step("compare", "compare models")

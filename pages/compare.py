@@ -1,0 +1,114 @@
+"""Models, remedies for a rare class, and earlier runs, side by side."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.evaluation.comparison import Comparison, adopting, compare_models, compare_remedies
+from core.evaluation.runs import runs_table
+from core.evaluation.timing import SAMPLE_ROWS
+from core.figures.class_curves import overlaid
+from core.figures.comparison import compared
+from core.figures.evaluation import majority_sentence
+from core.models.catalog import MODELS, models_for
+from ui import charts
+from ui.evaluating import fitted_part, metric_picker
+from ui.jobs import computed, is_small
+from ui.navigation import link, next_step
+from ui.results import score_table
+from ui.state import edit, need_table, need_target, session
+from ui.text import remark, say
+from ui.widgets import pick, pick_many, sections
+
+_USUAL = (
+    "logistic",
+    "linear",
+    "ridge",
+    "knn",
+    "svm",
+    "tree",
+    "forest",
+    "boosting",
+    "naive_bayes",
+    "linear_discriminant",
+)
+
+st.title("Compare")
+workspace, dataset = need_table(), need_target()
+recipe, target = fitted_part(dataset, workspace.recipe), dataset.needing_target()
+run = partial(computed, unasked=is_small(dataset), outdated=False)
+section = sections("compare:section", "Models", *["Imbalance"] * bool(target.classes), "Runs so far")
+
+
+def offer(found: Comparison, metric: str, key: str) -> None:
+    working = [name for name in found.spreads(metric) if name in found.tried and not found.tried[name].error]
+    if working:
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            chosen = found.tried[pick("Go on with", working, key, width=300)].recipe
+            label = "It is in the recipe" if chosen == recipe else "Put it in the recipe"
+            st.button(
+                label, type="primary", disabled=chosen == recipe, on_click=edit, args=(lambda r: adopting(r, chosen),)
+            )
+    remark(*found.notes)
+
+
+if section == "Models":
+    entries = models_for(target.task, len(target.classes))
+    quick = [
+        each.kind
+        for each in entries
+        if each.kind in _USUAL and (each.growth < 1.5 or len(dataset.train) <= SAMPLE_ROWS)
+    ]
+    usual = list(dict.fromkeys([recipe.model.kind if recipe.model else quick[0], *quick]))
+    kinds = pick_many(
+        "Models", [each.kind for each in entries], "compare:models", usual, format_func=lambda kind: MODELS[kind].label
+    )
+    metric = metric_picker(workspace)
+    if kinds and (found := run("compare", "Comparing models", compare_models, dataset, recipe, kinds)):
+        charts.show(compared(found, metric), "models")
+        offer(found, metric, "compare:model")
+        score_table(
+            found.table(metric), "Each model's mean, spread and time, and its gap to the best", height="content"
+        )
+        remark(
+            "All run on the same folds and steps. Gaps are judged by the corrected resampled t-test, "
+            "adjusted by Holm's method."
+        )
+elif section == "Imbalance":
+    say(majority_sentence(dataset))
+    if found := run("remedies", "Comparing remedies", compare_remedies, dataset, recipe):
+        charts.show(compared(found, "balanced_accuracy"), "remedies")
+        shown = ["roc_auc_ovr", "f1_macro"] if target.positive is None else ["recall", "precision", "f1", "roc_auc"]
+        score_table(
+            found.means(["balanced_accuracy", "accuracy", *shown, "brier_score"]), "Each remedy by several metrics"
+        )
+        offer(found, "balanced_accuracy", "compare:remedy")
+        remark(
+            "Only each fold's training rows are resampled. Remedies mostly move the cut between the classes, "
+            "as a threshold on the Decide page does without bending the probabilities."
+        )
+elif runs := {run.number: run for run in session().runs}:
+    score_table(runs_table(list(runs.values()), metric_picker(workspace)), "The runs so far")
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        run = runs[pick("Run", list(reversed(runs)), "compare:run", format_func=lambda n: runs[n].title, width=420)]
+        st.button(
+            "Bring its recipe back",
+            disabled=run.recipe == workspace.recipe,
+            on_click=edit,
+            args=(lambda _: run.recipe,),
+        )
+    if target.classes:
+        numbers = pick_many(
+            "Curves of",
+            list(runs),
+            f"compare:curves:{max(runs)}",
+            list(runs)[-4:],
+            format_func=lambda n: runs[n].title,
+            max_selections=8,
+        )
+        chosen = [runs[number] for number in numbers]
+        charts.pair(overlaid(chosen, "roc"), "runs-roc", overlaid(chosen, "precision_recall"), "runs-precision-recall")
+else:
+    st.info("Each recipe that you cross-validate is listed here.")
+    link("evaluate", "Evaluate the recipe")
+next_step("tune", "tune the parameters")

@@ -1,0 +1,55 @@
+"""Where to cut the score, given what each kind of mistake costs."""
+
+import streamlit as st
+
+from core.evaluation.engine import with_model
+from core.evaluation.thresholds import Tradeoff, out_of_fold_tradeoff
+from core.figures import thresholds as figures
+from ui import charts, results
+from ui.deciding import rule_form, slider
+from ui.evaluating import evaluated
+from ui.navigation import next_step
+from ui.shell import contained
+from ui.state import edit, need_table, need_target, session, view
+
+st.title("Decide")
+workspace, dataset = need_table(), need_target()
+recipe, target = with_model(workspace.recipe, dataset), dataset.needing_target()
+
+if target.positive is None:
+    st.info("A threshold needs a target of two classes. Clean and derive can make one, such as above or below a value.")
+elif evaluation := evaluated(dataset, recipe):
+    form, result = st.columns([1, 3], gap="medium")
+    with form, st.container(border=True):
+        rule, share = rule_form(evaluation)
+    with result, contained():
+        tradeoff = view(out_of_fold_tradeoff, evaluation, share)
+        threshold = slider(tradeoff, rule)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            held = evaluation.threshold
+            label = f"{threshold:g} is in the recipe" if held == threshold else f"Use {threshold:g} as the threshold"
+            st.button(
+                label,
+                type="primary",
+                disabled=held == threshold,
+                on_click=edit,
+                args=(lambda _: recipe.with_threshold(threshold),),
+            )
+            if held is not None:
+                st.button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))
+            st.caption("It then holds in every metric and chart, and in the pickle.")
+        charts.pair(
+            figures.matrix(tradeoff, threshold, target),
+            "decision",
+            figures.against_threshold(tradeoff, rule, threshold),
+            "threshold",
+        )
+        judged = {"Out of fold (optimistic)": tradeoff}
+        if evaluation.test and held == threshold and evaluation.digest in session().test_looks:
+            judged["Test (fair)"] = Tradeoff.of(evaluation.test.predictions, target, share)
+        results.score_table(figures.outcomes(judged, rule, threshold), "What the threshold gives")
+        if held == threshold:
+            results.test_button(evaluation)
+        elif evaluation.test:
+            st.caption("Once the threshold is in the recipe, the test rows can give its fair scores.")
+next_step("export", "download the pipeline")

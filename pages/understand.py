@@ -1,0 +1,79 @@
+"""What the model goes by, and where it fails."""
+
+from functools import partial
+
+import streamlit as st
+
+from core.evaluation import segments
+from core.evaluation.coefficients import coefficients, has_coefficients
+from core.evaluation.dependence import partial_dependence
+from core.evaluation.evaluate import evaluate, shown
+from core.evaluation.importance import MOST_COLUMNS
+from core.evaluation.metrics import score
+from core.figures import understanding as figures
+from core.figures.tables import beside_rows
+from core.phrases import counted, quoted
+from ui import charts
+from ui.evaluating import evaluated, fitted_part, metric_picker
+from ui.jobs import computed, is_small
+from ui.navigation import next_step
+from ui.state import edit, need_table, need_target, view
+from ui.text import remark, say
+from ui.widgets import pick, sections
+
+st.title("Understand")
+workspace, dataset = need_table(), need_target()
+recipe, target = workspace.recipe.bare(), dataset.needing_target()
+plain, run = fitted_part(dataset, recipe), partial(computed, unasked=is_small(dataset), outdated=False)
+linear = ["Coefficients"] * bool(plain.model and has_coefficients(plain.model))
+section = sections("understand:section", "Importance", *linear, "Partial dependence", "Worst rows", "Segments")
+
+if section == "Importance":
+    metric = metric_picker(workspace)
+    if explained := run("explain", "Shuffling each column", partial(evaluate, explain=True), dataset, recipe):
+        charts.show(view(figures.importance, explained, metric), "importance")
+elif section == "Coefficients":
+    if found := run("coefficients", "Coefficients", coefficients, dataset, plain):
+        name = pick("For", list(found.tables), "understand:class", width=240, disabled=len(found.tables) == 1)
+        charts.show(figures.coefficients(found.tables[name], found.note), "coefficients")
+        charts.table(found.tables[name], "Every coefficient")
+elif section == "Partial dependence":
+    if (curves := run("dependence", "Partial dependence", partial_dependence, dataset, plain)) and curves.curves:
+        column = pick("Column", curves.by_effect(), "understand:column", width=320)
+        charts.show(figures.dependence(curves, column, target), "partial-dependence")
+elif evaluation := evaluated(dataset, recipe):
+    predictions = evaluation.out_of_fold()
+    if section == "Worst rows":
+        worst = segments.worst(predictions)
+        say(
+            f"The {counted(len(worst.rows), 'row')} predicted worst out of fold. Look for wrong labels, and "
+            "for what no column tells."
+        )
+        rows = beside_rows(segments.answers(worst, dataset), dataset.table, worst.rows)
+        charts.table(rows, "The worst-predicted rows", index=True, height=520)
+    else:
+        names = [name for name in dataset.table.names() if name != target.name] or [target.name]
+        with st.container(horizontal=True, wrap=False):
+            usual = next((name for name in names if dataset.table.kinds[name] in ("categorical", "boolean")), None)
+            column, metric = (
+                pick("For each level of", names, "understand:segment", usual, width=260),
+                metric_picker(workspace),
+            )
+        table = segments.by_segment(predictions, dataset, column, metric)
+        charts.show(figures.segments(table, column, metric, score(predictions, target)[metric]), "segments")
+        if target.positive is not None:
+            within = segments.grouped_auc(predictions, dataset, column)
+            say(
+                f"Averaged within each value of {quoted(column)}, ROC AUC is {shown(within.mean)} over "
+                f"{counted(within.groups, 'group')}. Skipped, for having one class only: {within.skipped:,}."
+            )
+            st.button(
+                "Make that a metric",
+                help="It then stands beside the others, and a search can go by it.",
+                disabled=not within.groups or recipe.auc_within == column,
+                on_click=edit,
+                args=(lambda r: r.but(auc_within=column, metric="roc_auc_within"),),
+            )
+if section in ("Importance", "Partial dependence") and len(dataset.sorts) > MOST_COLUMNS:
+    remark(f"This covers the {MOST_COLUMNS} columns that are most linked to the target, of {len(dataset.sorts):,}.")
+next_step(*(("export", "download the pipeline") if target.positive is None else ("decide", "set the threshold")))
