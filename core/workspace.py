@@ -12,6 +12,7 @@ from core.pipeline.fitter import checked_model
 from core.pipeline.table_phase import run_table_phase
 from core.recipe.history import History
 from core.recipe.recipe import Recipe
+from core.table.cells import Cells
 from core.table.read import read_cells, type_cells
 from core.table.source import Source
 from core.table.table import Table
@@ -53,6 +54,10 @@ class Workspace:
     def table(self) -> Table:
         """As it was read."""
         return self._table_of(self.recipe)
+
+    @property
+    def cells(self) -> Cells:
+        return self._cells_of(self.recipe)
 
     @property
     def prepared(self) -> Table:
@@ -106,11 +111,12 @@ class Workspace:
             chosen_metric(recipe.metric, dataset.target)
         return self._trials.get(plain.digest(), lambda: try_recipe(dataset, plain))
 
+    def _cells_of(self, recipe: Recipe) -> Cells:
+        layout = recipe.read.layout_only()
+        return self._cells.get(layout.model_dump_json(), lambda: read_cells(self.source, layout))
+
     def _table_of(self, recipe: Recipe) -> Table:
-        options, layout = recipe.read, recipe.read.layout_only()
-
-        def read() -> Table:
-            cells = self._cells.get(layout.model_dump_json(), lambda: read_cells(self.source, layout))
-            return type_cells(self.source, cells, options)
-
-        return self._tables.get(options.model_dump_json(), read)
+        options = recipe.read
+        return self._tables.get(
+            options.model_dump_json(), lambda: type_cells(self.source, self._cells_of(recipe), options)
+        )

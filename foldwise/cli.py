@@ -2,12 +2,14 @@
 
 import argparse
 import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
 from core.errors import FoldwiseError
+from core.jobs.cluster import VARIABLE
 from foldwise import commands
 
 
@@ -33,13 +35,36 @@ def _parser() -> argparse.ArgumentParser:
     what.add_argument("--target", metavar="COLUMN", help="predict this column with the suggested recipe")
     what.add_argument("--recipe", type=Path, metavar="FILE", help="follow this recipe")
     fit.add_argument("--out", type=Path, metavar="DIR", required=True)
-    fit.set_defaults(run=lambda given: commands.fit(given.file, given.target, given.recipe, given.out))
+    fit.add_argument("--rows", choices=["all", "train"], default="all", help="what the pickle is fitted on")
+    fit.add_argument("--steps-only", action="store_true", help="leave the model out of the pickle")
+    fit.add_argument(
+        "--tables", choices=["csv", "parquet"], help="also write the transformed table and the out-of-fold predictions"
+    )
+    fit.add_argument("--verify", action="store_true", help="check the pickle in a process that cannot import Foldwise")
+    fit.set_defaults(
+        run=lambda given: commands.fit(
+            given.file, given.target, given.recipe, given.out, given.rows, given.steps_only, given.tables, given.verify
+        )
+    )
 
-    predict = choices.add_parser("predict", help="score a file with a bundle that you trust")
+    predict = choices.add_parser("predict", help="score a file, or a folder of files, with a bundle that you trust")
     predict.add_argument("bundle", type=Path, metavar="DIR")
     predict.add_argument("file", type=Path, metavar="FILE")
     predict.add_argument("--out", type=Path, metavar="FILE", required=True)
-    predict.set_defaults(run=lambda given: commands.predict(given.bundle, given.file, given.out))
+    predict.add_argument("--encoding", metavar="NAME", help="of the text, if it is not to be detected")
+    predict.set_defaults(run=lambda given: commands.predict(given.bundle, given.file, given.out, given.encoding))
+
+    worker = choices.add_parser("worker", help="start Dask workers that can run Foldwise's fits")
+    worker.add_argument("address", metavar="SCHEDULER", help="such as tcp://127.0.0.1:8786")
+    worker.add_argument("--host", default="127.0.0.1", help="the address that they listen on (default: 127.0.0.1)")
+    worker.add_argument(
+        "--processes", type=int, default=os.cpu_count() or 1, metavar="N", help="(default: one for each core)"
+    )
+    worker.set_defaults(run=lambda given: commands.worker(given.address, given.host, given.processes))
+
+    for each in (parser, fit, predict):
+        why = f"run fits and folders on this Dask cluster (default: ${VARIABLE}, or else this machine)"
+        each.add_argument("--scheduler", metavar="ADDRESS", default=argparse.SUPPRESS, help=why)
     return parser
 
 
@@ -49,6 +74,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         given = _parser().parse_args(argv)
+        if "scheduler" in given:
+            os.environ[VARIABLE] = given.scheduler  # so that the app's workers have it too
         given.run(given)
     except FoldwiseError as error:
         print("foldwise:", *str(error).splitlines(), file=sys.stderr)

@@ -1,9 +1,10 @@
 """What each command does. Each imports only what it needs, so that none waits for the others' libraries."""
 
 import json
+import os
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from core.errors import FoldwiseError
 from foldwise import APP_ROOT
@@ -30,20 +31,41 @@ def inspect(file: Path, recipe_file: Path | None) -> None:
     print(json.dumps(inspection(table), indent=2, ensure_ascii=False))
 
 
-def fit(file: Path, target: str | None, recipe_file: Path | None, out: Path) -> None:
+def fit(
+    file: Path,
+    target: str | None,
+    recipe_file: Path | None,
+    out: Path,
+    rows: Literal["all", "train"] = "all",
+    steps_only: bool = False,
+    tables: Literal["csv", "parquet"] | None = None,
+    verify: bool = False,
+) -> None:
+    from core.delivery.deliver import deliver
+    from core.delivery.tables import predictions_file, transformed_file
+    from core.delivery.verify import Probe
     from core.evaluation.evaluate import shown
-    from core.export.bundle import build_bundle
+    from core.evaluation.metrics import chosen_metric
+    from core.export.bundle import Contents
     from core.pipeline.dataset import dataset_of
     from core.pipeline.suggest import suggested
     from core.recipe.recipe import Recipe
-    from core.table.read import read_table
+    from core.table.read import read_cells, type_cells
     from core.table.source import Source
 
-    recipe = _recipe(recipe_file) if recipe_file else Recipe(target=target)
-    table = read_table(Source.from_path(file), recipe.read)
-    dataset = dataset_of(table, recipe)
-    bundle = build_bundle(dataset, recipe if recipe_file else suggested(dataset, recipe))
+    recipe, source = _recipe(recipe_file) if recipe_file else Recipe(target=target), Source.from_path(file)
+    table = type_cells(source, cells := read_cells(source, recipe.read), recipe.read)
+    dataset, probe = dataset_of(table, recipe), Probe.of(cells, table) if verify else None
+    done = deliver(
+        dataset, recipe if recipe_file else suggested(dataset, recipe), Contents(rows, not steps_only), probe
+    )
+    bundle = done.bundle
+    if tables:
+        bundle.files[f"transformed.{tables}"] = transformed_file(dataset, done.recipe, tables)
+    if tables and bundle.evaluation:
+        bundle.files[f"out-of-fold.{tables}"] = predictions_file(dataset, done.recipe, bundle.evaluation, tables)
     bundle.write(out)
+
     for note in table.notes:
         print(f"Note: {note.text}")
         if note.check and note.fix:
@@ -51,28 +73,61 @@ def fit(file: Path, target: str | None, recipe_file: Path | None, out: Path) -> 
             print(f'      {note.fix.label} with "read": {options} in the recipe.')
     for remark in bundle.notes:
         print(f"Note: {remark}")
+    for finding in (each for each in done.findings if each.key not in recipe.dismissed):
+        print(f"Finding ({finding.kind}): {finding.message}")
+    for line in filter(None, [done.searched and done.searched.sentence(), done.verified]):
+        print(line)
     if bundle.evaluation:
-        metric, test = bundle.evaluation.metrics[0].name, bundle.evaluation.test
+        metric, test = chosen_metric(recipe.metric, bundle.evaluation.target), bundle.evaluation.test
         print(
             bundle.evaluation.verdict(metric), f"On the test rows it is {shown(test.scores[metric])}." if test else ""
         )
     print(f"Wrote {', '.join(bundle.files)} to {out}")
 
 
-def predict(bundle: Path, file: Path, out: Path) -> None:
-    from core.export.files import to_csv, write_atomically
-    from core.export.score import score_file
-    from core.table.source import Source
+def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) -> None:
+    from core.export.score import Shipped
+    from core.export.stream import score_folder, score_path
 
     if out.resolve() == file.resolve():
         raise FoldwiseError("--out names the input file, which would be overwritten. Choose another name.")
     if out.suffix.lower() in (".xlsx", ".xls", ".gz", ".zip"):
         raise FoldwiseError(f"--out cannot end in {out.suffix}: the output is CSV, or Parquet if it ends in .parquet.")
-    scored = score_file(bundle, Source.from_path(file))
-    write_atomically(out, scored.frame.to_parquet() if out.suffix == ".parquet" else to_csv(scored.frame))
-    for warning in scored.warnings:
-        print(f"Note: {warning}", file=sys.stderr)
-    print(f"Wrote {len(scored.frame):,} rows to {out}")
+    if file.is_dir():
+        done = score_folder(bundle, file, out, encoding)
+    else:
+        done = [score_path(Shipped.from_folder(bundle), file, out, encoding)]
+    for written in (each for each in done if not each.error):
+        for warning in written.warnings:
+            print(f"Note{f' on {written.out.name}' * file.is_dir()}: {warning}", file=sys.stderr)
+        print(f"Wrote {written.rows:,} rows to {written.out}", *filter(None, [written.verdict]), sep="\n")
+    if errors := [each.error for each in done if each.error]:
+        raise FoldwiseError(f"{len(errors)} of {len(done)} files were not scored. {' '.join(errors[:3])}")
+
+
+def worker(scheduler: str, host: str, processes: int) -> None:
+    """Dask's own worker command, in a process that can import `core`."""
+    from core.jobs.cluster import need_dask
+
+    need_dask()
+    from distributed.cli.dask_worker import main
+
+    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(APP_ROOT), os.environ.get("PYTHONPATH")]))
+    os.environ.pop("FOLDWISE_SCHEDULER", None)
+    main(
+        [
+            scheduler,
+            "--host",
+            host,
+            "--nworkers",
+            str(processes),
+            "--nthreads",
+            "1",
+            "--no-dashboard",
+            "--dashboard-address",
+            f"{host}:0",
+        ]
+    )
 
 
 def _recipe(path: Path) -> "Recipe":

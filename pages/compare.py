@@ -36,7 +36,7 @@ _USUAL = (
 st.title("Compare")
 workspace, dataset = need_table(), need_target()
 recipe, target = fitted_part(dataset, workspace.recipe), dataset.needing_target()
-run = partial(computed, unasked=is_small(dataset), outdated=False)
+work = partial(computed, unasked=is_small(dataset), outdated=False)
 section = sections("compare:section", "Models", *["Imbalance"] * bool(target.classes), "Runs so far")
 
 
@@ -64,7 +64,7 @@ if section == "Models":
         "Models", [each.kind for each in entries], "compare:models", usual, format_func=lambda kind: MODELS[kind].label
     )
     metric = metric_picker(workspace)
-    if kinds and (found := run("compare", "Comparing models", compare_models, dataset, recipe, kinds)):
+    if kinds and (found := work("compare", "Comparing models", compare_models, dataset, recipe, kinds)):
         charts.show(compared(found, metric), "models")
         offer(found, metric, "compare:model")
         score_table(
@@ -76,7 +76,7 @@ if section == "Models":
         )
 elif section == "Imbalance":
     say(majority_sentence(dataset))
-    if found := run("remedies", "Comparing remedies", compare_remedies, dataset, recipe):
+    if found := work("remedies", "Comparing remedies", compare_remedies, dataset, recipe):
         charts.show(compared(found, "balanced_accuracy"), "remedies")
         shown = ["roc_auc_ovr", "f1_macro"] if target.positive is None else ["recall", "precision", "f1", "roc_auc"]
         score_table(

@@ -1,46 +1,93 @@
-"""The fitted pipeline, as a pickle that needs no Foldwise."""
+"""The fitted pipeline, as a pickle that needs no Foldwise, and all that goes with it."""
 
 from functools import partial
 
 import streamlit as st
 
-from core.export.bundle import build_bundle
+from core.delivery.tables import Format, predictions_file, transformed_file
 from core.phrases import counted, listed
-from ui.jobs import computed, is_small
-from ui.navigation import link
-from ui.state import need_table, session
-from ui.text import remark, say
+from core.script.train import train_script
+from ui import advice
+from ui.delivering import contents_chosen, delivered
+from ui.evaluating import headline, latest
+from ui.jobs import computed
+from ui.navigation import link, next_step
+from ui.state import need_table, view
+from ui.text import prose, remark, say
+from ui.widgets import sections, switch
+
+_FORMATS: dict[Format, str] = {"csv": "CSV", "parquet": "Parquet"}
+_LONGEST_SHOWN = 60_000
 
 st.title("Export")
 workspace = need_table()
 dataset, recipe = workspace.dataset, workspace.recipe
-
+download = partial(st.download_button, icon=":material/download:", on_click="ignore")
 if dataset.target is None:
     st.info("With no target, the pipeline prepares rows and predicts nothing.", icon=":material/info:")
     link("load", "Choose a target on the Load page")
-
-# An evaluation that is already done saves its fits, but the bundle is the same with or without it.
-build = partial(build_bundle, evaluation=session().tasks.result("evaluate"))
-bundle = computed("export", "Fitting the pipeline", build, dataset, recipe, unasked=is_small(dataset))
-if bundle:
+else:
+    advice.beside_the_score(workspace)
     with st.container(horizontal=True):
-        download = partial(st.download_button, icon=":material/download:", on_click="ignore")
+        switch("The pickle holds", {True: "The steps and the model", False: "The steps alone"}, "export:model")
+        if len(dataset.test):
+            switch("Fitted on", {"all": "All rows", "train": "The training rows"}, "export:rows")
+
+contents = contents_chosen(workspace)
+if delivery := delivered(workspace, contents):
+    bundle = delivery.bundle
+    st.success(prose(str(delivery.verified)), icon=":material/verified:")
+    with st.container(horizontal=True):
         download("Download pipeline.pkl", bundle.pickled, "pipeline.pkl", type="primary")
-        download("requirements.txt", bundle.files["requirements.txt"], "requirements.txt")
         download("Everything, as a zip", bundle.zipped, "foldwise-bundle.zip")
+    with st.container(horizontal=True, gap="medium"):
+        for name in (name for name in bundle.files if name != "pipeline.pkl"):
+            download(name, partial(bundle.files.__getitem__, name), name, type="tertiary")
     say(
-        f"Refitted on all {counted(bundle.rows, 'row')}. It takes raw rows with {listed(bundle.columns, most=8)}, "
+        f"Fitted on {counted(bundle.rows, 'row')}. It takes raw rows with {listed(bundle.columns, most=8)}, "
         "in any order; gaps, unseen categories and extra columns are fine."
     )
-    if bundle.evaluation:
-        say(bundle.evaluation.verdict(bundle.evaluation.metrics[0].name))
+    if bundle.evaluation and contents.model:
+        say(bundle.evaluation.verdict(headline(recipe, bundle.evaluation.metrics)))
     remark(*bundle.notes)
 
+section = sections("export:section", "Use it", "The script, train.py", "Tables")
+if section == "Use it" and delivery:
     left, right = st.columns([5, 2], gap="medium")
+    left.code(delivery.bundle.usage, wrap_lines=True)
+    right.code(delivery.bundle.files["requirements.txt"].decode(), language=None)
+    right.caption("It does not need Foldwise. A pickle is code, so load only one whose source you trust.")
+elif section == "The script, train.py":
+    st.caption(
+        "It follows the recipe as it grows. It reads your file, prints the same scores, and saves the same pipeline."
+    )
+    script = view(train_script, dataset, recipe.bare(), contents.rows, contents.model)
+    st.code(
+        script[:_LONGEST_SHOWN] + "\n# … the file has the rest" * (len(script) > _LONGEST_SHOWN),
+        line_numbers=True,
+        height=620,
+    )
+elif section == "Tables":
+    suffix = switch("Format", _FORMATS, "export:format")
+    left, right = st.columns(2, gap="large")
     with left:
-        st.subheader("Use it")
-        st.code(bundle.usage, wrap_lines=True)
+        st.subheader("The transformed table")
+        st.caption("Every row after the steps, which are fitted on the training rows, with its split and its target.")
+        arguments = dataset, recipe.bare().but(model=None), suffix
+        if data := computed(
+            "table", "Transforming the table", transformed_file, *arguments, unasked=False, outdated=False
+        ):
+            download(f"transformed.{suffix}", partial(bytes, data), f"transformed.{suffix}")
+    evaluation, present = latest(workspace)
     with right:
-        st.subheader("It needs")
-        st.code(bundle.files["requirements.txt"].decode(), language=None)
-        st.caption("It does not need Foldwise. A pickle is code, so load only one whose source you trust.")
+        st.subheader("Out-of-fold predictions")
+        st.caption("Each training row, as predicted by the fold that did not learn from it.")
+        if evaluation and present:
+            download(
+                f"out-of-fold.{suffix}",
+                partial(predictions_file, dataset, recipe, evaluation, suffix),
+                f"out-of-fold.{suffix}",
+            )
+        else:
+            link("evaluate", "Cross-validate the recipe first")
+next_step("score", "score new data")

@@ -32,7 +32,7 @@ else:
 if unread:
     refuse(f"{quoted(unread.source.name)} was not opened. {unread.problem}")
     is_text, sheets = layout_choices(unread.source)
-    if is_text or sheets:
+    if (is_text or sheets) and not unread.source.name.lower().endswith(".foldwise"):
         with st.expander("Try other reading options"), st.container(horizontal=True, vertical_alignment="bottom"):
             retry = lambda options: open_source(unread.source, Recipe(read=options))  # noqa: E731
             reading.file_options(unread.options, retry, sheets, is_text, "unread")
@@ -41,7 +41,7 @@ if unread:
 if workspace is None:
     opening.examples()
 else:
-    from ui import roles  # brings in scikit-learn, which the first page should not wait for
+    from ui import projects, roles  # brings in scikit-learn, which the first page should not wait for
 
     table, options = workspace.table, workspace.recipe.read
 
@@ -55,7 +55,7 @@ else:
         roles.suggestion(workspace)
         roles.role_pickers(workspace)
 
-    section = sections("load:section", "Columns", "Rows", "Reading options")
+    section = sections("load:section", "Columns", "Rows", "Reading options", "Save, apply or delete")
     if section == "Columns":
         shape = st.column_config.BarChartColumn(
             help="A histogram, or the commonest values' counts", y_min=0, color="blue"
@@ -66,6 +66,8 @@ else:
             profile, hide_index=True, column_config={"Shape": shape, "Values": wide}, alt="Each column's profile"
         )
         reading.column_options(table, options, reread)
+    elif section == "Save, apply or delete":
+        projects.save_and_apply(workspace)
     else:
         preview = st.container()
         if section == "Reading options":
@@ -76,5 +78,6 @@ else:
             charts.table(view(rows_table, table), "The table's first rows", index=True, exact=True, height=420)
             if table.rows > MOST_ROWS or len(table.kinds) > MOST_COLUMNS:
                 st.caption(f"At most {MOST_ROWS} rows and {MOST_COLUMNS} columns are shown. Statistics use them all.")
-    reading.notes(table, options, reread)
+    if section != "Save, apply or delete":
+        reading.notes(table, options, reread)
     next_step("missing", "see what is missing")

@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -8,6 +9,14 @@ from tests.support import example
 
 # On small tables, threads only fight over the cores with the other test processes.
 threadpool_limits(1)
+os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+os.environ.pop("FOLDWISE_SCHEDULER", None)
+gc.set_threshold(50_000, 20, 50)  # the collector otherwise takes a tenth of the run
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_work_is_kept_in_the_users_own_folder(tmp_path_factory):
+    os.environ["FOLDWISE_DATA_DIR"] = str(tmp_path_factory.mktemp("kept"))
 
 
 @pytest.fixture(scope="session")

@@ -104,8 +104,8 @@ def notes_of(table):
     return "\n".join(note.text for note in table.notes)
 
 
-def assert_same_predictions(one, other):
+def assert_same_predictions(one, other, tolerance=1e-7):
     if np.asarray(one).dtype.kind == "f":
-        np.testing.assert_allclose(one, other, rtol=1e-7, atol=1e-9)
+        np.testing.assert_allclose(one, other, rtol=tolerance, atol=tolerance / 100)
     else:
         assert list(one) == list(other)

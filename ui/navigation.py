@@ -39,6 +39,7 @@ _ALL = [
     Page("understand", "Understand", "Model"),
     Page("decide", "Decide", "Model"),
     Page("export", "Export", "Deliver"),
+    Page("score", "Score", "Deliver"),
 ]
 PAGES = {page.key: page for page in _ALL}
 

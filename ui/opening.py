@@ -6,7 +6,7 @@ from core.examples import EXAMPLES, Example
 from core.table.source import Source
 from ui.state import open_source, session
 
-_EXTENSIONS = "CSV, TSV or other delimited text (also gzipped or zipped), Excel or Parquet"
+_EXTENSIONS = "CSV, TSV or other delimited text (also gzipped or zipped), Excel or Parquet; or a saved project"
 
 
 def uploader() -> None:

@@ -7,13 +7,24 @@ from typing import Any
 import streamlit as st
 
 from core.errors import FoldwiseError
+from ui import keeping
 from ui.jobs import progress_of
 from ui.navigation import link
 from ui.state import NotReady, session
-from ui.text import prose, refuse
+from ui.text import prose, refuse, warn
 
 
 def run_page(page: Any) -> None:
+    keeping.restore()
+    keeping.save()  # the edit that caused this run
+    keeping.show_token()
+    try:
+        _draw(page)
+    finally:
+        keeping.save()  # the results that it found
+
+
+def _draw(page: Any) -> None:
     now = session()
     now.tasks.on_screen.clear()
     with st.sidebar:
@@ -26,6 +37,8 @@ def run_page(page: Any) -> None:
             badge = sidebar(now.workspace)
 
     with st.container():  # always there, so that a message does not shift and redraw the page below
+        warn(*filter(None, [now.notice, now.unsaved]))
+        now.notice = None
         if now.refusal:
             st.error(prose(now.refusal), icon=":material/error:", title="The recipe was not changed")
             st.toast("The recipe was not changed. The top of the page says why.", icon=":material/error:")

@@ -50,6 +50,15 @@ class Session:
     test_looks: set[str] = field(default_factory=set)
     """The evaluations whose test scores have been shown."""
     runs: "list[Run]" = field(default_factory=list)
+    notice: str | None = None
+    """Something to say once, at the top of the page."""
+    token: str | None = None
+    """What the work is kept under on disk."""
+    earlier: list[str] = field(default_factory=list)
+    """The tokens of the tables opened before, so that deleting reaches them too."""
+    saved: dict[str, object] = field(default_factory=dict)
+    unsaved: str | None = None
+    """Why the work could not be kept."""
 
 
 def session() -> Session:
@@ -60,13 +69,14 @@ def session() -> Session:
 
 def open_source(source: Source, recipe: Recipe | None = None) -> None:
     """Start work on a file. If it cannot be read, the present work stays as it is."""
+    from core.storage.project import SUFFIX, open_project
     from core.workspace import Workspace  # brings in scikit-learn, which the first page should not wait for
 
     runner()  # so that the workers are warm by the first evaluation
     recipe = Recipe() if recipe is None else recipe
     session().openings += 1
     try:
-        workspace = Workspace(source, recipe)
+        workspace = open_project(source.data) if source.name.lower().endswith(SUFFIX) else Workspace(source, recipe)
     except FoldwiseError as error:
         session().unread = Unread(source, recipe.read, str(error))
         return
@@ -76,7 +86,9 @@ def open_source(source: Source, recipe: Recipe | None = None) -> None:
 def work_on(workspace: "Workspace") -> None:
     old = session()
     old.tasks.cancel_all()
-    st.session_state["session"] = Session(workspace, old.workspace, old.openings)
+    st.session_state["session"] = Session(
+        workspace, old.workspace, old.openings, earlier=[*old.earlier, *filter(None, [old.token])]
+    )
 
 
 def need_table() -> "Workspace":

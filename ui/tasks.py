@@ -51,6 +51,11 @@ class Tasks:
             old.job.cancel()
         self._latest[name] = task
 
+    def ended(self) -> dict[str, Task]:
+        """Under each name, the last that has something to show: a result, or the pieces of one that was cut short."""
+        done = {name: task for name in list(self._latest) if (task := self.finished(name))}
+        return done | {name: task for name, task in self._latest.items() if task.job.pieces and not task.job.active}
+
     def running(self) -> dict[str, Task]:
         return {name: task for name, task in self._latest.items() if task.job.active}
 

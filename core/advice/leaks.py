@@ -63,6 +63,8 @@ def _leak(sample: Sample, leak: _Alone, rest: _Alone, evidence: pd.Series) -> Fi
 
 
 def _far_better(one: _Alone, other: _Alone) -> bool:
+    if not one.error and len(one.losses) >= 100:  # no measurement is flawless on so many rows
+        return other.error > 0.02
     gains = other.losses - one.losses
     return other.error >= FAR_BETTER * one.error and gains.mean() > max(2.2 * gains.std() / np.sqrt(len(gains)), 0.03)
 

@@ -1,11 +1,14 @@
 """Building the bundle's files, and writing them."""
 
+import hashlib
 import io
 import json
 import pickle
 import zipfile
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 from sklearn.pipeline import Pipeline
@@ -14,11 +17,14 @@ from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, no
 from core.export.files import write_atomically
 from core.export.front import derived_parts, front_parts, history_guard
 from core.export.schema import Schema
+from core.export.score import Shipped
 from core.export.usage import requirements, usage
+from core.models.penalised import KIND_FOR
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import fit_recipe, order_columns
+from core.pipeline.fit import Fitted, fit_recipe, order_columns
 from core.progress import Progress, part_of, silent
-from core.recipe.recipe import Recipe
+from core.recipe.recipe import Model, Recipe
+from core.steps._base import Transform
 from core.steps.catalog import STEPS
 
 _README = """\
@@ -31,9 +37,25 @@ A pickle is code: load only one whose source you trust.
 
 {usage}
 
-`columns.json` lists the columns that it needs; their order does not matter, and others are ignored.
+## The columns that it needs
+
+Their order does not matter, and others are ignored. `columns.json` has their levels and ranges in training.
+
+{columns}
+
+## The other files
+
 `recipe.json` rebuilds it (`foldwise fit FILE --recipe recipe.json --out DIR`), and `metrics.json` holds its scores.
+`train.py` does the same without Foldwise (`python train.py FILE --out DIR`), and `report.html` opens offline.
 """
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What the pickle is fitted on, and whether it ends in the model."""
+
+    rows: Literal["all", "train"] = "all"
+    model: bool = True
 
 
 @dataclass(frozen=True)
@@ -45,6 +67,16 @@ class Bundle:
     rows: int
     evaluation: Evaluation | None
     notes: tuple[str, ...]
+    fitted: Fitted | None = field(default=None, repr=False)
+    """The app's own pipeline, from typed rows."""
+
+    @cached_property
+    def shipped(self) -> Shipped:
+        recipe, schema = (
+            Recipe.from_json(self.files["recipe.json"]),
+            Schema.model_validate_json(self.files["columns.json"]),
+        )
+        return Shipped(self.pickled(), recipe, schema, hashlib.sha256(self.pickled()).hexdigest())
 
     def pickled(self) -> bytes:
         return self.files["pipeline.pkl"]
@@ -62,38 +94,55 @@ class Bundle:
 
 
 def build_bundle(
-    dataset: Dataset, recipe: Recipe, evaluation: Evaluation | None = None, progress: Progress = silent
+    dataset: Dataset,
+    recipe: Recipe,
+    evaluation: Evaluation | None = None,
+    progress: Progress = silent,
+    contents: Contents | None = None,
 ) -> Bundle:
     """Evaluate, unless `evaluation` already is of this data and recipe, then refit on all rows."""
     if dataset.target is None:
         evaluation = None
     elif evaluation is None or evaluation.digest != evaluation_digest(dataset, recipe):
         evaluation = evaluate(dataset, recipe, part_of(progress, 0, 0.8))
-    progress(0.8, "Fitting on all rows")
+    progress(0.8, "Fitting the pickle")
+    contents = contents or Contents()
+    predicts = contents.model and dataset.target is not None
     wanted = list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)]))
     table, (columns, derivations) = dataset.table.as_read or dataset.table, dataset.table.traced(wanted)
-    rows = dataset.table.rows
+    rows = dataset.train if contents.rows == "train" else np.arange(dataset.table.rows)
     notes = list(evaluation.notes if evaluation else dataset.notes)
     with noting_warnings(notes):
-        fitted = fit_recipe(dataset, recipe, np.arange(rows))
+        fitted = fit_recipe(dataset, recipe, rows, predicts)
     front = [*front_parts(table, columns), *history_guard(recipe), *derived_parts(derivations, wanted)]
     pipeline = Pipeline([*front, *fitted.pipeline.steps])
 
     extras = sorted({extra.package for _, step in recipe.active("steps") if (extra := STEPS[step.kind].extra)})
     notes += [f"This pickle also needs {name}, and the Python version that it was made with." for name in extras]
-    code = usage(table, predicts=dataset.target is not None)
+    code = usage(table, predicts)
     indented = "\n".join(f"    {line}".rstrip() for line in code.splitlines())
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": notes}
+    schema = Schema.of(table, columns).describing(dataset.table, rows, dataset.target)
+    schema = schema if predicts else schema.but(outputs=fitted.columns)
+    # As a block of code, in which no name is read as markup.
+    listing = "\n".join(f"    # {name!r}: {column.kind}" for name, column in schema.columns.items())
     texts = {
         "recipe.json": recipe.to_json(),
-        "requirements.txt": requirements(table, extras),
+        "requirements.txt": requirements(table, [*extras, *_script_needs(recipe)]),
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
-        "columns.json": Schema.of(table, columns).model_dump_json(indent=2, exclude_none=True) + "\n",
-        "README.md": _README.format(usage=indented),
+        "columns.json": schema.model_dump_json(indent=1, exclude_none=True) + "\n",
+        "README.md": _README.format(usage=indented, columns=listing),
     }
     files = {
         "pipeline.pkl": pickle.dumps(pipeline, protocol=5),
         **{name: text.encode() for name, text in texts.items()},
     }
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
-    return Bundle(files, code, tuple(columns), rows, evaluation, said)
+    return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted)
+
+
+def _script_needs(recipe: Recipe) -> list[str]:
+    """What `train.py` imports beyond what the pickle needs."""
+    resamples = any(not isinstance(STEPS[step.kind], Transform) for _, step in recipe.active("steps"))
+    model = recipe.model or Model(kind="")
+    return ["imbalanced-learn"] * bool(resamples or model.sample) + ["glum"] * (model.kind == KIND_FOR["logistic"])

@@ -1,7 +1,11 @@
 """Writing files: whole or not at all, and CSV that a spreadsheet will not run."""
 
 import os
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -12,12 +16,23 @@ _FORMULA = r"[=+\-@\t\r]"
 _HARMLESS = r"[-+]?[$€£¥]?[\d.,]*(?:[eE][-+]?\d+)?\s?[%€]?|-inf|--"
 
 
-def write_atomically(path: Path, data: bytes) -> None:
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
+    with atomically(path, private) as file:
+        file.write(data)
+
+
+@contextmanager
+def atomically(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes its name only once it is whole and on the disk. A `private` one is for its owner alone."""
+    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            partial.write_bytes(data)
+            partial.touch(0o600 if private else 0o666, exist_ok=False)
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
@@ -27,11 +42,11 @@ def write_atomically(path: Path, data: bytes) -> None:
         ) from error
 
 
-def to_csv(frame: pd.DataFrame) -> bytes:
+def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Negative numbers stay numbers."""
     safe = frame.apply(lambda column: column if column.dtype.kind in "fiubM" else _defused(column))
     safe.columns = _defused(pd.Series(frame.columns))
-    return safe.to_csv(index=False, lineterminator="\n").encode()
+    return safe.to_csv(index=False, header=header, lineterminator="\n").encode()
 
 
 def _defused(column: pd.Series) -> pd.Series:

@@ -28,8 +28,8 @@ _NEW = "(derived)"
 _TRIM = (r"^\s+|\s+$", "")
 
 
-def front_parts(table: Table, columns: list[str]) -> list[tuple[str, Any]]:
-    """Fitted parts that pick these columns by name and give them the table's types."""
+def typings(table: Table, columns: list[str]) -> list[tuple[Pipeline, list[str]]]:
+    """What gives raw cells their type, once for all the columns that are written alike."""
     alike: dict[str, tuple[Pipeline, list[str]]] = {}
     for name in columns:
         spelling = table.spellings[name]
@@ -39,9 +39,21 @@ def front_parts(table: Table, columns: list[str]) -> list[tuple[str, Any]]:
             alike[key] = _typing(spelling, aliases), []
         alike[key][1].append(name)
 
-    groups = [(f"{table.kinds[names[0]]}-{i}", typing, names) for i, (typing, names) in enumerate(alike.values(), 1)]
+    return list(alike.values())
+
+
+def spelled_as(table: Table, columns: list[str]) -> dict[str, str]:
+    """Our names for these columns, under the names that pandas would give them."""
     wanted = set(columns)
-    spelled = {raw: name for raw, name in table.origin.spelled.items() if name in wanted}
+    return {raw: name for raw, name in table.origin.spelled.items() if name in wanted}
+
+
+def front_parts(table: Table, columns: list[str]) -> list[tuple[str, Any]]:
+    """Fitted parts that pick these columns by name and give them the table's types."""
+    groups = [
+        (f"{table.kinds[names[0]]}-{i}", typing, names) for i, (typing, names) in enumerate(typings(table, columns), 1)
+    ]
+    spelled = spelled_as(table, columns)
     naming = [methodcaller("rename", columns=str), *([methodcaller("rename", columns=spelled)] if spelled else [])]
     pick = FunctionTransformer(chained(*naming, itemgetter(columns), methodcaller("reset_index", drop=True)))
     typing = by_columns(groups).set_output(transform="pandas").fit(table.frame[columns].head(1))

@@ -1,20 +1,72 @@
-"""`columns.json`: the columns that a pickle needs, and how the training file wrote them."""
+"""`columns.json`: the columns that a pickle needs, how the training file wrote them, and what they held."""
 
 from typing import Literal, Self
 
+import numpy as np
+import pandas as pd
+
+from core.pipeline.target import Target
 from core.table.options import DateOrder, DecimalMark, Frozen, Kind
 from core.table.table import Table
+
+MOST_LEVELS = 20_000
+BINS = 10
 
 
 class ColumnSchema(Frozen):
     kind: Kind
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
+    levels: tuple[str, ...] | None = None
+    """The commonest first. There may have been more if it holds `MOST_LEVELS`."""
+    edges: tuple[float, ...] | None = None
+    """Between the tenths of a number, or of a date in days since 1970."""
+    shares: tuple[float, ...] | None = None
+    """Of the training rows in each bin of `binned`."""
+
+    def binned(self, column: pd.Series) -> np.ndarray:
+        """The rows in each range or common level, then in other levels, and last the gaps."""
+        if self.levels is not None:
+            common = pd.Index(self.levels[:BINS], dtype=object)
+            codes, last = common.get_indexer(column.astype(object)) % (len(common) + 1), len(common) + 1
+        else:
+            codes, last = np.searchsorted(self.edges or (), _numbers(column)), len(self.edges or ()) + 1
+        return np.bincount(np.where(column.isna(), last, codes), minlength=last + 1)
+
+    def describing(self, column: pd.Series) -> Self:
+        if self.kind in ("text", "identifier"):
+            return self
+        if self.kind in ("numeric", "datetime"):
+            known = (values := _numbers(column))[np.isfinite(values)]
+            edges = np.quantile(known, np.arange(1, BINS) / BINS, method="lower") if len(known) else known
+            found = self.but(edges=np.unique(edges).tolist())
+        else:
+            counts = column.value_counts()
+            found = self.but(levels=counts.index[counts > 0][:MOST_LEVELS].tolist())
+        return found.but(shares=(found.binned(column) / len(column)).round(6).tolist())
+
+    @property
+    def typical(self) -> float | pd.Timestamp | str | None:
+        if self.edges:
+            middle = self.edges[len(self.edges) // 2]
+            return pd.Timestamp(round(middle * 86_400), unit="s") if self.kind == "datetime" else middle
+        return self.levels[0] if self.levels else None
+
+
+class TargetSchema(Frozen):
+    name: str
+    names: tuple[str, ...] = ()
+    """The classes as the training file spelled them, in the model's order."""
+    positive: int | None = None
+    decimal: DecimalMark | None = None
 
 
 class Schema(Frozen):
     version: Literal[1] = 1
     columns: dict[str, ColumnSchema]
+    target: TargetSchema | None = None
+    outputs: tuple[str, ...] | None = None
+    """The names of the columns that a pickle without a model makes."""
 
     @classmethod
     def of(cls, table: Table, columns: list[str]) -> Self:
@@ -25,3 +77,21 @@ class Schema(Frozen):
                 for name, each in spellings.items()
             }
         )
+
+    def describing(self, table: Table, rows: np.ndarray, target: Target | None) -> Self:
+        """With what these rows of the prepared table hold, except in columns that a step has overwritten."""
+        changed, frame = {how.name for how in table.derivations}, table.frame[list(self.columns)].iloc[rows]
+        columns = {
+            name: each if name in changed else each.describing(frame[name]) for name, each in self.columns.items()
+        }
+        if target is None:
+            return self.but(columns=columns)
+        decimal = table.spellings[target.name].decimal
+        return self.but(
+            columns=columns,
+            target=TargetSchema(name=target.name, names=target.names, positive=target.positive, decimal=decimal),
+        )
+
+
+def _numbers(column: pd.Series) -> np.ndarray:
+    return ((column - pd.Timestamp(0)) / pd.Timedelta(days=1) if column.dtype.kind == "M" else column).to_numpy(float)

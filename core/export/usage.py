@@ -18,15 +18,10 @@ def requirements(table: Table, extras: Sequence[str] = ()) -> str:
 
 def usage(table: Table, predicts: bool) -> str:
     """A whole script that reads a file laid out as the table's was, and runs the pipeline on it."""
-    origin = table.origin
-    unpacking = origin.compression if origin.format != "text" or origin.member else None
-    imports = [*{"gzip": ["gzip"], "zip": ["zipfile"], None: []}[unpacking], "pickle"]
-    source = {"gzip": "gzip.open(path)", "zip": f"zipfile.ZipFile(path).open({origin.member!r})", None: "path"}[
-        unpacking
-    ]
+    imports, reading = reading_lines(table.origin)
     last = "predictions = pipeline.predict(rows)" if predicts else "prepared = pipeline.transform(rows)"
     lines = [
-        *(f"import {module}" for module in sorted(imports)),
+        *(f"import {module}" for module in sorted([*imports, "pickle"])),
         "",
         "import pandas as pd",
         "",
@@ -34,15 +29,22 @@ def usage(table: Table, predicts: bool) -> str:
         "    pipeline = pickle.load(file)",
         "",
         f"path = {table.name!r}",
-        *_reading(origin, source),
+        *reading,
         last,
     ]
     return "\n".join(lines) + "\n"
 
 
-def _reading(origin: Origin, source: str) -> list[str]:
+def reading_lines(origin: Origin, variable: str = "rows") -> tuple[list[str], list[str]]:
+    """The modules to import, and the lines that read the file at `path` into the variable."""
+    unpacking = origin.compression if origin.format != "text" or origin.member else None
+    source = {"gzip": "gzip.open(path)", "zip": f"zipfile.ZipFile(path).open({origin.member!r})", None: "path"}
+    return {"gzip": ["gzip"], "zip": ["zipfile"], None: []}[unpacking], _reading(origin, source[unpacking], variable)
+
+
+def _reading(origin: Origin, source: str, rows: str) -> list[str]:
     if origin.format == "parquet":
-        return [f'rows = pd.read_parquet({source}, dtype_backend="numpy_nullable")']
+        return [f'{rows} = pd.read_parquet({source}, dtype_backend="numpy_nullable")']
     arguments: dict[str, object] = {}
     above = (origin.header_line or origin.first_line) - 1
     if origin.format == "workbook":
@@ -61,14 +63,14 @@ def _reading(origin: Origin, source: str) -> list[str]:
     reader = "read_excel" if origin.format == "workbook" else "read_csv"
     lines = [
         "# Read every cell as text: the pipeline knows how this file writes numbers, dates and gaps.",
-        f"rows = pd.{reader}({', '.join(written)}, dtype=str, keep_default_na=False)",
+        f"{rows} = pd.{reader}({', '.join(written)}, dtype=str, keep_default_na=False)",
     ]
     if origin.row_names:
-        lines.append(f"rows = rows.reset_index(names={origin.names[0]!r})")
+        lines.append(f"{rows} = {rows}.reset_index(names={origin.names[0]!r})")
     if origin.blank_rows:
-        lines.append('rows = rows[rows.fillna("").map(str.strip).ne("").any(axis=1)]  # without blank rows')
+        lines.append(f'{rows} = {rows}[{rows}.fillna("").map(str.strip).ne("").any(axis=1)]  # without blank rows')
     if origin.dropped:
-        lines.append(f"rows = rows.drop(rows.index[{list(origin.dropped)}])  # this file's units, totals or footer")
+        lines.append(f"{rows} = {rows}.drop({rows}.index[{list(origin.dropped)}])  # units, totals or a footer")
     return lines
 
 

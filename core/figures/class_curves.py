@@ -64,7 +64,7 @@ def calibration(predictions: Predictions, target: Target) -> Chart:
     worst = max(found, key=lambda curve: curve.area)
     sentence = (
         f"On the dashed line, a probability means what it says. For {quoted(worst.name)} it is off by "
-        f"{worst.area:.3f} on average.{' Calibration, under the model, may mend that.' * (worst.area > 0.05)}"
+        f"{worst.area:.3f} on average.{' Calibration, under the model, may mend that.' * bool(worst.area > 0.05)}"
     )
     return _with_diagonal(Chart(drawn, sentence, numbers))
 

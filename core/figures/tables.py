@@ -1,6 +1,6 @@
 """Tables as the pages show them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ MOST_ROWS = 500
 MOST_COLUMNS = 200
 
 
-def profile_table(table: Table) -> pd.DataFrame:
+def profile_table(table: Table, names: Iterable[str] | None = None) -> pd.DataFrame:
     return pd.DataFrame(
         {
             "Column": each.name,
@@ -23,7 +23,7 @@ def profile_table(table: Table) -> pd.DataFrame:
             "Shape": list(each.histogram or [count for _, count in each.top[:12]]),
             "Values": _values(each),
         }
-        for each in profile(table)
+        for each in profile(table, names)
     )
 
 
@@ -47,6 +47,10 @@ def beside_rows(answers: pd.DataFrame, table: Table, rows: np.ndarray) -> pd.Dat
     """The answers, then the rows that they are for."""
     own = rows_table(table, rows)
     return pd.concat([answers.set_axis(own.index), own.rename(columns={name: f"{name} " for name in answers})], axis=1)
+
+
+def answers_first(scored: pd.DataFrame, added: int) -> pd.DataFrame:
+    return scored.iloc[:MOST_ROWS, np.roll(np.arange(scored.shape[1]), added)]
 
 
 def displayable(frame: pd.DataFrame) -> pd.DataFrame:

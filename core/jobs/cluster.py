@@ -18,13 +18,17 @@ def scheduler_address() -> str | None:
     return os.environ.get(VARIABLE) or None
 
 
+def need_dask() -> None:
+    if find_spec("distributed") is None:
+        raise FoldwiseError('A cluster needs Dask. Install it from the clone with: pip install ".[dask]"')
+
+
 class Cluster:
     def __init__(self, address: str, shared: Any) -> None:
         self._address, self._shared = address, shared
 
     def __enter__(self) -> Self:
-        if find_spec("distributed") is None:
-            raise self._error('needs Dask. Install it from the clone with: pip install ".[dask]"')
+        need_dask()
         from distributed import Client
 
         try:

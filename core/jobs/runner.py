@@ -43,6 +43,11 @@ class Job:
         return job
 
     @property
+    def ending(self) -> tuple[State, Any, list[Any]]:
+        """The arguments of `ended`."""
+        return self.state, self.result, [] if self.state == "done" else self.pieces
+
+    @property
     def active(self) -> bool:
         return not self._ended.is_set()
 

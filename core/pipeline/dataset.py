@@ -96,7 +96,7 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
     structure = Structure(
         table.rows,
         target.y if target and target.classes else None,
-        None if group is None else _groups(table.frame[group]),
+        None if group is None else group_codes(table.frame[group]),
         None if time is None else _times(table, time),
         recipe.split.gap,
     )
@@ -121,7 +121,7 @@ def _only(recipe: Recipe, role: Role) -> str | None:
     return names[0] if names else None
 
 
-def _groups(column: pd.Series) -> np.ndarray:
+def group_codes(column: pd.Series) -> np.ndarray:
     """A row without a group is a group of its own."""
     codes, found = pd.factorize(column, sort=True)
     return np.where(codes < 0, len(found) + np.arange(len(codes)), codes)
@@ -130,7 +130,11 @@ def _groups(column: pd.Series) -> np.ndarray:
 def _times(table: Table, name: str) -> np.ndarray:
     if table.kinds[name] not in ("datetime", "numeric"):
         raise FoldwiseError(f"{quoted(name)} cannot have the time role: it holds neither dates nor numbers.")
-    column = table.frame[name]
+    return moments(table.frame[name])
+
+
+def moments(column: pd.Series) -> np.ndarray:
+    """Dates as days."""
     return ((column - column.min()) / pd.Timedelta(days=1) if column.dtype.kind == "M" else column).to_numpy()
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import itemgetter, methodcaller
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -40,6 +40,10 @@ class FittedStep:
     records: tuple[pd.DataFrame, ...] = ()
     needed: bool = True
     """False for a default step that changes nothing in the training rows, and only guards against new ones."""
+    given: Mapping[str, Sort] = field(default_factory=dict, repr=False)
+    """The columns that there were before it."""
+    place: Literal["frame", "block", "matrix"] = "frame"
+    """Whether it worked within the frame, made a sparse block, or worked on the merged matrix."""
 
     def learned(self) -> pd.DataFrame:
         entry = STEPS[self.step.kind]
@@ -145,6 +149,7 @@ class Flow:
             if not inputs:
                 return replace(self, steps=(*self.steps, fitted))
             flow = self.filled(inputs) if entry.needs_complete else self
+            fitted = replace(fitted, given=flow.sorts)
             if isinstance(entry, TrainingRows):
                 return flow._resampled(fitted, entry, params)
             if any(self.sorts[name] == "sparse" for name in inputs):
@@ -190,14 +195,14 @@ class Flow:
     def _with_part(self, name: str, part: Any, X: Any) -> "Flow":
         return replace(self, X=X, parts=(*self.parts, (unique(name, dict(self.parts), "{}-{}"), part)))
 
-    def _fitting(self, inputs: Sequence[str]) -> Fitting:
+    def fitting(self, inputs: Sequence[str]) -> Fitting:
         X = None if sparse.issparse(self.X) else self.X[list(inputs)]
         folds = partial(inner_folds, self.structure) if self.structure else None
         return Fitting(X, self.y, {name: self.sorts[name] for name in inputs}, self.setting, folds=folds)
 
     def _resampled(self, fitted: FittedStep, entry: TrainingRows, params: Params) -> "Flow":
-        fitting = self._fitting(fitted.inputs)
-        flow = self._keeping(entry.resample(params, fitting))
+        fitting = self.fitting(fitted.inputs)
+        flow = self.keeping(entry.resample(params, fitting))
         done = replace(fitted, outputs=fitted.inputs, records=tuple(fitting.records))
         return replace(flow, steps=(*self.steps, done))
 
@@ -205,20 +210,20 @@ class Flow:
         assert self.y is not None
         before = self.all_numeric().merged() if entry.synthesises else self
         before = flow = before.filled(before.sorts) if entry.synthesises else before
-        sampler = entry.build(params, before._fitting(()))
+        sampler = entry.build(params, before.fitting(()))
         if len(np.unique(self.y)) > 1 and entry.synthesises:
             X, y = sampler.fit_resample(before.X if sparse.issparse(before.X) else before.X.astype(float), self.y)
             flow = replace(before, X=X, y=y, structure=None)
         elif len(np.unique(self.y)) > 1:
-            flow = before._keeping(sampler.fit_resample(np.arange(len(self.y))[:, None], self.y)[0].ravel())
+            flow = before.keeping(sampler.fit_resample(np.arange(len(self.y))[:, None], self.y)[0].ravel())
         sizes = (np.bincount(np.asarray(y), minlength=len(self.setting.classes)) for y in (self.y, flow.y))
         record = pd.DataFrame(
             dict(zip(("class", "rows", "become"), (map(str, self.setting.classes), *sizes), strict=True))
         )
-        names = tuple(flow.sorts)
-        return replace(flow, steps=(*flow.steps, FittedStep(number, step, names, names, sampler, (record,))))
+        done = FittedStep(number, step, tuple(flow.sorts), tuple(flow.sorts), sampler, (record,))
+        return replace(flow, steps=(*flow.steps, replace(done, place="matrix") if sparse.issparse(flow.X) else done))
 
-    def _keeping(self, rows: np.ndarray) -> "Flow":
+    def keeping(self, rows: np.ndarray) -> "Flow":
         return replace(
             self,
             X=self.X[rows] if sparse.issparse(self.X) else self.X.iloc[rows],
@@ -229,7 +234,7 @@ class Flow:
 
     def _on_matrix(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
         """A step that takes sparse columns gives one column for one or, if it renames them, a few dense axes."""
-        fitting, chosen = self._fitting(fitted.inputs), set(fitted.inputs)
+        fitting, chosen = self.fitting(fitted.inputs), set(fitted.inputs)
         positions = [i for i, name in enumerate(self.sorts) if name in chosen]
         inputs = tuple(name for name in self.sorts if name in chosen)
         part = ColumnTransformer(
@@ -237,7 +242,13 @@ class Flow:
         )
         flow = self._with_part(entry.kind, part, part.fit_transform(self.X, self.y))
         done, rest = (
-            replace(fitted, inputs=inputs, transformer=part.named_transformers_[entry.kind]),
+            replace(
+                fitted,
+                inputs=inputs,
+                transformer=part.named_transformers_[entry.kind],
+                given=self.sorts,
+                place="matrix",
+            ),
             set(self.sorts) - chosen,
         )
         if entry.rename is None:
@@ -250,7 +261,7 @@ class Flow:
 
     def _on_frame(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
         inputs, chosen = list(fitted.inputs), set(fitted.inputs)
-        fitting, rest = self._fitting(inputs), [name for name in self.X.columns if name not in chosen]
+        fitting, rest = self.fitting(inputs), [name for name in self.X.columns if name not in chosen]
         transformer = entry.build(params, fitting)
 
         def renamed(made: Iterable[str]) -> list[str]:
@@ -263,7 +274,7 @@ class Flow:
             block = Block(part, matrix, tuple(renamed(entry.names(transformer))))
             flow = replace(self, blocks=(*self.blocks, block))
             return flow._recording(
-                replace(fitted, transformer=transformer), fitting, dict.fromkeys(block.names, "sparse")
+                replace(fitted, transformer=transformer, place="block"), fitting, dict.fromkeys(block.names, "sparse")
             )
 
         # The prefixes keep a new column apart from an old one of the same name, until `renamed` has numbered it.

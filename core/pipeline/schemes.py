@@ -34,26 +34,26 @@ def scheme_folds(
         notes.append("The group or time role rules out the chosen validation scheme, so plain folds were used.")
     units = np.arange(structure.rows) if structure.groups is None else structure.groups
     if cv.scheme == "interleaved":
-        return _leaving_out(lines % cv.folds)
+        return leaving_out(lines % cv.folds)
     if cv.scheme == "leave_one_out":
         if (count := len(np.unique(units))) > MOST_LEFT_OUT:
             raise FoldwiseError(
                 f"Leaving one out would take {count:,} fits, and {MOST_LEFT_OUT:,} is the most. Use k-fold validation."
             )
-        return _leaving_out(units)
+        return leaving_out(units)
     if cv.scheme == "bootstrap":
-        return _bootstrap(units, cv.rounds, seed)
+        return bootstrap(units, cv.rounds, seed)
     folds = folds_of(structure, cv, seed, notes)
     return folds[-1:] if cv.scheme == "holdout" else folds
 
 
-def _leaving_out(fold: np.ndarray) -> list[Fold]:
+def leaving_out(fold: np.ndarray) -> list[Fold]:
     if len(each := np.unique(fold)) < 2:
         raise FoldwiseError("The rows that are kept all fall into one fold. Change the folds.")
     return [(np.flatnonzero(fold != one), np.flatnonzero(fold == one)) for one in each]
 
 
-def _bootstrap(units: np.ndarray, rounds: int, seed: int) -> list[Fold]:
+def bootstrap(units: np.ndarray, rounds: int, seed: int) -> list[Fold]:
     """Rows, or whole groups, drawn with replacement. Those never drawn validate."""
     random, (distinct, unit) = np.random.default_rng(seed), np.unique(units, return_inverse=True)
     if len(distinct) < 3:

@@ -55,7 +55,7 @@ def run_table_phase(table: Table, recipe: Recipe) -> Table:
             if isinstance(entry, Derive):
                 table = _derived(table, entry, step)
                 continue
-            keep = entry.keep(params, table, _columns(table, step, recipe))
+            keep = entry.keep(params, table, step_columns(table, step, recipe))
             if not keep.any():
                 raise FoldwiseError("it would leave no rows. Loosen it, or choose other columns.")
             table = table.taking(keep, (step.model_dump_json(), sorted(recipe.roles.items())))
@@ -78,7 +78,7 @@ def dropped_rows(before: Table, after: Table) -> np.ndarray:
     return np.flatnonzero(~before.frame.index.isin(after.frame.index))
 
 
-def _columns(table: Table, step: Step, recipe: Recipe) -> list[str]:
+def step_columns(table: Table, step: Step, recipe: Recipe) -> list[str]:
     if not isinstance(step.columns, str):
         if unknown := [name for name in step.columns if name not in table.kinds]:
             raise FoldwiseError(f"the table has no column {listed(unknown)}. Choose other columns.")

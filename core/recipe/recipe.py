@@ -112,9 +112,11 @@ class Recipe(Frozen):
         except ValidationError as error:
             raise FoldwiseError(explained(error)) from error
 
+    def to_data(self) -> dict[str, Any]:
+        return {"version": VERSION, **self.model_dump(mode="json", exclude_defaults=True)}
+
     def to_json(self) -> str:
-        data = {"version": VERSION, **self.model_dump(mode="json", exclude_defaults=True)}
-        return json.dumps(data, indent=2, ensure_ascii=False) + "\n"
+        return json.dumps(self.to_data(), indent=2, ensure_ascii=False) + "\n"
 
     def digest(self, *without: str) -> str:
         """Changes whenever the recipe does, apart from the named fields."""

@@ -21,6 +21,8 @@ Sort = Literal["numeric", "categorical", "datetime", "text", "sparse"]
 
 ANY: tuple[Sort, ...] = ("numeric", "categorical", "datetime", "text")
 
+Condition = tuple[Sequence[str], Callable[[pd.DataFrame], Any]]
+"""The columns that it reads, and a function composed of pandas calls that says which rows to keep."""
 Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand", "select", "balance"]
 
 
@@ -181,6 +183,18 @@ class RowFilter(StepEntry):
     """A step that learns nothing and picks rows before the split. The pickle scores every row it is given."""
 
     keep: Callable[[Params, Table, list[str]], np.ndarray]
+    condition: Callable[[Params, Table, list[str]], Condition] | None = None
+    """What `keep` applies, so that `train.py` can write it out."""
+
+
+def filtering(condition: Callable[[Params, Table, list[str]], Condition]) -> dict[str, Any]:
+    """The `keep` and the `condition` of a row filter."""
+
+    def keep(params: Params, table: Table, columns: list[str]) -> np.ndarray:
+        with np.errstate(all="ignore"):
+            return np.asarray(condition(params, table, columns)[1](table.frame), dtype=bool)
+
+    return {"keep": keep, "condition": condition}
 
 
 @dataclass(frozen=True, kw_only=True)

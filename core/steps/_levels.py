@@ -4,10 +4,11 @@ from typing import Any
 
 import pandas as pd
 
+from core.explore.levels import MISSING
 from core.recipe.params import Number
 from core.steps._base import Fitting
 
-MISSING, RARE = "(missing)", "(rare)"
+RARE = "(rare)"
 
 MIN_FREQUENCY = Number(
     "min_frequency",

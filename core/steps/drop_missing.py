@@ -1,20 +1,20 @@
 """Dropping the rows or the columns that have gaps."""
 
 from collections.abc import Sequence
+from operator import itemgetter, methodcaller
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from core.parts import calling
+from core.parts import calling, chained
 from core.recipe.params import Choice, Number, Params
-from core.steps._base import ANY, Fitting, RowFilter, Stage, Transform
+from core.steps._base import ANY, Condition, Fitting, RowFilter, Stage, Transform, filtering
 from core.table.table import Table
 
 
-def _complete_enough(params: Params, table: Table, columns: list[str]) -> np.ndarray:
-    present = table.frame[columns].notna().to_numpy().sum(axis=1)
-    return present >= {"any": len(columns), "all": 1, "thresh": params["thresh"]}[params["how"]]
+def _complete_enough(params: Params, table: Table, columns: list[str]) -> Condition:
+    least = {"any": len(columns), "all": 1, "thresh": params["thresh"]}[params["how"]]
+    return columns, chained(itemgetter(columns), pd.notna, methodcaller("sum", axis=1), methodcaller("ge", least))
 
 
 def _build_drop(params: Params, fitting: Fitting) -> Any:
@@ -40,7 +40,7 @@ ENTRIES = [
         ),
         headline=("how", "thresh"),
         takes=ANY,
-        keep=_complete_enough,
+        **filtering(_complete_enough),
     ),
     Transform(
         kind="drop_missing_columns",

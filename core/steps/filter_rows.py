@@ -1,42 +1,49 @@
 """Keeping some of the rows."""
 
+from operator import invert, itemgetter, methodcaller, or_
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core.errors import FoldwiseError
-from core.explore.row_rule import RowRule
+from core.explore.levels import MISSING
 from core.formula.compiler import compile_formula
+from core.parts import chained, combined
 from core.phrases import quoted
 from core.recipe.params import Choice, Column, Formula, Number, Params, Texts
-from core.steps._base import ANY, RowFilter, Stage
+from core.steps._base import ANY, Condition, RowFilter, Stage, filtering
 from core.steps._named import named_column
 from core.table.table import Table
 
 
-def _by_column(params: Params, table: Table, columns: list[str]) -> np.ndarray:
+def _by_column(params: Params, table: Table, columns: list[str]) -> Condition:
     name, test = named_column(params, "column", table), params["keep"]
+    column = itemgetter(name)
     if test in ("present", "missing"):
-        return table.frame[name].isna().to_numpy() == (test == "missing")
+        return [name], chained(column, methodcaller("isna" if test == "missing" else "notna"))
     if (test == "between") != (table.kinds[name] == "numeric") or table.kinds[name] == "datetime":
         raise FoldwiseError(f"that test does not suit {quoted(name)}. Choose another, or filter by a formula.")
     if test == "between":
-        return RowRule(name, low=params["low"], high=params["high"]).mask(table)
+        low, high = (end if params[key] is None else params[key] for key, end in (("low", -np.inf), ("high", np.inf)))
+        inside = chained(column, methodcaller("between", low, high))
+        return [name], combined(or_, inside, chained(column, pd.isna)) if (low, high) == (-np.inf, np.inf) else inside
     if not params["levels"]:
         raise FoldwiseError("no level is chosen. Choose at least one.")
-    return RowRule(name, tuple(params["levels"])).mask(table) == (test == "in")
+    among = chained(column, methodcaller("isin", params["levels"]))
+    among = combined(or_, among, chained(column, pd.isna)) if MISSING in params["levels"] else among
+    return [name], among if test == "in" else chained(among, invert)
 
 
-def _by_formula(params: Params, table: Table, columns: list[str]) -> np.ndarray:
+def _by_formula(params: Params, table: Table, columns: list[str]) -> Condition:
     condition = compile_formula("", params["expression"], table.kinds)
     if condition.kind != "boolean":
         raise FoldwiseError("the formula must be a condition, such as a comparison.")
-    with np.errstate(all="ignore"):
-        return (condition.function(table.frame) == "True").to_numpy()
+    return condition.inputs, chained(condition.function, methodcaller("eq", "True"))
 
 
-def _first_of_each(params: Params, table: Table, columns: list[str]) -> np.ndarray:
-    return ~table.frame.duplicated(columns).to_numpy()
+def _first_of_each(params: Params, table: Table, columns: list[str]) -> Condition:
+    return columns, chained(methodcaller("duplicated", columns), invert)
 
 
 _COMMON: dict[str, Any] = {"topic": "derive", "stage": Stage.ROWS}
@@ -62,7 +69,7 @@ ENTRIES = [
         ),
         headline=("column", "keep", "levels"),
         takes=(),
-        keep=_by_column,
+        **filtering(_by_column),
         **_COMMON,
     ),
     RowFilter(
@@ -72,7 +79,7 @@ ENTRIES = [
         params=(Formula("expression", "Condition", ""),),
         headline=("expression",),
         takes=(),
-        keep=_by_formula,
+        **filtering(_by_formula),
         **_COMMON,
     ),
     RowFilter(
@@ -80,7 +87,7 @@ ENTRIES = [
         label="Drop duplicate rows",
         help="Keeps the first of rows that are alike, ids aside, so that no row is tested on its own copy.",
         takes=ANY,
-        keep=_first_of_each,
+        **filtering(_first_of_each),
         **_COMMON,
     ),
 ]

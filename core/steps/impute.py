@@ -7,6 +7,7 @@ import pandas as pd
 from sklearn.impute import SimpleImputer
 
 from core.errors import FoldwiseError
+from core.explore.levels import MISSING
 from core.parts import by_columns
 from core.phrases import listed, quoted
 from core.recipe.params import Choice, Params, Text
@@ -29,7 +30,7 @@ def _build(params: Params, fitting: Fitting) -> Any:
         ) from None
     # A column with no value in the training rows is kept, and filled with the constant.
     for_numbers = SimpleImputer(strategy=strategy, fill_value=number, keep_empty_features=True)
-    for_levels = SimpleImputer(strategy=strategy, fill_value=fill or "(missing)", keep_empty_features=True)
+    for_levels = SimpleImputer(strategy=strategy, fill_value=fill or MISSING, keep_empty_features=True)
     if not levels:
         return for_numbers
     empty = [name for name in levels if strategy != "constant" and fitting.X[name].isna().all()]
@@ -37,7 +38,7 @@ def _build(params: Params, fitting: Fitting) -> Any:
         [
             ("numbers", for_numbers, numbers),
             ("categories", for_levels, [name for name in levels if name not in empty]),
-            ("empty", SimpleImputer(strategy="constant", fill_value="(missing)", keep_empty_features=True), empty),
+            ("empty", SimpleImputer(strategy="constant", fill_value=MISSING, keep_empty_features=True), empty),
         ]
     )
 

@@ -1,5 +1,6 @@
 """Exact statistics for each column."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -29,8 +30,8 @@ class ColumnProfile:
     top: tuple[tuple[str, int], ...] = ()
 
 
-def profile(table: Table) -> list[ColumnProfile]:
-    return [profile_column(table.frame[name], kind) for name, kind in table.kinds.items()]
+def profile(table: Table, names: Iterable[str] | None = None) -> list[ColumnProfile]:
+    return [profile_column(table.frame[name], table.kinds[name]) for name in (table.kinds if names is None else names)]
 
 
 def profile_column(column: pd.Series, kind: Kind) -> ColumnProfile:

@@ -59,8 +59,8 @@ def unpack(source: Source) -> Content:
         if data.startswith(b"\x1f\x8b"):
             check_unpacked_size(int.from_bytes(data[-4:], "little"))  # as declared; the true size is checked below
             data, compression = _bounded(gzip.GzipFile(fileobj=io.BytesIO(data))), "gzip"
-        elif (archive := _archive(data)) and not _is_workbook(archive):
-            member = _only_member(archive)
+        elif (archive := _archive(data)) and not is_workbook(archive):
+            member = only_member(archive)
             data, compression = _bounded(archive.open(member)), "zip"
         if not data or data.isspace():
             raise FoldwiseError("The file is empty. Choose a file that holds a table.")
@@ -97,7 +97,7 @@ def _check_size(size: int) -> None:
 def _format(data: bytes) -> Format:
     if data.startswith(b"PAR1\x15"):
         return "parquet"
-    if data.startswith(b"\xd0\xcf\x11\xe0") or ((archive := _archive(data)) and _is_workbook(archive)):
+    if data.startswith(b"\xd0\xcf\x11\xe0") or ((archive := _archive(data)) and is_workbook(archive)):
         return "workbook"
     return "text"
 
@@ -110,11 +110,11 @@ def _archive(data: bytes) -> zipfile.ZipFile | None:
     return archive
 
 
-def _is_workbook(archive: zipfile.ZipFile) -> bool:
+def is_workbook(archive: zipfile.ZipFile) -> bool:
     return not _WORKBOOK_MEMBERS.isdisjoint(archive.namelist())
 
 
-def _only_member(archive: zipfile.ZipFile) -> str:
+def only_member(archive: zipfile.ZipFile) -> str:
     names = [name for name in archive.namelist() if not name.endswith("/")]
     names = [name for name in names if not PurePosixPath(name).name.startswith(".")]  # macOS adds such files
     if len(names) != 1:

@@ -66,17 +66,10 @@ def test_the_example_falls_to_the_truth_one_fix_at_a_time():
 
 
 def test_a_step_helps_hurts_or_does_nothing_measurable():
-    steps = [
-        step("impute"),
-        step("scale"),
-        step(
-            "drop_columns",
-            ["alcohol", "flavanoids", "color_intensity", "hue", "total_phenols", "od280/od315_of_diluted_wines"],
-        ),
-    ]
-    found = worth_of_steps(
-        *prepared(example("wine"), target="cultivar", steps=steps, model={"kind": "knn"}, cv={"folds": 10})
-    )
+    a, b, noise = np.random.default_rng(0).normal(size=(3, 400))
+    frame = pd.DataFrame({"a": a, "b": b, "noise": 1000 * noise, "y": np.where(a + b > 0, "p", "q")})
+    steps = [step("impute"), step("scale"), step("drop_columns", ["b"])]
+    found = worth_of_steps(*prepared(read(frame), target="y", steps=steps, model={"kind": "knn"}))
     assert list(found.table("accuracy")["verdict"]) == ["no measurable effect", "helps", "hurts"]
     assert list(found.table("error_rate")["gain"]) == pytest.approx(list(found.table("accuracy")["gain"]))
     assert "Helps: Step 2 (Scale)." in figures.worth(found.table("accuracy"), "accuracy").sentence

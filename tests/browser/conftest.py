@@ -9,16 +9,19 @@ from tests.browser.driver import Visitor, serving
 from tests.support import ROOT
 
 _QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+_ONLY_HERE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="module")
-def browser():
+def browser(tmp_path_factory):
     names = ("chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("FOLDWISE_TEST_BROWSER") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or in FOLDWISE_TEST_BROWSER")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=_QUIET)
+        # One profile, whose cache spares each tab the app's scripts. A tab is a session of its own all the same.
+        settings = {"executable_path": path, "args": [*_QUIET, _ONLY_HERE], "viewport": {"width": 1600, "height": 1000}}
+        yield playwright.chromium.launch_persistent_context(tmp_path_factory.mktemp("profile"), **settings)
 
 
 @pytest.fixture(scope="module")
@@ -38,5 +41,5 @@ def visit(browser):
 
     yield opened
     for visitor in visitors:
-        visitor.page.context.close()
+        visitor.page.close()
         assert visitor.strays == []

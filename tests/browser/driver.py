@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 
 from core.examples import EXAMPLES
 from tests.support import run_without_foldwise
+from ui.navigation import PAGES
 
 expect.set_options(timeout=60_000)
 
@@ -44,18 +45,19 @@ def serving(command, folder, **variables):
 
 class Visitor:
     def __init__(self, browser, url):
-        self.page = browser.new_context(viewport={"width": 1600, "height": 1000}).new_page()
+        self.page = browser.new_page()
         self.page.set_default_timeout(60_000)
         self.main, self.sidebar = (self.page.get_by_test_id(name) for name in ("stMain", "stSidebar"))
         self.strays, self.clicks = [], 0
-        own = urlsplit(url).netloc
-        self.page.route(lambda to: urlsplit(to).netloc != own or "stray.png" in to, self._stop)
+        self._own = urlsplit(url).netloc
+        self.page.on("request", self._note)
         self.page.goto(url)
         self.sees("Foldwise")
 
-    def _stop(self, route):
-        self.strays.append(route.request.url)
-        route.abort()
+    def _note(self, request):
+        to = urlsplit(request.url)
+        if to.scheme not in ("data", "blob") and (to.netloc != self._own or "stray.png" in request.url):
+            self.strays.append(request.url)
 
     def settle(self):
         app, calm = self.page.get_by_test_id("stApp"), 0
@@ -73,7 +75,11 @@ class Visitor:
         self.press(self.page.get_by_role("button", name=name))
 
     def go(self, title):
-        self.press(self.page.locator("header").get_by_role("link", name=title, exact=True))
+        page = next(page for page in PAGES.values() if page.title == title)
+        if page.section:
+            self.clicks += 1
+            self.page.locator("header").get_by_text(page.section, exact=True).click()
+        self.press(self.page.get_by_role("link", name=title, exact=True).last)
         expect(self.main.get_by_role("heading", name=title, exact=True)).to_be_visible()
 
     def tab(self, name):
@@ -114,7 +120,7 @@ def penguins_to_pickle(visitor, folder):
     visitor.upload("penguins.csv", data)
     visitor.choose("Target", "species")
     visitor.click("Use the suggested recipe")
-    visitor.go("Export")
+    visitor.press(visitor.main.get_by_role("link", name="Download the pipeline"))
     visitor.download(visitor.page.get_by_role("button", name="Download pipeline.pkl"), folder)
     script = """
 import io, pickle, pandas as pd

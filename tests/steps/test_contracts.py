@@ -18,7 +18,7 @@ from core.pipeline.preview import preview_step
 from core.recipe.params import Choice, Flag
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS, phase_of, summary
-from tests.steps.rows import make_rows
+from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import (
     PlainUnpickler,
     assert_same_predictions,
@@ -30,27 +30,6 @@ from tests.support import (
     step,
 )
 
-# What an entry needs beyond its defaults to apply to the table below, and why.
-SETTINGS = {
-    "drop_columns": step("drop_columns", ["weight"]),  # by default it would drop them all
-    # These have no sensible default column or formula.
-    "formula": step("formula", expression="ifelse([member], [size] / [weight], to_number([colour]))"),
-    "arithmetic": step("arithmetic", column="size", other="weight"),
-    "compare": step("compare", column="size", value=8),
-    "date_parts": step("date_parts", column="day", parts=["year", "weekday", "weekend", "hour", "month_cycle"]),
-    "days_between": step("days_between", start="day", end="paid"),
-    "within_days": step("within_days", start="day", end="paid"),
-    "text_part": step("text_part", column="colour", separator="."),
-    "discount_rate": step("discount_rate", column="colour"),
-    "merge_levels": step("merge_levels", column="colour", levels=["red", "3"], into="warm"),
-    "lag": step("lag", column="size", order_by="day", within="colour"),
-    "filter_rows": step("filter_rows", column="colour", levels=["red", "blue", "3"]),
-    "filter_by_formula": step("filter_by_formula", expression="[age] > 10"),
-    "select_forest": step("select_forest", n_estimators=10),  # for speed
-    "cut": step("cut", edges=[8, 30]),
-    "interpolate": step("interpolate", order_by="day"),  # so that the order does not depend on which rows are scored
-}
-ELSEWHERE = {"umap": "it compiles for a minute in each process and adds a requirement; see test_umap.py"}
 UNSUITED = {
     ("penalised_linear", "classification"): "it takes two classes only; see the sonar figures",
     ("filter_rows", "missing"): "it would leave too few rows",

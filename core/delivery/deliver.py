@@ -1,0 +1,68 @@
+"""The whole bundle: the search if there is one, the scores, the pickle, the script and the report."""
+
+import json
+from dataclasses import dataclass, replace
+
+from core.advice.advisor import advise
+from core.advice.finding import Finding
+from core.delivery.report import report
+from core.delivery.verify import Probe, verify
+from core.evaluation.comparison import adopting
+from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
+from core.evaluation.metrics import chosen_metric
+from core.export.bundle import Bundle, Contents, build_bundle
+from core.pipeline.dataset import Dataset
+from core.progress import Progress, part_of, silent
+from core.recipe.recipe import Recipe
+from core.script.train import train_script
+from core.tuning.results import OPTIMISTIC, Searched
+from core.tuning.search import search
+
+
+@dataclass(frozen=True)
+class Delivery:
+    bundle: Bundle
+    recipe: Recipe
+    """With the search's winner in it."""
+    findings: tuple[Finding, ...]
+    searched: Searched | None
+    verified: str | None
+
+
+def deliver(
+    dataset: Dataset,
+    recipe: Recipe,
+    contents: Contents = Contents(),  # noqa: B008
+    probe: Probe | None = None,
+    evaluation: Evaluation | None = None,
+    searched: Searched | None = None,
+    progress: Progress = silent,
+) -> Delivery:
+    """With a `probe`, the pickle is verified. An `evaluation` or a search that is already done saves its fits."""
+    start = 0.0
+    if dataset.target:
+        chosen_metric(recipe.metric, dataset.target)
+    if recipe.search and searched is None:
+        searched, start = search(dataset, recipe, part_of(progress, 0, 0.6, "Searching: ")), 0.6
+        recipe = adopting(recipe, searched.best.recipe)
+    if dataset.target is None:
+        evaluation = None
+    elif not (evaluation and evaluation.shuffled and evaluation.digest == evaluation_digest(dataset, recipe)):
+        evaluation = evaluate(dataset, recipe, part_of(progress, start, 0.75), explain=True)
+    if evaluation and searched:
+        evaluation = replace(evaluation, notes=(*evaluation.notes, OPTIMISTIC))
+    bundle = build_bundle(dataset, recipe, evaluation, progress, contents)
+    assert bundle.fitted is not None
+    progress(0.85, "Checking the pickle")
+    verified = verify(bundle.pickled(), bundle.fitted, dataset, recipe, probe) if probe else None
+    progress(0.92, "Writing the script and the report")
+    findings = tuple(advise(dataset, recipe, evaluation) if dataset.target else ())
+    metrics = json.loads(bundle.files["metrics.json"]) | {"findings": [each.to_data(recipe) for each in findings]}
+    metrics |= {"search": searched.to_data()} if searched else {}
+    texts = {
+        "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
+        "train.py": train_script(dataset, recipe, contents.rows, contents.model),
+        "report.html": report(dataset, recipe, bundle, findings, searched, verified),
+    }
+    files = bundle.files | {name: text.encode() for name, text in texts.items()}
+    return Delivery(replace(bundle, files=files, fitted=None), recipe, findings, searched, verified)

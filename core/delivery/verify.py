@@ -1,0 +1,90 @@
+"""Checking a pickle where it will live: in a fresh process that cannot import Foldwise."""
+
+import pickle
+import subprocess
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.sparse import issparse
+
+from core.errors import FoldwiseError
+from core.evaluation.engine import noting_warnings
+from core.phrases import counted, quoted
+from core.pipeline.dataset import Dataset
+from core.pipeline.fit import Fitted
+from core.pipeline.stages import order_columns
+from core.recipe.recipe import Recipe
+from core.table.cells import Cells
+from core.table.table import Table
+
+ROWS = 1000
+_METHODS = ("predict", "predict_proba", "decision_function")
+_SCRIPT = """
+import pickle, sys
+sys.modules.update(dict.fromkeys(["core", "ui", "pages", "foldwise", "streamlit"]))
+import pandas as pd
+pickled, columns, methods = pickle.load(sys.stdin.buffer)
+pipeline, rows = pickle.loads(pickled), pd.DataFrame(columns)
+pickle.dump([getattr(pipeline, method)(rows) for method in methods], sys.stdout.buffer)
+"""
+
+
+@dataclass(frozen=True)
+class Probe:
+    """Some of the file's rows, both as its cells' text and as the app typed them."""
+
+    raw: dict[str, list[str]]
+    table: Table
+
+    @classmethod
+    def of(cls, cells: Cells, table: Table) -> "Probe":
+        rows = np.unique(np.linspace(0, table.rows - 1, max(min(ROWS, 500_000 // len(table.kinds)), 20), dtype=int))
+        raw = {name: each.values.take(each.codes[rows]).to_pylist() for name, each in cells.columns.items()}
+        return cls(raw, table.taking(rows, "probe"))
+
+    @property
+    def digest(self) -> str:
+        return self.table.digest
+
+
+def verify(pickled: bytes, fitted: Fitted, dataset: Dataset, recipe: Recipe, probe: Probe) -> str:
+    """Returns a sentence on what was checked. Raises if the pickle fails, or disagrees with the app."""
+    features, table = list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)])), probe.table
+    for how in dataset.table.traced(features)[1]:
+        with np.errstate(all="ignore"):
+            table = table.deriving(how, how.name)
+    methods = [name for name in _METHODS if hasattr(fitted.pipeline, name)][:2] or ["transform"]
+    with noting_warnings([]):
+        own = [getattr(fitted.pipeline, name)(table.frame[features].reset_index(drop=True)) for name in methods]
+    done = subprocess.run(
+        [sys.executable, "-P", "-c", _SCRIPT],
+        input=pickle.dumps((pickled, probe.raw, methods)),
+        capture_output=True,
+        check=False,
+    )
+    if done.returncode:
+        reason = (done.stderr.decode(errors="replace").strip().splitlines() or ["It ended without a word."])[-1]
+        raise FoldwiseError(
+            f"The pickle fails outside Foldwise, so it is not offered: {quoted(reason, 300)} Try other steps."
+        )
+    if not all(_same(ours, theirs) for ours, theirs in zip(own, pickle.loads(done.stdout), strict=True)):
+        raise FoldwiseError("The pickle answers otherwise than the app does, so it is not offered. Try other steps.")
+    what = "prepared" if methods == ["transform"] else "predicted"
+    return (
+        f"Checked: a fresh process that cannot import Foldwise loaded the pickle, and {what} "
+        f"{counted(table.rows, 'raw row')} just as the app does."
+    )
+
+
+def _same(one: Any, other: Any) -> bool:
+    one, other = (each.toarray() if issparse(each) else np.asarray(each) for each in (one, other))
+    if one.shape != other.shape:
+        return False
+    return bool(
+        np.allclose(one, other, rtol=1e-6, atol=1e-8, equal_nan=True)
+        if one.dtype.kind == "f"
+        else pd.Series(one.ravel()).equals(pd.Series(other.ravel()))
+    )

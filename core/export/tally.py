@@ -1,0 +1,110 @@
+"""What scoring has seen so far: unseen levels, drift, and how right it was. Its size does not grow with the rows."""
+
+from collections import Counter
+
+import numpy as np
+import pandas as pd
+
+from core.evaluation.evaluate import shown
+from core.evaluation.metrics import METRICS, Scores, score
+from core.evaluation.predictions import Predictions
+from core.export.schema import MOST_LEVELS, Schema
+from core.phrases import counted, listed, quoted
+from core.pipeline.target import Target
+from core.recipe.recipe import Task
+
+MOST_JUDGED = 500_000
+SHIFTED, MOVED = 0.1, 0.25
+"""The usual bounds on the population stability index."""
+_MOST_NAMED, _MOST_NOTES = 1000, 100
+
+
+class Tally:
+    def __init__(self, schema: Schema) -> None:
+        self.schema, self.rows, self.unlabelled = schema, 0, 0
+        self._notes: dict[str, None] = {}
+        self._bins: dict[str, np.ndarray] = {}
+        self._unseen: dict[str, Counter[str]] = {}
+        self._strangers: Counter[str] = Counter()
+        self._judged: Predictions | None = None
+        self._share, self._random = 1.0, np.random.default_rng(0)
+
+    def note(self, text: str) -> None:
+        if len(self._notes) < _MOST_NOTES:
+            self._notes[text] = None
+
+    def count(self, typed: pd.DataFrame) -> None:
+        self.rows += len(typed)
+        for name, column in self.schema.columns.items():
+            if column.shares:
+                self._bins[name] = self._bins.get(name, 0) + column.binned(typed[name])
+            if column.levels is not None and len(column.levels) < MOST_LEVELS:
+                unseen = typed[name][~typed[name].isin(column.levels)].value_counts()
+                self._strangers[name] += int(unseen.sum())
+                both = self._unseen.get(name, Counter()) + Counter(unseen.head(_MOST_NAMED).to_dict())
+                self._unseen[name] = Counter(dict(both.most_common(_MOST_NAMED)))
+
+    def judge(self, found: Predictions) -> None:
+        """Past `MOST_JUDGED` rows it keeps a random share of them."""
+        found = found.taking(self._random.random(len(found.rows)) < self._share)
+        self._judged = Predictions.pooled([self._judged, found]) if self._judged else found
+        while len(self._judged.rows) > MOST_JUDGED:
+            self._judged = self._judged.taking(self._random.random(len(self._judged.rows)) < 0.5)
+            self._share /= 2
+
+    def scores(self) -> Scores:
+        about = self.schema.target
+        if about is None or self._judged is None or not len(self._judged.rows):
+            return {}
+        task: Task = "classification" if about.names else "regression"
+        return score(
+            self._judged, Target(about.name, task, self._judged.actual, about.names, about.names, about.positive)
+        )
+
+    def score_table(self) -> pd.DataFrame:
+        found = [(METRICS[name].label, value) for name, value in self.scores().items() if not METRICS[name].average]
+        return pd.DataFrame(found, columns=["Metric", "On this file"])
+
+    def verdict(self) -> str | None:
+        if not (scores := self.scores()) or self._judged is None:
+            return None
+        main = ", ".join(
+            f"{name} {shown(value)}" for name, value in list(scores.items())[:6] if not METRICS[name].average
+        )
+        return (
+            f"On {'a sample of ' * (self._share < 1)}{counted(len(self._judged.rows), 'row')} with a known "
+            f"target: {main}."
+        )
+
+    def drift(self) -> pd.DataFrame:
+        """Each column's population stability index, less what chance gives on so few rows; the largest first."""
+        rows = []
+        for name, counts in self._bins.items():
+            before = np.array(self.schema.columns[name].shares)
+            used = (before > 0) | (counts > 0)
+            old, new = before[used].clip(1e-4), (counts[used] + before[used].clip(1e-4)) / (counts.sum() + 1)
+            index = max(float((new - old) @ np.log(new / old)) - 2 * (used.sum() - 1) / counts.sum(), 0)
+            verdict = "moved" if index >= MOVED else "shifted a little" if index >= SHIFTED else "stable"
+            rows.append((name, index, verdict, before[-1], counts[-1] / counts.sum()))
+        table = pd.DataFrame(rows, columns=["column", "index", "verdict", "missing in training", "missing here"])
+        return table.sort_values("index", ascending=False, kind="stable", ignore_index=True)
+
+    def warnings(self) -> tuple[str, ...]:
+        said = list(self._notes)
+        for name, levels in self._unseen.items():
+            if levels:
+                named = listed(level for level, _ in levels.most_common())
+                said.append(
+                    f"{quoted(name)} has levels that training never saw, in "
+                    f"{counted(self._strangers[name], 'row')}: {named}."
+                )
+        if self.unlabelled:
+            said.append(
+                f"{counted(self.unlabelled, 'row')} with a missing or unknown target did not count in the scores."
+            )
+        drift = self.drift()
+        if self.rows >= 30 and len(moved := drift["column"][drift["index"] >= MOVED]):
+            said.append(
+                f"These columns have moved from the training data, so the scores may not hold: {listed(moved)}."
+            )
+        return tuple(said)

@@ -1,0 +1,171 @@
+"""Python source for the objects that a pipeline is made of. Text from a user's file goes through `repr` alone."""
+
+import inspect
+import operator
+import sys
+from functools import partial, reduce
+from itertools import repeat
+from types import BuiltinMethodType, MethodType
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from core import parts
+from core.script.carrying import Carrier
+
+_SIGNS = {
+    operator.add: "+", operator.sub: "-", operator.mul: "*", operator.truediv: "/", operator.floordiv: "//",
+    operator.mod: "%", operator.pow: "**", operator.and_: "&", operator.or_: "|", operator.eq: "==",
+    operator.ne: "!=", operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">=",
+}  # fmt: skip
+
+
+class Code(str):
+    """Source that is already written, and is to stand as it is."""
+
+
+class Writer:
+    def __init__(self) -> None:
+        self.carrier = Carrier()
+
+    def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Code:
+        named = [f"{key}={self(value)}" for key, value in kwargs.items() if key.isidentifier()]
+        if odd := {key: value for key, value in kwargs.items() if not key.isidentifier()}:
+            named.append(f"**{self(odd)}")
+        return Code(f"{self(function)}({', '.join([*map(self, args), *named])})")
+
+    def __call__(self, thing: Any) -> str:
+        match thing:
+            case Code():
+                return thing
+            case np.datetime64() | np.timedelta64():
+                return repr(thing)
+            case np.generic():
+                return self(thing.item())
+            case float() if not np.isfinite(thing):
+                return "np.nan" if np.isnan(thing) else "np.inf" if thing > 0 else "-np.inf"
+            case None | str() | int() | float():
+                return repr(thing)
+            case pd.Timestamp():
+                return f"pd.Timestamp({thing.isoformat()!r})"
+            case list():
+                return f"[{', '.join(map(self, thing))}]"
+            case tuple():
+                return f"({', '.join(map(self, thing))}{',' * (len(thing) == 1)})"
+            case dict():
+                return "{" + ", ".join(f"{self(key)}: {self(value)}" for key, value in thing.items()) + "}"
+            case slice():
+                return self.call(slice, thing.start, thing.stop)
+            case partial():
+                return self.call(partial, thing.func, *thing.args, **thing.keywords)
+            case operator.methodcaller() | operator.itemgetter() | operator.attrgetter():
+                args, kwargs = _arguments(thing)
+                return self.call(type(thing), *args, **kwargs)
+            case MethodType(__self__=Pipeline()):
+                return self._chain(_links(thing))
+            case BuiltinMethodType(__self__=str(text)):
+                return f"{text!r}.{thing.__name__}"
+            case _ if hasattr(thing, "__qualname__") or isinstance(thing, np.ufunc):
+                return self._named(thing)
+        return self._estimator(thing)
+
+    def applied(self, function: Any, to: str) -> str:
+        """The function's result as an ordinary expression, for where nothing needs to be pickled."""
+        if isinstance(function, MethodType):
+            links = _links(function)
+            if folded := _folded(links):
+                operation, inner = folded
+                values = [self.applied(each, to) for each in inner]
+                if operation in _SIGNS:
+                    return "(" + f" {_SIGNS[operation]} ".join(values) + ")"
+                return reduce(lambda a, b: self.call(operation, Code(a), Code(b)), values)
+            return reduce(lambda value, link: self.applied(link, value), links, to)
+        match function:
+            case operator.methodcaller():
+                (name, *args), kwargs = _arguments(function)
+                return self.call(Code(f"{to}.{name}"), *args, **kwargs)
+            case operator.itemgetter():
+                return f"{to}[{self(_arguments(function)[0][0])}]"
+            case operator.attrgetter():
+                return f"{to}.{_arguments(function)[0][0]}"
+            case partial():
+                return self.call(function.func, *function.args, Code(to), **function.keywords)
+        return f"(~{to})" if function is operator.invert else self.call(function, Code(to))
+
+    def _chain(self, links: list[Any]) -> str:
+        if folded := _folded(links):
+            return self.call(parts.combined, folded[0], *folded[1])
+        # A chain within a chain reads better as one.
+        flat = []
+        while links:
+            link = links.pop(0)
+            if isinstance(link, MethodType) and not _folded(_links(link)):
+                links[:0] = _links(link)
+            else:
+                flat.append(link)
+        return self.call(parts.chained, *flat)
+
+    def _named(self, thing: Any) -> str:
+        name, module = getattr(thing, "__qualname__", thing.__name__), getattr(thing, "__module__", None) or "numpy"
+        package = module.split(".")[0]
+        if package == "core":
+            own = self.carrier.name_of(thing)
+            if "<locals>" not in name:
+                return own
+            given = inspect.getclosurevars(thing).nonlocals  # what the function that made it was called with
+            return self.call(Code(own), **given)
+        if package == "builtins":
+            return name
+        if package == "pandas" and name.startswith("NDFrame."):
+            return f"pd.Series.{thing.__name__}"
+        if package in ("numpy", "pandas"):
+            return f"{'np' if package == 'numpy' else 'pd'}.{name}"
+        public = module.removeprefix("_").split("._")[0]
+        while "." in public and hasattr(sys.modules[parent := public.rpartition(".")[0]], name):
+            public = parent
+        self.carrier.imports.add(f"from {public} import {name}")
+        if name == "IterativeImputer":
+            self.carrier.imports.add("from sklearn.experimental import enable_iterative_imputer  # noqa: F401")
+        return name
+
+    def _estimator(self, thing: Any) -> str:
+        """An estimator or a splitter, with the parameters that differ from its defaults."""
+        defaults = {name: each.default for name, each in inspect.signature(type(thing)).parameters.items()}
+        given = (
+            thing.get_params(deep=False)
+            if isinstance(thing, BaseEstimator)
+            else {n: getattr(thing, n) for n in defaults}
+        )
+        changed = {name: given[name] for name, default in defaults.items() if repr(given[name]) != repr(default)}
+        if (
+            isinstance(thing, FunctionTransformer)
+            and list(changed) == ["func"]
+            and isinstance(thing.func, operator.methodcaller)
+        ):
+            args, kwargs = _arguments(thing.func)
+            return self.call(parts.calling, *args, **kwargs)
+        first = next(iter(defaults), None)
+        leading = (
+            [changed.pop(first)]
+            if first in changed and first in ("func", "steps", "transformers", "transformer_list", "estimator")
+            else []
+        )
+        return self.call(type(thing), *leading, **changed)
+
+
+def _arguments(getter: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    maker, args = getter.__reduce__()[:2]
+    return ((*maker.args, *args), maker.keywords) if isinstance(maker, partial) else (args, {})
+
+
+def _links(chain: Any) -> list[Any]:
+    return [step.func for _, step in chain.__self__.steps]
+
+
+def _folded(links: list[Any]) -> tuple[Any, tuple[Any, ...]] | None:
+    """The operation and the functions, if these links are those of `combined`."""
+    return (links[2].args[0], links[1].args[1]) if links[0] is repeat and len(links) == 3 else None

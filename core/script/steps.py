@@ -1,0 +1,207 @@
+"""The recipe's steps and model as source, from the parts that fitting them compiles."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.preprocessing import FunctionTransformer
+
+from core.errors import FoldwiseError
+from core.evaluation.engine import noting_warnings
+from core.models.catalog import MODELS
+from core.pipeline.check import on_trial, some_rows
+from core.pipeline.columns import unique
+from core.pipeline.dataset import Dataset
+from core.pipeline.flow import FittedStep, Flow
+from core.pipeline.stages import finished, in_running_order, order_columns, sampled_rows, unfitted
+from core.recipe.recipe import Model, Recipe
+from core.script import kit
+from core.script.literals import Code, Writer
+from core.steps._base import Sampler, Sort, TrainingRows, Transform
+from core.steps.catalog import STEPS
+
+_ROWS = 10_000
+_DTYPES: dict[Sort, list[str]] = {"numeric": ["number"], "datetime": ["datetime"]}
+
+
+@dataclass(frozen=True)
+class _Compiled:
+    flow: Flow
+    steps: list[FittedStep]
+    adapting: set[int]
+    """The numbers of the steps whose parameters depend on the rows that they get."""
+
+
+def pipeline_parts(dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer) -> list[tuple[str, Code]]:
+    with noting_warnings([]):
+        compiled = _compile(dataset, recipe, model)
+    parts = list(_Parts(compiled, dataset, write, governs_inner_folds(dataset, recipe)))
+    if model:
+        parts += _model_parts(compiled.flow, model, write)
+    names: list[str] = []
+    for name, _ in parts:
+        names.append(unique(name, names, "{}-{}"))
+    return [(name, code) for name, (_, code) in zip(names, parts, strict=True)]
+
+
+def governs_inner_folds(dataset: Dataset, recipe: Recipe) -> bool:
+    return dataset.structure.governed or recipe.cv.scheme == "bootstrap"
+
+
+def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled:
+    """Steps that drop columns keep them all here, so that the columns of every fold are among these."""
+    flow, adapting = Flow.of(on_trial(dataset), some_rows(dataset, _ROWS), order_columns(dataset, recipe)), set()
+    for number, step in in_running_order(recipe):
+        entry = STEPS[step.kind]
+        inputs = (
+            [] if isinstance(entry, Sampler) else flow.columns.select(step, entry.sorts(entry.resolve(step.params)))
+        )
+        flow = flow.filled(inputs) if entry.needs_complete else flow
+        if isinstance(entry, Transform) and entry.only_drops:
+            flow = replace(
+                flow, steps=(*flow.steps, FittedStep(number, step, tuple(inputs), tuple(inputs), given=flow.sorts))
+            )
+            continue
+        if isinstance(entry, Transform | Sampler) and not entry.bakes and _adapts(flow, entry, step.params, inputs):
+            adapting.add(number)
+        flow = flow.then(number, step)
+    flow = finished(flow, model)
+    return _Compiled(flow, [each for each in flow.steps if each.inputs], adapting)
+
+
+def _adapts(flow: Flow, entry: Transform | Sampler, params: Mapping[str, Any], inputs: list[str]) -> bool:
+    """Whether half of the rows give another transformer than all of them."""
+    if any(flow.sorts[name] == "sparse" for name in inputs) or (not inputs and isinstance(entry, Transform)):
+        return False
+    rows = np.arange(flow.X.shape[0])
+    try:
+        built = [
+            entry.build(entry.resolve(params), flow.keeping(some).fitting(inputs))
+            for some in (rows, rows[::2], rows[1::2])
+        ]
+    except FoldwiseError:
+        return True
+    return len({Writer()(each) for each in built}) > 1
+
+
+class _Parts:
+    def __init__(self, compiled: _Compiled, dataset: Dataset, write: Writer, governed: bool) -> None:
+        self._governed = governed
+        self._compiled, self._dataset, self._write = compiled, dataset, write
+        self._unsure: set[str] = set()
+        """The columns that a fold may lack."""
+        self._waiting: list[FittedStep] = []
+        """Wide encodings, whose inputs wait in the frame until it is made one sparse matrix."""
+
+    def __iter__(self) -> Iterator[tuple[str, Code]]:
+        own = dict(self._compiled.flow.parts)
+        yield from ((name, Code(self._write(own[name]))) for name in ("row_order", "finite") if name in own)
+        for position, fitted in enumerate(self._compiled.steps):
+            entry = STEPS[fitted.step.kind]
+            if fitted.place == "block":
+                self._waiting.append(fitted)
+                continue
+            if fitted.place == "matrix":
+                yield from self._merge()
+            yield from ((entry.kind, code) for code in self._step(fitted, self._compiled.steps[position + 1 :]))
+            dropping = isinstance(entry, Transform) and entry.only_drops
+            self._unsure |= set(fitted.outputs) if dropping else set(fitted.outputs) - set(fitted.inputs)
+        yield from self._merge()
+        if "dense" in own:
+            yield "dense", Code(self._write(own["dense"]))
+
+    def _step(self, fitted: FittedStep, later: list[FittedStep]) -> Iterator[Code]:
+        write, entry = self._write, STEPS[fitted.step.kind]
+        params = entry.resolve(fitted.step.params)
+        carried = entry.bakes or fitted.number in self._compiled.adapting
+        if isinstance(entry, Sampler):
+            yield write.call(kit.Resampled, entry.build, params) if carried else Code(write(fitted.transformer))
+        elif isinstance(entry, TrainingRows):
+            yield write.call(kit.Resampled, entry.resample, params, self._columns(fitted))
+        elif fitted.place == "matrix":
+            yield from self._on_matrix(fitted)
+        elif isinstance(entry, Transform):
+            named = (each for each in later if each.number and not isinstance(each.step.columns, str))
+            more: dict[str, Any] = {}
+            if entry.rename and any(set(each.inputs) & (set(fitted.outputs) - set(fitted.inputs)) for each in named):
+                more["rename"] = entry.rename
+            if entry.cross_fit and self._governed:
+                more["cross_fit"] = entry.cross_fit
+            if carried or more:
+                build = entry.build if carried else Code(f"lambda params, rows: {write(fitted.transformer)}")
+                yield write.call(kit.Learned, build, params, self._columns(fitted), **more)
+            elif entry.kind == "drop_columns":
+                yield write.call(kit.on, self._columns(fitted), "drop")
+            else:
+                yield write.call(kit.on, self._columns(fitted), fitted.transformer)
+
+    def _on_matrix(self, fitted: FittedStep) -> Iterator[Code]:
+        """A fold's vocabulary sets the matrix's width, so columns count from where the wide ones start."""
+        if len(fitted.inputs) < len(fitted.given):
+            wide = slice(list(fitted.given).index(fitted.inputs[0]), None)
+            yield self._write.call(
+                ColumnTransformer, [("wide", fitted.transformer, wide)], remainder="passthrough", sparse_threshold=1
+            )
+            return
+        yield Code(self._write(fitted.transformer))
+        if fitted.outputs != fitted.inputs:
+            yield self._write.call(FunctionTransformer, pd.DataFrame, kw_args={"columns": list(fitted.outputs)})
+
+    def _merge(self) -> Iterator[tuple[str, Code]]:
+        waiting, self._waiting = self._waiting, []
+        if waiting:
+            numbers = ("numbers", "passthrough", self._write.call(make_column_selector, dtype_include="number"))
+            wide = [
+                (f"{each.step.kind}-{i}", each.transformer, self._by_name(each)) for i, each in enumerate(waiting, 1)
+            ]
+            yield "merge", self._write.call(ColumnTransformer, [numbers, *wide], sparse_threshold=1)
+
+    def _columns(self, fitted: FittedStep) -> Any:
+        """By type where the step takes all of some types, so that it includes whatever a fold's earlier steps make."""
+        sorts = {fitted.given[name] for name in fitted.inputs}
+        by_type = isinstance(fitted.step.columns, str) or fitted.number is None
+        others = [name for name, sort in fitted.given.items() if sort in sorts and name not in set(fitted.inputs)]
+        if not by_type or others or sorts == {"text"}:
+            return self._by_name(fitted)
+        if sorts <= set(_DTYPES):
+            kinds = [kind for sort in _DTYPES if sort in sorts for kind in _DTYPES[sort]]
+            return self._write.call(make_column_selector, dtype_include=kinds[0] if len(kinds) == 1 else kinds)
+        aside = [name for name, sort in fitted.given.items() if sort in {"text", "categorical"} - sorts]
+        aside += [name for each in self._waiting for name in each.inputs]
+        pattern = {"pattern": f"^(?!(?:{'|'.join(map(re.escape, aside))})$)"} if aside else {}
+        without = [kind for sort in _DTYPES if sort not in sorts for kind in _DTYPES[sort]]
+        return self._write.call(make_column_selector, **pattern, **({"dtype_exclude": without} if without else {}))
+
+    def _by_name(self, fitted: FittedStep) -> Any:
+        chosen = set(fitted.inputs)
+        if chosen.isdisjoint(self._unsure):
+            return list(fitted.inputs)
+        # What is made of a column starts with its name, and a fold may make more of it, such as another level.
+        sources = [name for name in self._dataset.sorts if all(n in chosen for n in fitted.given if _made_of(n, name))]
+        sources = [name for name in sources if any(_made_of(each, name) for each in chosen)]
+        exact = [name for name in fitted.inputs if not any(_made_of(name, source) for source in sources)]
+        either = [*(re.escape(name) + "(?:[=:].*)?" for name in sources), *map(re.escape, exact)]
+        return self._write.call(make_column_selector, f"(?s)^(?:{'|'.join(either)})$")
+
+
+def _made_of(name: str, source: str) -> bool:
+    return name == source or name.startswith((f"{source}=", f"{source}:"))
+
+
+def _model_parts(flow: Flow, model: Model, write: Writer) -> Iterator[tuple[str, Code]]:
+    entry, setting = MODELS[model.kind], flow.setting
+    if model.sample:
+        some = write.call(sampled_rows, Code("rows.y"), model.sample, setting.seed, bool(setting.classes))
+        yield "sample", write.call(kit.Resampled, Code(f"lambda params, rows: {some}"), {})
+    params = entry.resolve(model.params)
+    params = entry.adapt(params, flow.X.shape[0])[0] if entry.adapt else params
+    yield (
+        "model",
+        write.call(kit.Built, entry.fit, params, setting.task)
+        if entry.fit
+        else Code(write(unfitted(model, params, setting))),
+    )

@@ -1,0 +1,236 @@
+"""Putting `train.py` together."""
+
+import subprocess
+from collections.abc import Iterator
+from operator import itemgetter
+from types import SimpleNamespace
+from typing import Any, Literal
+
+import numpy as np
+from sklearn.frozen import FrozenEstimator
+from sklearn.model_selection import FixedThresholdClassifier, StratifiedKFold
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from core import parts
+from core.export.front import history_guard, spelled_as, typings
+from core.export.usage import reading_lines
+from core.models.catalog import chosen_model
+from core.pipeline import calibration, splits
+from core.pipeline.dataset import Dataset
+from core.pipeline.fitter import CALIBRATION_FOLDS
+from core.pipeline.stages import order_columns
+from core.pipeline.table_phase import step_columns
+from core.recipe.recipe import Model, Recipe
+from core.script import kit
+from core.script.literals import Code, Writer
+from core.script.steps import governs_inner_folds, pipeline_parts
+from core.script.validation import group_levels, score_lines, split_lines
+from core.steps._base import Derive, RowFilter, Sampler
+from core.steps.catalog import STEPS, summary
+
+_HEAD = '''"""Rebuilds the split and the pipeline, prints the scores, and saves pipeline.pkl.
+
+Usage: python train.py FILE --out DIR
+"""
+
+import argparse
+import pickle
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+'''
+_ARGUMENTS = """
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("file", type=Path)
+parser.add_argument("--out", type=Path, default=Path())
+arguments = parser.parse_args()
+path = arguments.file
+"""
+_FIT = '''
+def {name}(X, y):
+    """Every step, fitted on these rows alone."""
+    return {fitted}
+
+'''
+_INNER_FOLDS = '''
+def structure_of(part):
+    return structure.of(rows.index.get_indexer(part.index.get_level_values(0)), copies_as_groups=True)
+
+
+def folds_within(part):
+    """A step's inner folds keep to the group and the time as well."""
+    return partial({inner_folds}, found) if (found := structure_of(part)).governed else None
+'''
+_SAVING = """arguments.out.mkdir(parents=True, exist_ok=True)
+(arguments.out / "pipeline.pkl").write_bytes(pickle.dumps(pipeline))
+"""
+
+
+def train_script(
+    dataset: Dataset, recipe: Recipe, rows: Literal["all", "train"] = "all", with_model: bool = True
+) -> str:
+    write, target = Writer(), dataset.target
+    model = chosen_model(recipe.model, target.task) if target and with_model else None
+    features = list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)]))
+    constants, loading, front = _table(dataset, recipe, features, write)
+    fitting, inner = _fit_function(dataset, recipe, model, write)
+    before, after = group_levels(dataset, recipe, write)
+    body = [*loading[:1], *before, *loading[1:], f"X, y = rows[FEATURES], {_target(dataset, write)}", *after]
+    scoring = ""
+    if target:
+        body += [
+            "",
+            "# Hold out the test rows, and cut the rest into folds.",
+            *split_lines(dataset, recipe, write, inner),
+        ]
+    if model:
+        scoring, lines = score_lines(dataset, recipe, model, write)
+        body += ["", "# Everything that learns is fitted anew inside each fold.", *lines]
+    if write.carrier.carries(kit.Training):
+        known = {
+            name: getattr(dataset.setting, name) for name in ("task", "seed", "classes", "rows", "levels", "trial")
+        }
+        constants.append(f"SETTING = {write.call(SimpleNamespace, **known)}")
+        constants += ["folds_within = None"] * (not inner)
+    fitted = "fit(X.iloc[train], y.iloc[train])" if rows == "train" and target else "fit(X, y)"
+    body += [
+        "",
+        "# The pickle takes raw rows.",
+        f"pipeline = {write.call(make_pipeline, *front, Code(fitted))}",
+        _SAVING,
+    ]
+    imports, reading = reading_lines(dataset.table.origin, "raw")
+    sections = [
+        _HEAD + "\n".join([*(f"import {module}" for module in imports), *sorted(write.carrier.imports)]),
+        *write.carrier.definitions,
+        "\n".join(constants),
+        fitting,
+        scoring,
+        _ARGUMENTS,
+        "\n".join([*reading, *body]),
+    ]
+    return _formatted("\n\n\n".join(sections))
+
+
+def _table(
+    dataset: Dataset, recipe: Recipe, features: list[str], write: Writer
+) -> tuple[list[str], list[str], list[Any]]:
+    """Constants for the columns, the lines that prepare `rows`, and the parts that do the same inside the pickle."""
+    table, lines, derived, used = dataset.table.as_read or dataset.table, [], list[Code](), list[str]()
+    current, constants = table.taking(np.arange(1), "columns"), list[str]()
+    for _, step in recipe.active("table"):
+        entry = STEPS[step.kind]
+        params = entry.resolve(step.params)
+        if isinstance(entry, Derive):
+            for how in entry.derive(params, current):
+                derived.append(name := Code(f"DERIVED_{len(derived) + 1}"))
+                constants += [
+                    f"# {entry.label}: {summary(step)!r}"[:200],
+                    f"{name} = {write.call(kit.derive, how.name, how.function)}",
+                ]
+                lines.append(f"rows = {name}.transform(rows)")
+                current, used = current.deriving(how, name), [*used, *how.inputs]
+        elif isinstance(entry, RowFilter) and entry.condition:
+            inputs, condition = entry.condition(params, current, step_columns(current, step, recipe))
+            lines.append(f"rows = rows[{write.applied(condition, 'rows')}]")
+            used += inputs
+    required = [name for name in (recipe.target, *recipe.with_role("time")) if name and recipe.target]
+    lines += [
+        f"rows = rows[rows[{name!r}].replace([np.inf, -np.inf], np.nan).notna()]"
+        if current.kinds[name] == "numeric"
+        else f"rows = rows[rows[{name!r}].notna()]"
+        for name in required
+    ]
+    needed = [
+        name for name in dict.fromkeys([*features, *required, *recipe.with_role("group"), *used]) if name in table.kinds
+    ]
+    types = [(parts.chained(*(step.func for _, step in how.steps)), names) for how, names in typings(table, needed)]
+    names = [spelled] if (spelled := spelled_as(table, needed)) else []
+    constants = [
+        f"FEATURES = {write(features)}",
+        "# How the file writes its gaps, numbers, dates and categories.",
+        f"TYPES = {write(types)}",
+        *constants,
+    ]
+    others = [Code("*FEATURES"), *needed[len(features) :]] if needed[: len(features)] == features else needed
+    lines.insert(0, f"rows = {write.call(kit.typed, others, Code('TYPES'), *names)}.fit_transform(raw)")
+
+    own, derivations = dataset.table.traced(features)
+    typed = write.call(kit.typed, Code("FEATURES") if own == features else own, Code("TYPES"), *names)
+    wanted = {id(how) for how in derivations}
+    made = [derived[i] for i, how in enumerate(dataset.table.derivations) if id(how) in wanted]
+    pick = write.call(FunctionTransformer, write.call(itemgetter, Code("FEATURES")))
+    return (
+        constants,
+        lines,
+        [Code(f"{typed}.fit(raw.head())"), *(part for _, part in history_guard(recipe)), *made, pick],
+    )
+
+
+def _target(dataset: Dataset, write: Writer) -> str:
+    target = dataset.target
+    if target is None:
+        return "None"
+    column = f"rows[{target.name!r}]"
+    if not target.classes:
+        return column
+    if dataset.table.kinds[target.name] == "numeric":
+        return f"{column}.map({write(dict(zip(map(float, target.names), target.classes, strict=True)))})"
+    return (
+        column
+        if target.classes == target.names
+        else f"{column}.map({write(dict(zip(target.names, target.classes, strict=True)))})"
+    )
+
+
+def _fit_function(dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer) -> tuple[str, bool]:
+    """Its source, and whether it cuts inner folds by our own rules."""
+    steps, carrier = pipeline_parts(dataset, recipe, model, write), write.carrier
+    entries = [STEPS[step.kind] for _, step in recipe.active("steps")]
+    if samples := carrier.carries(kit.Resampled) or any(isinstance(entry, Sampler) for entry in entries):
+        carrier.imports.add("from imblearn.pipeline import Pipeline as SamplingPipeline")
+        steps += [] if model else [("end", write.call(FunctionTransformer))]
+    fitted = f"{write.call(Code('SamplingPipeline') if samples else Pipeline, steps)}.fit(X, y)"
+    if samples or carrier.carries(kit.Learned) or carrier.carries(kit.Built):
+        fitted = write.call(kit.plain, Code(fitted))
+
+    governed, classes = governs_inner_folds(dataset, recipe), dataset.structure.classes
+    own_folds = governed and any(entry.inner_folds for entry in entries)
+    if model and model.calibration and classes is not None:
+        own_folds = governed or np.bincount(classes[dataset.train]).min() < 4 * CALIBRATION_FOLDS
+    last = list(_around(dataset, model, own_folds, write)) if model else []
+    source = _FIT.format(name="fit_steps" if last else "fit", fitted=fitted)
+    if last:
+        source += "\n    ".join(["def fit(X, y):", "model = fit_steps(X, y)", *last, "return model\n"])
+    if own_folds:
+        carrier.imports.add("from functools import partial")
+        source += _INNER_FOLDS.format(inner_folds=write(splits.inner_folds))
+    return source, bool(own_folds)
+
+
+def _around(dataset: Dataset, model: Model, own_folds: bool, write: Writer) -> Iterator[str]:
+    seed, target = dataset.setting.seed, dataset.needing_target()
+    if model.calibration:
+        if own_folds:
+            yield f"inner = {write.call(splits.inner_folds, Code('structure_of(X)'), CALIBRATION_FOLDS, seed)}"
+        else:
+            splitter = write.call(StratifiedKFold, CALIBRATION_FOLDS, shuffle=True, random_state=seed)
+            yield f"inner = {splitter}.split(X, y)"
+        arguments = map(Code, ("fit_steps(X.iloc[a], y.iloc[a])", "X.iloc[b]", "model.classes_"))
+        yield f"unseen = [({write.call(calibration.raw_scores, *arguments)}, y.iloc[b].to_numpy()) for a, b in inner]"
+        yield f"model = {write.call(calibration.calibrated, Code('model'), model.calibration, Code('unseen'))}"
+    if model.threshold is not None:
+        cut = {"threshold": model.threshold, "pos_label": target.classes[target.positive or 0]}
+        frozen = write.call(FrozenEstimator, Code("model"))
+        yield f"model = {write.call(FixedThresholdClassifier, frozen, **cut)}.fit(X, y)"
+
+
+def _formatted(source: str) -> str:
+    from ruff import find_ruff_bin
+
+    for command in (["check", "--select", "I,F401", "--fix-only"], ["format"]):
+        arguments = [find_ruff_bin(), *command, "--isolated", "--no-cache", "--quiet", "--line-length", "110", "-"]
+        source = subprocess.run(arguments, input=source.encode(), capture_output=True, check=True).stdout.decode()
+    return source

@@ -1,0 +1,1 @@
+"""Keeping work: project files, and the workspaces that outlast a refresh or a restart."""

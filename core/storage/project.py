@@ -1,0 +1,71 @@
+"""A project file: a zip archive of the data and the recipe's history. It is data throughout, and holds no pickle."""
+
+import io
+import json
+import zipfile
+import zlib
+from typing import Any
+
+from core.errors import FoldwiseError, first_line
+from core.phrases import quoted
+from core.recipe.history import MOST_REMEMBERED, History
+from core.recipe.recipe import Recipe
+from core.table.source import Source, check_unpacked_size
+from core.workspace import Workspace
+
+VERSION = 1
+SUFFIX = ".foldwise"
+_MANIFEST, _DATA = "project.json", "data"
+_MOST_MANIFEST_BYTES = 64 * 1024**2
+
+
+def manifest(workspace: Workspace) -> dict[str, Any]:
+    history = workspace.history
+    return {
+        "version": VERSION,
+        "name": workspace.source.name,
+        "at": history.at,
+        "recipes": [each.to_data() for each in history.recipes],
+    }
+
+
+def reopened(described: Any, data: bytes) -> Workspace:
+    """From a manifest and the file's bytes."""
+    if isinstance(described, dict) and described.get("version", VERSION) != VERSION:
+        raise FoldwiseError(
+            f"The project has format version {quoted(described['version'])}, and this Foldwise reads version "
+            f"{VERSION}. Upgrade Foldwise."
+        )
+    match described:
+        case {"version": _, "name": str(name), "at": int(at), "recipes": list(recipes)} if (
+            0 <= at < len(recipes) <= MOST_REMEMBERED
+        ):
+            history = History(tuple(map(Recipe.from_data, recipes)), at)
+            workspace = Workspace(Source(name, data), history.present)
+            workspace.history = history
+            return workspace
+    raise _damaged("its list of recipes is not valid")
+
+
+def project_bytes(workspace: Workspace) -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as opened:
+        opened.writestr(_MANIFEST, json.dumps(manifest(workspace), indent=1, ensure_ascii=False))
+        opened.writestr(_DATA, workspace.source.data)
+    return archive.getvalue()
+
+
+def open_project(data: bytes) -> Workspace:
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            check_unpacked_size(archive.getinfo(_DATA).file_size)
+            with archive.open(_MANIFEST) as file:
+                described = json.loads(file.read(_MOST_MANIFEST_BYTES))
+            content = archive.read(_DATA)
+    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError, OSError) as error:
+        raise _damaged(first_line(error)) from error
+    return reopened(described, content)
+
+
+def _damaged(reason: str) -> FoldwiseError:
+    return FoldwiseError(f"The project is damaged, or is no Foldwise project ({reason}). Choose another copy of it.")

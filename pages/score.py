@@ -1,0 +1,92 @@
+"""Predictions for a new file, or for one row that is typed in."""
+
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.export.files import to_csv
+from core.export.schema import ColumnSchema
+from core.export.score import score_row, score_source
+from core.figures.drift import drift, row_answer
+from core.figures.tables import answers_first
+from core.phrases import counted
+from core.table.source import Source
+from ui import charts
+from ui.delivering import contents_chosen, delivered
+from ui.jobs import computed
+from ui.results import score_table
+from ui.state import need_table, session
+from ui.text import code, say, warn
+from ui.widgets import kept, pick, sections
+
+_MOST_FIELDS = 120
+
+st.title("Score")
+workspace, choices = need_table(), session().choices
+delivery = delivered(workspace, contents_chosen(workspace))
+
+
+def field(name: str, column: ColumnSchema) -> Any:
+    label, key = code(name), f"row:{column.kind}:{name}"
+    if column.kind == "numeric":
+        return st.number_input(label, value=None, format="%g", placeholder="Missing", **kept(key, column.typical))
+    if column.kind == "datetime":
+        usual: Any = column.typical
+        return st.datetime_input(label, None, "1700-01-01", "2200-12-31", **kept(key, usual and usual.to_pydatetime()))
+    if column.levels:
+        return pick(label, [*column.levels[:1000], ""], key, format_func=lambda level: level or "Missing")
+    return st.text_input(label, **kept(key, ""))
+
+
+def uploaded(key: str) -> None:
+    if file := st.session_state[key]:
+        choices["scored file"] = Source(file.name, file.getvalue())
+        session().openings += 1
+
+
+if delivery and sections("score:section", "A file", "One row") == "A file":
+    key, files = f"score upload:{session().openings}", delivery.bundle.shipped
+    st.file_uploader(
+        "New rows, in any format that Load takes. For one over 1 GB, use `foldwise predict`.",
+        key=key,
+        on_change=uploaded,
+        args=(key,),
+    )
+    if (source := choices.get("scored file")) and (scored := computed("score", "Scoring", score_source, files, source)):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.markdown(
+                f"{code(source.name)} has {counted(len(scored.frame), 'row')}, in their order and with all "
+                "their columns.",
+                width="stretch",
+            )
+            download = partial(st.download_button, icon=":material/download:", on_click="ignore")
+            download("scored.csv", partial(to_csv, scored.frame), "scored.csv", type="primary")
+            download("scored.parquet", partial(scored.frame.to_parquet, index=False), "scored.parquet")
+        warn(*scored.warnings)
+        charts.table(answers_first(scored.frame, scored.added), "The first rows, with their predictions", height=280)
+        left, right = st.columns([3, 2], gap="large")
+        with left:
+            st.subheader("Drift from the training data")
+            charts.show(drift(scored.drift), "drift")
+        if len(scored.scores):
+            with right:
+                st.subheader("Scores")
+                score_table(scored.scores, "The metrics on this file", height="content")
+                st.caption("The file has the target. Rows that the pipeline was fitted on flatter these.")
+elif delivery:
+    files = delivery.bundle.shipped
+    columns = files.schema.columns
+    form, result = st.columns([3, 2], gap="large")
+    with form, st.grid(min_column_width=170, gap="small"):
+        row = {name: field(name, column) for name, column in list(columns.items())[:_MOST_FIELDS]}
+    with result:
+        answer = score_row(files, {name: column.typical for name, column in columns.items()} | row)
+        if (chart := row_answer(answer)).numbers.empty:
+            charts.table(answer.T.reset_index(names="Column").rename(columns={0: "Value"}), "The answer for this row")
+        else:
+            charts.show(chart, "row")
+        say(
+            "Each field starts at a typical training "
+            f"value.{f' Only the first {_MOST_FIELDS} can be changed.' * (len(columns) > _MOST_FIELDS)}"
+        )

@@ -1,0 +1,200 @@
+"""The app, the pickle and train.py agree, on random recipes that between them hold the whole catalog."""
+
+import os
+import pickle
+import runpy
+import subprocess
+import sys
+import warnings
+from contextlib import suppress
+from functools import cache
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.errors import FoldwiseError
+from core.evaluation.evaluate import evaluate
+from core.export.bundle import Contents, build_bundle
+from core.models.catalog import MODELS
+from core.pipeline.check import try_recipe
+from core.pipeline.dataset import dataset_of
+from core.pipeline.suggest import with_step
+from core.recipe.params import Choice
+from core.recipe.recipe import Step
+from core.script.train import train_script
+from core.steps.catalog import STEPS
+from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
+from tests.support import PlainUnpickler, assert_same_predictions, pipeline_of, read, recipe, run_without_foldwise, step
+
+SEED = int(os.environ.get("FOLDWISE_TEST_SEED", "0"))
+ROWS = make_rows(120).assign(
+    shop=lambda rows: [f"shop {i % 23}" for i in rows.index],
+    big=lambda rows: np.where(rows["amount"] > 10, "yes", "no"),
+)
+TABLE = read(ROWS)
+TARGETS = ("amount", "label", "big")
+SCHEMES = [
+    {},
+    {"scheme": "holdout"},
+    {"scheme": "interleaved"},
+    {"scheme": "bootstrap", "rounds": 2},
+    {"stratify": False},
+]
+
+
+def drawn_step(entry, random):
+    base = Step(**SETTINGS.get(entry.kind, step(entry.kind)))
+    choices = {each.name: list(each.options) for each in entry.params if isinstance(each, Choice)}
+    return base.but(
+        params=base.params | {name: options[random.integers(len(options))] for name, options in choices.items()}
+    )
+
+
+@cache
+def random_recipes():
+    """One for each model. The steps are dealt out among them, each to the first that can take it."""
+    random, recipes = np.random.default_rng(SEED), []
+    for entry in MODELS:
+        suited = [
+            name for name in TARGETS if ("regression" if name == "amount" else "classification") in entry.estimators
+        ]
+        target = str(random.choice([name for name in suited if name != "label" or entry.takes_several_classes]))
+        few = {
+            name: 5
+            for name in ("n_estimators", "max_iter")
+            if entry.splits_values and name in entry.params_for("regression")
+        }
+        model = {"kind": entry.kind, "params": few, "sample": 40 if random.random() < 0.15 else None}
+        model |= {"calibration": "sigmoid"} if target == "big" and random.random() < 0.3 else {}
+        model |= {"threshold": 0.3} if target == "big" and random.random() < 0.5 else {}
+        roles = (
+            dict.fromkeys(set(TARGETS) - {target}, "ignore")
+            | [{}, {"shop": "group"}, {"day": "time"}][random.integers(3)]
+        )
+        unused = dict.fromkeys(
+            ["paid", *(name for name in ("day", "remark", "shop") if random.random() < 0.7)], "ignore"
+        )
+        cv = {"folds": 2} | SCHEMES[random.integers(len(SCHEMES)) * ("calibration" not in model)]
+        recipes.append(
+            recipe(target=target, roles=unused | roles, model=model, cv=cv, split={"seed": int(random.integers(99))})
+        )
+    entries, turn = [entry for entry in STEPS if entry.kind not in ELSEWHERE], 0
+    for entry in (entries[i] for i in random.permutation(len(entries))):
+        for turn in range(turn + 1, turn + 100):  # noqa: B020
+            with suppress(FoldwiseError):
+                made = with_step(recipes[turn % len(recipes)], drawn_step(entry, random))
+                needed = {"tfidf": "remark", "encode_dates": "day"}.get(entry.kind)
+                made = made.but(
+                    roles={name: role for name, role in made.roles.items() if (name, role) != (needed, "ignore")}
+                )
+                dataset = dataset_of(TABLE, made)
+                trial = try_recipe(dataset, made)
+                if dataset.table.rows > 60 and not any(trial.idle(place.number) for place in made.places()):
+                    recipes[turn % len(recipes)] = made
+                    break
+    return recipes
+
+
+def test_the_random_recipes_hold_the_whole_catalog():
+    assert {place.step.kind for made in random_recipes() for place in made.places()} == {e.kind for e in STEPS} - set(
+        ELSEWHERE
+    )
+
+
+def run_script(source, rows, folder, monkeypatch):
+    """The script's variables, and its pickle."""
+    (folder / "train.py").write_text(source, encoding="utf-8")
+    rows.to_csv(folder / "rows.csv", index=False)
+    monkeypatch.setattr(sys, "argv", ["train.py", str(folder / "rows.csv"), "--out", str(folder)])
+    assert "core" not in source.replace("score", "").replace("Score", "")
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        found = runpy.run_path(str(folder / "train.py"))
+    with (folder / "pipeline.pkl").open("rb") as file:
+        return found, PlainUnpickler(file).load()
+
+
+def assert_all_agree(table, rows, made, folder, monkeypatch):
+    dataset = dataset_of(table, made)
+    bundle = build_bundle(dataset, made)
+    found, theirs = run_script(train_script(dataset, made), rows, folder, monkeypatch)
+    for name, scores in found["cv"].items():
+        assert list(scores) == pytest.approx(bundle.evaluation.cv(name).folds, rel=1e-5, abs=1e-6, nan_ok=True), name
+    assert list(found["test"]) == list(dataset.test)
+    ours = pipeline_of(bundle)
+    for method in (name for name in ("predict", "predict_proba") if hasattr(ours, name)):
+        assert_same_predictions(getattr(theirs, method)(rows), getattr(ours, method)(rows), 1e-5)
+    if not any(STEPS[place.step.kind].in_order for place in made.places()):
+        in_app = bundle.fitted.pipeline.predict(dataset.X(np.arange(dataset.table.rows)))
+        assert_same_predictions(ours.predict(rows)[dataset.table.frame.index], in_app)
+    return bundle
+
+
+def test_the_app_the_pickle_and_the_script_agree_and_another_python_does_too(tmp_path, monkeypatch, subtests):
+    expected = {}
+    for made in random_recipes():
+        with subtests.test(made.model.kind + " " + " ".join(place.step.kind for place in made.places())):
+            bundle = assert_all_agree(TABLE, ROWS, made, tmp_path, monkeypatch)
+            (tmp_path / f"{made.model.kind}.ours").write_bytes(bundle.pickled())
+            expected[made.model.kind] = pipeline_of(bundle).predict(ROWS)
+    with subtests.test("another Python"):
+        if not (python := os.environ.get("FOLDWISE_TEST_OTHER_PYTHON")):
+            (pytest.fail if os.environ.get("CI") else pytest.skip)("needs another Python in FOLDWISE_TEST_OTHER_PYTHON")
+        script = f"""
+import pathlib, pickle, sys, pandas as pd
+assert sys.version_info[:2] != {sys.version_info[:2]}
+rows = pd.read_csv("rows.csv")
+found = {{path.stem: pickle.loads(path.read_bytes()).predict(rows) for path in pathlib.Path().glob("*.ours")}}
+pickle.dump(found, sys.stdout.buffer)
+"""
+        done = subprocess.run([python, "-I", "-c", script], cwd=tmp_path, capture_output=True, check=False)
+        assert done.returncode == 0, done.stderr.decode()
+        found = pickle.loads(done.stdout)
+        for kind, predictions in expected.items():
+            assert_same_predictions(found[kind], predictions)
+
+
+def test_steps_that_name_what_earlier_steps_made(tmp_path, monkeypatch):
+    steps = [
+        step("one_hot", ["colour"]),
+        step("scale", ["colour", "size"]),
+        step("pca", ["size", "age"]),
+        step("drop_columns", ["PC2"]),
+    ]
+    roles = dict.fromkeys(["label", "big", "day", "paid", "remark"], "ignore")
+    assert_all_agree(
+        TABLE, ROWS, recipe(target="amount", roles=roles, steps=steps, cv={"folds": 2}), tmp_path, monkeypatch
+    )
+
+
+def test_the_script_runs_without_foldwise_and_a_files_text_stays_text(tmp_path):
+    trap = "\"\"\"'); raise SystemExit('ran') #\n{x}\\"
+    rows = pd.DataFrame({trap: [trap, "b", "c"] * 10, "x": np.arange(30.0) % 7, "y": [trap, "no"] * 15})
+    table = read(rows)
+    filtering = [
+        step("merge_levels", column=trap, levels=["c"], into=trap),
+        step("filter_rows", column=trap, keep="not_in", levels=["d"]),
+    ]
+    made = recipe(target="y", table=filtering, cv={"folds": 2})
+    assert trap in table.kinds
+    (tmp_path / "train.py").write_text(train_script(dataset := dataset_of(table, made), made), encoding="utf-8")
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    printed = run_without_foldwise(
+        "import runpy; sys.argv[1:] = ['rows.csv', '--out', 'o']; runpy.run_path('train.py')", tmp_path
+    )
+    found = evaluate(dataset, made)
+    expected = [found.cv("accuracy").mean, found.cv("accuracy").std, found.test.scores["accuracy"]]
+    assert list(map(float, printed.splitlines()[1].split()[1:])) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("target", [None, "big"])
+def test_the_steps_alone_on_the_training_rows(target, tmp_path, monkeypatch):
+    roles = dict.fromkeys(["day", "paid", "remark", "shop"], "ignore")
+    made = recipe(target=target, roles=roles, steps=[step("drop_outliers"), step("scale")], cv={"folds": 2})
+    dataset = dataset_of(TABLE, made)
+    bundle = build_bundle(dataset, made, contents=Contents("train", model=False))
+    ours = pipeline_of(bundle).transform(ROWS)
+    assert list(ours) == list(bundle.shipped.schema.outputs) and "colour=red" in ours
+    assert bundle.rows == len(dataset.train)
+    theirs = run_script(train_script(dataset, made, "train", False), ROWS, tmp_path, monkeypatch)[1].transform(ROWS)
+    assert theirs.to_numpy() == pytest.approx(ours.to_numpy())

@@ -1,0 +1,116 @@
+"""A real scheduler and two worker processes, on 127.0.0.1."""
+
+import os
+import socket
+import time
+
+import psutil
+import pytest
+
+from core.evaluation.engine import all_tried
+from core.evaluation.evaluate import evaluate
+from core.export.bundle import build_bundle
+from core.jobs import pool
+from core.jobs.runner import Runner
+from core.tuning.search import search
+from foldwise.cli import main
+from tests.support import ROOT, example, prepared, raw_example, step
+
+SPACE = {"scale.method": ["standard", "minmax", "robust"], "model.C": [0.01, 0.1, 1]}
+
+
+def wine(**fields):
+    return prepared(example("wine"), **{"target": "cultivar", "steps": [step("scale")], "cv": {"folds": 3}, **fields})
+
+
+def scores(found):
+    return {trial.number: (trial.params, trial.scores["log_loss"].folds) for trial in found.trials}
+
+
+def test_other_cores_give_the_same_scores(monkeypatch):
+    dataset, made = wine()
+    here = all_tried(dataset, [made], folds := dataset.folds(made.cv, []))[0].cv("log_loss")
+    monkeypatch.setattr(pool, "cores", lambda: 2)
+    monkeypatch.setattr(pool, "WORTH_STARTING", 0)
+    monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
+    before = set(psutil.Process().children())
+    assert all_tried(dataset, [made], folds)[0].cv("log_loss") == here
+    assert len(set(psutil.Process().children()) - before) >= 2
+
+
+def test_a_cluster_does_the_work_survives_losing_a_worker_and_stops_on_cancel(monkeypatch, tmp_path):
+    distributed = pytest.importorskip("distributed", reason="needs the dask extra")
+    dataset, made = wine(search={"space": SPACE})
+    local, bundle = search(dataset, made), build_bundle(dataset, made)
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    settings = {
+        "host": "127.0.0.1",
+        "processes": True,
+        "dashboard_address": None,
+        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
+    }
+    with (
+        distributed.LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **settings) as cluster,
+        cluster.get_client() as client,
+    ):
+        monkeypatch.setenv("FOLDWISE_SCHEDULER", cluster.scheduler_address)
+        with monkeypatch.context() as patched:
+            patched.setattr("core.evaluation.engine.Fitter", None)  # so no fold can be fitted in this process
+            assert evaluate(dataset, made).to_data() == bundle.evaluation.to_data()
+
+        bundle.write(tmp_path / "b")
+        (tmp_path / "in").mkdir()
+        for name in ("one.csv", "two.csv"):
+            raw_example("wine").to_csv(tmp_path / "in" / name, index=False)
+        with monkeypatch.context() as patched:
+            patched.setattr("core.export.stream.Scorer", None)
+            assert main(["predict", str(tmp_path / "b"), str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
+        assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["one.csv", "two.csv"]
+
+        victims = list(client.run(os.getpid).values())[:1]
+
+        def killing(share, doing):
+            if 0 < share < 1 and victims:
+                psutil.Process(victims.pop()).kill()
+
+        assert scores(search(dataset, made, killing)) == scores(local)
+        assert not victims
+
+        runner = Runner(1)
+        job = runner.submit(search, dataset, made.but(search={"kind": "random", "candidates": 2000}))
+        while job.active and not job.pieces:
+            time.sleep(0.05)
+        job.cancel()
+        runner.close()
+        for _ in range(300):
+            if not (waiting := client.run_on_scheduler(lambda dask_scheduler: len(dask_scheduler.tasks))):
+                break
+            time.sleep(0.1)
+        assert (job.state, waiting) == ("cancelled", 0)
+        assert 0 < len(job.pieces) < 2000
+
+
+def test_a_scheduler_that_is_not_there_is_a_clear_error(tmp_path, monkeypatch, capsys):
+    pytest.importorskip("distributed", reason="needs the dask extra")
+    monkeypatch.setenv("FOLDWISE_SCHEDULER", "")  # so that the flag's value is taken back afterwards
+    monkeypatch.setattr("core.jobs.cluster._PATIENCE", 0.5)
+    raw_example("wine").to_csv(tmp_path / "wine.csv", index=False)
+    with socket.socket() as ours:  # held, so that the port is nobody else's, and never listening
+        ours.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
+        assert (
+            main(
+                [
+                    "fit",
+                    str(tmp_path / "wine.csv"),
+                    "--target",
+                    "cultivar",
+                    "--out",
+                    str(tmp_path),
+                    "--scheduler",
+                    address,
+                ]
+            )
+            == 2
+        )
+    assert f"The Dask scheduler at “{address}” does not answer" in capsys.readouterr().err

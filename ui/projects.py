@@ -1,0 +1,79 @@
+"""Saving a project or a recipe, and applying a saved recipe."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from core.errors import FoldwiseError
+from core.phrases import quoted
+from core.recipe.recipe import Recipe
+from core.storage.applying import fitted_to
+from core.storage.project import SUFFIX, project_bytes
+from core.workspace import Workspace
+from ui import keeping
+from ui.state import edit, session
+from ui.text import warn
+
+
+def save_and_apply(workspace: Workspace) -> None:
+    stem = PurePath(workspace.source.name).stem
+    left, right = st.columns(2, gap="large")
+    with left:
+        st.subheader("Save")
+        with st.container(horizontal=True):
+            st.download_button(
+                "Save the project",
+                lambda: project_bytes(workspace),
+                stem + SUFFIX,
+                on_click="ignore",
+                icon=":material/download:",
+            )
+            st.download_button(
+                "Save the recipe alone",
+                workspace.recipe.to_json(),
+                "recipe.json",
+                on_click="ignore",
+                icon=":material/download:",
+            )
+        st.caption("A project holds the table, the recipe and its history. Upload it like any table to go on.")
+        keeping.own_data()
+    with right:
+        st.subheader("Apply a saved recipe")
+        key = f"recipe upload:{session().openings}"
+        st.file_uploader(
+            "A recipe.json, such as last month's", key=key, max_upload_size=20, on_change=_apply, args=(workspace, key)
+        )
+        _misfits()
+
+
+def _apply(workspace: Workspace, key: str) -> None:
+    now = session()
+    if not (file := st.session_state[key]):
+        return
+    now.openings += 1
+    try:
+        found = fitted_to(workspace, Recipe.from_json(file.getvalue()))
+    except FoldwiseError as error:
+        now.refusal = f"{quoted(file.name)} was not applied. {error}"
+        return
+    now.choices["misfit"] = found if found.misfits else None
+    if not found.misfits:
+        edit(lambda _: found.recipe)
+        st.toast("The recipe fits this table, and is applied.", icon=":material/check:")
+
+
+def _misfits() -> None:
+    choices = session().choices
+    if not (found := choices.get("misfit")):
+        return
+    st.markdown("**Parts of the recipe no longer fit, so it is not applied yet.**")
+    warn(*found.misfits[:20])
+
+    def apply_the_rest() -> None:
+        edit(lambda _: choices.pop("misfit").recipe)
+
+    with st.container(horizontal=True):
+        st.button(
+            "Apply the rest", type="primary", help="Steps that do not fit are switched off.", on_click=apply_the_rest
+        )
+        st.button("Leave it", on_click=choices.pop, args=("misfit",))
