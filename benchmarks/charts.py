@@ -1,11 +1,9 @@
-"""Reading and chart speed, and chart size, on the full coupon table: `python -m benchmarks.charts`."""
+"""Chart speed and size, on the full coupon table: `python -m benchmarks.charts`."""
 
-import io
 import time
 from collections.abc import Iterator
 
 import numpy as np
-import pandas as pd
 import plotly.express as px
 from scipy.stats import gaussian_kde
 
@@ -22,7 +20,6 @@ from core.figures.outliers import with_bounds
 from core.figures.style import Chart
 from core.figures.two_numbers import scatter_matrix
 from core.table.options import ColumnOptions, ReadOptions
-from core.table.profile import profile
 from core.table.read import read_table
 from core.table.source import Source
 from core.table.table import Table
@@ -51,12 +48,6 @@ def every_chart(table: Table) -> Iterator[tuple[str, Chart]]:
 
 def main() -> None:
     data = coupons_csv(ROWS)
-    reading = side_by_side(
-        lambda: profile(read_table(Source("coupons.csv", data))),
-        lambda: pd.read_csv(io.BytesIO(data)).describe(include="all"),
-    )
-    report("Reading and profile, against read_csv and describe", reading)
-
     table = read_table(Source("coupons.csv", data), AS_NUMBERS)
     box = side_by_side(
         lambda: plots.draw(table, plots.Plot("box", "Distance", "Discount_rate")).figure.to_json(),

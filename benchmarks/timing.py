@@ -19,3 +19,13 @@ def report(what: str, times: tuple[float, float], target: float | None = None) -
     ours, theirs = times
     verdict = "" if target is None else f"; target {target:g}×: {'met' if theirs / ours >= target else 'MISSED'}"
     print(f"{what}: {theirs / ours:,.2f}× ({ours:.3f} s against {theirs:.3f} s{verdict})")
+
+
+def at_most(what: str, amounts: tuple[float, float], target: float, unit: str = "s") -> None:
+    """For a target on how much more ours may take."""
+    ours, theirs = amounts
+    verdict = "met" if ours / theirs <= target else "MISSED"
+    print(
+        f"{what}: {ours / theirs:.2f}× ({ours:.2f} {unit} against {theirs:.2f} {unit}; at most {target:g}×: {verdict})",
+        flush=True,
+    )

@@ -11,7 +11,7 @@ def churn_csv(customers: int = 500, seed: int = 0) -> bytes:
     age, tenure = random.integers(18, 80, customers), random.gamma(2, 14, customers).round()
     fee = (np.select([plan == "basic", plan == "family"], [25, 45], 70) + random.normal(0, 6, customers)).round(2)
     calls = random.gamma(2, 0.6, customers)
-    risk = -0.5 + 0.9 * calls - 0.045 * tenure - 0.5 * (plan == "family")
+    risk = -0.3 + 1.4 * calls - 0.09 * tenure - 1.2 * (plan == "family")
     left = random.random(customers) < 1 / (1 + np.exp(-risk))
 
     who = random.permutation(np.repeat(np.arange(customers), random.integers(2, 8, customers)))

@@ -53,26 +53,35 @@ _ALL = [
     Example(
         "wine",
         "Wine",
-        "178 wines of three cultivars, by 13 chemical measures.",
+        "178 wines of three cultivars, by 13 chemical measures. Worked: PCA.",
         "M. Forina et al.; UCI Machine Learning Repository",
         "cultivar",
         lambda: _from_scikit_learn("load_wine", "cultivar", {0: "1", 1: "2", 2: "3"}),
+        {"steps": [{"kind": "scale"}, {"kind": "pca", "params": {"n_components": 2}}], "split": {"test_size": 0.3}},
     ),
     Example(
         "breast_cancer",
         "Breast cancer",
-        "569 tumours, malignant (M) or benign (B), by 30 measures.",
+        "569 tumours, malignant (M) or benign (B), by 30 measures. Worked: an SVM to tune.",
         "W. Wolberg, W. N. Street and O. Mangasarian; UCI Machine Learning Repository",
         "diagnosis",
         lambda: _from_scikit_learn("load_breast_cancer", "diagnosis", {0: "M", 1: "B"}),
+        {
+            "positive": "M",
+            "steps": [{"kind": "scale"}],
+            "model": {"kind": "svm"},
+            "split": {"seed": 1},
+            "cv": {"folds": 10, "shuffle": False},
+        },
     ),
     Example(
         "digits",
         "Digits",
-        "1,797 handwritten digits of 8 × 8 pixels.",
+        "1,797 handwritten digits of 8 × 8 pixels. Worked: PCA and neighbours.",
         "E. Alpaydin and C. Kaynak; UCI Machine Learning Repository",
         "digit",
         lambda: _from_scikit_learn("load_digits", "digit"),
+        {"steps": [{"kind": "pca", "params": {"n_components": 30}}], "model": {"kind": "knn"}},
     ),
     Example(
         "diabetes",
@@ -108,7 +117,10 @@ _ALL = [
         "Made-up rows, with a column that gives the answer away and customers who repeat",
         "left",
         churn_csv,
-        {"steps": [{"kind": "one_hot"}], "model": {"kind": "forest", "params": {"n_estimators": 40}}},
+        {
+            "steps": [{"kind": "one_hot", "columns": ["plan"]}],
+            "model": {"kind": "forest", "params": {"n_estimators": 40}},
+        },
     ),
 ]
 EXAMPLES = {example.key: example for example in _ALL}

@@ -6,7 +6,7 @@ from core.advice import advisor
 from core.advice.finding import FLATTERING, Finding
 from core.advice.worth import Worth
 from core.figures import comparison as figures
-from core.phrases import counted, joined, listed
+from core.phrases import counted, listed
 from core.recipe.recipe import Recipe
 from core.workspace import Workspace
 from ui import charts
@@ -50,7 +50,7 @@ def beside_the_score(workspace: Workspace) -> None:
         lead = "This score may be too good" if found[0].kind in FLATTERING else "The advisor has a remark"
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             titles = dict.fromkeys(each.title[0].lower() + each.title[1:] for each in found)
-            st.warning(f"{lead}: {joined(titles, 2)}.", icon=":material/warning:")
+            st.warning(f"{lead}: {'; '.join(titles)}.", icon=":material/warning:")
             st.page_link(
                 PAGES["advisor"].path,
                 label="See why",

@@ -63,7 +63,7 @@ def _overlap(sample: Sample, name: str) -> Finding | None:
     )
     if len(rows) < sizes[repeated].sum():
         message += f" The variance is from a sample of {len(rows):,} training rows."
-    evidence = figures("Share", {"Test rows with a known entity": shared, "Target fixed by the entity": constancy})
+    evidence = figures("Share", {"Test rows seen before": shared, "Target fixed by it": constancy})
     edit, named = giving_role(name, "group"), dataset.table.kinds[name] == "identifier"
     return Finding(
         "group_overlap", (name,), message, evidence, "Make it the group", edit, (constancy * shared + named) / 2

@@ -71,7 +71,7 @@ class Comparison:
     def sentence(self, metric: str) -> str:
         table = self.table(metric)
         close = table["Name"][table["Against the best"] == "Within noise"]
-        rest = f"Within noise of it: {joined(close, 8)}." if len(close) else "No other is shown to be as good."
+        rest = f"Within noise of it: {joined(close, 12)}." if len(close) else "No other is shown to be as good."
         return f"The best mean is {shown(table['Mean'][0])}: {table['Name'][0]}. {rest}"
 
 

@@ -55,6 +55,7 @@ def governs_inner_folds(dataset: Dataset, recipe: Recipe) -> bool:
 def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled:
     """Steps that drop columns keep them all here, so that the columns of every fold are among these."""
     flow, adapting = Flow.of(on_trial(dataset), some_rows(dataset, _ROWS), order_columns(dataset, recipe)), set()
+    few_of_a_class = bool(dataset.setting.classes) and np.bincount(np.asarray(flow.y)).min() < 100
     for number, step in in_running_order(recipe):
         entry = STEPS[step.kind]
         inputs = (
@@ -67,6 +68,8 @@ def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled
             )
             continue
         if isinstance(entry, Transform | Sampler) and not entry.bakes and _adapts(flow, entry, step.params, inputs):
+            adapting.add(number)
+        if entry.inner_folds and (governs_inner_folds(dataset, recipe) or few_of_a_class):
             adapting.add(number)
         flow = flow.then(number, step)
     flow = finished(flow, model)

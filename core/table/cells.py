@@ -25,10 +25,11 @@ class TextColumn:
 
     @classmethod
     def of(cls, text: pa.Array | pa.ChunkedArray) -> "TextColumn":
-        encoded = pc.dictionary_encode(text)
+        encoded = text if pa.types.is_dictionary(text.type) else pc.dictionary_encode(text)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
         values, codes = encoded.dictionary, encoded.indices.to_numpy()
+        codes = codes.astype(np.int16) if len(values) < 2**15 <= len(codes) else codes
         trimmed = pc.utf8_trim_whitespace(values)
         if trimmed.equals(values):
             return cls(values, codes)

@@ -1,6 +1,7 @@
 """Cutting a text file into cells: pyarrow for a regular file, and row by row for one that needs repair."""
 
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -81,14 +82,17 @@ def _parse_regular(data: bytes, dialect: Dialect, layout: Layout, fields: int) -
                 newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
             ),
-            pacsv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pacsv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
         )
     except (pa.ArrowInvalid, UnicodeError):
         return None
     if has_quotes:  # pyarrow lets a stray quote run on over later rows; the strict reader names its line
         for _ in dialect.rows(data, layout.first_line):
             pass
-    columns = [TextColumn.of(text) for text in table.columns]
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:  # pyarrow lets go of the interpreter's lock
+        columns = list(threads.map(TextColumn.of, table.columns))
+    del table
+    pa.default_memory_pool().release_unused()
     if not all(spare.among([""]).all() for spare in columns[layout.width :]):
         return None
     return columns[: layout.width]

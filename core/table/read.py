@@ -1,6 +1,7 @@
 """Reading a file: bytes to cells, and cells to a typed table."""
 
 from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
 import pandas as pd
@@ -12,7 +13,7 @@ from core.table.kinds import type_columns
 from core.table.notes import gathered
 from core.table.options import ReadOptions
 from core.table.parquet import read_parquet
-from core.table.source import Source, unpack
+from core.table.source import Content, Source, unpack
 from core.table.spelling import Spelling
 from core.table.stray_rows import point_out_or_drop
 from core.table.table import Table, digest_of
@@ -26,7 +27,12 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
 
 def read_cells(source: Source, options: ReadOptions) -> Cells:
     """The slow half of reading, which depends only on `options.layout_only()`."""
-    content = unpack(source)
+    with ThreadPoolExecutor(1) as beside:  # hashing lets go of the interpreter's lock
+        beside.submit(getattr, source, "digest")
+        return _cells(unpack(source), options)
+
+
+def _cells(content: Content, options: ReadOptions) -> Cells:
     if content.format == "parquet":
         cells = read_parquet(content.data)
     else:

@@ -9,6 +9,7 @@ import time
 from contextlib import contextmanager
 from urllib.parse import urlsplit
 
+import psutil
 from playwright.sync_api import expect
 
 from core.examples import EXAMPLES
@@ -20,7 +21,7 @@ expect.set_options(timeout=60_000)
 
 @contextmanager
 def serving(command, folder, **variables):
-    """`command` ends with its flag for the port. The server's log must hold no traceback."""
+    """`command` ends with its flag for the port. The log must hold no traceback, and no process may be left."""
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -35,12 +36,25 @@ def serving(command, folder, **variables):
                 time.sleep(0.1)
             yield f"http://127.0.0.1:{port}"
         finally:
+            children = psutil.Process(process.pid).children(recursive=True) if process.poll() is None else []
             process.kill()
             process.wait()
+        assert not [each for each in children if _outlives(each)]
         log.seek(0)
         said = log.read()
     assert f"URL: http://127.0.0.1:{port}" in said
     assert "Traceback" not in said, said
+
+
+def _outlives(process):
+    for _ in range(200):
+        try:
+            if process.status() == psutil.STATUS_ZOMBIE:
+                return False
+        except psutil.NoSuchProcess:
+            return False
+        time.sleep(0.1)
+    return True
 
 
 class Visitor:
@@ -79,7 +93,7 @@ class Visitor:
         if page.section:
             self.clicks += 1
             self.page.locator("header").get_by_text(page.section, exact=True).click()
-        self.press(self.page.get_by_role("link", name=title, exact=True).last)
+        self.press(self.page.get_by_role("menuitem" if page.section else "link", name=title, exact=True))
         expect(self.main.get_by_role("heading", name=title, exact=True)).to_be_visible()
 
     def tab(self, name):
@@ -94,9 +108,16 @@ class Visitor:
         self.press(self.page.get_by_role("option", name=option, exact=True))
         self.page.keyboard.press("Tab")
 
-    def upload(self, name, data):
+    def type(self, label, text):
+        (box := self.page.get_by_label(label, exact=True)).fill(text)
+        box.press("Enter")
+        self.settle()
+
+    def upload(self, name, data, saved_as=None):
         self.clicks += 1
-        self.page.locator("input[type=file]").set_input_files({"name": name, "mimeType": "text/csv", "buffer": data})
+        self.page.locator("input[type=file]").set_input_files(
+            {"name": saved_as or name, "mimeType": "text/csv", "buffer": data}
+        )
         self.sees(name)
 
     def sees(self, text):

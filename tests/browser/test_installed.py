@@ -4,6 +4,7 @@ import shutil
 import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import pytest
 
@@ -23,17 +24,23 @@ def wheel(folder):
     return built
 
 
-def git_url(folder):
+def git_url():
     if not (shutil.which("git") and (ROOT / ".git").exists()):
         pytest.skip("needs git, and a clone")
     return f"git+{ROOT.as_uri()}"
 
 
-@pytest.mark.parametrize("package", [wheel, git_url])
-def test_the_installed_app_runs_the_journey(package, visit, tmp_path):
-    site = tmp_path / "site"
-    python("pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--target", site, package(tmp_path))
-    assert (site / "foldwise" / ".streamlit" / "config.toml").exists()
+def installed(package, site):
+    python(
+        "pip", "install", "--no-deps", "--no-index", "--no-build-isolation", "--no-compile", "--target", site, package
+    )
+    return {path.relative_to(site) for path in (site / "foldwise").rglob("*") if path.is_file()}
+
+
+def test_the_installed_app_runs_the_journey_and_a_git_url_installs_the_same(visit, tmp_path):
+    files = installed(wheel(tmp_path), site := tmp_path / "site")
+    assert Path("foldwise/.streamlit/config.toml") in files
     command = [sys.executable, site / "bin" / "foldwise", "--port"]
     with serving(command, tmp_path, PYTHONPATH=str(site)) as url:
         penguins_to_pickle(visit(url), tmp_path)
+    assert installed(git_url(), tmp_path / "from git") == files

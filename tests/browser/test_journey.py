@@ -1,12 +1,14 @@
 import re
 
-import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
 from core.coupons import coupons_csv
+from core.storage.project import project_bytes
+from core.table.source import Source
+from core.workspace import Workspace
 from tests.browser.driver import penguins_to_pickle
-from tests.support import run_without_foldwise
+from tests.support import recipe, run_without_foldwise, step
 
 
 def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path):
@@ -68,38 +70,54 @@ def test_the_sidebar_edits_the_recipe(server, visit):
     expect(user.sidebar).to_contain_text("robust")
 
 
-def test_long_work_survives_a_page_switch_and_can_be_cancelled(server, visit):
-    random = np.random.default_rng(0)
-    noise = pd.DataFrame(random.normal(size=(60_000, 5)).round(3), columns=list("abcde"))
+def test_a_search_outlasts_a_page_switch_is_cancelled_and_adopted_and_a_refresh_loses_nothing(server, visit):
     user = visit(server)
-    user.upload("noise.csv", noise.assign(y=random.choice(["p", "q"], 60_000)).to_csv(index=False).encode())
-    user.choose("Target", "y")
-    user.go("Evaluate")
-    user.choose("Model", "Support vector machine")
-    user.click("Run: Cross-validation")
-    user.sees("Fold 1 of 5")
-    user.go("Plots")
-    expect(user.sidebar.get_by_text("Fold 1 of 5")).to_be_visible()
+    user.click("Breast cancer")
+    user.go("Tune")
+    user.choose("Strategy", "Random")
+    user.press(user.main.get_by_text("More options"))
+    user.type("Candidates", "3000")
+    user.click("Start the search")
+    user.go("Load")
+    expect(user.sidebar.get_by_text("Search:")).to_be_visible()
+    user.go("Tune")
+    user.sees("the best Accuracy is")
     user.click("Cancel")
-    user.go("Evaluate")
-    user.sees("was cancelled")
+    user.sees("was cancelled after")
+    user.click("Adopt the winner")
+    user.sees("The winner is in the recipe")
+
+    user.page.reload()
+    user.sees("The winner is in the recipe")
+    user.click("Undo")
+    user.sees("Adopt the winner")
 
 
-def test_two_sessions_see_only_their_own_data_and_a_deep_link_says_what_it_needs(server, visit):
-    one, other = visit(server), visit(server)
-    one.upload("same.csv", b"secret,y\n1,2\n3,4\n5,7\n")
-    other.upload("same.csv", b"public,y\n1,2\n3,4\n5,7\n")
-    for user, own, foreign in ((one, "secret", "public"), (other, "public", "secret")):
-        user.go("Plots")
-        user.sees_chart(f"{own} runs from 1 to 5")
-        assert foreign not in user.page.content()
-    visit(f"{server}/evaluate").sees("This page needs a table")
+def test_five_sessions_at_once_get_their_own_answers_and_a_deep_link_says_what_it_needs(server, visit):
+    users = [visit(f"{server}/evaluate"), *(visit(server) for _ in range(4))]
+    users[0].sees("This page needs a table")
+    users[0].go("Load")
+    for number, user in enumerate(users, 1):  # each file has the same name, and a share of noes of its own
+        rows = "".join(f"1.5,{'no' if i < 50 + 6 * number else 'yes'}\n" for i in range(100))
+        user.upload("same.csv", project_of(f"only{number},y\n{rows}".encode()), "same.foldwise")
+    for user in users:
+        user.main.get_by_role("link", name="Evaluate the recipe").click()
+    for number, user in enumerate(users, 1):
+        expect(user.sidebar).to_contain_text(f"Baseline {0.5 + 0.06 * number:.3f}")
+    assert len({user.page.url for user in users}) == 5
+
+
+def project_of(data):
+    return project_bytes(
+        Workspace(
+            Source("same.csv", data), recipe(target="y", steps=[step("scale")], cv={"folds": 2}, split={"test_size": 0})
+        )
+    )
 
 
 def test_a_bad_file_is_refused_and_the_work_stays(server, visit):
     user = visit(server)
     user.click("Wine")
-    user.click("Use the suggested recipe")
     user.click("Open another table")
     user.upload("nothing.csv", b"")
     user.sees("The file is empty")
@@ -157,7 +175,7 @@ print(*pickle.load(open("pipeline.pkl", "rb")).predict_proba(pd.read_csv(io.Stri
     assert run_without_foldwise(script, tmp_path).split() == ["1", "2"]
 
 
-def test_sonar_from_upload_to_a_penalty_path_and_its_model(server, visit, sonar_path):
+def test_sonar_from_upload_to_a_penalty_path_and_a_threshold_by_cost(server, visit, sonar_path):
     user = visit(server)
     user.upload("sonar.csv", sonar_path.read_bytes())
     user.choose("Target", "V60")
@@ -168,6 +186,11 @@ def test_sonar_from_upload_to_a_penalty_path_and_its_model(server, visit, sonar_
     user.sees("In order of entry")
     user.click("the recipe's model")
     expect(user.sidebar).to_contain_text("Penalised least squares")
+    user.go("Decide")
+    user.sees_chart("It flags")
+    user.type("A false alarm costs", "10")
+    user.click("as the threshold")
+    expect(user.sidebar).to_contain_text("threshold 0.")
 
 
 def test_drawing_around_points_lists_their_rows(server, visit):

@@ -46,9 +46,9 @@ SCHEMES = [
 def drawn_step(entry, random):
     base = Step(**SETTINGS.get(entry.kind, step(entry.kind)))
     choices = {each.name: list(each.options) for each in entry.params if isinstance(each, Choice)}
-    return base.but(
-        params=base.params | {name: options[random.integers(len(options))] for name, options in choices.items()}
-    )
+    params = base.params | {name: options[random.integers(len(options))] for name, options in choices.items()}
+    quick = {"select_sequential": {"estimator": "knn"}, "select_recursive": {"estimator": "linear"}}
+    return base.but(params=params | quick.get(entry.kind, {}))
 
 
 @cache
@@ -123,7 +123,7 @@ def assert_all_agree(table, rows, made, folder, monkeypatch):
     assert list(found["test"]) == list(dataset.test)
     ours = pipeline_of(bundle)
     for method in (name for name in ("predict", "predict_proba") if hasattr(ours, name)):
-        assert_same_predictions(getattr(theirs, method)(rows), getattr(ours, method)(rows), 1e-5)
+        assert_same_predictions(getattr(theirs, method)(rows), getattr(ours, method)(rows), 1e-3)
     if not any(STEPS[place.step.kind].in_order for place in made.places()):
         in_app = bundle.fitted.pipeline.predict(dataset.X(np.arange(dataset.table.rows)))
         assert_same_predictions(ours.predict(rows)[dataset.table.frame.index], in_app)

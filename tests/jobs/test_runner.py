@@ -6,6 +6,7 @@ import psutil
 import pytest
 
 from core.jobs.runner import Runner
+from core.jobs.turns import Turns
 from tests.jobs import work
 from tests.support import ROOT
 
@@ -65,6 +66,7 @@ def test_failures_become_messages_and_the_runner_recovers(runner):
 def test_a_busy_worker_ends_when_its_server_is_killed():
     script = """
 import time
+from core.jobs.turns import Turns
 from core.jobs.runner import Runner
 from tests.jobs import work
 job = Runner(workers=1).submit(work.endless)
@@ -78,3 +80,11 @@ time.sleep(600)
         assert [gone(pid) for pid in pids] == [False, False]
         server.kill()
     until(lambda: all(map(gone, pids)))
+
+
+def test_owners_take_turns():
+    turns = Turns()
+    for owner, item in ("a1", "a2", "a3", "b1", "c1", "b2"):
+        turns.put(owner, owner + item)
+    turns.close()
+    assert list(iter(turns.get, None)) == ["a1", "b1", "c1", "a2", "b2", "a3"]

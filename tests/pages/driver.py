@@ -11,8 +11,10 @@ from ui.state import Session
 
 
 class App:
-    def __init__(self, source=None, recipe=None):
+    def __init__(self, source=None, recipe=None, token=None):
         self.test = AppTest.from_file(str(Path(__file__).with_name("entry.py")), default_timeout=120)
+        if token:
+            self.test.query_params["work"] = token
         if source is not None:
             self.test.session_state["session"] = Session(Workspace(source, recipe))
         self.settle()

@@ -17,6 +17,7 @@ SECTIONS = {
     "scale": ["scale:section"],
     "selection": ["select:section"],
     "evaluate": ["evaluate:classification", "evaluate:regression"],
+    **{page: [f"{page}:section"] for page in ("advisor", "compare", "tune", "understand", "export", "score")},
 }
 
 
@@ -46,6 +47,7 @@ def test_evaluating_needs_a_target():
 )
 def test_every_section_of_every_page_opens_on_an_awkward_table(name):
     app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name].get("target"), cv={"folds": 2}))
+    app.session.choices["compare:models"] = ["tree", "knn"]
     charts = 0
     for page in PAGES:
         app.open(page)

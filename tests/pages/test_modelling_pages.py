@@ -1,0 +1,175 @@
+import gc
+import os
+import random
+import weakref
+
+import pytest
+import streamlit as st
+
+from core.examples import EXAMPLES
+from core.jobs.runner import Runner
+from core.storage.shelf import Shelf
+from core.table.source import Source
+from tests.pages.driver import App
+from tests.support import EXPECTED, INPUTS, raw_example, recipe, step
+from ui.navigation import PAGES
+
+
+def cancer(**fields):
+    return App(
+        EXAMPLES["breast_cancer"].source(), recipe(target="diagnosis", steps=[step("scale")], cv={"folds": 2}, **fields)
+    )
+
+
+def test_a_metric_a_tab_and_the_threshold_fit_nothing_and_a_restart_brings_it_all_back(monkeypatch):
+    app = cancer().open("evaluate")
+    monkeypatch.setattr(Runner, "submit", None)
+    assert app.set("selectbox", "Metric", "recall").test.sidebar.metric[0].label == "Recall, cross-validated"
+    for tab in ("Confusion matrix", "ROC and precision-recall", "Calibration", "Lift"):
+        assert app.tab("evaluate:classification", tab).test.get("plotly_chart")
+    before = app.open("decide").test.sidebar.metric[0].value
+    app.test.slider[0].set_value(0.001)
+    app.settle().click("Use 0.001 as the threshold").click("Show the test scores")
+    assert before < app.test.sidebar.metric[0].value
+    assert list(app.test.dataframe[0].value["Rows"]) == ["Out of fold (optimistic)", "Test (fair)"]
+
+    again = App(token=app.session.token).open("evaluate")
+    assert again.session.workspace.history == app.session.workspace.history
+    assert again.test.sidebar.metric[0].value == app.test.sidebar.metric[0].value
+    assert "looked at 1 time" in again.text
+    again.session.choices["compare:section"] = "Runs so far"
+    assert again.open("compare").set("selectbox", "Run", 1).click("Bring its recipe back").recipe.model is None
+
+
+def test_deleting_reaches_every_table_of_the_tab():
+    app = App().click("Wine")
+    first = app.session.token
+    tokens = [first, app.click("Penguins").session.token]
+    assert all(Shelf.configured().slot(token).load() for token in tokens)
+    app.tab("load:section", "Save, apply or delete").click("Delete for good")
+    assert not any(Shelf.configured().slot(token).folder.exists() for token in tokens)
+    assert app.session.workspace is None
+    assert "has expired, was deleted" in App(token=first).text
+
+
+def test_a_damaged_project_leaves_the_work_alone_and_a_saved_recipe_names_its_misfits():
+    app = cancer()
+    before = app.recipe
+    app.test.file_uploader[0].upload("old.foldwise", b"PK\x03\x04 cut short")
+    assert "The project is damaged" in app.settle().errors
+    saved = before.but(steps=[step("scale", ["mean radius", "gone"])], model={"kind": "knn"})
+    app.tab("load:section", "Save, apply or delete").test.file_uploader[-1].upload("r.json", saved.to_json().encode())
+    assert "without `gone`" in app.settle().text
+    assert app.recipe == before
+    assert app.click("Apply the rest").recipe == saved.but(steps=[step("scale", ["mean radius"])])
+
+
+def test_the_advisor_fixes_dismisses_and_remembers():
+    app = App(EXAMPLES["churn"].source(), recipe(target="left", model={"kind": "tree"}, cv={"folds": 2})).open(
+        "evaluate"
+    )
+    assert "This score may be too good" in app.text
+    assert app.open("advisor").click("Ignore it").recipe.roles == {"exit_survey": "ignore"}
+    as_it_is, fixed = (each.value for each in app.click("Try it").test.main.metric)
+    assert fixed < "0.8" < as_it_is
+    assert app.click("Dismiss").recipe.dismissed == ("group_overlap:customer_id",)
+    assert "The same entities train and test" not in app.text
+    assert "The same entities train and test" in app.click("Bring back").text
+
+
+def test_a_search_is_edited_run_adopted_and_shipped_and_new_rows_are_scored():
+    app = cancer().open("tune").set("text_input", "C", "0.0001, 0.01").click("Start the search")
+    assert "on the edge" in app.text
+    for tab in ("Parallel coordinates", "Best so far", "Other metrics"):
+        assert not app.tab("tune:results", tab).errors
+    assert app.click("Adopt the winner").recipe.model.params == {"C": 0.01}
+    assert "must be" in app.set("text_input", "C", "many").errors
+
+    assert "a fresh process that cannot import Foldwise" in app.open("export").text
+    assert b'"best_params"' in app.session.tasks.result("export").bundle.files["metrics.json"]
+    app.open("score").test.file_uploader[0].upload("new.csv", raw_example("breast_cancer").head(40).to_csv().encode())
+    assert app.settle().test.dataframe[0].value["prediction"][0] == "M"
+
+
+def test_a_preparation_page_weighs_a_step_before_it_is_added():
+    app = App(EXAMPLES["wine"].source(), recipe(target="cultivar", model={"kind": "knn"}, cv={"folds": 2})).open(
+        "scale"
+    )
+    app.set("toggle", "Is it worth it? Cross-validate this step and its alternatives", True)
+    assert app.test.dataframe[-1].value["gain"].min() > 0.1
+    assert len(app.click("Put it in the recipe").recipe.steps) == 1
+
+
+def test_only_the_last_two_of_many_uploads_stay_in_memory():
+    app, opened = App(), []
+    for number in range(12):
+        app.test.file_uploader[0].upload("t.csv", f"a,b\n{number},2\n3,4\n".encode())
+        opened.append(weakref.ref(app.settle().session.workspace))
+    gc.collect()
+    assert [each() is not None for each in opened] == [False] * 10 + [True] * 2
+
+
+@pytest.fixture
+def offered(monkeypatch):
+    """The values behind each choice on the page, of which AppTest knows only the labels."""
+    found = {}
+
+    def recording(widget):
+        def draw(label, options, *more, **named):
+            found[label] = [each for each in options if each != "umap"]  # it compiles for minutes
+            return widget(label, options, *more, **named)
+
+        return draw
+
+    for name in ("selectbox", "segmented_control"):
+        monkeypatch.setattr(st, name, recording(getattr(st, name)))
+    return found
+
+
+def changed_at_random(app, chance, offered):
+    kinds = ("selectbox", "toggle", "button", "number_input", "multiselect", "segmented_control", "tabs")
+    widgets = [
+        (kind, each) for kind in kinds for each in getattr(app.test.main, kind) if not getattr(each, "disabled", False)
+    ]
+    # These would leave the table, or start work that takes long by design.
+    widgets = [
+        (kind, each)
+        for kind, each in widgets
+        if not each.label.startswith(("Delete", "Run:", "Start", *(e.title for e in EXAMPLES.values())))
+    ]
+    if not widgets:
+        return
+    kind, widget = chance.choice(widgets)
+    if kind == "button":
+        widget.click()
+    elif kind == "toggle":
+        widget.set_value(not widget.value)
+    elif kind == "number_input":
+        widget.set_value(widget.min if widget.proto.has_min else 1)
+    elif kind == "tabs":
+        siblings = [each.label for each in app.test.tabs]
+        app.test.session_state[
+            next(
+                key
+                for key, open_tab in reversed(app.session.choices.items())
+                if isinstance(open_tab, str) and open_tab in siblings
+            )
+        ] = widget.label
+    elif kind == "multiselect":
+        widget.set_value(widget.value[:-1])
+    elif values := offered.get(widget.label):
+        widget.set_value(chance.choice(values))
+    app.settle()
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FOLDWISE_TEST_WALKS", "3"))))
+def test_a_random_walk_over_pages_and_widgets_raises_nothing(seed, offered):
+    chance = random.Random(seed)
+    name = chance.choice(sorted(name for name, case in EXPECTED.items() if case.get("target") and "refuse" not in case))
+    app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name]["target"], cv={"folds": 2}))
+    app.session.choices["compare:models"] = ["tree", "knn"]
+    for page in chance.sample(list(PAGES), 6):
+        app.open(page)
+        for _ in range(4):
+            changed_at_random(app, chance, offered)
+    assert app.session.workspace.trial is not None
