@@ -52,7 +52,11 @@ def compare_selection() -> None:
     report("Backward selection, 30 columns to 10, against SequentialFeatureSelector", times, 2)
 
 
-if __name__ == "__main__":
+def main() -> None:
     compare_selection()
     for table in tables():
         compare_tsne(*table)
+
+
+if __name__ == "__main__":
+    main()

@@ -50,6 +50,7 @@ def fit(
     from core.pipeline.dataset import dataset_of
     from core.pipeline.suggest import suggested
     from core.recipe.recipe import Recipe
+    from core.storage.applying import unlike
     from core.table.read import read_cells, type_cells
     from core.table.source import Source
 
@@ -71,7 +72,7 @@ def fit(
         if note.check and note.fix:
             options = note.fix.applied_to(recipe.read).model_dump_json(exclude_defaults=True)
             print(f'      {note.fix.label} with "read": {options} in the recipe.')
-    for remark in bundle.notes:
+    for remark in (*unlike(recipe, table), *bundle.notes):
         print(f"Note: {remark}")
     for finding in (each for each in done.findings if each.key not in recipe.dismissed):
         print(f"Finding ({finding.kind}): {finding.message}")

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.advice.scores import skews_probabilities
 from core.evaluation.engine import with_model
 from core.evaluation.thresholds import Tradeoff, out_of_fold_tradeoff
 from core.figures import thresholds as figures
@@ -9,6 +10,7 @@ from ui import charts, results
 from ui.deciding import rule_form, slider
 from ui.evaluating import evaluated
 from ui.navigation import next_step
+from ui.roles import positive_picker
 from ui.shell import contained
 from ui.state import edit, need_table, need_target, session, view
 
@@ -21,6 +23,7 @@ if target.positive is None:
 elif evaluation := evaluated(dataset, recipe):
     form, result = st.columns([1, 3], gap="medium")
     with form, st.container(border=True):
+        positive_picker(target)
         rule, share = rule_form(evaluation)
     with result, contained():
         tradeoff = view(out_of_fold_tradeoff, evaluation, share)
@@ -48,6 +51,11 @@ elif evaluation := evaluated(dataset, recipe):
         if evaluation.test and held == threshold and evaluation.digest in session().test_looks:
             judged["Test (fair)"] = Tradeoff.of(evaluation.test.predictions, target, share)
         results.score_table(figures.outcomes(judged, rule, threshold), "What the threshold gives")
+        if evaluation.folds[0].predictions.probabilities and skews_probabilities(recipe):
+            st.caption(
+                "Class weights or resampling inflate the rare class's probability. Calibration, on Evaluate, "
+                "mends that."
+            )
         if held == threshold:
             results.test_button(evaluation)
         elif evaluation.test:

@@ -49,6 +49,8 @@ if delivery := delivered(workspace, contents):
     )
     if bundle.evaluation and contents.model:
         say(bundle.evaluation.verdict(headline(recipe, bundle.evaluation.metrics)))
+    if bundle.evaluation and bundle.evaluation.test:
+        remark("The report and metrics.json hold the test scores, so open them last.")
     remark(*bundle.notes)
 
 section = sections("export:section", "Use it", "The script, train.py", "Tables")

@@ -30,9 +30,11 @@ else:
             opening.examples()
 
 if unread:
+    from core.storage.project import is_project
+
     refuse(f"{quoted(unread.source.name)} was not opened. {unread.problem}")
     is_text, sheets = layout_choices(unread.source)
-    if (is_text or sheets) and not unread.source.name.lower().endswith(".foldwise"):
+    if (is_text or sheets) and not is_project(unread.source):
         with st.expander("Try other reading options"), st.container(horizontal=True, vertical_alignment="bottom"):
             retry = lambda options: open_source(unread.source, Recipe(read=options))  # noqa: E731
             reading.file_options(unread.options, retry, sheets, is_text, "unread")

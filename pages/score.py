@@ -17,7 +17,7 @@ from ui.delivering import contents_chosen, delivered
 from ui.jobs import computed
 from ui.results import score_table
 from ui.state import need_table, session
-from ui.text import code, say, warn
+from ui.text import code, prose, say
 from ui.widgets import kept, pick, sections
 
 _MOST_FIELDS = 120
@@ -25,6 +25,10 @@ _MOST_FIELDS = 120
 st.title("Score")
 workspace, choices = need_table(), session().choices
 delivery = delivered(workspace, contents_chosen(workspace))
+
+
+if delivery and (model := delivery.recipe.model) and model.threshold is not None:
+    st.caption(f"A row is positive from a score of {model.threshold:g} up, as set on the Decide page.")
 
 
 def field(name: str, column: ColumnSchema) -> Any:
@@ -63,7 +67,8 @@ if delivery and sections("score:section", "A file", "One row") == "A file":
             download = partial(st.download_button, icon=":material/download:", on_click="ignore")
             download("scored.csv", partial(to_csv, scored.frame), "scored.csv", type="primary")
             download("scored.parquet", partial(scored.frame.to_parquet, index=False), "scored.parquet")
-        warn(*scored.warnings)
+        if scored.warnings:
+            st.warning("\n".join(f"- {prose(each)}" for each in scored.warnings), icon=":material/warning:")
         charts.table(answers_first(scored.frame, scored.added), "The first rows, with their predictions", height=280)
         left, right = st.columns([3, 2], gap="large")
         with left:

@@ -26,7 +26,13 @@ def evaluated(dataset: Dataset, recipe: Recipe, outdated: bool = False) -> Evalu
     plain = fitted_part(dataset, recipe)
     _warn_if_slow(dataset, plain)
     found = computed(
-        "evaluate", "Cross-validation", evaluate, dataset, plain, unasked=is_small(dataset), outdated=outdated
+        "evaluate",
+        "Cross-validation",
+        evaluate,
+        dataset,
+        plain,
+        unasked=is_small(dataset) and recipe.cv.scheme not in ("leave_one_out", "bootstrap"),
+        outdated=outdated,
     )
     if found is None or found.digest != evaluation_digest(dataset, plain):
         return found

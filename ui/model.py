@@ -94,7 +94,10 @@ def validation_form(recipe: Recipe) -> None:
             st.number_input("Rounds", 2, 1000, step=10, **of("cv", "rounds", cv.rounds))
         elif cv.scheme != "leave_one_out":
             st.number_input(
-                "One row validates in" if cv.scheme == "holdout" else "Folds", 2, 100, **of("cv", "folds", cv.folds)
+                "Parts, of which one validates" if cv.scheme == "holdout" else "Folds",
+                2,
+                100,
+                **of("cv", "folds", cv.folds),
             )
         if cv.scheme == "kfold" and not timed:
             st.number_input("Repeats", 1, 100, **of("cv", "repeats", cv.repeats))

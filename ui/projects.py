@@ -7,7 +7,7 @@ import streamlit as st
 from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.recipe.recipe import Recipe
-from core.storage.applying import fitted_to
+from core.storage.applying import fitted_to, stamped
 from core.storage.project import SUFFIX, project_bytes
 from core.workspace import Workspace
 from ui import keeping
@@ -30,7 +30,7 @@ def save_and_apply(workspace: Workspace) -> None:
             )
             st.download_button(
                 "Save the recipe alone",
-                workspace.recipe.to_json(),
+                lambda: stamped(workspace.recipe, workspace.dataset).to_json(),
                 "recipe.json",
                 on_click="ignore",
                 icon=":material/download:",
@@ -68,12 +68,11 @@ def _misfits() -> None:
         return
     st.markdown("**Parts of the recipe no longer fit, so it is not applied yet.**")
     warn(*found.misfits[:20])
+    st.caption("The rest can be applied. Steps that do not fit come switched off, to be mended in the sidebar.")
 
     def apply_the_rest() -> None:
         edit(lambda _: choices.pop("misfit").recipe)
 
     with st.container(horizontal=True):
-        st.button(
-            "Apply the rest", type="primary", help="Steps that do not fit are switched off.", on_click=apply_the_rest
-        )
+        st.button("Apply the rest", type="primary", on_click=apply_the_rest)
         st.button("Leave it", on_click=choices.pop, args=("misfit",))

@@ -6,6 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from core.evaluation import sweeps
+from core.evaluation.engine import NOT_CONVERGED
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.predictions import Predictions
 from core.evaluation.scoring import Scoring
@@ -20,7 +21,7 @@ from core.tuning.space import Dial, points
 from ui import charts, evaluating
 from ui.jobs import computed, is_small
 from ui.state import need_table, session
-from ui.text import remark
+from ui.text import remark, warn
 from ui.widgets import kept, pick, switch
 
 
@@ -36,12 +37,13 @@ def score_table(table: pd.DataFrame, alt: str, **more: object) -> None:
 
 def scores(evaluation: Evaluation) -> None:
     target = evaluation.target
+    warn(*(note for note in evaluation.notes if note == NOT_CONVERGED))
     charts.show(figures.fold_scores(evaluation, metric_picker(evaluation)), "fold-scores")
     test_button(evaluation)
     score_table(evaluation.table(with_test=evaluation.digest in session().test_looks), "Every metric", height="content")
     if target.positive is not None:
         remark(f"The positive class is {quoted(target.names[target.positive])}.")
-    remark(*evaluation.notes)
+    remark(*(note for note in evaluation.notes if note != NOT_CONVERGED))
 
 
 def test_button(evaluation: Evaluation) -> None:
@@ -67,7 +69,7 @@ def chosen_predictions(evaluation: Evaluation) -> Predictions:
         )
         if rows == "test":
             return evaluation.test.predictions
-    st.caption("Each training row, as predicted by the fold that did not learn from it.")
+    st.caption("Each training row, as predicted by the fold that did not learn from it. The folds are pooled.")
     return evaluation.out_of_fold()
 
 

@@ -7,7 +7,7 @@ import streamlit as st
 from core.models.catalog import MODELS
 from core.phrases import listed
 from core.pipeline.suggest import suggested, with_role, with_target
-from core.pipeline.target import possible_tasks
+from core.pipeline.target import Target, possible_tasks
 from core.recipe.recipe import Recipe, Role
 from core.steps.catalog import STEPS
 from core.workspace import Workspace
@@ -48,16 +48,24 @@ def target_picker(workspace: Workspace) -> None:
             width=190,
             **editing("task", target.task, lambda recipe, task: with_target(recipe, table, target.name, task)),
         )
-        if target.positive is not None:
-            st.selectbox(
-                "Positive class",
-                target.names,
-                help="The class that precision, recall and the curves speak of.",
-                width=190,
-                **editing("positive", target.names[target.positive], lambda recipe, name: recipe.but(positive=name)),
-            )
+        positive_picker(target)
     if sources := table.sources(target.name):
         _target_sources(workspace, sources)
+
+
+def positive_picker(target: Target) -> None:
+    if target.positive is not None:
+        st.selectbox(
+            "Positive class",
+            target.names,
+            help="The class that precision, recall and the curves speak of.",
+            width=190,
+            **editing(
+                "positive",
+                target.names[target.positive],
+                lambda recipe, name: recipe.but(positive=name).with_threshold(None),
+            ),
+        )
 
 
 def _target_sources(workspace: Workspace, sources: list[str]) -> None:

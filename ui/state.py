@@ -69,14 +69,14 @@ def session() -> Session:
 
 def open_source(source: Source, recipe: Recipe | None = None) -> None:
     """Start work on a file. If it cannot be read, the present work stays as it is."""
-    from core.storage.project import SUFFIX, open_project
+    from core.storage.project import is_project, open_project
     from core.workspace import Workspace  # brings in scikit-learn, which the first page should not wait for
 
     runner()  # so that the workers are warm by the first evaluation
     recipe = Recipe() if recipe is None else recipe
     session().openings += 1
     try:
-        workspace = open_project(source.data) if source.name.lower().endswith(SUFFIX) else Workspace(source, recipe)
+        workspace = open_project(source.data) if is_project(source) else Workspace(source, recipe)
     except FoldwiseError as error:
         session().unread = Unread(source, recipe.read, str(error))
         return

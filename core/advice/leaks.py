@@ -66,18 +66,23 @@ def _far_better(one: _Alone, other: _Alone) -> bool:
     if not one.error and len(one.losses) >= 100:  # no measurement is flawless on so many rows
         return other.error > 0.02
     gains = other.losses - one.losses
-    return other.error >= FAR_BETTER * one.error and gains.mean() > max(2.2 * gains.std() / np.sqrt(len(gains)), 0.03)
+    return other.error >= FAR_BETTER * one.error and gains.mean() > max(3.3 * gains.std() / np.sqrt(len(gains)), 0.03)
 
 
 def _likeliest(sample: Sample) -> list[str]:
     """A quick screen, so that only a few columns need a model."""
+    numbers = dict(zip(sample.numbers.columns, sample.numbers.to_numpy().T, strict=True))
 
     def link(name: str) -> float:
-        column = sample.frame[name]
-        codes = blocks(as_numbers(column), 16) if column.dtype.kind in "fM" else column.array.codes.astype(int) + 1
+        if name in numbers:
+            values = numbers[name]
+        elif (column := sample.frame[name]).dtype.kind == "M":
+            values = as_numbers(column)
+        else:
+            return explained(column.array.codes.astype(int) + 1, sample.outcomes)
+        codes = blocks(values, 16)
         # The extremes get blocks of their own, where a rare class may sit.
-        if column.dtype.kind == "f":
-            codes = np.select([column == column.min(), column == column.max()], [17, 18], codes)
+        codes[values == np.fmin.reduce(values)], codes[values == np.fmax.reduce(values)] = 17, 18
         return explained(codes, sample.outcomes)
 
     names = [name for name, sort in sample.dataset.sorts.items() if sort != "text"]

@@ -11,9 +11,10 @@ from core.advice.finding import Finding, figures, giving_role
 from core.advice.sample import MOST_ROWS, Sample, explained, outcomes
 from core.phrases import percent, quoted
 from core.recipe.recipe import Recipe, Step
+from core.table.kinds import ID_NAME
 
-CONSTANT = 0.6
-"""The share of the target's variance that must lie between the entities."""
+CONSTANT, CONSTANT_IF_NAMED = 0.6, 0.25
+"""The share of the target's variance that must lie between the entities; less, if the column is named as an id."""
 FEWEST_ENTITIES = 15
 _MOST_CANDIDATES = 30
 
@@ -52,19 +53,21 @@ def _overlap(sample: Sample, name: str) -> Finding | None:
     if len(rows) < 30:
         return None
     entity, aims = np.unique(codes[rows], return_inverse=True)[1], outcomes(dataset, rows)
-    constancy = explained(entity, aims)
-    if constancy < CONSTANT or (column.dtype.kind == "f" and not _names_entities(sample, name, rows, entity, aims)):
+    constancy, named = explained(entity, aims), bool(ID_NAME.search(name))
+    if constancy < max(CONSTANT_IF_NAMED if named else CONSTANT, min(3 / np.sqrt(len(rows) - entity.max()), CONSTANT)):
+        return None
+    if column.dtype.kind == "f" and not _names_entities(sample, name, rows, entity, aims):
         return None
     message = (
         f"{percent(shared).capitalize()} of the test rows have a {quoted(name)} that is also in training, and "
         "the target "
-        f"is largely the same within each ({percent(constancy)} of its variance lies between them). A model can "
+        f"tends to be the same within each ({percent(constancy)} of its variance lies between them). A model can "
         "recognise them in place of learning anything that holds for new ones."
     )
     if len(rows) < sizes[repeated].sum():
         message += f" The variance is from a sample of {len(rows):,} training rows."
     evidence = figures("Share", {"Test rows seen before": shared, "Target fixed by it": constancy})
-    edit, named = giving_role(name, "group"), dataset.table.kinds[name] == "identifier"
+    edit = giving_role(name, "group")
     return Finding(
         "group_overlap", (name,), message, evidence, "Make it the group", edit, (constancy * shared + named) / 2
     )

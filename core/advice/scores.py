@@ -24,9 +24,8 @@ def imbalance(dataset: Dataset, recipe: Recipe, model: Model) -> Iterator[Findin
     target = dataset.needing_target()
     if not target.classes or recipe.metric not in (None, "accuracy", "error_rate"):
         return
-    balanced = any(STEPS[step.kind].topic == "balance" for _, step in recipe.active("steps"))
     shares = np.bincount(target.y[dataset.train], minlength=len(target.classes)) / len(dataset.train)
-    if shares.max() < LOPSIDED or balanced or model.params.get("class_weight") or model.threshold is not None:
+    if shares.max() < LOPSIDED or _rebalances(recipe) or model.threshold is not None:
         return
     message = (
         f"Always answering {quoted(target.names[shares.argmax()])} is right for {percent(shares.max())} of "
@@ -42,6 +41,15 @@ def imbalance(dataset: Dataset, recipe: Recipe, model: Model) -> Iterator[Findin
     yield Finding(
         "imbalance", (target.name,), message, evidence, remedy, edit | {"metric": "balanced_accuracy"}, shares.max()
     )
+
+
+def _rebalances(recipe: Recipe) -> bool:
+    resamples = any(STEPS[step.kind].topic == "balance" for _, step in recipe.active("steps"))
+    return resamples or bool(recipe.model and recipe.model.params.get("class_weight"))
+
+
+def skews_probabilities(recipe: Recipe) -> bool:
+    return _rebalances(recipe) and not (recipe.model and recipe.model.calibration)
 
 
 def no_signal(evaluation: Evaluation, model: Model) -> Iterator[Finding]:

@@ -15,6 +15,7 @@ from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
 from core.script.train import train_script
+from core.storage.applying import stamped
 from core.tuning.results import OPTIMISTIC, Searched
 from core.tuning.search import search
 
@@ -61,6 +62,7 @@ def deliver(
     metrics |= {"search": searched.to_data()} if searched else {}
     texts = {
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
+        "recipe.json": stamped(recipe, dataset).to_json(),
         "train.py": train_script(dataset, recipe, contents.rows, contents.model),
         "report.html": report(dataset, recipe, bundle, findings, searched, verified),
     }

@@ -24,6 +24,7 @@ from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
 
 HEAVY_ROWS = 20_000
+NOT_CONVERGED = "Fitting stopped before it converged. Scale the columns, or allow more iterations."
 
 
 @dataclass(frozen=True)
@@ -178,4 +179,4 @@ def noting_warnings(notes: list[str]) -> Iterator[None]:
         warnings.simplefilter("always", RuntimeWarning)
         yield
     if any(issubclass(warning.category, ConvergenceWarning) for warning in caught):
-        notes.append("Fitting stopped before it converged. Scale the columns, or allow more iterations.")
+        notes.append(NOT_CONVERGED)

@@ -10,6 +10,8 @@ from core.table.options import DateOrder, DecimalMark, Frozen, Kind
 from core.table.table import Table
 
 MOST_LEVELS = 20_000
+MOST_DESCRIBED = 500
+"""How many columns have their levels and ranges recorded."""
 BINS = 10
 
 
@@ -21,6 +23,8 @@ class ColumnSchema(Frozen):
     """The commonest first. There may have been more if it holds `MOST_LEVELS`."""
     edges: tuple[float, ...] | None = None
     """Between the tenths of a number, or of a date in days since 1970."""
+    span: tuple[float, float] | None = None
+    """A number's least and greatest value."""
     shares: tuple[float, ...] | None = None
     """Of the training rows in each bin of `binned`."""
 
@@ -39,7 +43,8 @@ class ColumnSchema(Frozen):
         if self.kind in ("numeric", "datetime"):
             known = (values := _numbers(column))[np.isfinite(values)]
             edges = np.quantile(known, np.arange(1, BINS) / BINS, method="lower") if len(known) else known
-            found = self.but(edges=np.unique(edges).tolist())
+            span = (known.min(), known.max()) if len(known) and self.kind == "numeric" else None
+            found = self.but(edges=np.unique(edges).tolist(), span=span)
         else:
             counts = column.value_counts()
             found = self.but(levels=counts.index[counts > 0][:MOST_LEVELS].tolist())
@@ -80,10 +85,9 @@ class Schema(Frozen):
 
     def describing(self, table: Table, rows: np.ndarray, target: Target | None) -> Self:
         """With what these rows of the prepared table hold, except in columns that a step has overwritten."""
-        changed, frame = {how.name for how in table.derivations}, table.frame[list(self.columns)].iloc[rows]
-        columns = {
-            name: each if name in changed else each.describing(frame[name]) for name, each in self.columns.items()
-        }
+        changed = {how.name for how in table.derivations}
+        names = [name for name in self.columns if name not in changed][:MOST_DESCRIBED]
+        columns = self.columns | {name: self.columns[name].describing(table.frame[name].iloc[rows]) for name in names}
         if target is None:
             return self.but(columns=columns)
         decimal = table.spellings[target.name].decimal

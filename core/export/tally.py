@@ -4,12 +4,13 @@ from collections import Counter
 
 import numpy as np
 import pandas as pd
+from scipy.stats import chi2
 
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS, Scores, score
 from core.evaluation.predictions import Predictions
 from core.export.schema import MOST_LEVELS, Schema
-from core.phrases import counted, listed, quoted
+from core.phrases import counted, figure, listed, quoted
 from core.pipeline.target import Target
 from core.recipe.recipe import Task
 
@@ -26,6 +27,7 @@ class Tally:
         self._bins: dict[str, np.ndarray] = {}
         self._unseen: dict[str, Counter[str]] = {}
         self._strangers: Counter[str] = Counter()
+        self._far: Counter[str] = Counter()
         self._judged: Predictions | None = None
         self._share, self._random = 1.0, np.random.default_rng(0)
 
@@ -38,6 +40,9 @@ class Tally:
         for name, column in self.schema.columns.items():
             if column.shares:
                 self._bins[name] = self._bins.get(name, 0) + column.binned(typed[name])
+            if column.span:
+                low, high = column.span
+                self._far[name] += int((np.abs(typed[name] - (low + high) / 2) > 1.5 * (high - low)).sum())
             if column.levels is not None and len(column.levels) < MOST_LEVELS:
                 unseen = typed[name][~typed[name].isin(column.levels)].value_counts()
                 self._strangers[name] += int(unseen.sum())
@@ -82,8 +87,9 @@ class Tally:
         for name, counts in self._bins.items():
             before = np.array(self.schema.columns[name].shares)
             used = (before > 0) | (counts > 0)
-            old, new = before[used].clip(1e-4), (counts[used] + before[used].clip(1e-4)) / (counts.sum() + 1)
-            index = max(float((new - old) @ np.log(new / old)) - 2 * (used.sum() - 1) / counts.sum(), 0)
+            old, new = before[used].clip(1e-4), (counts[used] + 5 * before[used].clip(1e-4)) / (counts.sum() + 5)
+            chance = chi2.isf(0.001, max(used.sum() - 1, 1)) / counts.sum()
+            index = max(float((new - old) @ np.log(new / old)) - chance, 0)
             verdict = "moved" if index >= MOVED else "shifted a little" if index >= SHIFTED else "stable"
             rows.append((name, index, verdict, before[-1], counts[-1] / counts.sum()))
         table = pd.DataFrame(rows, columns=["column", "index", "verdict", "missing in training", "missing here"])
@@ -98,6 +104,11 @@ class Tally:
                     f"{quoted(name)} has levels that training never saw, in "
                     f"{counted(self._strangers[name], 'row')}: {named}."
                 )
+        for name, rows in (+self._far).items():
+            low, high = map(figure, self.schema.columns[name].span or ())
+            said.append(
+                f"{quoted(name)} lies far outside its training range, {low} to {high}, in {counted(rows, 'row')}."
+            )
         if self.unlabelled:
             said.append(
                 f"{counted(self.unlabelled, 'row')} with a missing or unknown target did not count in the scores."

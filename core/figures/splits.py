@@ -48,7 +48,7 @@ def split_diagram(dataset: Dataset, recipe: Recipe) -> Chart:
 def split_sentence(dataset: Dataset, recipe: Recipe, folds: int) -> str:
     test = f"{counted(len(dataset.test), 'row')} are" if len(dataset.test) else "No row is"
     said = [
-        f"{counted(len(dataset.train), 'training row')} are validated over "
+        f"{counted(len(dataset.train), 'training row')} are cross-validated, with "
         f"{described(recipe.cv, dataset.structure, folds)}.",
         f"{test} held out for the test.",
         *(f"Each group of {quoted(name)} stays on one side." for name in recipe.with_role("group")),

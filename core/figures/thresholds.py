@@ -19,7 +19,7 @@ def matrix(tradeoff: Tradeoff, threshold: float, target: Target) -> Chart:
     chart = confusion_chart(Confusion(target.names, counts if target.positive else counts[::-1, ::-1]))
     sentence = (
         f"It flags {tp + fp:,.0f} of {tradeoff.rows:,} rows as {quoted(target.names[target.positive or 0])}, and finds "
-        f"{percent(tp / (tp + fn))} of those that are, with {fp:,.0f} false alarms."
+        f"{percent(tp / (tp + fn))} of the {tp + fn:,.0f} that really are, with {fp:,.0f} false alarms."
     )
     return Chart(
         chart.figure, sentence + " These are the counts expected in deployment." * bool(tradeoff.share), chart.numbers
@@ -56,9 +56,11 @@ def outcomes(tradeoffs: dict[str, Tradeoff], rule: Rule, threshold: float) -> pd
     """For each set of rows, what the threshold gives."""
     rows = []
     for name, each in tradeoffs.items():
-        at = each.position(threshold)
+        at, costs = each.position(threshold), each.costs(rule) / each.rows
         scores = {
             METRICS[metric].label: each.metric(metric)[at] for metric in ("precision", "recall", "f1", "accuracy")
         }
-        rows.append({"Rows": name, **scores, "Cost for each row": each.costs(rule)[at] / each.rows})
+        rows.append(
+            {"Rows": name, **scores, "Cost a row": costs[at], f"At {each.usual:g}": costs[each.position(each.usual)]}
+        )
     return pd.DataFrame(rows)

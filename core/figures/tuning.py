@@ -42,7 +42,11 @@ def heat_map(found: Searched, across: str, up: str) -> Chart:
     best = about.sign * merits.groupby([y, x]).max().unstack().reindex(
         index=range(len(y_names)), columns=range(len(x_names))
     )
-    drawn = blank(across, up, height=int(np.clip(170 + 36 * len(y_names), 280, 560)))
+    drawn = blank(
+        found.plan.dials[across].label,
+        found.plan.dials[up].label,
+        height=int(np.clip(170 + 36 * len(y_names), 280, 560)),
+    )
     drawn.add_heatmap(
         z=best.to_numpy(),
         colorscale=AMOUNT,
@@ -96,7 +100,9 @@ def parallel_coordinates(found: Searched) -> Chart:
                 yshift=8,
                 font_size=11,
             )
-    drawn.update_xaxes(**ticks([*axes, about.label]), range=[-0.4, len(axes) + 0.15]).update_yaxes(visible=False)
+    drawn.update_xaxes(
+        **ticks([*(found.plan.dials[path].label for path in axes), about.label]), range=[-0.4, len(axes) + 0.15]
+    ).update_yaxes(visible=False)
     return Chart(
         drawn,
         "Each line is a trial, and stronger ones score better. The red one is "

@@ -91,7 +91,7 @@ def segments(table: pd.DataFrame, column: str, metric: str, overall: float) -> C
         return Chart(drawn, f"No segment of {quoted(column)} has enough rows for this metric.", table)
     worst = judged.loc[(about.sign * judged["score"]).idxmin()]
     sentence = (
-        f"Of the segments of {quoted(column)} with 10 rows or more, the model does worst on "
+        f"Of these segments with 10 rows or more, the model does worst on "
         f"{quoted(worst['segment'])}: {shown(worst['score'])}, against {shown(overall)} for all rows."
     )
     return Chart(drawn, sentence, table)

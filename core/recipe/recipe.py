@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, ValidationError
 from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.recipe.search import Search
-from core.table.options import Frozen, ReadOptions
+from core.table.options import Frozen, Kind, ReadOptions
 from core.table.table import digest_of
 
 VERSION = 1
@@ -20,7 +20,7 @@ Selector = Literal["all", "numeric", "categorical", "sparse"]
 Phase = Literal["table", "steps"]
 Label = str | bool | int | float
 Scheme = Literal["kfold", "holdout", "interleaved", "leave_one_out", "bootstrap"]
-UNFITTED_FIELDS = ("metric", "search", "dismissed")
+UNFITTED_FIELDS = ("metric", "search", "dismissed", "seen")
 """The parts of a recipe that change no fit."""
 
 
@@ -89,6 +89,8 @@ class Recipe(Frozen):
     search: Search | None = None
     dismissed: tuple[str, ...] = ()
     """The advisor's findings that the user has waved away."""
+    seen: dict[str, Kind] = {}
+    """The file's columns that the features came from when the recipe was saved, to tell what another file lacks."""
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -124,7 +126,7 @@ class Recipe(Frozen):
 
     def bare(self) -> Self:
         """Without what changes no fit, so that editing that outdates no result."""
-        return self.but(metric=None, search=None, dismissed=())
+        return self.but(metric=None, search=None, dismissed=(), seen={})
 
     def with_threshold(self, threshold: float | None) -> Self:
         return self.but(model=self.model.but(threshold=threshold)) if self.model else self

@@ -165,9 +165,9 @@ class _Parts:
 
     def _columns(self, fitted: FittedStep) -> Any:
         """By type where the step takes all of some types, so that it includes whatever a fold's earlier steps make."""
-        sorts = {fitted.given[name] for name in fitted.inputs}
+        chosen, sorts = set(fitted.inputs), {fitted.given[name] for name in fitted.inputs}
         by_type = isinstance(fitted.step.columns, str) or fitted.number is None
-        others = [name for name, sort in fitted.given.items() if sort in sorts and name not in set(fitted.inputs)]
+        others = [name for name, sort in fitted.given.items() if sort in sorts and name not in chosen]
         if not by_type or others or sorts == {"text"}:
             return self._by_name(fitted)
         if sorts <= set(_DTYPES):
@@ -184,15 +184,19 @@ class _Parts:
         if chosen.isdisjoint(self._unsure):
             return list(fitted.inputs)
         # What is made of a column starts with its name, and a fold may make more of it, such as another level.
-        sources = [name for name in self._dataset.sorts if all(n in chosen for n in fitted.given if _made_of(n, name))]
-        sources = [name for name in sources if any(_made_of(each, name) for each in chosen)]
-        exact = [name for name in fitted.inputs if not any(_made_of(name, source) for source in sources)]
+        source_of = {
+            name: next((each for each in _stems(name) if each in self._dataset.sorts), None) for name in fitted.given
+        }
+        split = {source for name, source in source_of.items() if name not in chosen}
+        sources = dict.fromkeys(source for name in fitted.inputs if (source := source_of[name]) and source not in split)
+        exact = [name for name in fitted.inputs if source_of[name] not in sources]
         either = [*(re.escape(name) + "(?:[=:].*)?" for name in sources), *map(re.escape, exact)]
         return self._write.call(make_column_selector, f"(?s)^(?:{'|'.join(either)})$")
 
 
-def _made_of(name: str, source: str) -> bool:
-    return name == source or name.startswith((f"{source}=", f"{source}:"))
+def _stems(name: str) -> list[str]:
+    """The name, and then ever shorter starts of it that a column it was made from might have."""
+    return [name, *(name[:at] for at in range(len(name) - 1, 0, -1) if name[at] in "=:")]
 
 
 def _model_parts(flow: Flow, model: Model, write: Writer) -> Iterator[tuple[str, Code]]:

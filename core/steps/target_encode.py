@@ -27,7 +27,7 @@ def _build(params: Params, fitting: Fitting) -> Any:
     cv = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=fitting.seed(params))
     if target_type == "binary":
         fitting.notes.append(
-            f"Each level becomes its share of the class {quoted(fitting.setting.classes[classes[-1]])}."
+            f"Target encoding gives each level its share of the class {quoted(fitting.setting.classes[classes[-1]])}."
         )
     return TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=cv)
 

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.errors import FoldwiseError
-from core.phrases import quoted
+from core.phrases import listed, quoted
+from core.pipeline.dataset import Dataset
 from core.pipeline.table_phase import step_title
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
+from core.table.table import Table
 from core.workspace import Workspace
 
 
@@ -18,11 +20,28 @@ class Fitting:
     misfits: tuple[str, ...]
 
 
+def stamped(recipe: Recipe, dataset: Dataset) -> Recipe:
+    """As it is saved: with the columns that it has been used on."""
+    table = dataset.table.as_read or dataset.table
+    return recipe.but(seen={name: table.kinds[name] for name in dataset.table.traced(dataset.sorts)[0]})
+
+
+def unlike(recipe: Recipe, table: Table) -> list[str]:
+    """How a table differs from the one that the recipe was saved with."""
+    said = []
+    if gone := [name for name in recipe.seen if name not in table.kinds]:
+        said.append(f"The recipe was saved with {listed(gone, 12)}, which this file lacks.")
+    for name, kind in recipe.seen.items():
+        if table.kinds.get(name, kind) != kind:
+            said.append(f"{quoted(name)} was {kind} when the recipe was saved, and is {table.kinds[name]} here.")
+    return said
+
+
 def fitted_to(workspace: Workspace, saved: Recipe) -> Fitting:
     """Takes the recipe over a part at a time, and says what was left out. It changes nothing in the workspace."""
     for place in saved.places():
         STEPS[place.step.kind].resolve(place.step.params)
-    misfits: list[str] = []
+    misfits, saved = unlike(saved, workspace.table), saved.but(seen={})
     recipe = Recipe(read=workspace.recipe.read)
 
     def taken(what: str | None, whole: bool = True, **changes: Any) -> bool:

@@ -14,6 +14,7 @@ from core.table.source import Source, check_unpacked_size
 from core.workspace import Workspace
 
 VERSION = 1
+_FIRST_NAME_AT = 30
 SUFFIX = ".foldwise"
 _MANIFEST, _DATA = "project.json", "data"
 _MOST_MANIFEST_BYTES = 64 * 1024**2
@@ -53,6 +54,11 @@ def project_bytes(workspace: Workspace) -> bytes:
         opened.writestr(_MANIFEST, json.dumps(manifest(workspace), indent=1, ensure_ascii=False))
         opened.writestr(_DATA, workspace.source.data)
     return archive.getvalue()
+
+
+def is_project(source: Source) -> bool:
+    """By its name or, if it was renamed, by its first member."""
+    return source.name.lower().endswith(SUFFIX) or source.data.startswith(_MANIFEST.encode(), _FIRST_NAME_AT)
 
 
 def open_project(data: bytes) -> Workspace:

@@ -19,7 +19,7 @@ from core.table.spelling import Spelling
 
 T = TypeVar("T")
 
-_ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
+ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i:unnamed: 0|index|row|row ?(no|num|number)|no\.?|nr\.?|#)")
 
 
@@ -78,7 +78,7 @@ def _guess(draft: Draft) -> Typed | None:
         draft.say("the same in every row, so it tells a model nothing.")
     if is_boolean(draft):
         return as_levels(draft, "boolean")
-    named_id = _ID_NAME.search(draft.name) is not None
+    named_id = ID_NAME.search(draft.name) is not None
     said = len(draft.notes)
     typed = as_numbers(draft, forced=False)
     if typed is None:

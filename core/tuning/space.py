@@ -145,6 +145,7 @@ def applied(recipe: Recipe, candidate: Candidate, setting: Setting) -> tuple[Rec
         idle |= {path for path in candidate if path.startswith(f"{name}.")} - {
             f"{name}.{k}" for k in (*used, "kind", "enabled")
         }
-        parts[name] = part.but(params=part.params | used)
+        usual = {k for k, v in used.items() if v == entry.param(k).default and k not in part.params}
+        parts[name] = part.but(params=part.params | {k: v for k, v in used.items() if k not in usual})
     changed = recipe.but(model=parts["model"], steps=[parts[name] for name in names])
     return changed, {path: value for path, value in candidate.items() if path not in idle}

@@ -5,11 +5,8 @@ import sys
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.browser.driver import Visitor, serving
+from tests.browser.driver import QUIET, Visitor, serving
 from tests.support import ROOT
-
-_QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
-_ONLY_HERE = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +17,7 @@ def browser(tmp_path_factory):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or in FOLDWISE_TEST_BROWSER")
     with sync_playwright() as playwright:
         # One profile, whose cache spares each tab the app's scripts. A tab is a session of its own all the same.
-        settings = {"executable_path": path, "args": [*_QUIET, _ONLY_HERE], "viewport": {"width": 1600, "height": 1000}}
+        settings = {"executable_path": path, "args": QUIET, "viewport": {"width": 1600, "height": 1000}}
         yield playwright.chromium.launch_persistent_context(tmp_path_factory.mktemp("profile"), **settings)
 
 

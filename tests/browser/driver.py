@@ -17,6 +17,10 @@ from tests.support import run_without_foldwise
 from ui.navigation import PAGES
 
 expect.set_options(timeout=60_000)
+QUIET = [
+    *(f"--disable-{each}" for each in ("background-networking", "component-update", "sync", "quic")),
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 
 
 @contextmanager

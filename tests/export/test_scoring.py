@@ -61,9 +61,11 @@ def test_like_rows_raise_no_warning_and_get_their_metrics(bundle):
 def test_wrong_kinds_unseen_levels_drift_and_missing_columns_are_named(bundle):
     rows = customers(200).assign(spend=lambda rows: (rows["spend"] + 15).astype(object))
     rows.loc[3, "spend"], rows.loc[:4, "town"] = "lots", "Kiel"
+    rows.loc[7, "spend"] = 9999
     said = " ".join(scored(bundle, rows).warnings)
     assert "“spend”: not a number, and so read as missing: 1 cell (“lots”; the first in data row 4)" in said
     assert "“town” has levels that training never saw, in 5 rows: “Kiel”" in said
+    assert "far outside its training range, 11.01 to 80.66, in 1 row" in said
     assert "moved from the training data, so the scores may not hold: “spend”." in said
     with pytest.raises(FoldwiseError, match="lacks “town”"):
         scored(bundle, rows.drop(columns="town"))

@@ -12,7 +12,7 @@ import pytest
 from core.errors import FoldwiseError
 from core.examples import EXAMPLES
 from core.recipe.recipe import Recipe
-from core.storage.applying import fitted_to
+from core.storage.applying import fitted_to, stamped
 from core.storage.project import open_project, project_bytes
 from core.storage.shelf import Shelf
 from core.table.source import Source
@@ -132,3 +132,8 @@ def test_a_saved_recipe_on_next_months_file_names_the_columns_that_no_longer_fit
     assert [place.step.enabled for place in found.recipe.places()] == [False, True, False, True]
     assert (found.recipe.model, workspace.recipe) == (saved.model, recipe())
     workspace.commit(found.recipe)
+    plain = worked()
+    assert fitted_to(workspace, stamped(plain.recipe, plain.dataset)).misfits == (
+        "The recipe was saved with “bill_depth_mm” and “year”, which this file lacks.",
+        "“flipper_length_mm” was numeric when the recipe was saved, and is categorical here.",
+    )
