@@ -54,7 +54,9 @@ def as_levels(draft: Draft, kind: Kind | None) -> Typed:
         )
     codes = np.full(len(is_gap), -1, dtype=np.int32)
     codes[~is_gap] = np.arange(len(named)) if categories is named else pc.index_in(named, categories).to_numpy()
-    values = pd.Categorical.from_codes(codes[draft.text.codes], pd.Index(categories.to_pandas(), dtype="str"))
+    # They are distinct already. pandas' own check would first make a Python string of each, which is slow for ids.
+    dtype = pd.CategoricalDtype._from_fastpath(pd.Index(categories.to_pandas(), dtype="str"), ordered=False)
+    values = pd.Categorical.from_codes(codes[draft.text.codes], dtype=dtype, validate=False)
     return Typed(values, Spelling(kind, missing, aliases=aliases))
 
 

@@ -25,7 +25,7 @@ class TextColumn:
 
     @classmethod
     def of(cls, text: pa.Array | pa.ChunkedArray) -> "TextColumn":
-        encoded = text if pa.types.is_dictionary(text.type) else pc.dictionary_encode(text)
+        encoded = pc.dictionary_encode(text)
         if isinstance(encoded, pa.ChunkedArray):
             encoded = encoded.combine_chunks()
         values, codes = encoded.dictionary, encoded.indices.to_numpy()

@@ -1,7 +1,6 @@
 """Cutting a text file into cells: pyarrow for a regular file, and row by row for one that needs repair."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from itertools import islice
 
@@ -16,6 +15,7 @@ from core.table.dialect import Dialect, find_dialect
 from core.table.layout import SAMPLE_ROWS, Layout, Row, find_layout
 from core.table.notes import Note
 from core.table.options import ReadOptions
+from core.table.threads import for_each_column
 
 
 def read_delimited(data: bytes, options: ReadOptions) -> Cells:
@@ -82,15 +82,14 @@ def _parse_regular(data: bytes, dialect: Dialect, layout: Layout, fields: int) -
                 newlines_in_values=has_quotes,
                 ignore_empty_lines=False,
             ),
-            pacsv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+            pacsv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except (pa.ArrowInvalid, UnicodeError):
         return None
     if has_quotes:  # pyarrow lets a stray quote run on over later rows; the strict reader names its line
         for _ in dialect.rows(data, layout.first_line):
             pass
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:  # pyarrow lets go of the interpreter's lock
-        columns = list(threads.map(TextColumn.of, table.columns))
+    columns = for_each_column(TextColumn.of, table.columns, table.num_rows)
     del table
     pa.default_memory_pool().release_unused()
     if not all(spare.among([""]).all() for spare in columns[layout.width :]):

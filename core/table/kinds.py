@@ -16,6 +16,7 @@ from core.table.cells import Cells
 from core.table.draft import Draft, Habits, Typed
 from core.table.options import ReadOptions
 from core.table.spelling import Spelling
+from core.table.threads import for_each_column
 
 T = TypeVar("T")
 
@@ -29,7 +30,7 @@ def type_columns(cells: Cells, options: ReadOptions, expected: Mapping[str, Spel
     `expected` is how the same columns were written in an earlier file; it settles what this one leaves open.
     """
     drafts = {name: Draft(name, text, options, Habits()) for name, text in cells.columns.items()}
-    typed = {name: _type(draft) for name, draft in drafts.items()}
+    typed = dict(zip(drafts, for_each_column(_type, drafts.values(), cells.rows), strict=True))
     shown = [column.shows for column in typed.values()]
     habits = Habits(
         # In workbooks and Parquet, a number's text is our own writing, so it always has a point.

@@ -9,6 +9,7 @@ import pandas as pd
 
 from core.table.options import Kind
 from core.table.table import Table
+from core.table.threads import for_each_column
 
 TOP_VALUES = 100
 BINS = 20
@@ -31,7 +32,8 @@ class ColumnProfile:
 
 
 def profile(table: Table, names: Iterable[str] | None = None) -> list[ColumnProfile]:
-    return [profile_column(table.frame[name], table.kinds[name]) for name in (table.kinds if names is None else names)]
+    columns = [(table.frame[name], table.kinds[name]) for name in (table.kinds if names is None else names)]
+    return for_each_column(lambda each: profile_column(*each), columns, table.rows)
 
 
 def profile_column(column: pd.Series, kind: Kind) -> ColumnProfile:
