@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from joblib import parallel_config
 
 from benchmarks.timing import report, side_by_side
 from core.jobs.pool import cores
@@ -45,7 +46,10 @@ def against(
     )
     named = {f"{pipeline.steps[-1][0]}__{name}": values for name, values in grid.items()}
     theirs, ours = GridSearchCV(pipeline, named, scoring="roc_auc", cv=folds, n_jobs=cores(), refit=False), []
-    report(what, side_by_side(lambda: ours.append(search(dataset, recipe)), lambda: theirs.fit(X, y), rounds=2), target)
+    # With these settings both use the same warm processes. Otherwise each turn would restart them.
+    with parallel_config(max_nbytes=None):
+        times = side_by_side(lambda: ours.append(search(dataset, recipe)), lambda: theirs.fit(X, y), rounds=2)
+    report(what, times, target)
     expected = np.column_stack([theirs.cv_results_[f"split{fold}_test_score"] for fold in range(5)])
     scores = [trial.scores["roc_auc"].folds for trial in ours[-1].finalists]
     print(f"  largest difference in a fold's score: {np.abs(scores - expected).max():.1e}", flush=True)
@@ -83,7 +87,7 @@ def main() -> None:
     )
 
     grid = {"max_depth": list(range(3, 14, 2)), "n_estimators": list(range(10, 71, 10))}
-    forest, rows = make_pipeline(RandomForestClassifier(random_state=0)), frame[[*numbers, "y"]].fillna(0).head(10_000)
+    forest, rows = make_pipeline(RandomForestClassifier(random_state=0)), frame[[*numbers, "y"]].fillna(0).head(5000)
     against("The forest grid, against GridSearchCV", rows, {"model": {"kind": "forest"}}, forest, grid, 3)
 
 

@@ -12,9 +12,9 @@ import numpy as np
 import pandas as pd
 
 from core.examples import EXAMPLES
-from core.export.bundle import build_bundle
+from core.export.bundle import build_bundle, pickled
 from core.pipeline.dataset import dataset_of
-from core.pipeline.fit import fit_steps
+from core.pipeline.fit import fit_recipe, fit_steps
 from core.recipe.recipe import Recipe
 from core.table.options import ReadOptions
 from core.table.read import read_table
@@ -85,6 +85,13 @@ class PlainUnpickler(pickle.Unpickler):
 
 def pipeline_of(bundle):
     return PlainUnpickler(io.BytesIO(bundle.files["pipeline.pkl"])).load()
+
+
+def exported(table, made):
+    """The pickle's pipeline, without the cross-validation that a bundle takes."""
+    dataset = dataset_of(table, made)
+    fitted = fit_recipe(dataset, made, np.arange(dataset.table.rows))
+    return PlainUnpickler(io.BytesIO(pickled(dataset, made, fitted))).load()
 
 
 def run_without_foldwise(script, folder):

@@ -15,7 +15,7 @@ from core.evaluation.engine import noting_warnings
 from core.phrases import counted, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted
-from core.pipeline.stages import order_columns
+from core.pipeline.stages import columns_taken
 from core.recipe.recipe import Recipe
 from core.table.cells import Cells
 from core.table.table import Table
@@ -52,7 +52,7 @@ class Probe:
 
 def verify(pickled: bytes, fitted: Fitted, dataset: Dataset, recipe: Recipe, probe: Probe) -> str:
     """Returns a sentence on what was checked. Raises if the pickle fails, or disagrees with the app."""
-    features, table = list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)])), probe.table
+    features, table = columns_taken(dataset, recipe), probe.table
     for how in dataset.table.traced(features)[1]:
         with np.errstate(all="ignore"):
             table = table.deriving(how, how.name)

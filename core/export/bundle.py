@@ -21,7 +21,8 @@ from core.export.score import Shipped
 from core.export.usage import requirements, usage
 from core.models.penalised import KIND_FOR
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import Fitted, fit_recipe, order_columns
+from core.pipeline.fit import Fitted, fit_recipe
+from core.pipeline.stages import columns_taken
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Model, Recipe
 from core.steps._base import Transform
@@ -108,14 +109,11 @@ def build_bundle(
     progress(0.8, "Fitting the pickle")
     contents = contents or Contents()
     predicts = contents.model and dataset.target is not None
-    wanted = list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)]))
-    table, (columns, derivations) = dataset.table.as_read or dataset.table, dataset.table.traced(wanted)
+    table, columns = dataset.table.as_read or dataset.table, dataset.table.traced(columns_taken(dataset, recipe))[0]
     rows = dataset.train if contents.rows == "train" else np.arange(dataset.table.rows)
     notes = list(evaluation.notes if evaluation else dataset.notes)
     with noting_warnings(notes):
         fitted = fit_recipe(dataset, recipe, rows, predicts)
-    front = [*front_parts(table, columns), *history_guard(recipe), *derived_parts(derivations, wanted)]
-    pipeline = Pipeline([*front, *fitted.pipeline.steps])
 
     extras = sorted({extra.package for _, step in recipe.active("steps") if (extra := STEPS[step.kind].extra)})
     notes += [f"This pickle also needs {name}, and the Python version that it was made with." for name in extras]
@@ -134,11 +132,19 @@ def build_bundle(
         "README.md": _README.format(usage=indented, columns=listing),
     }
     files = {
-        "pipeline.pkl": pickle.dumps(pipeline, protocol=5),
+        "pipeline.pkl": pickled(dataset, recipe, fitted),
         **{name: text.encode() for name, text in texts.items()},
     }
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
     return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted)
+
+
+def pickled(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> bytes:
+    """The fitted pipeline, behind a front that takes raw rows."""
+    wanted = columns_taken(dataset, recipe)
+    table, (columns, derivations) = dataset.table.as_read or dataset.table, dataset.table.traced(wanted)
+    front = [*front_parts(table, columns), *history_guard(recipe), *derived_parts(derivations, wanted)]
+    return pickle.dumps(Pipeline([*front, *fitted.pipeline.steps]), protocol=5)
 
 
 def _script_needs(recipe: Recipe) -> list[str]:

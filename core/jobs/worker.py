@@ -1,5 +1,6 @@
 """A worker process: reads pickled calls from its parent's pipe, and answers with progress and a result."""
 
+import gc
 import importlib
 import os
 import pickle
@@ -20,6 +21,7 @@ def main(warm: list[str]) -> None:
     threading.Thread(target=_listen, args=(calls,), daemon=True).start()
     for module in warm:
         importlib.import_module(module)
+    gc.freeze()  # the libraries' objects never die, so the collector need not walk them at every turn
     while True:
         _run(calls.get(), answers)
 

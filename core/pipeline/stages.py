@@ -51,6 +51,11 @@ def order_columns(dataset: Dataset, recipe: Recipe) -> list[str]:
     return list(dict.fromkeys(names))
 
 
+def columns_taken(dataset: Dataset, recipe: Recipe) -> list[str]:
+    """What the fitted steps start from: the features, and the columns that order the rows."""
+    return list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)]))
+
+
 def finished(flow: Flow, model: Model | None) -> Flow:
     """With default steps for what the model cannot take: text, dates, categories and gaps. They never scale."""
     flow = flow.all_numeric()

@@ -19,7 +19,7 @@ from core.models.catalog import chosen_model
 from core.pipeline import calibration, splits
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import CALIBRATION_FOLDS
-from core.pipeline.stages import order_columns
+from core.pipeline.stages import columns_taken
 from core.pipeline.table_phase import step_columns
 from core.recipe.recipe import Model, Recipe
 from core.script import kit
@@ -73,7 +73,7 @@ def train_script(
 ) -> str:
     write, target = Writer(), dataset.target
     model = chosen_model(recipe.model, target.task) if target and with_model else None
-    features = list(dict.fromkeys([*dataset.sorts, *order_columns(dataset, recipe)]))
+    features = columns_taken(dataset, recipe)
     constants, loading, front = _table(dataset, recipe, features, write)
     fitting, inner = _fit_function(dataset, recipe, model, write)
     before, after = group_levels(dataset, recipe, write)

@@ -66,7 +66,11 @@ def random_recipes():
             if entry.splits_values and name in entry.params_for("regression")
         }
         model = {"kind": entry.kind, "params": few, "sample": 40 if random.random() < 0.15 else None}
-        model |= {"calibration": "sigmoid"} if target == "big" and random.random() < 0.3 else {}
+        model |= (
+            {"calibration": "sigmoid"}
+            if target == "big" and entry.kind in ("svm", "ridge", "naive_bayes", "tree")
+            else {}
+        )
         model |= {"threshold": 0.3} if target == "big" and random.random() < 0.5 else {}
         roles = (
             dict.fromkeys(set(TARGETS) - {target}, "ignore")

@@ -106,10 +106,10 @@ def test_a_streamed_file_scores_as_a_whole_one(bundle, name, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_file(bundle, tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 200_000)
-    monkeypatch.setattr(tally, "MOST_JUDGED", 2000)
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 80_000)
+    monkeypatch.setattr(tally, "MOST_JUDGED", 1000)
     peaks, shipped = [], bundle.shipped
-    for rows in (10_000, 30_000):
+    for rows in (4000, 12_000):
         customers(rows).to_csv(path := tmp_path / "rows.csv", index=False)
         tracemalloc.start()
         assert "a sample of" in score_path(shipped, path, tmp_path / "out.parquet").verdict

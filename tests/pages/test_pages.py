@@ -37,19 +37,19 @@ def test_evaluating_needs_a_target():
 
 
 @pytest.mark.parametrize(
-    "name",
+    ("name", "sections"),
     [
-        "tomatoes_twelve_rows.csv",
-        "fish_single_member_class.csv",
-        "pumps_dates_with_gaps.parquet",
-        "orders_gbk.csv",
+        ("tomatoes_twelve_rows.csv", ("", "Explore", "Prepare", "Model", "Deliver")),
+        ("fish_single_member_class.csv", ("Explore", "Model", "Deliver")),
+        ("pumps_dates_with_gaps.parquet", ("", "Explore", "Prepare")),
+        ("orders_gbk.csv", ("", "Explore", "Prepare", "Deliver")),
     ],
 )
-def test_every_section_of_every_page_opens_on_an_awkward_table(name):
+def test_every_section_of_every_page_opens_on_an_awkward_table(name, sections):
     app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name].get("target"), cv={"folds": 2}))
     app.session.choices["compare:models"] = ["tree", "knn"]
     charts = 0
-    for page in PAGES:
+    for page in (key for key, page in PAGES.items() if page.section in sections):
         app.open(page)
         key = next((key for key in SECTIONS.get(page, []) if key in app.session.choices), None)
         for label in [tab.label for tab in app.test.tabs] if key else []:

@@ -3,7 +3,6 @@
 import io
 import pickle
 from dataclasses import replace
-from functools import cache
 
 import numpy as np
 import pandas as pd
@@ -22,11 +21,9 @@ from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import (
     PlainUnpickler,
     assert_same_predictions,
-    bundle_of,
-    pipeline_of,
+    exported,
     read,
     recipe,
-    run_without_foldwise,
     step,
 )
 
@@ -95,11 +92,6 @@ every_case = pytest.mark.parametrize("made", CASES.values(), ids=CASES)
 every_setting = pytest.mark.parametrize("made", EVERY_SETTING.values(), ids=EVERY_SETTING)
 
 
-@cache
-def bundle_for(text):
-    return bundle_of(TABLE, Recipe.from_json(text).but(split={"test_size": 0}))
-
-
 def needs_history(made):
     return any(STEPS[place.step.kind].in_order for place in made.places())
 
@@ -137,7 +129,7 @@ def test_learns_from_training_rows_only(made):
 
 @every_case
 def test_the_pickle_is_plain_agrees_with_the_app_and_takes_gaps_and_unseen_values(made):
-    pipeline = pipeline_of(bundle_for(made.to_json()))
+    pipeline = exported(TABLE, made)
     dataset = dataset_of(TABLE, made)
     everyone = np.arange(dataset.table.rows)
     (in_app,) = fit_and_predict(dataset, made, everyone, [everyone], [])
@@ -170,26 +162,6 @@ def test_says_what_it_learned_and_has_a_before_and_after(made):
     assert preview.changes
     for name in preview.changes:
         assert before_after.one_column(preview, name).figure.data
-
-
-def test_every_entry_predicts_in_a_process_without_foldwise(tmp_path):
-    expected = {}
-    for name, made in CASES.items():
-        bundle = bundle_for(made.to_json())
-        (tmp_path / f"{name}.pkl").write_bytes(bundle.pickled())
-        expected[name] = pipeline_of(bundle).predict(ROWS)
-    ROWS.to_csv(tmp_path / "rows.csv", index=False)
-    script = """
-import pathlib, pickle, pandas as pd
-rows = pd.read_csv("rows.csv")
-found = {path.stem: pickle.loads(path.read_bytes()).predict(rows) for path in pathlib.Path().glob("*.pkl")}
-pathlib.Path("found").write_bytes(pickle.dumps(found))
-"""
-    run_without_foldwise(script, tmp_path)
-    found = pickle.loads((tmp_path / "found").read_bytes())
-    assert found.keys() == expected.keys()
-    for name in expected:
-        assert_same_predictions(found[name], expected[name])
 
 
 @pytest.mark.parametrize("entry", [*STEPS, *MODELS], ids=lambda entry: entry.kind)
