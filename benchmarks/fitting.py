@@ -31,7 +31,7 @@ model = make_pipeline(
     make_column_transformer(
         (make_pipeline(TargetEncoder(cv=StratifiedKFold(5, **folds)), StandardScaler()), ["Merchant_id"]),
         (make_pipeline(SimpleImputer(), StandardScaler()), ["Distance"]),
-        (OneHotEncoder(handle_unknown="ignore"), ["Discount_rate"]),
+        (OneHotEncoder(handle_unknown="ignore", sparse_output=False), ["Discount_rate"]),
     ),
     LogisticRegression(max_iter=1000),
 )

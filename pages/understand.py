@@ -14,7 +14,7 @@ from core.figures import understanding as figures
 from core.figures.tables import beside_rows
 from core.phrases import counted, quoted
 from ui import charts
-from ui.evaluating import evaluated, fitted_part, metric_picker
+from ui.evaluating import evaluated, explained, fitted_part, metric_picker
 from ui.jobs import computed, is_small
 from ui.navigation import next_step
 from ui.state import edit, need_table, need_target, view
@@ -30,8 +30,9 @@ section = sections("understand:section", "Importance", *linear, "Partial depende
 
 if section == "Importance":
     metric = metric_picker(workspace)
-    if explained := run("explain", "Shuffling each column", partial(evaluate, explain=True), dataset, recipe):
-        charts.show(view(figures.importance, explained, metric), "importance")
+    shuffling = partial(evaluate, explain=True)
+    if shuffled := explained(dataset, recipe) or run("explain", "Shuffling each column", shuffling, dataset, recipe):
+        charts.show(view(figures.importance, shuffled, metric), "importance")
 elif section == "Coefficients":
     if found := run("coefficients", "Coefficients", coefficients, dataset, plain):
         name = pick("For", list(found.tables), "understand:class", width=240, disabled=len(found.tables) == 1)

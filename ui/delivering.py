@@ -7,6 +7,7 @@ from core.delivery.deliver import Delivery, deliver
 from core.delivery.verify import Probe
 from core.export.bundle import Contents
 from core.workspace import Workspace
+from ui.evaluating import explained, fitted_part, warn_if_slow
 from ui.jobs import computed, is_small
 from ui.searching import adopted
 from ui.state import session
@@ -25,7 +26,9 @@ def delivered(workspace: Workspace, contents: Contents) -> Delivery | None:
     recipe = workspace.recipe.but(search=searched.plan.search if searched else None)
     probe = workspace.views.get(("probe", table.digest), lambda: Probe.of(workspace.cells, table))
     # An evaluation that is already done saves its fits, but the bundle is the same with or without it.
-    build = partial(deliver, evaluation=session().tasks.result("explain"), searched=searched)
+    build = partial(deliver, evaluation=explained(dataset, recipe), searched=searched)
+    if dataset.target:
+        warn_if_slow(dataset, fitted_part(dataset, recipe))
     return computed(
         "export",
         "Fitting the pipeline",

@@ -1,5 +1,7 @@
 """The present recipe's evaluation, which several pages and the sidebar share."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.evaluation.engine import with_model
@@ -15,6 +17,8 @@ from ui.state import edit, session, view
 from ui.text import warn
 from ui.widgets import editing
 
+_MANY_FITS = ("leave_one_out", "bootstrap")
+
 
 def fitted_part(dataset: Dataset, recipe: Recipe) -> Recipe:
     """What the fits depend on. A threshold only cuts their scores, so moving it fits nothing."""
@@ -23,34 +27,48 @@ def fitted_part(dataset: Dataset, recipe: Recipe) -> Recipe:
 
 def evaluated(dataset: Dataset, recipe: Recipe, outdated: bool = False) -> Evaluation | None:
     """Starts the cross-validation or offers to. Only with `outdated` may it return an earlier recipe's."""
-    plain = fitted_part(dataset, recipe)
-    _warn_if_slow(dataset, plain)
-    found = computed(
-        "evaluate",
-        "Cross-validation",
-        evaluate,
-        dataset,
-        plain,
-        unasked=is_small(dataset) and recipe.cv.scheme not in ("leave_one_out", "bootstrap"),
-        outdated=outdated,
-    )
+    plain, small = fitted_part(dataset, recipe), is_small(dataset)
+    warn_if_slow(dataset, plain)
+    # Beside the fits of a large table the importances cost little, and asking for them later would fit again.
+    work, unasked = partial(evaluate, explain=not small), small and recipe.cv.scheme not in _MANY_FITS
+    found = computed("evaluate", "Cross-validation", work, dataset, plain, unasked=unasked, outdated=outdated)
     if found is None or found.digest != evaluation_digest(dataset, plain):
         return found
-    return view(at_threshold, found, dataset, recipe.bare())
+    return _thresholded(found, dataset, recipe)
+
+
+def explained(dataset: Dataset, recipe: Recipe) -> Evaluation | None:
+    """The recipe's evaluation with its importances, if one has been made."""
+    wanted = evaluation_digest(dataset, recipe)
+    return next((each for each in _known() if each.digest == wanted and each.shuffled), None)
+
+
+def _known() -> list[Evaluation]:
+    tasks = session().tasks
+    delivery = tasks.result("export")
+    return list(
+        filter(None, [tasks.result("evaluate"), tasks.result("explain"), delivery and delivery.bundle.evaluation])
+    )
+
+
+def _thresholded(found: Evaluation, dataset: Dataset, recipe: Recipe) -> Evaluation:
+    return (
+        view(at_threshold, found, dataset, recipe.bare())
+        if recipe.model and recipe.model.threshold is not None
+        else found
+    )
 
 
 def latest(workspace: Workspace) -> tuple[Evaluation | None, bool]:
     """The evaluation of the present recipe, and True; or the last one that there is, and False."""
     now, dataset, recipe = session(), workspace.dataset, workspace.recipe
-    delivery = now.tasks.result("export")
-    known = [now.tasks.result("evaluate"), now.tasks.result("explain"), delivery and delivery.bundle.evaluation]
-    for found in filter(None, known if dataset.target else []):
+    for found in _known() if dataset.target else []:
         if found.digest == evaluation_digest(dataset, fitted_part(dataset, recipe)):
-            found = view(at_threshold, found, dataset, recipe.bare())
+            found = _thresholded(found, dataset, recipe)
         if found.digest == evaluation_digest(dataset, recipe):
             now.runs = recorded(now.runs, found, recipe)
             return found, True
-    return next(filter(None, known), None), False
+    return next(iter(_known()), None), False
 
 
 def headline(recipe: Recipe, metrics: list[Metric]) -> str:
@@ -75,7 +93,7 @@ def metric_picker(workspace: Workspace, metrics: list[Metric] | None = None) -> 
     return name
 
 
-def _warn_if_slow(dataset: Dataset, recipe: Recipe) -> None:
+def warn_if_slow(dataset: Dataset, recipe: Recipe) -> None:
     if recipe.model and (warning := view(slowness, dataset, recipe)):
         warn(warning)
         sampled = recipe.model.but(sample=SAMPLE_ROWS)

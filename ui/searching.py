@@ -36,16 +36,15 @@ def searched() -> Searched | None:
 
 def adopted(dataset: Dataset, recipe: Recipe) -> Searched | None:
     """The latest search, if the recipe is its winner."""
-    found = searched()
-    return (
-        found if found and _is_for(found, dataset, recipe) and adopting(recipe, found.best.recipe) == recipe else None
-    )
+    found, recipe = searched(), recipe.with_threshold(None)
+    is_winner = found and adopting(recipe, found.best.recipe).with_threshold(None) == recipe
+    return found if found and is_winner and _is_for(found, dataset, recipe) else None
 
 
 def _is_for(found: Searched, dataset: Dataset, recipe: Recipe) -> bool:
     """Whether the recipe is the one that was searched from, or one of the candidates."""
-    task = session().tasks.latest("search")
-    tried = (trial.recipe == recipe.bare() for trial in found.trials)
+    task, plain = session().tasks.latest("search"), recipe.bare().with_threshold(None)
+    tried = (trial.recipe.with_threshold(None) == plain for trial in found.trials)
     if task is None or not task.digest.startswith(dataset.digest):
         return False
     return task.digest == _digest(dataset, recipe) or any(tried)

@@ -51,7 +51,7 @@ def deliver(
     elif not (evaluation and evaluation.shuffled and evaluation.digest == evaluation_digest(dataset, recipe)):
         evaluation = evaluate(dataset, recipe, part_of(progress, start, 0.75), explain=True)
     if evaluation and searched:
-        evaluation = replace(evaluation, notes=(*evaluation.notes, OPTIMISTIC))
+        evaluation = replace(evaluation, notes=tuple(dict.fromkeys([*evaluation.notes, OPTIMISTIC])))
     bundle = build_bundle(dataset, recipe, evaluation, progress, contents)
     assert bundle.fitted is not None
     progress(0.85, "Checking the pickle")

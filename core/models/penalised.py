@@ -13,6 +13,7 @@ from core.errors import FoldwiseError
 from core.models._base import ModelEntry
 from core.recipe.params import Number, Params
 from core.recipe.recipe import Task
+from core.selection.standardising import centre_and_spread
 
 Loss = Literal["squares", "logistic"]
 STEPS_ON_PATH = 100
@@ -41,7 +42,7 @@ def outputs(y: np.ndarray, classes: int, positive: int = 1) -> np.ndarray:
 
 
 def _standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    mean, spread = values.mean(axis=0), np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
+    mean, spread = centre_and_spread(values)
     return (values - mean) / spread, mean, spread
 
 

@@ -9,6 +9,8 @@ from sklearn import config_context
 from sklearn.base import clone
 from sklearn.metrics import r2_score
 
+from core.selection.standardising import centre_and_spread
+
 Split = tuple[np.ndarray, np.ndarray]
 Scorer = Callable[[list[int], list[int], bool], list[float]]
 """From the present subset, the candidates, and whether each is to be added or removed: the score that each gives."""
@@ -40,7 +42,7 @@ def search(scorers: Sequence[Scorer], width: int, forward: bool, until: int) -> 
 def _standardised(X: np.ndarray, split: Split) -> tuple[np.ndarray, np.ndarray]:
     """By the inner training rows alone, so that the rows that judge a subset have no part in it."""
     fit, check = X[split[0]], X[split[1]]
-    mean, spread = fit.mean(axis=0), np.where(np.ptp(fit, axis=0) > 0, fit.std(axis=0), 1)
+    mean, spread = centre_and_spread(fit)
     return (fit - mean) / spread, (check - mean) / spread
 
 

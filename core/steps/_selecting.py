@@ -10,6 +10,7 @@ from sklearn.linear_model import LogisticRegression, Ridge
 
 from core.parts import calling
 from core.recipe.params import Params
+from core.selection.standardising import centre_and_spread
 from core.steps._base import Fitting, Stage
 
 Chooser = Callable[[Params, Fitting], tuple[np.ndarray, pd.DataFrame]]
@@ -45,7 +46,8 @@ def top(scores: np.ndarray, count: int) -> np.ndarray:
 
 def standardised(fitting: Fitting) -> np.ndarray:
     X = fitting.X.to_numpy(float)
-    return (X - X.mean(axis=0)) / np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1)
+    mean, spread = centre_and_spread(X)
+    return (X - mean) / spread
 
 
 def linear_model(fitting: Fitting) -> Any:
