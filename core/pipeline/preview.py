@@ -15,6 +15,7 @@ from core.pipeline.flow import Flow
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
 from core.steps._base import ANY
+from core.steps.catalog import STEPS
 
 MOST_COLUMNS = 30
 _ROWS_SHOWN = 8
@@ -71,6 +72,8 @@ def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Prog
     progress(0.1, "Fitting the steps before it")
     step = recipe.steps[position].but(enabled=True)
     before = fit_steps(dataset, recipe.but(steps=(*recipe.steps[:position], step)), dataset.train, upto=position)
+    if getattr(STEPS[step.kind], "synthesises", False):  # it starts from numbers alone
+        before = before.all_numeric().merged()
     progress(0.4, "Fitting the step")
     after = before.then(len(recipe.table) + position + 1, step)
     progress(0.8, "Summing up")

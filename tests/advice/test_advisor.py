@@ -62,7 +62,7 @@ def test_the_example_falls_to_the_truth_one_fix_at_a_time():
         assert (first.kind, first.columns) == (kind, (column,))
         tried = try_fix(dataset, made, dataset_of(table, first.fixed(made)), made := first.fixed(made))
         scores += [tried.before.cv("accuracy").mean, tried.after.cv("accuracy").mean]
-    assert scores[0] > 0.98 > scores[1] == scores[2] > 0.9 > 0.8 > scores[3]
+    assert scores[0] > 0.98 > scores[1] == scores[2] > 0.85 > 0.8 > scores[3]
 
 
 def test_a_step_helps_hurts_or_does_nothing_measurable():

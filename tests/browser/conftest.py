@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from tests.browser.driver import QUIET, Visitor, serving
-from tests.support import ROOT
+from tests.browser.installing import install, wheel
 
 
 @pytest.fixture(scope="module")
@@ -17,13 +17,24 @@ def browser(tmp_path_factory):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or in FOLDWISE_TEST_BROWSER")
     with sync_playwright() as playwright:
         # One profile, whose cache spares each tab the app's scripts. A tab is a session of its own all the same.
-        settings = {"executable_path": path, "args": QUIET, "viewport": {"width": 1600, "height": 1000}}
+        settings = {
+            "executable_path": path,
+            "args": QUIET,
+            "viewport": {"width": 1366, "height": 800},
+            "reduced_motion": "reduce",
+        }
         yield playwright.chromium.launch_persistent_context(tmp_path_factory.mktemp("profile"), **settings)
 
 
+@pytest.fixture(scope="session")
+def site(tmp_path_factory):
+    return install(wheel(tmp_path_factory.mktemp("wheel")), tmp_path_factory.mktemp("site"))
+
+
 @pytest.fixture(scope="module")
-def server(browser):
-    with serving([sys.executable, "-m", "streamlit", "run", "app.py", "--server.port"], ROOT) as url:
+def server(browser, site, tmp_path_factory):
+    command = [sys.executable, site / "bin" / "foldwise", "--port"]
+    with serving(command, tmp_path_factory.mktemp("elsewhere"), PYTHONPATH=str(site)) as url:
         yield url
 
 

@@ -18,7 +18,7 @@ from ui.navigation import PAGES
 
 expect.set_options(timeout=60_000)
 QUIET = [
-    *(f"--disable-{each}" for each in ("background-networking", "component-update", "sync", "quic")),
+    *(f"--disable-{each}" for each in ("background-networking", "component-update", "sync", "quic", "gpu")),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 

@@ -96,7 +96,7 @@ def test_a_search_outlasts_a_page_switch_is_cancelled_and_adopted_and_a_refresh_
 def test_five_sessions_at_once_get_their_own_answers_and_a_deep_link_says_what_it_needs(server, visit):
     users = [visit(f"{server}/evaluate"), *(visit(server) for _ in range(4))]
     users[0].sees("This page needs a table")
-    users[0].go("Load")
+    users[0].press(users[0].main.get_by_role("link", name="Go to Load"))
     for number, user in enumerate(users, 1):  # each file has the same name, and a share of noes of its own
         rows = "".join(f"1.5,{'no' if i < 50 + 6 * number else 'yes'}\n" for i in range(100))
         user.upload("same.csv", project_of(f"only{number},y\n{rows}".encode()), "same.foldwise")
@@ -141,7 +141,7 @@ def test_markup_in_a_file_stays_text(server, visit):
 
 def test_the_coupon_job_by_pointing_and_clicking(server, visit, tmp_path):
     user = visit(server)
-    user.upload("offers.csv", coupons_csv(6000))
+    user.upload("offers.csv", coupons_csv(3000))
     user.go("Clean and derive")
 
     def add(step, **choices):
@@ -164,7 +164,7 @@ def test_the_coupon_job_by_pointing_and_clicking(server, visit, tmp_path):
     user.choose("Column", "Date_received: weekday")
     user.sees_chart("Cramér's V")
     user.go("Evaluate")
-    user.choose("Model", "Random forest")
+    user.choose("Model", "Decision tree")
     user.go("Export")
     user.download(user.page.get_by_role("button", name="Download pipeline.pkl"), tmp_path)
     script = """

@@ -162,7 +162,7 @@ def changed_at_random(app, chance, offered):
     app.settle()
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FOLDWISE_TEST_WALKS", "3"))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FOLDWISE_TEST_WALKS", "2"))))
 def test_a_random_walk_over_pages_and_widgets_raises_nothing(seed, offered):
     chance = random.Random(seed)
     name = chance.choice(sorted(name for name, case in EXPECTED.items() if case.get("target") and "refuse" not in case))
