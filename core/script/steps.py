@@ -69,7 +69,8 @@ def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled
             continue
         if isinstance(entry, Transform | Sampler) and not entry.bakes and _adapts(flow, entry, step.params, inputs):
             adapting.add(number)
-        if entry.inner_folds and (governs_inner_folds(dataset, recipe) or few_of_a_class):
+        counts_classes = entry.inner_folds or (isinstance(entry, Sampler) and entry.synthesises)
+        if (counts_classes and few_of_a_class) or (entry.inner_folds and governs_inner_folds(dataset, recipe)):
             adapting.add(number)
         flow = flow.then(number, step)
     flow = finished(flow, model)

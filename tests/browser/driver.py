@@ -80,7 +80,7 @@ class Visitor:
     def settle(self):
         app, calm = self.page.get_by_test_id("stApp"), 0
         while calm < 3:
-            self.page.wait_for_timeout(100)
+            self.page.wait_for_timeout(70)
             calm = calm + 1 if app.get_attribute("data-test-script-state") == "notRunning" else 0
         assert not self.page.get_by_test_id("stException").count()
 

@@ -47,7 +47,11 @@ def drawn_step(entry, random):
     base = Step(**SETTINGS.get(entry.kind, step(entry.kind)))
     choices = {each.name: list(each.options) for each in entry.params if isinstance(each, Choice)}
     params = base.params | {name: options[random.integers(len(options))] for name, options in choices.items()}
-    quick = {"select_sequential": {"estimator": "knn"}, "select_recursive": {"estimator": "linear"}}
+    quick = {
+        "select_sequential": {"estimator": "knn"},
+        "select_recursive": {"estimator": "linear"},
+        "select_l1": {"C": 3},
+    }
     return base.but(params=params | quick.get(entry.kind, {}))
 
 

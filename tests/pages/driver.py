@@ -30,7 +30,7 @@ class App:
     def settle(self):
         """Run, and again when the work that this started has ended."""
         self.test.run()
-        while running := self.session.tasks.running():
+        while (running := self.session.tasks.running()) or self.session.tasks.on_screen:
             assert all(task.job.wait(120) for task in running.values())
             self.test.run()
         assert not self.test.exception, self.test.exception[0].proto
