@@ -90,9 +90,9 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
         say(found.sentence())
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             done = adopting(recipe, best.recipe) == recipe
-            label = "The winner is in the recipe" if done else "Adopt the winner"
+            action = "The winner is in the recipe" if done else "Adopt the winner"
             adopt = (lambda _: adopting(recipe, best.recipe),)
-            st.button(label, type="primary", disabled=done or not present, on_click=edit, args=adopt)
+            st.button(action, type="primary", disabled=done or not present, on_click=edit, args=adopt)
             st.caption(OPTIMISTIC if present else "Outdated: the recipe has changed since. Search again, or undo.")
     warn(*filter(None, [found.edge_warning()]))
     failures, paths = found.failures(), list(found.plan.dials)
@@ -103,9 +103,10 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
         charts.download(table, "trials")
     elif section == "Heat map":
         paths.sort(key=lambda path: not found.plan.dials[path].numeric)
+        label = {path: dial.label for path, dial in found.plan.dials.items()}.get
         with st.container(horizontal=True):
-            across = pick("Across", paths, "tune:across", width=260)
-            up = pick("Up", [path for path in paths if path != across], "tune:up", width=260)
+            across = pick("Across", paths, "tune:across", width=260, format_func=label)
+            up = pick("Up", [path for path in paths if path != across], "tune:up", width=260, format_func=label)
         charts.show(figures.heat_map(found, across, up), "search-heat-map")
     elif section == "Parallel coordinates":
         charts.show(figures.parallel_coordinates(found), "search-parallel-coordinates")

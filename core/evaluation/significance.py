@@ -34,7 +34,7 @@ def overlap(folds: Sequence[Fold]) -> float:
 def corrected_gap(ours: Spread, theirs: Spread, metric: str, ratio: float) -> Gap:
     """Nadeau and Bengio's corrected resampled t-test. `ratio` is the folds' `overlap`."""
     gains = METRICS[metric].sign * (np.array(ours.folds) - np.array(theirs.folds))
-    gains = gains[~np.isnan(gains)]
+    gains = gains[~np.isnan(gains)].round(12) + 0.0  # rounding errors are no effect
     if len(gains) < 2:
         return Gap(float(gains[0]) if len(gains) else np.nan, np.nan, np.nan, np.nan)
     mean, error = float(gains.mean()), float(np.sqrt((1 / len(gains) + ratio) * gains.var(ddof=1)))

@@ -51,6 +51,7 @@ def drawn_step(entry, random):
         "select_sequential": {"estimator": "knn"},
         "select_recursive": {"estimator": "linear"},
         "select_l1": {"C": 3},
+        "svd": {"n_components": 1},
     }
     return base.but(params=params | quick.get(entry.kind, {}))
 
@@ -71,9 +72,7 @@ def random_recipes():
         }
         model = {"kind": entry.kind, "params": few, "sample": 40 if random.random() < 0.15 else None}
         model |= (
-            {"calibration": "sigmoid"}
-            if target == "big" and entry.kind in ("svm", "ridge", "naive_bayes", "tree")
-            else {}
+            {"calibration": "sigmoid"} if target == "big" and entry.kind in ("ridge", "naive_bayes", "tree") else {}
         )
         model |= {"threshold": 0.3} if target == "big" and random.random() < 0.5 else {}
         roles = (
