@@ -11,10 +11,10 @@ from core.export.score import score_row, score_source
 from core.figures.drift import drift, row_answer
 from core.figures.tables import answers_first
 from core.phrases import counted
-from core.table.source import Source
 from ui import charts
 from ui.delivering import contents_chosen, delivered
 from ui.jobs import computed
+from ui.opening import taken
 from ui.results import score_table
 from ui.state import need_table, session
 from ui.text import code, prose, say
@@ -44,8 +44,8 @@ def field(name: str, column: ColumnSchema) -> Any:
 
 
 def uploaded(key: str) -> None:
-    if file := st.session_state[key]:
-        choices["scored file"] = Source(file.name, file.getvalue())
+    if source := taken(key):
+        choices["scored file"] = source
         session().openings += 1
 
 

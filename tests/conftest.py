@@ -9,7 +9,7 @@ from tests.support import example
 
 # On small tables, threads only fight over the cores with the other test processes.
 threadpool_limits(1)
-os.environ["LOKY_MAX_CPU_COUNT"] = "1"
+os.environ |= dict.fromkeys(("LOKY_MAX_CPU_COUNT", "OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 os.environ.pop("FOLDWISE_SCHEDULER", None)
 gc.set_threshold(50_000, 20, 50)  # the collector otherwise takes a tenth of the run
 

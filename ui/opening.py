@@ -1,6 +1,7 @@
 """Choosing a file or an example."""
 
 import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.examples import EXAMPLES, Example
 from core.table.source import Source
@@ -9,14 +10,24 @@ from ui.state import open_source, session
 _EXTENSIONS = "CSV, TSV or other delimited text (also gzipped or zipped), Excel or Parquet; or a saved project"
 
 
+def taken(key: str) -> Source | None:
+    """An uploader's file. Streamlit would keep its own copy until the session ends, so that one is dropped."""
+    if not (file := st.session_state[key]):
+        return None
+    context = get_script_run_ctx()
+    if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
+        remove(context.session_id, file.file_id)
+    return Source(file.name, file.getvalue())
+
+
 def uploader() -> None:
-    # A new key after each upload empties the widget, so the server does not hold the file twice.
+    # A new key after each upload empties the widget.
     key = f"upload:{session().openings}"
 
     def opened() -> None:
-        if file := st.session_state[key]:
+        if source := taken(key):
             with st.spinner("Reading the file"):
-                open_source(Source(file.name, file.getvalue()))
+                open_source(source)
 
     st.file_uploader(f"Upload a table: {_EXTENSIONS}", key=key, on_change=opened)
 

@@ -108,8 +108,7 @@ def _losses(sample: Sample, column: pd.Series) -> np.ndarray:
     else:
         weights, aims = np.ones(len(sample.y)), sample.outcomes / (sample.outcomes.std() or 1)
     fold, guesses = np.random.default_rng(0).permutation(len(aims)) % _FOLDS, np.zeros_like(aims)
-    # As ranks, since a tree holds its values in single precision.
-    values = pd.Series(as_numbers(column)).rank().to_numpy()[:, None] if column.dtype.kind in "fM" else None
+    values = _for_a_tree(as_numbers(column)) if column.dtype.kind in "fM" else None
     for check in (fold == each for each in range(_FOLDS)):
         if values is None:
             codes = pd.factorize(column, use_na_sentinel=False)[0]
@@ -123,6 +122,12 @@ def _losses(sample: Sample, column: pd.Series) -> np.ndarray:
     if not classes:
         return (aims - guesses)[:, 0] ** 2
     return weights * (guesses.argmax(axis=1) != sample.y) / max(1 - 1 / np.count_nonzero(sizes), 0.5)
+
+
+def _for_a_tree(values: np.ndarray) -> np.ndarray:
+    """Centred and bounded, since a tree holds its values in single precision."""
+    known = values[~np.isnan(values)]
+    return (values - (np.median(known) if len(known) else 0)).clip(-1e30, 1e30)[:, None]
 
 
 def identifiers(sample: Sample, recipe: Recipe) -> Iterator[Finding]:

@@ -22,6 +22,7 @@ def main(warm: list[str]) -> None:
     for module in warm:
         importlib.import_module(module)
     gc.freeze()  # the libraries' objects never die, so the collector need not walk them at every turn
+    gc.set_threshold(20_000)
     while True:
         _run(calls.get(), answers)
 

@@ -3,12 +3,11 @@ import re
 import pandas as pd
 from playwright.sync_api import expect
 
-from core.coupons import coupons_csv
 from core.storage.project import project_bytes
 from core.table.source import Source
 from core.workspace import Workspace
 from tests.browser.driver import penguins_to_pickle
-from tests.support import recipe, run_without_foldwise, step
+from tests.support import recipe, step
 
 
 def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path):
@@ -137,42 +136,6 @@ def test_markup_in_a_file_stays_text(server, visit):
     for level in (levels[0], levels[2]):
         expect(user.main.locator(".xtick text").get_by_text(level, exact=True)).to_be_visible()
     assert not user.page.locator("img[src*=stray], a[href*=stray]").count()
-
-
-def test_the_coupon_job_by_pointing_and_clicking(server, visit, tmp_path):
-    user = visit(server)
-    user.upload("offers.csv", coupons_csv(3000))
-    user.go("Clean and derive")
-
-    def add(step, **choices):
-        if user.main.get_by_text("Work on").count():
-            user.choose("Work on", "A new step")
-        user.choose("Step", step)
-        for label, option in choices.items():
-            user.choose(label.replace("_", " "), option)
-        user.click("Add to recipe")
-
-    add("Filter rows", Keep_rows_where="Coupon_id")
-    add("Discount as a rate", Column="Discount_rate")
-    add("Parts of a date")
-    add("Within so many days")
-    user.choose("Target", "within 15 days")
-    user.sees("The target is computed from")
-    user.go("Encode")
-    add("Target encode", Columns="Merchant_id")
-    user.go("Plots")
-    user.choose("Column", "Date_received: weekday")
-    user.sees_chart("Cramér's V")
-    user.go("Evaluate")
-    user.choose("Model", "Decision tree")
-    user.go("Export")
-    user.download(user.page.get_by_role("button", name="Download pipeline.pkl"), tmp_path)
-    script = """
-import io, pickle, pandas as pd
-row = "User_id,Merchant_id,Coupon_id,Discount_rate,Distance,Date_received\\n13,1,2,0.9,null,20160305"
-print(*pickle.load(open("pipeline.pkl", "rb")).predict_proba(pd.read_csv(io.StringIO(row))).shape)
-"""
-    assert run_without_foldwise(script, tmp_path).split() == ["1", "2"]
 
 
 def test_sonar_from_upload_to_a_penalty_path_and_a_threshold_by_cost(server, visit, sonar_path):

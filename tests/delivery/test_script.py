@@ -72,7 +72,9 @@ def random_recipes():
         }
         model = {"kind": entry.kind, "params": few, "sample": 40 if random.random() < 0.15 else None}
         model |= (
-            {"calibration": "sigmoid"} if target == "big" and entry.kind in ("ridge", "naive_bayes", "tree") else {}
+            {"calibration": "sigmoid"}
+            if target == "big" and not any(each.model.calibration for each in recipes) and not entry.linear
+            else {}
         )
         model |= {"threshold": 0.3} if target == "big" and random.random() < 0.5 else {}
         roles = (

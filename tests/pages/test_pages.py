@@ -1,11 +1,15 @@
+import io
+
+import pandas as pd
 import pytest
 
+from core.coupons import coupons_csv
 from core.examples import EXAMPLES
 from core.steps.catalog import STEPS
 from core.table.source import Source
 from tests.pages.driver import App
 from tests.steps.rows import make_rows
-from tests.support import EXPECTED, INPUTS, recipe, step
+from tests.support import EXPECTED, INPUTS, pipeline_of, recipe, step
 from ui.navigation import PAGES
 from ui.text import code, prose
 
@@ -170,3 +174,28 @@ def test_a_typed_parameter_is_taken_or_refused_but_never_reread():
 def test_opening_another_table_can_be_taken_back():
     app = App().click("Penguins").click("Use the suggested recipe").click("Wine")
     assert len(app.click("Back to `penguins.csv`").recipe.steps) == 3
+
+
+def test_the_coupon_job_by_pointing_and_clicking():
+    app = App(Source("offers.csv", coupons_csv(3000))).open("derive")
+
+    def add(topic, kind, *choices):
+        if any(box.label == "Work on" for box in app.test.selectbox):
+            app.set("selectbox", "Work on", "new")
+        app.test.selectbox(key=f"{topic}:kind").set_value(kind)
+        app.settle()
+        for choice in choices:
+            app.set(*choice)
+        app.click("Add to recipe")
+
+    add("derive", "filter_rows", ("selectbox", "Keep rows where", "Coupon_id"))
+    add("derive", "discount_rate", ("selectbox", "Column", "Discount_rate"))
+    add("derive", "date_parts")
+    add("derive", "within_days")
+    assert "The target is computed from" in app.set("selectbox", "Target: the column to predict", "within 15 days").text
+    app.open("encode")
+    add("encode", "target_encode", ("multiselect", "Columns", ["Merchant_id"]))
+    assert "Cramér's V" in app.open("plots").set("selectbox", "Column", "Date_received: weekday").text
+    pipeline = pipeline_of(app.open("export").session.tasks.result("export").bundle)
+    row = "User_id,Merchant_id,Coupon_id,Discount_rate,Distance,Date_received\n13,1,2,0.9,null,20160305"
+    assert pipeline.predict_proba(pd.read_csv(io.StringIO(row))).shape == (1, 2)

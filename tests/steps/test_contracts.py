@@ -87,7 +87,13 @@ def lightened(name, made):
 
 
 EVERY_SETTING = {name: lightened(name, made) for name, made in cases()}
-CASES = {name: made for name, made in EVERY_SETTING.items() if name.endswith("default")}
+# A model that does both tasks is wrapped alike for each, so the slow checks take the one with labels.
+CASES = {
+    name: made
+    for name, made in EVERY_SETTING.items()
+    if name.endswith("default")
+    and not (name.split("-")[0] in MODELS and "regre" in name and name.replace("regre", "class") in EVERY_SETTING)
+}
 every_case = pytest.mark.parametrize("made", CASES.values(), ids=CASES)
 every_setting = pytest.mark.parametrize("made", EVERY_SETTING.values(), ids=EVERY_SETTING)
 
