@@ -54,6 +54,11 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--encoding", metavar="NAME", help="of the text, if it is not to be detected")
     predict.set_defaults(run=lambda given: commands.predict(given.bundle, given.file, given.out, given.encoding))
 
+    scheduler = choices.add_parser("scheduler", help="start a Dask scheduler that can take Foldwise's fits")
+    scheduler.add_argument("--host", default="127.0.0.1", help="the address that it listens on (default: 127.0.0.1)")
+    scheduler.add_argument("--port", type=int, default=8786, metavar="N", help="(default: 8786)")
+    scheduler.set_defaults(run=lambda given: commands.scheduler(given.host, given.port))
+
     worker = choices.add_parser("worker", help="start Dask workers that can run Foldwise's fits")
     worker.add_argument("address", metavar="SCHEDULER", help="such as tcp://127.0.0.1:8786")
     worker.add_argument("--host", default="127.0.0.1", help="the address that they listen on (default: 127.0.0.1)")

@@ -106,6 +106,16 @@ def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) ->
         raise FoldwiseError(f"{len(errors)} of {len(done)} files were not scored. {' '.join(errors[:3])}")
 
 
+def scheduler(host: str, port: int) -> None:
+    """Dask's own scheduler command, in a process that can import `core`, which it needs to read the tasks."""
+    from core.jobs.cluster import need_dask
+
+    need_dask()
+    from distributed.cli.dask_scheduler import main
+
+    main(["--host", host, "--port", str(port), "--no-dashboard", "--dashboard-address", f"{host}:0"])
+
+
 def worker(scheduler: str, host: str, processes: int) -> None:
     """Dask's own worker command, in a process that can import `core`."""
     from core.jobs.cluster import need_dask

@@ -43,7 +43,7 @@ class Cluster:
         except Exception as error:  # Dask's errors have no common class
             self._client.close()
             raise self._error(
-                f"has no worker that can take the work ({first_line(error)}). Start some with `foldwise worker`."
+                f"cannot take the work ({first_line(error)}). Use `foldwise scheduler` and `foldwise worker`."
             ) from error
         return self
 
