@@ -10,20 +10,15 @@ from tests.browser.installing import install, wheel
 
 
 @pytest.fixture(scope="module")
-def browser(tmp_path_factory):
+def browser():
     names = ("chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("FOLDWISE_TEST_BROWSER") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or in FOLDWISE_TEST_BROWSER")
     with sync_playwright() as playwright:
-        # One profile, whose cache spares each tab the app's scripts. A tab is a session of its own all the same.
-        settings = {
-            "executable_path": path,
-            "args": QUIET,
-            "viewport": {"width": 1366, "height": 800},
-            "reduced_motion": "reduce",
-        }
-        yield playwright.chromium.launch_persistent_context(tmp_path_factory.mktemp("profile"), **settings)
+        # One context, whose cache spares each tab the app's scripts. A tab is a session of its own all the same.
+        chromium = playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield chromium.new_context(viewport={"width": 1366, "height": 800}, reduced_motion="reduce")
 
 
 @pytest.fixture(scope="session")

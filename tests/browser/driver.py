@@ -18,7 +18,7 @@ from ui.navigation import PAGES
 
 expect.set_options(timeout=60_000)
 QUIET = [
-    *(f"--disable-{each}" for each in ("background-networking", "component-update", "sync", "quic", "gpu")),
+    *(f"--disable-{each}" for each in ("background-networking", "component-update", "sync", "quic")),
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
 
@@ -133,9 +133,11 @@ class Visitor:
         expect(self.main.locator(".js-plotly-plot .main-svg").first).to_be_visible()
 
     def download(self, locator, folder):
+        self.clicks += 1
         with self.page.expect_download() as started:
-            self.press(locator)
+            locator.first.click(no_wait_after=True)  # a download looks like a navigation that never ends
         started.value.save_as(path := folder / started.value.suggested_filename)
+        self.settle()
         return path
 
 
