@@ -5,10 +5,13 @@ from typing import IO
 
 import psutil
 
+KEEP = b"keep"
+"""Starts a message that holds no call, but the arguments to put first in the calls that follow."""
 
-def send(pipe: IO[bytes], message: bytes) -> None:
-    pipe.write(len(message).to_bytes(8, "big"))
-    pipe.write(message)
+
+def send(pipe: IO[bytes], *parts: bytes) -> None:
+    pipe.write(sum(map(len, parts)).to_bytes(8, "big"))
+    pipe.writelines(parts)
     pipe.flush()
 
 

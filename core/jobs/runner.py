@@ -2,21 +2,12 @@
 
 import os
 import pickle
-import subprocess
-import sys
 import threading
 from collections.abc import Callable, Hashable, Sequence
-from contextlib import suppress
-from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
-from core.jobs.processes import end_children, receive, send
+from core.jobs.handle import Call, Handle, State
 from core.jobs.turns import Turns
-
-State = Literal["queued", "running", "done", "failed", "cancelled"]
-
-_ROOT = Path(__file__).resolve().parents[2]
-_LOST = "The worker process ended before it finished, perhaps for lack of memory. Try again, or use fewer rows."
 
 
 class Job:
@@ -29,8 +20,8 @@ class Job:
         self.pieces: list[Any] = []
         """What the function has published so far."""
         self.error = ""
-        self._call: tuple[Callable[..., Any], tuple[Any, ...]] | None = (function, args)
-        self._worker: _Worker | None = None
+        self._call: Call | None = (function, args)
+        self._worker: Handle | None = None
         self._lock = threading.Lock()
         self._ended = threading.Event()
 
@@ -66,7 +57,7 @@ class Job:
             self.state, self._call, self._worker = state, None, None
             self._ended.set()
 
-    def _run_on(self, worker: "_Worker") -> None:
+    def _run_on(self, worker: Handle) -> None:
         with self._lock:
             if self._call is None:
                 return
@@ -85,48 +76,6 @@ class Job:
         self.share, self.doing = min(max(share, 0.0), 1.0), doing
 
 
-class _Worker:
-    def __init__(self, warm: Sequence[str], threads: int) -> None:
-        caps = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
-        path = os.pathsep.join(filter(None, [str(_ROOT), os.environ.get("PYTHONPATH")]))
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "core.jobs.worker", *warm],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**caps, **os.environ, "PYTHONPATH": path},
-            start_new_session=True,  # Ctrl+C is for the server; the worker follows when its pipe closes
-        )
-
-    @property
-    def alive(self) -> bool:
-        return self.process.poll() is None
-
-    def run(self, call: Any, report: Callable[[float, str], None], keep: Callable[[Any], None]) -> tuple[State, Any]:
-        assert self.process.stdin and self.process.stdout
-        with suppress(OSError):
-            send(self.process.stdin, pickle.dumps(call, protocol=5))
-            while (message := receive(self.process.stdout)) is not None:
-                state, content = pickle.loads(message)
-                if state == "progress":
-                    report(*content)
-                elif state == "piece":
-                    keep(content)
-                else:
-                    return state, content
-        self.kill()
-        return "failed", _LOST
-
-    def kill(self) -> None:
-        if self.alive:
-            end_children(self.process.pid, and_itself=True)
-            self.process.wait()
-
-    def close(self) -> None:
-        self.kill()
-        with suppress(OSError):
-            self.process.__exit__(None, None, None)
-
-
 class Runner:
     """Runs at most `workers` jobs at a time. Owners take turns, and each one's jobs run in the order they come."""
 
@@ -135,6 +84,8 @@ class Runner:
         count = workers or min(max(cores // 2, 2), 4)
         self._queue: Turns[Job] = Turns()
         self._warm, self._threads_each = warm, max(cores // count, 1)
+        self._idle = [Handle(warm, self._threads_each) for _ in range(count)]
+        self._choosing = threading.Lock()
         self._threads = [threading.Thread(target=self._serve, daemon=True) for _ in range(count)]
         for thread in self._threads:
             thread.start()
@@ -149,18 +100,25 @@ class Runner:
         self._queue.close()
         for thread in self._threads:
             thread.join()
+        for worker in self._idle:
+            worker.close()
 
     def _serve(self) -> None:
-        worker = _Worker(self._warm, self._threads_each)
         while (job := self._queue.get()) is not None:
-            worker = self._living(worker)
+            worker = self._living(self._free_for(job._call))
             job._run_on(worker)
             del job  # or this thread would keep a user's result for as long as it waits
-            worker = self._living(worker)
-        worker.close()
+            self._idle.append(self._living(worker))
 
-    def _living(self, worker: _Worker) -> _Worker:
+    def _free_for(self, call: Call | None) -> Handle:
+        """The one that has the call's table already, or else the one that has waited longest."""
+        with self._choosing:
+            worker = max(self._idle, key=lambda each: bool(call and each.has(call)))
+            self._idle.remove(worker)
+        return worker
+
+    def _living(self, worker: Handle) -> Handle:
         if worker.alive:
             return worker
         worker.close()
-        return _Worker(self._warm, self._threads_each)
+        return Handle(self._warm, self._threads_each)

@@ -11,7 +11,7 @@ import traceback
 from typing import IO, Any
 
 from core.errors import FoldwiseError
-from core.jobs.processes import end_children, receive, send
+from core.jobs.processes import KEEP, end_children, receive, send
 
 
 def main(warm: list[str]) -> None:
@@ -23,8 +23,14 @@ def main(warm: list[str]) -> None:
         importlib.import_module(module)
     gc.freeze()  # the libraries' objects never die, so the collector need not walk them at every turn
     gc.set_threshold(20_000)
+    kept: tuple[Any, ...] = ()
     while True:
-        _run(calls.get(), answers)
+        if (message := calls.get()).startswith(KEEP):
+            kept = ()  # freed before the next is unpacked
+            kept = pickle.loads(memoryview(message)[len(KEEP) :])
+        else:
+            _run(message, kept, answers)
+        del message
 
 
 def _listen(calls: "queue.SimpleQueue[bytes]") -> None:
@@ -32,11 +38,12 @@ def _listen(calls: "queue.SimpleQueue[bytes]") -> None:
     with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as pipe:
         while (call := receive(pipe)) is not None:
             calls.put(call)
+            del call  # or this thread would hold a user's rows for as long as it waits
     end_children(os.getpid())
     os._exit(0)
 
 
-def _run(call: bytes, answers: IO[bytes]) -> None:
+def _run(call: bytes, kept: tuple[Any, ...], answers: IO[bytes]) -> None:
     def answer(*message: Any) -> None:
         send(answers, pickle.dumps(message, protocol=5))
 
@@ -49,7 +56,7 @@ def _run(call: bytes, answers: IO[bytes]) -> None:
 
     try:
         function, args = pickle.loads(call)
-        answer("done", function(*args, progress=Listener()))
+        answer("done", function(*kept, *args, progress=Listener()))
     except FoldwiseError as error:
         answer("failed", str(error))
     except MemoryError:

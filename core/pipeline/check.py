@@ -2,18 +2,21 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from core.pipeline.chain import SPARE, Chain
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import finished, fit_steps
 from core.pipeline.fitter import checked_model
 from core.pipeline.flow import FittedStep, Flow
+from core.pipeline.stages import finished
 from core.recipe.recipe import Recipe
 from core.steps._base import Sort
 from core.steps.catalog import STEPS
 
 TRIAL_ROWS = 1000
+_CHAINS: WeakKeyDictionary[Dataset, Chain] = WeakKeyDictionary()
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,9 @@ def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> Mapping[s
 
 
 def _tried(dataset: Dataset, recipe: Recipe, upto: int | None = None) -> Flow:
-    return fit_steps(on_trial(dataset), recipe, some_rows(dataset), upto)
+    if dataset not in _CHAINS:
+        _CHAINS[dataset] = Chain(some_rows(dataset), SPARE)
+    return _CHAINS[dataset].flow(on_trial(dataset), recipe, upto)
 
 
 def on_trial(dataset: Dataset) -> Dataset:

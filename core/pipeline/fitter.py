@@ -4,7 +4,7 @@ import copy
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sklearn.dummy import DummyClassifier
@@ -13,12 +13,13 @@ from sklearn.model_selection import FixedThresholdClassifier
 from core.errors import FoldwiseError
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.calibration import calibrated, raw_scores
+from core.pipeline.chain import Chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
 from core.pipeline.splits import inner_folds
-from core.pipeline.stages import finished, fit_model, in_running_order, order_columns
+from core.pipeline.stages import finished, fit_model
 from core.pipeline.target import Target
-from core.recipe.recipe import Model, Recipe, Step
+from core.recipe.recipe import Model, Recipe
 
 CALIBRATION_FOLDS = 5
 
@@ -30,25 +31,31 @@ class Fit:
     notes: tuple[str, ...]
 
 
+class _Finished(NamedTuple):
+    steps: Flow
+    needs: object
+    flow: Flow
+
+
 class Fitter:
     """Remembers the latest recipe's steps and ensemble, so recipes that are alike should follow one another."""
 
     def __init__(self, dataset: Dataset, rows: np.ndarray) -> None:
         self.dataset, self.rows = dataset, rows
-        self._chain: list[tuple[Any, Flow]] = []
+        self._chain = Chain(rows)
+        self._latest: _Finished | None = None
         self._transformed: dict[bytes, Any] = {}
         self._ensemble: tuple[Any, Any] = (None, None)
 
     def flow(self, recipe: Recipe) -> Flow:
         """After the recipe's steps and the default ones."""
-        target, orders = self.dataset.target, order_columns(self.dataset, recipe)
+        target, steps = self.dataset.target, self._chain.flow(self.dataset, recipe)
         model = chosen_model(recipe.model, target.task) if target else None
         needs = model and (MODELS[model.kind].takes_gaps, MODELS[model.kind].takes_sparse)
-        steps = in_running_order(recipe)
-        flow = self._link(0, orders, lambda: Flow.of(self.dataset, self.rows, orders))
-        for depth, (number, step) in enumerate(steps, 1):
-            flow = self._then(depth, flow, number, step)
-        return self._link(len(steps) + 1, ("finished", needs), lambda: finished(flow, model))
+        if not (self._latest and self._latest.steps is steps and self._latest.needs == needs):
+            self._latest, self._transformed, self._ensemble = None, {}, (None, None)
+            self._latest = _Finished(steps, needs, finished(steps, model))
+        return self._latest.flow
 
     def fit(self, recipe: Recipe, labelled: bool = False) -> Fit:
         """The estimator answers in class positions, or if `labelled` in the target's own labels."""
@@ -66,20 +73,11 @@ class Fitter:
 
     def transformed(self, rows: np.ndarray) -> Any:
         """Other rows, through the latest recipe's fitted steps."""
+        assert self._latest
         key = rows.tobytes()
         if key not in self._transformed:
-            self._transformed[key] = self._chain[-1][1].transform(self.dataset, rows)
+            self._transformed[key] = self._latest.flow.transform(self.dataset, rows)
         return self._transformed[key]
-
-    def _then(self, depth: int, flow: Flow, number: int, step: Step) -> Flow:
-        return self._link(depth, step, lambda: flow.then(number, step))
-
-    def _link(self, depth: int, key: Any, make: Any) -> Flow:
-        if depth >= len(self._chain) or self._chain[depth][0] != key:
-            del self._chain[depth:]
-            self._transformed, self._ensemble = {}, (None, None)
-            self._chain.append((key, make()))
-        return self._chain[depth][1]
 
     def _estimator(self, flow: Flow, model: Model, labelled_as: Target | None) -> tuple[Any, list[str]]:
         """A smaller forest is the first trees of a larger one with the same seed."""

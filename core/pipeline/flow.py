@@ -18,6 +18,7 @@ from core.parts import calling, chained
 from core.phrases import listed
 from core.pipeline.columns import Columns, all_unique, unique
 from core.pipeline.dataset import Dataset
+from core.pipeline.frames import coded
 from core.pipeline.splits import Structure, inner_folds
 from core.pipeline.table_phase import blaming, step_title
 from core.recipe.params import Params
@@ -263,6 +264,7 @@ class Flow:
         inputs, chosen = list(fitted.inputs), set(fitted.inputs)
         fitting, rest = self.fitting(inputs), [name for name in self.X.columns if name not in chosen]
         transformer = entry.build(params, fitting)
+        X, levels = coded(self.X, inputs) if entry.takes_codes else (self.X, None)
 
         def renamed(made: Iterable[str]) -> list[str]:
             names = (entry.rename(name, fitting) if entry.rename else name for name in made)
@@ -270,7 +272,9 @@ class Flow:
 
         if entry.sparse and entry.sparse(params, fitting):
             part = make_pipeline(FunctionTransformer(itemgetter(inputs)), transformer)
-            matrix = sparse.csr_matrix(part.fit_transform(self.X, self.y))
+            matrix = sparse.csr_matrix(part.fit_transform(X, self.y))
+            if levels:
+                transformer.categories_ = levels
             block = Block(part, matrix, tuple(renamed(entry.names(transformer))))
             flow = replace(self, blocks=(*self.blocks, block))
             return flow._recording(
@@ -279,7 +283,11 @@ class Flow:
 
         # The prefixes keep a new column apart from an old one of the same name, until `renamed` has numbered it.
         part = ColumnTransformer([(entry.kind, transformer, inputs)], remainder="passthrough") if rest else transformer
-        flow = self._with_part(entry.kind, part, part.set_output(transform="pandas").fit_transform(self.X, self.y))
+        flow = self._with_part(entry.kind, part, part.set_output(transform="pandas").fit_transform(X, self.y))
+        transformer = part.named_transformers_[entry.kind] if rest else part
+        if levels:
+            transformer.categories_ = levels
+            flow.X.columns = part.get_feature_names_out()
         made = flow.X.columns[: flow.X.shape[1] - len(rest)]
         if entry.cross_fit and fitting.folds:
             flow.X[made] = entry.cross_fit(params, fitting)
@@ -289,7 +297,6 @@ class Flow:
         sorts = {name: self._sort(name, dtype) for name, dtype in zip(outputs, flow.X.dtypes, strict=False)}
         gapless = (entry.gapless or entry.needs_complete or chosen <= self.complete) and not entry.makes_gaps
         flow = replace(flow, complete=(self.complete - chosen).union(outputs if gapless else ()))
-        transformer = part.named_transformers_[entry.kind] if rest else part
         return flow._recording(replace(fitted, transformer=transformer), fitting, sorts)
 
     def _sort(self, name: str, dtype: Any) -> Sort:

@@ -9,9 +9,10 @@ from core.explore import distribution
 from core.explore.distribution import Box, Histogram, finite
 from core.explore.levels import levels_of
 from core.phrases import counted
+from core.pipeline.chain import training_chain
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import fit_steps
 from core.pipeline.flow import Flow
+from core.pipeline.stages import in_running_order, order_columns
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
 from core.steps._base import ANY
@@ -70,12 +71,14 @@ class Preview:
 def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Progress = silent) -> Preview:
     """Of the step at this position among the recipe's steps, even if it is switched off."""
     progress(0.1, "Fitting the steps before it")
-    step = recipe.steps[position].but(enabled=True)
-    before = fit_steps(dataset, recipe.but(steps=(*recipe.steps[:position], step)), dataset.train, upto=position)
+    step, earlier, chain = recipe.steps[position].but(enabled=True), recipe.steps[:position], training_chain(dataset)
+    orders = order_columns(dataset, recipe.but(steps=(*earlier, step)))
+    steps = in_running_order(recipe.but(steps=earlier))
+    before = chain.flows(dataset, orders, steps)[-1]
     if getattr(STEPS[step.kind], "synthesises", False):  # it starts from numbers alone
         before = before.all_numeric().merged()
     progress(0.4, "Fitting the step")
-    after = before.then(len(recipe.table) + position + 1, step)
+    after = chain.flows(dataset, orders, [*steps, (len(recipe.table) + position + 1, step)])[-1]
     progress(0.8, "Summing up")
     return _compare(before, after)
 
@@ -117,8 +120,8 @@ def _altered(old: pd.Series, new: pd.Series) -> int:
 
 
 def _gaps(flow: Flow) -> dict[str, int]:
-    dense = flow.named(*ANY)
-    return (len(flow.X) - flow.X[dense].count()).to_dict() if dense else {}
+    open_to_gaps = [name for name in flow.named(*ANY) if name not in flow.complete]
+    return (len(flow.X) - flow.X[open_to_gaps].count()).to_dict() if open_to_gaps else {}
 
 
 def shape_of(column: pd.Series, rows: int) -> Shape:

@@ -13,6 +13,7 @@ from core.parts import calling
 from core.phrases import quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
+from core.pipeline.frames import row_major
 from core.pipeline.table_phase import blaming, step_title
 from core.pipeline.target import Target
 from core.recipe.params import Params
@@ -98,7 +99,7 @@ def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tu
             return DummyClassifier().fit(X, y), ["A fold's training rows had one class, so it predicts that class."]
         if entry.fit:
             return entry.fit(params, task, X, y), notes
-        return unfitted(model, params, flow.setting).fit(X, y), [*notes, *filter(None, [note])]
+        return unfitted(model, params, flow.setting).fit(row_major(X), y), [*notes, *filter(None, [note])]
 
 
 def unfitted(model: Model, params: Params, setting: Setting) -> Any:

@@ -10,8 +10,8 @@ from sklearn.metrics import pairwise_distances
 
 from core.errors import FoldwiseError
 from core.phrases import quoted
+from core.pipeline.chain import Chain, training_chain
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import fit_steps
 from core.pipeline.flow import Flow
 from core.recipe.recipe import Recipe
 from core.steps._base import Stage
@@ -70,7 +70,8 @@ def projection_position(recipe: Recipe) -> int:
 
 def space_of(dataset: Dataset, recipe: Recipe, rows: np.ndarray, sparse_too: bool = False) -> Flow:
     """The rows after the steps that come before any projection. Only numeric columns are projected."""
-    flow = fit_steps(dataset, recipe, rows, upto=projection_position(recipe))
+    chain = training_chain(dataset) if rows is dataset.train else Chain(rows)
+    flow = chain.flow(dataset, recipe, projection_position(recipe))
     if sparse_too and flow.named("sparse"):
         return flow.merged()
     flow = flow if flow.named("numeric") or flow.named("sparse") else flow.all_numeric()

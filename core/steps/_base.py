@@ -156,6 +156,8 @@ class Transform(StepEntry):
     """A readable name for each of the transformer's output columns."""
     cross_fit: Callable[[Params, Fitting], np.ndarray] | None = None
     """Under a group or time role, the training rows' own output, in place of what `fit_transform` gives."""
+    takes_codes: bool = False
+    """Whether it can be fitted on its levels' positions, because it keeps their names in `categories_` alone."""
     only_drops: bool = False
     """Whether all that it does is to drop some of its columns, which may be others in each fold."""
 

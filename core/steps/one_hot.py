@@ -65,6 +65,7 @@ ENTRIES = [
         ),
         takes=("categorical",),
         gapless=True,
+        takes_codes=True,
         build=_build,
         learned=_learned,
         sparse=_is_wide,

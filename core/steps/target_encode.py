@@ -96,6 +96,7 @@ ENTRIES = [
         takes=("categorical",),
         tasks=("classification", "regression"),
         gapless=True,
+        takes_codes=True,
         build=_build,
         learned=_learned,
         rename=_rename,

@@ -43,6 +43,18 @@ def test_a_worker_stays_warm_between_jobs(runner):
     assert first[1] == second[1] != psutil.Process().pid
 
 
+def test_a_table_is_sent_once_and_leaves_the_worker_when_the_server_drops_it(tmp_path):
+    runner, tables = Runner(workers=2), {name: work.Table(tmp_path / name) for name in "ab"}
+    for name in "abbaab":
+        assert ended(runner.submit(work.name_of, tables[name])).result == name
+        until(lambda: len(runner._idle) == 2)
+    assert [table.copies for table in tables.values()] == [1, 1]
+    del tables["a"]
+    until((tmp_path / "a").exists)
+    assert not (tmp_path / "b").exists()
+    runner.close()
+
+
 def test_cancel_ends_the_worker_with_its_children_and_the_queue_goes_on(runner):
     job, dropped, waiting = runner.submit(work.endless), runner.submit(work.endless), runner.submit(work.add, 1, 1)
     until(lambda: job.share == 0.5)
@@ -66,7 +78,6 @@ def test_failures_become_messages_and_the_runner_recovers(runner):
 def test_a_busy_worker_ends_when_its_server_is_killed():
     script = """
 import time
-from core.jobs.turns import Turns
 from core.jobs.runner import Runner
 from tests.jobs import work
 job = Runner(workers=1).submit(work.endless)

@@ -25,3 +25,22 @@ def mistaken(progress):
 
 def crash(progress):
     os._exit(9)
+
+
+class Table:
+    """Counts how often it is pickled, and leaves a file behind when its copy is freed."""
+
+    def __init__(self, mark):
+        self.mark, self.home, self.copies = mark, os.getpid(), 0
+
+    def __getstate__(self):
+        self.copies += 1
+        return self.__dict__
+
+    def __del__(self):
+        if os.getpid() != self.home:
+            self.mark.touch()
+
+
+def name_of(table, progress):
+    return table.mark.name

@@ -1,0 +1,51 @@
+"""Fitting once the steps that several recipes start with."""
+
+from collections.abc import Hashable, Sequence
+from itertools import accumulate
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from core.pipeline.dataset import Dataset
+from core.pipeline.flow import Flow
+from core.pipeline.stages import in_running_order, order_columns
+from core.recipe.recipe import Recipe, Step
+
+SPARE = 3
+"""How many fitted steps of other recipes the pages keep, so that looking at a draft does not undo the recipe's own."""
+
+
+class Chain:
+    """The rows after each step of the latest recipe. It holds no dataset, so it can live just as long as one."""
+
+    def __init__(self, rows: np.ndarray, spare: int = 0) -> None:
+        self.rows, self._spare = rows, spare
+        self._flows: dict[Hashable, Flow | None] = {}
+
+    def flow(self, dataset: Dataset, recipe: Recipe, upto: int | None = None) -> Flow:
+        """After all of the recipe's steps, or those before the position `upto`."""
+        steps = in_running_order(recipe.but(steps=recipe.steps[:upto]))
+        return self.flows(dataset, order_columns(dataset, recipe), steps)[-1]
+
+    def flows(self, dataset: Dataset, orders: Sequence[str], steps: Sequence[tuple[int, Step]]) -> list[Flow]:
+        """Before any step, and after each."""
+        keys = list(
+            accumulate((((n, step.model_dump_json()),) for n, step in steps), initial=tuple[object, ...](orders))
+        )
+        others = [key for key, flow in self._flows.items() if flow and key not in keys][: self._spare]
+        # Replaced whole and never resized, since two runs of a page may be here at once.
+        self._flows = known = {key: self._flows.get(key) for key in (*keys, *others)}
+        known[keys[0]] = flow = known[keys[0]] or Flow.of(dataset, self.rows, orders)
+        found = [flow]
+        for key, (number, step) in zip(keys[1:], steps, strict=True):
+            known[key] = flow = known[key] or flow.then(number, step)
+            found.append(flow)
+        return found
+
+
+_TRAINING: WeakKeyDictionary[Dataset, Chain] = WeakKeyDictionary()
+
+
+def training_chain(dataset: Dataset) -> Chain:
+    """Of all the training rows. Previews and projections share it."""
+    return _TRAINING.setdefault(dataset, Chain(dataset.train, SPARE))
