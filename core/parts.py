@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial, reduce
 from itertools import repeat
-from operator import call, methodcaller
+from operator import call, itemgetter, methodcaller
 from typing import Any
 
 import pandas as pd
@@ -45,3 +45,15 @@ def gathered(functions: Mapping[str, Function]) -> Function:
 def column_wise(function: Callable[..., Any], **arguments: Any) -> FunctionTransformer:
     """A transformer that keeps its columns' names, and so can stand anywhere in a Pipeline."""
     return FunctionTransformer(function, kw_args=arguments, feature_names_out="one-to-one")
+
+
+def pick(columns: list[str], names: Mapping[str, str] | None = None) -> FunctionTransformer:
+    """Takes these columns from raw rows, once those in `names` are renamed."""
+    naming = [methodcaller("rename", columns=each) for each in (str, names) if each]
+    return FunctionTransformer(chained(*naming, itemgetter(columns), methodcaller("reset_index", drop=True)))
+
+
+def derive(name: str, formula: Function) -> FunctionTransformer:
+    """Adds a column, or replaces one. It is named afterwards, because not every text can be a keyword."""
+    steps = methodcaller("assign", **{"(derived)": formula}), methodcaller("drop", columns=name, errors="ignore")
+    return FunctionTransformer(chained(*steps, methodcaller("rename", columns={"(derived)": name})))

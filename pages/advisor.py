@@ -32,7 +32,7 @@ if sections("advisor:section", "Findings", "What is each step worth?") == "Findi
     with contained():
         evaluated(dataset, recipe)
 elif any(place.step.enabled for place in recipe.places()):
-    metric = metric_picker(workspace)
+    metric = metric_picker()
     if worth := computed(
         "worth", "Weighing each step", worth_of_steps, dataset, recipe.bare(), unasked=is_small(dataset), outdated=False
     ):

@@ -63,7 +63,7 @@ if section == "Models":
     kinds = pick_many(
         "Models", [each.kind for each in entries], "compare:models", usual, format_func=lambda kind: MODELS[kind].label
     )
-    metric = metric_picker(workspace)
+    metric = metric_picker()
     if kinds and (found := work("compare", "Comparing models", compare_models, dataset, recipe, kinds)):
         charts.show(compared(found, metric), "models")
         offer(found, metric, "compare:model")
@@ -88,7 +88,7 @@ elif section == "Imbalance":
             "as a threshold on the Decide page does without bending the probabilities."
         )
 elif runs := {run.number: run for run in session().runs}:
-    score_table(runs_table(list(runs.values()), metric_picker(workspace)), "The runs so far")
+    score_table(runs_table(list(runs.values()), metric_picker()), "The runs so far")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = runs[pick("Run", list(reversed(runs)), "compare:run", format_func=lambda n: runs[n].title, width=420)]
         st.button(

@@ -4,16 +4,17 @@ import streamlit as st
 
 from core.evaluation.engine import with_model
 from core.models.catalog import MODELS
+from core.tuning.search import with_suited_search
 from ui import searching
 from ui.navigation import next_step
-from ui.search_form import fitting_search, search_form
+from ui.search_form import search_form
 from ui.shell import contained
 from ui.state import need_table, need_target
 from ui.widgets import sections
 
 st.title("Tune")
 dataset = need_target()
-recipe = fitting_search(dataset, with_model(need_table().recipe, dataset))
+recipe = with_suited_search(dataset, with_model(need_table().recipe, dataset))
 form, result = st.columns([1.15, 3], gap="medium")
 with form, st.container(border=True):
     st.markdown(f"**{MODELS[recipe.model.kind].label}**" if recipe.model else "")

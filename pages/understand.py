@@ -29,7 +29,7 @@ linear = ["Coefficients"] * bool(plain.model and has_coefficients(plain.model))
 section = sections("understand:section", "Importance", *linear, "Partial dependence", "Worst rows", "Segments")
 
 if section == "Importance":
-    metric = metric_picker(workspace)
+    metric = metric_picker()
     shuffling = partial(evaluate, explain=True)
     if shuffled := explained(dataset, recipe) or run("explain", "Shuffling each column", shuffling, dataset, recipe):
         charts.show(view(figures.importance, shuffled, metric), "importance")
@@ -58,7 +58,7 @@ elif evaluation := evaluated(dataset, recipe):
             usual = next((name for name in names if dataset.table.kinds[name] in ("categorical", "boolean")), None)
             column, metric = (
                 pick("For each level of", names, "understand:segment", usual, width=260),
-                metric_picker(workspace),
+                metric_picker(),
             )
         table = segments.by_segment(predictions, dataset, column, metric)
         charts.show(figures.segments(table, column, metric, score(predictions, target)[metric]), "segments")

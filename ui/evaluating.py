@@ -13,7 +13,7 @@ from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from core.workspace import Workspace
 from ui.jobs import computed, is_small
-from ui.state import edit, session, view
+from ui.state import edit, need_table, session, view
 from ui.text import warn
 from ui.widgets import editing
 
@@ -76,8 +76,9 @@ def headline(recipe: Recipe, metrics: list[Metric]) -> str:
     return recipe.metric if recipe.metric in names else names[0]
 
 
-def metric_picker(workspace: Workspace, metrics: list[Metric] | None = None) -> str:
+def metric_picker(metrics: list[Metric] | None = None) -> str:
     """The choice is the recipe's headline metric, so it holds on every page."""
+    workspace = need_table()
     target = workspace.dataset.needing_target()
     metrics = metrics or metrics_for(target)
     name = headline(workspace.recipe.but(metric=chosen_metric(workspace.recipe.metric, target)), metrics)

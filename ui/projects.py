@@ -7,7 +7,7 @@ import streamlit as st
 from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.recipe.recipe import Recipe
-from core.storage.applying import fitted_to, stamped
+from core.storage.applying import applied_to, stamped
 from core.storage.project import SUFFIX, project_bytes
 from core.workspace import Workspace
 from ui import keeping
@@ -52,7 +52,7 @@ def _apply(workspace: Workspace, key: str) -> None:
         return
     now.openings += 1
     try:
-        found = fitted_to(workspace, Recipe.from_json(file.getvalue()))
+        found = applied_to(workspace, Recipe.from_json(file.getvalue()))
     except FoldwiseError as error:
         now.refusal = f"{quoted(file.name)} was not applied. {error}"
         return

@@ -20,13 +20,13 @@ from core.tuning.axis_text import parsed, written
 from core.tuning.space import Dial, points
 from ui import charts, evaluating
 from ui.jobs import computed, is_small
-from ui.state import need_table, session
+from ui.state import session
 from ui.text import remark, warn
 from ui.widgets import kept, pick, switch
 
 
 def metric_picker(evaluation: Evaluation) -> str:
-    return evaluating.metric_picker(need_table(), evaluation.metrics)
+    return evaluating.metric_picker(evaluation.metrics)
 
 
 def score_table(table: pd.DataFrame, alt: str, **more: object) -> None:

@@ -5,11 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import FoldwiseError
 from core.evaluation.metrics import METRICS, metrics_for
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
-from core.recipe.search import Axis, Search, Space
+from core.recipe.search import Axis, Space
 from core.tuning.axis_text import parsed, written
 from core.tuning.search import planned
 from core.tuning.space import Dial, dials, usual_axis
@@ -19,18 +18,6 @@ from ui.widgets import editing
 _HOW = (
     "A list, such as 1, 10, 100, or a range, such as 1 to 100, log, 5 points. Strategies that draw use all of a range."
 )
-
-
-def fitting_search(dataset: Dataset, recipe: Recipe) -> Recipe:
-    """With its own search if that still suits its model, steps and target, and otherwise with the default space."""
-    search = recipe.search or Search()
-    for each in (search, search.but(space=()), search.but(space=(), metric=None)):
-        try:
-            found = planned(dataset, recipe.but(search=each))
-            return recipe.but(search=each.but(space=found.plan.spaces, metric=found.metric))
-        except FoldwiseError as error:
-            failure = error
-    raise failure
 
 
 def search_form(dataset: Dataset, recipe: Recipe) -> None:

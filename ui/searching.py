@@ -103,7 +103,7 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
         charts.download(table, "trials")
     elif section == "Heat map":
         paths.sort(key=lambda path: not found.plan.dials[path].numeric)
-        label = {path: dial.label for path, dial in found.plan.dials.items()}.get
+        label = found.labels.get
         with st.container(horizontal=True):
             across = pick("Across", paths, "tune:across", width=260, format_func=label)
             up = pick("Up", [path for path in paths if path != across], "tune:up", width=260, format_func=label)

@@ -1,31 +1,20 @@
 """The workbench of the preparation pages: a step's form beside what it does to the training rows."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import streamlit as st
 
-from core.advice.worth import worth_of_choices
-from core.figures import before_after, plots, selection
-from core.figures.tables import derived_rows, rows_table
-from core.phrases import counted, joined, percent
-from core.pipeline.preview import MOST_COLUMNS, Preview, preview_step
 from core.pipeline.suggest import first_draft, usual_position, with_step
-from core.pipeline.table_phase import dropped_rows
 from core.recipe.params import Params
 from core.recipe.recipe import Phase, Recipe, Step
-from core.steps._base import Stage, Topic
+from core.steps._base import Topic
 from core.steps.catalog import STEPS, about, phase_of
-from core.table.table import Derivation, Table
 from core.workspace import Workspace
-from ui import advice, charts
-from ui.evaluating import metric_picker
-from ui.forms import params_form, step_form, table_before
-from ui.jobs import computed, is_small, quickly
+from ui.forms import params_form, step_form
+from ui.previews import step_preview, step_worth, table_preview
 from ui.shell import contained
-from ui.state import edit, need_table, session, view
-from ui.text import remark, say
-from ui.widgets import bound, pick, sections, toggle
+from ui.state import edit, need_table, session
+from ui.widgets import bound, pick, toggle
 
 _NEW = "new"
 
@@ -59,32 +48,16 @@ def workbench(topic: Topic, first: str, **settings: Any) -> None:
             _existing_step(workspace, topic, phase, position)
     with result, contained():
         if phase == "table":
-            _table_preview(workspace, tried, position)
+            table_preview(workspace, tried, position)
         else:
-            _preview(workspace, tried, position, topic)
+            step_preview(workspace, tried, position, topic)
     if (
         phase == "steps"
         and workspace.dataset.target
         and toggle("Is it worth it? Cross-validate this step and its alternatives", f"{topic}:worth")
     ):
         with contained():
-            _worth(workspace, tried, position, topic)
-
-
-def _worth(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) -> None:
-    dataset, metric = workspace.dataset, metric_picker(workspace)
-    arguments = dataset, recipe.bare(), position
-    found = computed(
-        f"worth:{topic}", "Weighing the step", worth_of_choices, *arguments, unasked=is_small(dataset), outdated=False
-    )
-    if not found:
-        return
-    advice.worth(found, metric, f"{topic}-worth")
-    if names := found.working(metric):
-        with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = found.recipe(pick("Go on with", names, f"{topic}:alternative", width=340))
-            done = chosen.steps == workspace.recipe.steps
-            st.button("Put it in the recipe", disabled=done, on_click=edit, args=(lambda r: r.but(steps=chosen.steps),))
+            step_worth(workspace, tried, position, topic)
 
 
 def _existing_step(workspace: Workspace, topic: Topic, phase: Phase, position: int) -> None:
@@ -150,67 +123,3 @@ def projection_step(kind: str) -> Step:
         "Add to recipe", type="primary", icon=":material/add:", on_click=edit, args=(lambda r: with_step(r, step),)
     )
     return step
-
-
-def _table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
-    before = table_before(recipe, "table", position)
-    step = recipe.table[position].but(enabled=True)
-    after = workspace.prepared_by(recipe.but(table=(*recipe.table[:position], step)))
-    if made := after.derivations[len(before.derivations) :]:
-        _new_columns(before, after, made)
-        return
-    lost = before.rows - after.rows
-    with st.container(horizontal=True):
-        st.metric("Rows kept", f"{after.rows:,}", border=True)
-        st.metric("Rows dropped", f"{lost:,} ({percent(lost / before.rows)})", border=True)
-    say("This happens before the split. The exported pipeline still scores every row that it is given.")
-    if lost:
-        st.markdown("**The first rows dropped**")
-        charts.table(
-            rows_table(before, view(dropped_rows, before, after)), "Rows that the step drops", index=True, exact=True
-        )
-
-
-def _new_columns(before: Table, after: Table, made: Sequence[Derivation]) -> None:
-    names = [how.name for how in made]
-    name = names[0] if len(names) == 1 else pick("Column to look at", names, "derive:column", width=320)
-    kind = plots.offered(after, name, None)[0]
-    charts.show(view(plots.draw, after, plots.Plot(kind, name)), "derived-column")
-    charts.table(derived_rows(before, after, made), "The first rows: what goes in, and what comes out", index=True)
-
-
-def _preview(workspace: Workspace, recipe: Recipe, position: int, topic: Topic) -> None:
-    step = recipe.steps[position]
-    entry, upto = STEPS[step.kind], recipe.bare().but(steps=recipe.steps[: position + 1], model=None)
-    run = computed if entry.slow else quickly
-    preview = run(f"preview:{topic}", "Preview", preview_step, workspace.dataset, upto, position)
-    if preview is None:
-        return
-    if not preview.changes:
-        takes = joined(sort for sort in entry.sorts(entry.resolve(step.params)) if sort != "sparse")
-        st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
-        return
-    if topic == "select":
-        charts.show(selection.chosen(preview.learned), "selected")
-        charts.table(preview.learned, "What the step found in the training rows")
-        remark("This is from all the training rows. In cross-validation, each fold chooses its own.", *preview.notes)
-        return
-    overview = ["All columns"] if STEPS[step.kind].stage == Stage.SCALE and preview.comparable > 1 else []
-    section = sections(f"{topic}:view", *overview, "Before and after", "What it learned")
-    if section == "All columns":
-        charts.show(before_after.all_columns(preview), f"{topic}-all-columns")
-    elif section == "Before and after":
-        _one_column(preview, topic)
-    else:
-        charts.table(preview.learned, "What the step learned from the training rows")
-        say("This is from all the training rows. In cross-validation, each fold learns its own.")
-    remark(*preview.notes)
-    if len(preview.changes) == MOST_COLUMNS:
-        remark(f"The charts cover {counted(MOST_COLUMNS, 'column')}. To see others, choose them in the form.")
-
-
-def _one_column(preview: Preview, topic: Topic) -> None:
-    name = pick("Column to look at", list(preview.changes), f"{topic}:column", width=320)
-    charts.show(before_after.one_column(preview, name), f"{topic}-before-and-after")
-    if len(rows := preview.changes[name].rows):
-        charts.table(rows, "A few rows before and after the step")

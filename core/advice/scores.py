@@ -24,7 +24,7 @@ def imbalance(dataset: Dataset, recipe: Recipe, model: Model) -> Iterator[Findin
     target = dataset.needing_target()
     if not target.classes or recipe.metric not in (None, "accuracy", "error_rate"):
         return
-    shares = np.bincount(target.y[dataset.train], minlength=len(target.classes)) / len(dataset.train)
+    shares = target.shares(dataset.train)
     if shares.max() < LOPSIDED or _rebalances(recipe) or model.threshold is not None:
         return
     message = (

@@ -248,5 +248,5 @@ def _guesses(target: Target, train: np.ndarray, rows: np.ndarray) -> Predictions
     """The training rows' mean, or their commonest class with each class's share as its probability."""
     if not target.classes:
         return Predictions(rows, target.y[rows], np.full(len(rows), target.y[train].mean()))
-    shares = np.bincount(target.y[train], minlength=len(target.classes)) / len(train)
+    shares = target.shares(train)
     return Predictions(rows, target.y[rows], np.full(len(rows), shares.argmax()), np.tile(shares, (len(rows), 1)))

@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import check_array
 
-from core.parts import by_columns, calling, chained
+from core.parts import by_columns, calling, chained, derive, pick
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 from core.table import markers
@@ -24,7 +24,6 @@ from core.table.numbers import parse_numbers
 from core.table.spelling import Spelling
 from core.table.table import Derivation, Table
 
-_NEW = "(derived)"
 _TRIM = (r"^\s+|\s+$", "")
 
 
@@ -53,28 +52,15 @@ def front_parts(table: Table, columns: list[str]) -> list[tuple[str, Any]]:
     groups = [
         (f"{table.kinds[names[0]]}-{i}", typing, names) for i, (typing, names) in enumerate(typings(table, columns), 1)
     ]
-    spelled = spelled_as(table, columns)
-    naming = [methodcaller("rename", columns=str), *([methodcaller("rename", columns=spelled)] if spelled else [])]
-    pick = FunctionTransformer(chained(*naming, itemgetter(columns), methodcaller("reset_index", drop=True)))
     typing = by_columns(groups).set_output(transform="pandas").fit(table.frame[columns].head(1))
-    return [("columns", pick), ("types", typing), ("order", FunctionTransformer(itemgetter(columns)))]
+    picking = pick(columns, spelled_as(table, columns))
+    return [("columns", picking), ("types", typing), ("order", FunctionTransformer(itemgetter(columns)))]
 
 
 def derived_parts(derivations: list[Derivation], wanted: list[str]) -> list[tuple[str, Any]]:
     """Parts that compute the derived columns, and then keep the wanted ones."""
-    # A name is given afterwards, because not every text can be a keyword of `assign`.
-    parts = [
-        FunctionTransformer(
-            chained(
-                methodcaller("assign", **{_NEW: how.function}),
-                methodcaller("drop", columns=how.name, errors="ignore"),
-                methodcaller("rename", columns={_NEW: how.name}),
-            )
-        )
-        for how in derivations
-    ]
-    named = [(f"derive-{number}", part) for number, part in enumerate(parts, 1)]
-    return [*named, ("features", FunctionTransformer(itemgetter(wanted)))] if parts else []
+    parts = [(f"derive-{number}", derive(how.name, how.function)) for number, how in enumerate(derivations, 1)]
+    return [*parts, ("features", FunctionTransformer(itemgetter(wanted)))] if parts else []
 
 
 def history_guard(recipe: Recipe) -> list[tuple[str, Any]]:

@@ -46,7 +46,7 @@ def folds_in_rows(spreads: Mapping[str, Spread], metric: str, colours: Sequence[
 
 def majority_sentence(dataset: Dataset) -> str:
     target = dataset.needing_target()
-    shares = np.bincount(target.y[dataset.train], minlength=len(target.classes)) / len(dataset.train)
+    shares = target.shares(dataset.train)
     return (
         f"Always answering {quoted(target.names[shares.argmax()])} is right for {shares.max():.1%} of the "
         "training rows. "

@@ -43,8 +43,8 @@ def heat_map(found: Searched, across: str, up: str) -> Chart:
         index=range(len(y_names)), columns=range(len(x_names))
     )
     drawn = blank(
-        found.plan.dials[across].label,
-        found.plan.dials[up].label,
+        found.labels[across],
+        found.labels[up],
         height=int(np.clip(170 + 36 * len(y_names), 280, 560)),
     )
     drawn.add_heatmap(
@@ -101,7 +101,7 @@ def parallel_coordinates(found: Searched) -> Chart:
                 font_size=11,
             )
     drawn.update_xaxes(
-        **ticks([*(found.plan.dials[path].label for path in axes), about.label]), range=[-0.4, len(axes) + 0.15]
+        **ticks([*(found.labels[path] for path in axes), about.label]), range=[-0.4, len(axes) + 0.15]
     ).update_yaxes(visible=False)
     return Chart(
         drawn,

@@ -67,14 +67,14 @@ class Handle:
                 self._kept = None
                 with suppress(IndexError, TypeError):  # a plain value, such as a number, goes with the call
                     self._kept = weakref.ref(args[0], self._drop)
-                send(self.process.stdin, KEEP, pickle.dumps(args[: bool(self._kept)], protocol=5))
+                send(self.process.stdin, pickle.dumps(args[: bool(self._kept)], protocol=5), KEEP)
             send(self.process.stdin, pickle.dumps((function, args[bool(self._kept) :]), protocol=5))
 
     def _drop(self, gone: "weakref.ref[Any]") -> None:
         with self._sending, suppress(OSError, ValueError):
             if self._kept is gone and self.process.stdin:
                 self._kept = None
-                send(self.process.stdin, KEEP, pickle.dumps(()))
+                send(self.process.stdin, pickle.dumps(()), KEEP)
 
     def kill(self) -> None:
         if self.alive:

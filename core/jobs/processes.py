@@ -9,9 +9,9 @@ KEEP = b"keep"
 """Starts a message that holds no call, but the arguments to put first in the calls that follow."""
 
 
-def send(pipe: IO[bytes], *parts: bytes) -> None:
-    pipe.write(sum(map(len, parts)).to_bytes(8, "big"))
-    pipe.writelines(parts)
+def send(pipe: IO[bytes], message: bytes, start: bytes = b"") -> None:
+    pipe.write((len(start) + len(message)).to_bytes(8, "big") + start)
+    pipe.write(message)
     pipe.flush()
 
 

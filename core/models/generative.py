@@ -4,7 +4,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 
 from core.models._base import ModelEntry
-from core.recipe.params import Number, Params
+from core.recipe.params import SHRINKAGE, Number, Params
 
 
 def _solver_for_shrinkage(params: Params, rows: int) -> tuple[Params, str | None]:
@@ -37,18 +37,7 @@ ENTRIES = [
         label="Linear discriminant (LDA)",
         help="Straight boundaries between classes that share one covariance. Steady on few rows, with no scaling.",
         estimators={"classification": LinearDiscriminantAnalysis},
-        params=(
-            Number(
-                "shrinkage",
-                "Shrinkage",
-                None,
-                0,
-                1,
-                words={None: "none", "auto": "by Ledoit and Wolf's rule"},
-                help="From 0 to 1. It steadies the model when there are few rows for the columns.",
-                sweep=(0.01, 0.1, 0.3, 0.5, 0.7, 0.9),
-            ),
-        ),
+        params=(SHRINKAGE,),
         takes_sparse=False,
         linear=True,
         adapt=_solver_for_shrinkage,

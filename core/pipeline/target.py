@@ -31,6 +31,10 @@ class Target:
     within: np.ndarray | None = field(default=None, repr=False)
     """Each row's group for `roc_auc_within`, or -1."""
 
+    def shares(self, rows: np.ndarray) -> np.ndarray:
+        """Of each class, among these rows."""
+        return np.bincount(self.y[rows], minlength=len(self.classes)) / len(rows)
+
     def labels(self, y: np.ndarray) -> np.ndarray:
         if self.task == "regression":
             return y

@@ -218,3 +218,13 @@ class Numbers(Param):
 SEED = Number(
     "random_state", "Seed", None, 0, 2**32 - 1, whole=True, words={None: "the recipe's seed"}, advanced=True
 )  # fmt: skip
+SHRINKAGE = Number(
+    "shrinkage",
+    "Shrinkage",
+    None,
+    0,
+    1,
+    words={None: "none", "auto": "by Ledoit and Wolf's rule"},
+    help="From 0 to 1. It steadies the fit when there are few rows for the columns.",
+    sweep=(0.01, 0.1, 0.3, 0.5, 0.7, 0.9),
+)

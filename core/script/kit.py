@@ -1,17 +1,15 @@
 """What `train.py` may need besides libraries. Only the parts that a recipe uses are copied into it."""
 
-from collections.abc import Callable, Sequence
-from operator import itemgetter, methodcaller
+from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from core.parts import calling, chained
+from core.parts import calling, pick
 
 # The script defines these itself.
 SETTING: Any = None
@@ -21,9 +19,6 @@ PROVIDED = ("SETTING", "folds_within")
 
 def typed(columns: list[str], types: Sequence[tuple[Any, list[str]]], names: dict[str, str] | None = None) -> Pipeline:
     """From raw rows to these columns, each with the type that it had in training."""
-    pick = chained(
-        methodcaller("rename", columns=str), methodcaller("rename", columns=names or {}), itemgetter(columns)
-    )
     parts = [
         (
             f"type-{i}",
@@ -33,13 +28,7 @@ def typed(columns: list[str], types: Sequence[tuple[Any, list[str]]], names: dic
         for i, (how, group) in enumerate(types)
     ]
     typing = ColumnTransformer(parts, verbose_feature_names_out=False).set_output(transform="pandas")
-    return make_pipeline(FunctionTransformer(pick), calling("reset_index", drop=True), typing)
-
-
-def derive(name: str, formula: Callable[[pd.DataFrame], Any]) -> FunctionTransformer:
-    """Adds a column, or replaces one."""
-    steps = methodcaller("assign", **{"(new)": formula}), methodcaller("drop", columns=name, errors="ignore")
-    return FunctionTransformer(chained(*steps, methodcaller("rename", columns={"(new)": name})))
+    return make_pipeline(pick(columns, names), typing)
 
 
 def on(columns: Any, transformer: Any) -> ColumnTransformer:

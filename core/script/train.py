@@ -2,9 +2,8 @@
 
 import subprocess
 from collections.abc import Iterator
-from operator import itemgetter
 from types import SimpleNamespace
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from sklearn.frozen import FrozenEstimator
@@ -12,22 +11,19 @@ from sklearn.model_selection import FixedThresholdClassifier, StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from core import parts
-from core.export.front import history_guard, spelled_as, typings
 from core.export.usage import reading_lines
 from core.models.catalog import chosen_model
 from core.pipeline import calibration, splits
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import CALIBRATION_FOLDS
-from core.pipeline.stages import columns_taken
-from core.pipeline.table_phase import step_columns
 from core.recipe.recipe import Model, Recipe
 from core.script import kit
 from core.script.literals import Code, Writer
 from core.script.steps import governs_inner_folds, pipeline_parts
+from core.script.table import table_code, target_code
 from core.script.validation import group_levels, score_lines, split_lines
-from core.steps._base import Derive, RowFilter, Sampler
-from core.steps.catalog import STEPS, summary
+from core.steps._base import Sampler
+from core.steps.catalog import STEPS
 
 _HEAD = '''"""Rebuilds the split and the pipeline, prints the scores, and saves pipeline.pkl.
 
@@ -73,11 +69,10 @@ def train_script(
 ) -> str:
     write, target = Writer(), dataset.target
     model = chosen_model(recipe.model, target.task) if target and with_model else None
-    features = columns_taken(dataset, recipe)
-    constants, loading, front = _table(dataset, recipe, features, write)
+    constants, loading, front = table_code(dataset, recipe, write)
     fitting, inner = _fit_function(dataset, recipe, model, write)
     before, after = group_levels(dataset, recipe, write)
-    body = [*loading[:1], *before, *loading[1:], f"X, y = rows[FEATURES], {_target(dataset, write)}", *after]
+    body = [*loading[:1], *before, *loading[1:], f"X, y = rows[FEATURES], {target_code(dataset, write)}", *after]
     scoring = ""
     if target:
         body += [
@@ -112,77 +107,6 @@ def train_script(
         "\n".join([*reading, *body]),
     ]
     return _formatted("\n\n\n".join(sections))
-
-
-def _table(
-    dataset: Dataset, recipe: Recipe, features: list[str], write: Writer
-) -> tuple[list[str], list[str], list[Any]]:
-    """Constants for the columns, the lines that prepare `rows`, and the parts that do the same inside the pickle."""
-    table, lines, derived, used = dataset.table.as_read or dataset.table, [], list[Code](), list[str]()
-    current, constants = table.taking(np.arange(1), "columns"), list[str]()
-    for _, step in recipe.active("table"):
-        entry = STEPS[step.kind]
-        params = entry.resolve(step.params)
-        if isinstance(entry, Derive):
-            for how in entry.derive(params, current):
-                derived.append(name := Code(f"DERIVED_{len(derived) + 1}"))
-                constants += [
-                    f"# {entry.label}: {summary(step)!r}"[:200],
-                    f"{name} = {write.call(kit.derive, how.name, how.function)}",
-                ]
-                lines.append(f"rows = {name}.transform(rows)")
-                current, used = current.deriving(how, name), [*used, *how.inputs]
-        elif isinstance(entry, RowFilter) and entry.condition:
-            inputs, condition = entry.condition(params, current, step_columns(current, step, recipe))
-            lines.append(f"rows = rows[{write.applied(condition, 'rows')}]")
-            used += inputs
-    required = [name for name in (recipe.target, *recipe.with_role("time")) if name and recipe.target]
-    lines += [
-        f"rows = rows[rows[{name!r}].replace([np.inf, -np.inf], np.nan).notna()]"
-        if current.kinds[name] == "numeric"
-        else f"rows = rows[rows[{name!r}].notna()]"
-        for name in required
-    ]
-    needed = [
-        name for name in dict.fromkeys([*features, *required, *recipe.with_role("group"), *used]) if name in table.kinds
-    ]
-    types = [(parts.chained(*(step.func for _, step in how.steps)), names) for how, names in typings(table, needed)]
-    names = [spelled] if (spelled := spelled_as(table, needed)) else []
-    constants = [
-        f"FEATURES = {write(features)}",
-        "# How the file writes its gaps, numbers, dates and categories.",
-        f"TYPES = {write(types)}",
-        *constants,
-    ]
-    others = [Code("*FEATURES"), *needed[len(features) :]] if needed[: len(features)] == features else needed
-    lines.insert(0, f"rows = {write.call(kit.typed, others, Code('TYPES'), *names)}.fit_transform(raw)")
-
-    own, derivations = dataset.table.traced(features)
-    typed = write.call(kit.typed, Code("FEATURES") if own == features else own, Code("TYPES"), *names)
-    wanted = {id(how) for how in derivations}
-    made = [derived[i] for i, how in enumerate(dataset.table.derivations) if id(how) in wanted]
-    pick = write.call(FunctionTransformer, write.call(itemgetter, Code("FEATURES")))
-    return (
-        constants,
-        lines,
-        [Code(f"{typed}.fit(raw.head())"), *(part for _, part in history_guard(recipe)), *made, pick],
-    )
-
-
-def _target(dataset: Dataset, write: Writer) -> str:
-    target = dataset.target
-    if target is None:
-        return "None"
-    column = f"rows[{target.name!r}]"
-    if not target.classes:
-        return column
-    if dataset.table.kinds[target.name] == "numeric":
-        return f"{column}.map({write(dict(zip(map(float, target.names), target.classes, strict=True)))})"
-    return (
-        column
-        if target.classes == target.names
-        else f"{column}.map({write(dict(zip(target.names, target.classes, strict=True)))})"
-    )
 
 
 def _fit_function(dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer) -> tuple[str, bool]:

@@ -14,7 +14,7 @@ from sklearn.preprocessing import FunctionTransformer
 from core.errors import FoldwiseError
 from core.parts import chained, combined
 from core.phrases import counted
-from core.recipe.params import SEED, Choice, Flag, Number, Params
+from core.recipe.params import SEED, SHRINKAGE, Choice, Flag, Number, Params
 from core.steps._base import Extra, Fitting, Stage, Transform
 
 KERNEL_MOST_ROWS = 15_000
@@ -148,16 +148,7 @@ ENTRIES = [
         help="Replaces columns with the directions that best separate the classes: at most one fewer than there are.",
         params=(
             Number("n_components", "Axes", None, 1, whole=True, words={None: "all"}, sweep=(1, 2, 3, 5, 8)),
-            Number(
-                "shrinkage",
-                "Shrinkage",
-                None,
-                0,
-                1,
-                words={None: "none", "auto": "by Ledoit and Wolf's rule"},
-                help="From 0 to 1. It steadies the axes when there are few rows for the columns.",
-                sweep=(0.01, 0.1, 0.3, 0.5, 0.7, 0.9),
-            ),
+            SHRINKAGE,
         ),
         tasks=("classification",),
         build=_build_lda,

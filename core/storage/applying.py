@@ -1,5 +1,6 @@
 """Applying a saved recipe to another file, such as next month's."""
 
+from collections.abc import Container
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,14 +8,14 @@ from core.errors import FoldwiseError
 from core.phrases import listed, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.table_phase import step_title
-from core.recipe.recipe import Recipe
+from core.recipe.recipe import Recipe, Step
 from core.steps.catalog import STEPS
 from core.table.table import Table
 from core.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Fitting:
+class Applied:
     recipe: Recipe
     """As much of it as works on this file."""
     misfits: tuple[str, ...]
@@ -37,56 +38,68 @@ def unlike(recipe: Recipe, table: Table) -> list[str]:
     return said
 
 
-def fitted_to(workspace: Workspace, saved: Recipe) -> Fitting:
+def applied_to(workspace: Workspace, saved: Recipe) -> Applied:
     """Takes the recipe over a part at a time, and says what was left out. It changes nothing in the workspace."""
     for place in saved.places():
         STEPS[place.step.kind].resolve(place.step.params)
-    misfits, saved = unlike(saved, workspace.table), saved.but(seen={})
-    recipe = Recipe(read=workspace.recipe.read)
+    taking, saved = _Taking(workspace, unlike(saved, workspace.table)), saved.but(seen={})
+    if not taking.takes(None, **dict(saved)):
+        taking.table_part(saved)
+        taking.target_part(saved)
+        for number, step in enumerate(saved.steps, len(saved.table) + 1):
+            taking.step(number, step)
+    gone = [name for name in saved.read.columns if name not in taking.columns]
+    unread = [f"The recipe has reading options for {quoted(name)}, which the file lacks." for name in gone]
+    return Applied(taking.recipe, (*taking.misfits, *unread))
 
-    def taken(what: str | None, whole: bool = True, **changes: Any) -> bool:
-        nonlocal recipe
+
+class _Taking:
+    """A recipe that grows by whatever works on the workspace's file."""
+
+    def __init__(self, workspace: Workspace, misfits: list[str]) -> None:
+        self._workspace, self.misfits = workspace, misfits
+        self.recipe = Recipe(read=workspace.recipe.read)
+
+    @property
+    def columns(self) -> Container[str]:
+        return self._workspace.prepared_by(self.recipe).kinds
+
+    def takes(self, otherwise: str | None, fitted: bool = True, **changes: Any) -> bool:
+        """If the changes do not work, says `otherwise` and the reason. Unless `fitted`, they only have to split."""
         try:
-            changed = recipe.but(**changes)
-            (workspace.trial_of if whole else workspace.dataset_of)(changed)
+            changed = self.recipe.but(**changes)
+            (self._workspace.trial_of if fitted else self._workspace.dataset_of)(changed)
         except FoldwiseError as error:
-            misfits.extend([f"{what} {error}".strip()] if what is not None else [])
+            self.misfits += [] if otherwise is None else [f"{otherwise} {error}".strip()]
             return False
-        recipe = changed
+        self.recipe = changed
         return True
 
-    if not taken(None, **dict(saved)):
-        if not taken(None, read=saved.read):
-            taken("The reading options are left out.", read=saved.read)
+    def table_part(self, saved: Recipe) -> None:
+        self.takes("The reading options are left out.", read=saved.read)
         for step in saved.table:
-            if not taken("", False, table=(*recipe.table, step)):
-                recipe = recipe.but(table=(*recipe.table, step.but(enabled=False)))
+            if not self.takes("", False, table=(*self.recipe.table, step)):
+                self.recipe = self.recipe.but(table=(*self.recipe.table, step.but(enabled=False)))
         for name, role in saved.roles.items():
-            taken(f"The {role} role is left out.", False, roles=recipe.roles | {name: role})
-        recipe = recipe.but(also_features=saved.also_features, dismissed=saved.dismissed, cv=saved.cv)
-        if saved.target and taken("The target is left out.", False, target=saved.target, task=saved.task):
+            self.takes(f"The {role} role is left out.", False, roles=self.recipe.roles | {name: role})
+        self.recipe = self.recipe.but(also_features=saved.also_features, dismissed=saved.dismissed, cv=saved.cv)
+
+    def target_part(self, saved: Recipe) -> None:
+        if saved.target and self.takes("The target is left out.", False, target=saved.target, task=saved.task):
             for field in ("positive", "split", "auc_within", "model", "metric"):
-                taken(f"Its {field} is left out.", field in ("model", "metric"), **{field: getattr(saved, field)})
-            recipe = recipe.but(search=saved.search)
-        for number, step in enumerate(saved.steps, len(saved.table) + 1):
-            if taken(None, steps=(*recipe.steps, step)):
-                continue
-            gone = (
-                [n for n in step.columns if n not in workspace.prepared_by(recipe).kinds]
-                if isinstance(step.columns, tuple)
-                else []
-            )
-            rest = step.but(columns=tuple(name for name in step.columns if name not in gone)) if gone else step
-            if rest.columns and rest != step and taken(None, steps=(*recipe.steps, rest)):
-                misfits += [
-                    f"{step_title(number, step)} goes on without {quoted(name)}, which the file lacks." for name in gone
-                ]
-            elif not taken("", steps=(*recipe.steps, step)):
-                recipe = recipe.but(steps=(*recipe.steps, step.but(enabled=False)))
-    known = workspace.prepared_by(recipe).kinds
-    misfits += [
-        f"The recipe has reading options for {quoted(name)}, which the file lacks."
-        for name in saved.read.columns
-        if name not in known
-    ]
-    return Fitting(recipe, tuple(misfits))
+                self.takes(f"Its {field} is left out.", field in ("model", "metric"), **{field: getattr(saved, field)})
+            self.recipe = self.recipe.but(search=saved.search)
+
+    def step(self, number: int, step: Step) -> None:
+        """Whole, or without the columns that the file lacks, or else switched off."""
+        earlier = self.recipe.steps
+        if self.takes(None, steps=(*earlier, step)):
+            return
+        named = step.columns if isinstance(step.columns, tuple) else ()
+        gone = [name for name in named if name not in self.columns]
+        rest = tuple(name for name in named if name not in gone)
+        if gone and rest and self.takes(None, steps=(*earlier, step.but(columns=rest))):
+            title = step_title(number, step)
+            self.misfits += [f"{title} goes on without {quoted(name)}, which the file lacks." for name in gone]
+        elif not self.takes("", steps=(*earlier, step)):
+            self.recipe = self.recipe.but(steps=(*earlier, step.but(enabled=False)))

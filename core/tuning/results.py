@@ -1,6 +1,7 @@
 """A search's trials, finished or so far, and what they say."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from core.errors import FoldwiseError
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS, Spread
 from core.phrases import counted, figure, listed, quoted
+from core.pipeline.columns import all_unique
 from core.recipe.params import Number
 from core.recipe.recipe import Recipe
 from core.recipe.search import Range
@@ -58,6 +60,12 @@ class Searched:
             raise FoldwiseError(f"No candidate worked. {reason}")
         return max(self.finalists, key=lambda trial: METRICS[metric].merit(trial.scores[metric].mean))
 
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """What the pages call each path."""
+        names = all_unique((dial.label for dial in self.plan.dials.values()), ("Trial", "Rows", "Seconds"))
+        return dict(zip(self.plan.dials, names, strict=True))
+
     def show(self, path: str, value: Any) -> str:
         param = self.plan.dials[path].param
         return (
@@ -69,7 +77,7 @@ class Searched:
         )
 
     def described(self, params: Candidate) -> str:
-        return ", ".join(f"{path.removeprefix('model.')} = {self.show(path, value)}" for path, value in params.items())
+        return ", ".join(f"{self.labels[path]} = {self.show(path, value)}" for path, value in params.items())
 
     def sentence(self) -> str:
         best = self.best
@@ -88,7 +96,7 @@ class Searched:
             own = trial.scores[self.metric]
             return {
                 "Trial": trial.number,
-                **dict.fromkeys(self.plan.dials) | params,
+                **{label: params.get(path) for path, label in self.labels.items()},
                 METRICS[self.metric].label: own.mean,
                 "± spread": own.std,
                 "Rows": trial.rows,
@@ -125,7 +133,8 @@ class Searched:
         edges = [path for path, value in self.best.params.items() if is_number(value) and self._on_edge(path, value)]
         if not edges:
             return None
-        return f"The winner lies on the edge of the range of {listed(edges)}. A better value may lie beyond."
+        named = listed(self.labels[path] for path in edges)
+        return f"The winner lies on the edge of the range of {named}. A better value may lie beyond."
 
     def _on_edge(self, path: str, value: float) -> bool:
         param, axes = self.plan.dials[path].param, [space[path] for space in self.plan.spaces if path in space]

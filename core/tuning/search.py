@@ -168,3 +168,15 @@ class _Judge:
             return resample(rows, replace=False, random_state=self.plan.seed, n_samples=max(int(share * len(rows)), 1))
 
         return [(some(train), some(check)) for train, check in self._folds]
+
+
+def with_suited_search(dataset: Dataset, recipe: Recipe) -> Recipe:
+    """With its own search if that still suits its model, steps and target, and otherwise with the default space."""
+    search = recipe.search or Search()
+    for each in (search, search.but(space=()), search.but(space=(), metric=None)):
+        try:
+            found = planned(dataset, recipe.but(search=each))
+            return recipe.but(search=each.but(space=found.plan.spaces, metric=found.metric))
+        except FoldwiseError as error:
+            failure = error
+    raise failure

@@ -12,7 +12,7 @@ import pytest
 from core.errors import FoldwiseError
 from core.examples import EXAMPLES
 from core.recipe.recipe import Recipe
-from core.storage.applying import fitted_to, stamped
+from core.storage.applying import applied_to, stamped
 from core.storage.project import open_project, project_bytes
 from core.storage.shelf import Shelf
 from core.table.source import Source
@@ -116,14 +116,14 @@ def test_a_saved_recipe_on_next_months_file_names_the_columns_that_no_longer_fit
         steps=[step("scale", ["body_mass_g", "bill_depth_mm"]), step("power", ["flipper_length_mm"]), step("one_hot")],
         model={"kind": "knn"},
     )
-    assert fitted_to(worked(), saved).recipe == saved
+    assert applied_to(worked(), saved).recipe == saved
     rows = (
         raw_example("penguins")
         .drop(columns=["bill_depth_mm", "year"])
         .assign(flipper_length_mm=["long", "short"] * 172)
     )
     workspace = Workspace(Source("next.csv", rows.to_csv(index=False).encode()))
-    found = fitted_to(workspace, saved)
+    found = applied_to(workspace, saved)
     assert len(found.misfits) == 4
     for misfit, column in zip(
         found.misfits, ["bill_depth_mm", "year", "bill_depth_mm", "flipper_length_mm"], strict=True
@@ -133,7 +133,7 @@ def test_a_saved_recipe_on_next_months_file_names_the_columns_that_no_longer_fit
     assert (found.recipe.model, workspace.recipe) == (saved.model, recipe())
     workspace.commit(found.recipe)
     plain = worked()
-    assert fitted_to(workspace, stamped(plain.recipe, plain.dataset)).misfits == (
+    assert applied_to(workspace, stamped(plain.recipe, plain.dataset)).misfits == (
         "The recipe was saved with “bill_depth_mm” and “year”, which this file lacks.",
         "“flipper_length_mm” was numeric when the recipe was saved, and is categorical here.",
     )
