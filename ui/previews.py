@@ -8,7 +8,7 @@ from core.advice.worth import worth_of_choices
 from core.figures import before_after, plots, selection
 from core.figures.tables import derived_rows, rows_table
 from core.phrases import counted, joined, percent
-from core.pipeline.preview import MOST_COLUMNS, Preview, preview_step
+from core.pipeline.preview import MOST_COLUMNS, Preview, preview_selection, preview_step
 from core.pipeline.table_phase import dropped_rows
 from core.recipe.recipe import Recipe
 from core.steps._base import Stage, Topic
@@ -55,10 +55,11 @@ def step_preview(workspace: Workspace, recipe: Recipe, position: int, topic: Top
     step = recipe.steps[position]
     entry, upto = STEPS[step.kind], recipe.bare().but(steps=recipe.steps[: position + 1], model=None)
     run = computed if entry.slow else quickly
-    preview = run(f"preview:{topic}", "Preview", preview_step, workspace.dataset, upto, position)
+    work = preview_selection if topic == "select" else preview_step
+    preview = run(f"preview:{topic}", "Preview", work, workspace.dataset, upto, position)
     if preview is None:
         return
-    if not preview.changes:
+    if preview.idle:
         takes = joined(sort for sort in entry.sorts(entry.resolve(step.params)) if sort != "sparse")
         st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
         return

@@ -12,7 +12,9 @@ from core.jobs.runner import Job, Runner
 @st.cache_resource(show_spinner=False)
 def runner() -> Runner:
     """The server's workers. They are shared, but a job's result goes only to the session that holds the job."""
-    return Runner(warm=("core.evaluation.evaluate", "core.pipeline.preview"))
+    return Runner(
+        warm=("core.evaluation.evaluate", "core.pipeline.preview", "core.projection.fitted", "sklearn.manifold")
+    )
 
 
 @dataclass(frozen=True)

@@ -134,12 +134,7 @@ class Flow:
             if not isinstance(entry, Transform | TrainingRows | Sampler):
                 raise FoldwiseError('it runs before the split, so it belongs under "table" in the recipe.')
             params = entry.resolve(step.params)
-            if entry.tasks and self.setting.task not in entry.tasks:
-                raise FoldwiseError(
-                    f"it needs a target for {' or '.join(entry.tasks)}. Choose one, or remove the step."
-                )
-            if entry.extra:
-                entry.extra.check()
+            entry.check(self.setting.task)
             if isinstance(entry, Sampler):
                 return self._balanced(number, step, entry, params)
             takes = entry.sorts(params)

@@ -54,6 +54,8 @@ class Preview:
     columns: tuple[int, int]
     gaps: tuple[int, int]
     notes: tuple[str, ...]
+    idle: bool = False
+    """Whether the step found no column to work on."""
 
     @property
     def comparable(self) -> int:
@@ -70,6 +72,15 @@ class Preview:
 
 def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Progress = silent) -> Preview:
     """Of the step at this position among the recipe's steps, even if it is switched off."""
+    return _compare(*_before_and_after(dataset, recipe, position, progress))
+
+
+def preview_selection(dataset: Dataset, recipe: Recipe, position: int, progress: Progress = silent) -> Preview:
+    """The same without `changes`, for a step that only drops columns."""
+    return _compare(*_before_and_after(dataset, recipe, position, progress), most=0)
+
+
+def _before_and_after(dataset: Dataset, recipe: Recipe, position: int, progress: Progress) -> tuple[Flow, Flow]:
     progress(0.1, "Fitting the steps before it")
     step, earlier, chain = recipe.steps[position].but(enabled=True), recipe.steps[:position], training_chain(dataset)
     orders = order_columns(dataset, recipe.but(steps=(*earlier, step)))
@@ -80,14 +91,14 @@ def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Prog
     progress(0.4, "Fitting the step")
     after = chain.flows(dataset, orders, [*steps, (len(recipe.table) + position + 1, step)])[-1]
     progress(0.8, "Summing up")
-    return _compare(before, after)
+    return before, after
 
 
-def _compare(before: Flow, after: Flow) -> Preview:
+def _compare(before: Flow, after: Flow, most: int = MOST_COLUMNS) -> Preview:
     fitted, rows = after.steps[-1], (before.X.shape[0], after.X.shape[0])
     gaps_before, gaps_after = _gaps(before), _gaps(after)
     changes = {}
-    for name in sorted(fitted.inputs, key=lambda name: -gaps_before.get(name, 0))[:MOST_COLUMNS]:
+    for name in sorted(fitted.inputs, key=lambda name: -gaps_before.get(name, 0))[:most]:
         old = before.values(name)
         made = [output for output in fitted.outputs if name in after.columns.ancestors[output]][:MOST_COLUMNS]
         new = {output: after.values(output) for output in made}
@@ -98,19 +109,22 @@ def _compare(before: Flow, after: Flow) -> Preview:
                 shape_of(old, rows[0]), shape_of(new[made[0]], rows[0]), {}, sample, _altered(old, new[made[0]])
             )
         else:
-            means = {
-                output: float(each.mean())
-                for output, each in new.items()
-                if each.dtype.kind in "fiu" and output != name
-            }
-            changes[name] = Change(shape_of(old, rows[0]), None, means, sample)
+            numbers = {output: each for output, each in new.items() if each.dtype.kind in "fiu" and output != name}
+            changes[name] = Change(shape_of(old, rows[0]), None, _means(after, numbers), sample)
     notes = list(after.notes[len(before.notes) :])
     if before.named("sparse") and not set(fitted.inputs) & set(before.named("sparse")):
         notes.append("The sparse columns of a wide encoding are left as they are.")
     elif after.named("sparse"):
         notes.append("The output is wide, so it is kept sparse: only what is not zero takes memory.")
     gaps = sum(gaps_before.values()), sum(gaps_after.values())
-    return Preview(changes, fitted.learned(), rows, (len(before.sorts), len(after.sorts)), gaps, tuple(notes))
+    columns = len(before.sorts), len(after.sorts)
+    return Preview(changes, fitted.learned(), rows, columns, gaps, tuple(notes), not fitted.inputs)
+
+
+def _means(flow: Flow, columns: dict[str, pd.Series]) -> dict[str, float]:
+    if columns and flow.complete >= columns.keys() and isinstance(flow.X, pd.DataFrame):  # in one pass over the rows
+        return dict(zip(columns, flow.X[list(columns)].to_numpy(float).mean(axis=0).tolist(), strict=True))
+    return {name: float(each.mean()) for name, each in columns.items()}
 
 
 def _altered(old: pd.Series, new: pd.Series) -> int:

@@ -1,5 +1,6 @@
 """Views of the recipe's own projection steps, fitted on the training rows; and of two plain columns."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,9 +13,12 @@ from core.evaluation.evaluate import noting_warnings
 from core.phrases import listed
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
+from core.pipeline.frames import row_major
+from core.pipeline.table_phase import blaming, step_title
 from core.progress import Progress, silent
 from core.projection.space import MOST_DRAWN, Points, Projection, Rebuilt, remarks, sampled, space_of, trustworthiness
 from core.recipe.recipe import Recipe, Step
+from core.steps._base import Transform
 from core.steps.catalog import STEPS
 
 _MOST_AXES, _AXES_KEPT = 50, 10
@@ -37,31 +41,44 @@ def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = s
     most = min(_MOST_AXES, len(inputs), flow.X.shape[0])
     axes = {"pca": most, "svd": most, "lda": None, "kernel_pca": _AXES_KEPT}.get(step.kind)
     shown = step if step.kind == "umap" else step.but(params=step.params | {"n_components": axes})
-    with noting_warnings([]):
-        after = flow.then(None, shown)
-        fitted = after.steps[-1]
-        names = list(fitted.outputs[:_AXES_KEPT])
-        if not names or not np.isfinite(getattr(fitted.transformer, "explained_variance_ratio_", 0)).all():
-            raise FoldwiseError("The columns do not vary enough to be projected.")
-        training, held_out = (
-            _points(after, dataset, each, names) for each in (dataset.train[drawn], _held_out(dataset))
-        )
+    with noting_warnings([]), blaming(step_title(None, step)):
+        model, rename = _fitted(flow, shown, inputs)
+        space = _matrix(flow, dataset, dataset.train[drawn], inputs)
+        places = _placed(model, space, inputs)
+        names = [rename(axis) for axis in range(places.shape[1])]
+        training, others = Points(dataset.train[drawn], pd.DataFrame(places, columns=names)), _held_out(dataset)
+        places = _placed(model, _matrix(flow, dataset, others, inputs), inputs) if len(others) else places[:0]
+        held_out = Points(others, pd.DataFrame(places, columns=names))
+    if not names or not np.isfinite(getattr(model, "explained_variance_ratio_", 0)).all():
+        raise FoldwiseError("The columns do not vary enough to be projected.")
     progress(0.9, "Measuring the view")
-    space = _matrix(flow, dataset, training.rows, inputs)
-    model = fitted.transformer
     return Projection(
         training,
         len(dataset.train),
         trustworthiness(space, training.coordinates, seed),
         held_out,
         getattr(model, "explained_variance_ratio_", None),
-        _weights(step.kind, model, list(fitted.inputs), names),
+        _weights(step.kind, model, inputs, names),
         model.singular_values_ if step.kind == "svd" else None,
-        _rebuilt(model, space, list(fitted.inputs), step.params.get("n_components", 2))
-        if step.kind in ("pca", "svd")
-        else None,
+        _rebuilt(model, space, inputs, step.params.get("n_components", 2)) if step.kind in ("pca", "svd") else None,
         tuple(notes),
     )
+
+
+def _fitted(flow: Flow, step: Step, inputs: list[str]) -> tuple[Any, Callable[[int], str]]:
+    """The step's transformer, and its name for an axis. Unlike `Flow.then`, this does not place every row."""
+    entry, fitting = STEPS[step.kind], flow.fitting(inputs)
+    assert isinstance(entry, Transform) and entry.rename
+    rename = entry.rename
+    entry.check(flow.setting.task)
+    model = entry.build(entry.resolve(step.params), fitting)
+    model.fit(flow.X if fitting.X is None else row_major(fitting.X), flow.y)
+    return model, lambda axis: rename(str(axis), fitting)
+
+
+def _placed(model: Any, space: Any, columns: list[str]) -> np.ndarray:
+    rows = space if issparse(space) else pd.DataFrame(space, columns=columns)
+    return np.asarray(model.transform(rows))[:, :_AXES_KEPT]
 
 
 def two_columns(dataset: Dataset, recipe: Recipe, names: list[str], progress: Progress = silent) -> Projection:

@@ -21,6 +21,7 @@ from core.table.table import digest_of
 MOST_DRAWN = 4000
 MOST_JUDGED = 2000
 _UNSCALED_RATIO = 10
+_ROWS_FOR_SPREADS = 20_000
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ def trustworthiness(space: Any, coordinates: pd.DataFrame, seed: int) -> dict[in
 
 def remarks(flow: Flow) -> list[str]:
     """What a user should know of the input before trusting the picture."""
-    numbers = flow.X[flow.named("numeric")]
+    numbers = flow.X.iloc[:: len(flow.X) // _ROWS_FOR_SPREADS + 1][flow.named("numeric")]
     spreads = numbers.std()[numbers.nunique() > 2] if len(numbers) else pd.Series()
     notes = []
     if len(spreads) > 1 and spreads.max() > _UNSCALED_RATIO * spreads.median():

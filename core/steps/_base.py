@@ -130,6 +130,12 @@ class StepEntry(Entry):
     bakes: bool = False
     """Whether `build` itself learns from the rows, so that `train.py` must carry it to learn again in each fold."""
 
+    def check(self, task: Task | None) -> None:
+        if self.tasks and task not in self.tasks:
+            raise FoldwiseError(f"it needs a target for {' or '.join(self.tasks)}. Choose one, or remove the step.")
+        if self.extra:
+            self.extra.check()
+
     def sorts(self, params: Params) -> tuple[Sort, ...]:
         takes = self.takes(params) if callable(self.takes) else self.takes
         if any(param.applies(params) and params[param.name] in param.densifies for param in self.params):

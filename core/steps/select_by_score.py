@@ -29,6 +29,17 @@ def _uncorrelated(params: Params, fitting: Fitting) -> tuple[np.ndarray, pd.Data
     return scored(fitting, "correlation with an earlier column that is kept", closest, kept)
 
 
+def _f_of_classes(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
+    if X.size < 5_000_000:
+        return fs.f_classif(X.to_numpy(float), y)[0]
+    # The same from each class's mean and variance, where `f_classif` would copy the table four times.
+    classes = X.groupby(y)
+    sizes, means = classes.size().to_numpy(), classes.mean().to_numpy()
+    between = sizes @ (means - sizes @ means / len(y)) ** 2 / (len(sizes) - 1)
+    within = sizes @ classes.var(ddof=0).to_numpy() / (len(y) - len(sizes))
+    return np.where(np.ptp(means, axis=0) > 1e-12 * np.abs(means[0]), between, 0) / within
+
+
 def _univariate(params: Params, fitting: Fitting) -> tuple[np.ndarray, pd.DataFrame]:
     test, classes = params["score_func"], bool(fitting.setting.classes)
     if test == "chi2":
@@ -38,13 +49,13 @@ def _univariate(params: Params, fitting: Fitting) -> tuple[np.ndarray, pd.DataFr
             raise FoldwiseError(f"χ² needs values of 0 or more, but {quoted(negative[0])} has less. Scale by min-max.")
     information = fs.mutual_info_classif if classes else fs.mutual_info_regression
     tests: dict[str, tuple[str, Any]] = {
-        "f": ("F", fs.f_classif if classes else fs.f_regression),
+        "f": ("F", _f_of_classes if classes else fs.f_regression),
         "chi2": ("χ²", fs.chi2),
         "mutual_info": ("mutual information", partial(information, random_state=fitting.seed(params))),
     }
     title, function = tests[test]
     with np.errstate(all="ignore"):  # a constant column has no score
-        found = function(fitting.X.to_numpy(float), fitting.y)
+        found = function(fitting.X if function is _f_of_classes else fitting.X.to_numpy(float), fitting.y)
     scores = found[0] if isinstance(found, tuple) else found
     return scored(fitting, title, scores, top(scores, params["k"]))
 

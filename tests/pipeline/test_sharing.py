@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
+from sklearn.feature_selection import f_classif
 
 from core.pipeline.chain import training_chain
 from core.pipeline.fit import fit_steps
@@ -14,6 +15,7 @@ from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
 from core.pipeline.preview import preview_step
 from core.projection.fitted import project
+from core.steps.select_by_score import _f_of_classes
 from tests.support import prepared, read, recipe, step
 
 
@@ -42,6 +44,7 @@ def test_an_encoder_fitted_on_codes_is_the_one_that_the_library_fits_on_text(enc
     assert repr(vars(fitted.transformer)) == repr(vars(theirs))
 
 
+@pytest.mark.filterwarnings("ignore:Bins whose width")
 def test_the_pages_fit_each_step_once_and_let_go_with_the_dataset(penguins, monkeypatch):
     dataset, made = prepared(penguins, target="species", steps=[step("impute"), step("scale"), step("one_hot")])
     fitted, then = [], Flow.then
@@ -50,7 +53,7 @@ def test_the_pages_fit_each_step_once_and_let_go_with_the_dataset(penguins, monk
     preview_step(dataset, made, 1)
     preview_step(dataset, recipe(target="species", steps=[step("impute"), step("bin")]), 1)
     project(dataset, made, recipe(steps=[step("pca")]).steps[0])
-    assert fitted == ["impute", "scale", "one_hot", "bin", "pca"]
+    assert fitted == ["impute", "scale", "one_hot", "bin"]
 
     other = made.but(steps=[step("impute", strategy="median"), *made.steps[1:]])
     flow = training_chain(dataset).flow(dataset, other)
@@ -66,3 +69,14 @@ def test_a_long_frame_is_gathered_by_rows_unchanged():
     gathered = row_major(frame)
     assert gathered.to_numpy().flags.c_contiguous
     pd.testing.assert_frame_equal(gathered, frame.astype(float))
+
+
+@pytest.mark.filterwarnings("ignore::RuntimeWarning")
+def test_the_f_test_of_a_long_table_is_the_librarys():
+    random = np.random.default_rng(0)
+    y = random.integers(3, size=1_000_000)
+    X = pd.DataFrame(random.normal(size=(len(y), 4)) + np.outer(y, [0, 0.01, 1, 0])).assign(first=y == 0, same=0.1)
+    found = _f_of_classes(X.astype(float), y)
+    assert found[:4] == pytest.approx(f_classif(X.iloc[:, :4].to_numpy(), y)[0])
+    assert found[4] == np.inf
+    assert np.isnan(found[5])
