@@ -56,7 +56,7 @@ def main() -> None:
         (folder / "recipe.json").write_text(made.to_json())
         ours = ["-m", "foldwise", "fit", f"{name}/coupons.csv", "--recipe", f"{name}/recipe.json", "--out", name]
         theirs = ["-c", _PLAIN, f"{name}/coupons.csv", f"{name}/plain.pkl"]
-        times = side_by_side(lambda: _python(ours), lambda: _python(theirs), rounds=1)
+        times = side_by_side(lambda: _python(ours), lambda: _python(theirs))
     at_most("foldwise fit, against a plain scikit-learn script", times, 1.1)
 
 

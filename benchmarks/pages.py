@@ -74,7 +74,7 @@ def uploads(context: Any) -> None:
         for number in range(50):
             if number:
                 user.click("Open another table")
-            user.upload(f"table-{number}.csv", coupons_csv(60_000, number))
+            user.upload(f"table-{number}.csv", coupons_csv(60_000, number).replace(b"Date", b"Date%d" % number))
             sizes.append(server.memory_info().rss / 1e6)
     print("The server's megabytes after 10, 20, 30, 40 and 50 uploads:", *(f"{size:.0f}" for size in sizes[9::10]))
 

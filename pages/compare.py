@@ -18,7 +18,7 @@ from ui.navigation import link, next_step
 from ui.results import score_table
 from ui.state import edit, need_table, need_target, session
 from ui.text import remark, say
-from ui.widgets import pick, pick_many, sections
+from ui.widgets import button, pick, pick_many, sections
 
 _USUAL = (
     "logistic",
@@ -46,7 +46,7 @@ def offer(found: Comparison, metric: str, key: str) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = found.tried[pick("Go on with", working, key, width=300)].recipe
             label = "It is in the recipe" if chosen == recipe else "Put it in the recipe"
-            st.button(
+            button(
                 label, type="primary", disabled=chosen == recipe, on_click=edit, args=(lambda r: adopting(r, chosen),)
             )
     remark(*found.notes)
@@ -91,7 +91,7 @@ elif runs := {run.number: run for run in session().runs}:
     score_table(runs_table(list(runs.values()), metric_picker()), "The runs so far")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = runs[pick("Run", list(reversed(runs)), "compare:run", format_func=lambda n: runs[n].title, width=420)]
-        st.button(
+        button(
             "Bring its recipe back",
             disabled=run.recipe == workspace.recipe,
             on_click=edit,

@@ -13,6 +13,7 @@ from ui.navigation import next_step
 from ui.roles import positive_picker
 from ui.shell import contained
 from ui.state import edit, need_table, need_target, session, view
+from ui.widgets import button
 
 st.title("Decide")
 workspace, dataset = need_table(), need_target()
@@ -31,7 +32,7 @@ elif evaluation := evaluated(dataset, recipe):
         with st.container(horizontal=True, vertical_alignment="center"):
             held = evaluation.threshold
             label = f"{threshold:g} is in the recipe" if held == threshold else f"Use {threshold:g} as the threshold"
-            st.button(
+            button(
                 label,
                 type="primary",
                 disabled=held == threshold,
@@ -39,7 +40,7 @@ elif evaluation := evaluated(dataset, recipe):
                 args=(lambda _: recipe.with_threshold(threshold),),
             )
             if held is not None:
-                st.button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))
+                button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))
             st.caption("It then holds in every metric and chart, and in the pickle.")
         charts.pair(
             figures.matrix(tradeoff, threshold, target),

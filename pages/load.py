@@ -11,7 +11,7 @@ from ui import charts, opening, reading
 from ui.navigation import next_step
 from ui.state import edit, open_source, session, view, work_on
 from ui.text import code, refuse
-from ui.widgets import sections
+from ui.widgets import button, sections
 
 workspace, unread = session().workspace, session().unread
 
@@ -23,7 +23,7 @@ else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Load", width="stretch")
         if previous := session().previous:
-            st.button(f"Back to {code(previous.source.name)}", type="tertiary", on_click=work_on, args=(previous,))
+            button(f"Back to {code(previous.source.name)}", type="tertiary", on_click=work_on, args=(previous,))
         with st.popover("Open another table", icon=":material/folder_open:", key=f"another:{session().openings}"):
             st.caption("Another table starts a new recipe. You can come back to the present one.")
             opening.uploader()
@@ -38,7 +38,7 @@ if unread:
         with st.expander("Try other reading options"), st.container(horizontal=True, vertical_alignment="bottom"):
             retry = lambda options: open_source(unread.source, Recipe(read=options))  # noqa: E731
             reading.file_options(unread.options, retry, sheets, is_text, "unread")
-    st.button("Dismiss", on_click=setattr, args=(session(), "unread", None))
+    button("Dismiss", on_click=setattr, args=(session(), "unread", None))
 
 if workspace is None:
     opening.examples()

@@ -18,7 +18,7 @@ from ui.opening import taken
 from ui.results import score_table
 from ui.state import need_table, session
 from ui.text import code, prose, say
-from ui.widgets import kept, pick, sections
+from ui.widgets import held, kept, pick, sections
 
 _MOST_FIELDS = 120
 
@@ -54,8 +54,7 @@ if delivery and sections("score:section", "A file", "One row") == "A file":
     st.file_uploader(
         "New rows, in any format that Load takes. For one over 1 GB, use `foldwise predict`.",
         key=key,
-        on_change=uploaded,
-        args=(key,),
+        on_change=held("score upload", partial(uploaded, key)),
     )
     if (source := choices.get("scored file")) and (scored := computed("score", "Scoring", score_source, files, source)):
         with st.container(horizontal=True, vertical_alignment="center"):

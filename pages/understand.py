@@ -19,7 +19,7 @@ from ui.jobs import computed, is_small
 from ui.navigation import next_step
 from ui.state import edit, need_table, need_target, view
 from ui.text import remark, say
-from ui.widgets import pick, sections
+from ui.widgets import button, pick, sections
 
 st.title("Understand")
 workspace, dataset = need_table(), need_target()
@@ -68,7 +68,7 @@ elif evaluation := evaluated(dataset, recipe):
                 f"Averaged within each value of {quoted(column)}, ROC AUC is {shown(within.mean)} over "
                 f"{counted(within.groups, 'group')}. Skipped, for having one class only: {within.skipped:,}."
             )
-            st.button(
+            button(
                 "Make that a metric",
                 help="It then stands beside the others, and a search can go by it.",
                 disabled=not within.groups or recipe.auc_within == column,

@@ -16,6 +16,7 @@ from ui.navigation import PAGES
 from ui.shell import contained
 from ui.state import edit, session, view
 from ui.text import prose, remark, say
+from ui.widgets import button
 
 
 def findings(workspace: Workspace) -> list[Finding]:
@@ -72,8 +73,8 @@ def card(workspace: Workspace, finding: Finding) -> None:
             say(finding.message)
             with st.container(horizontal=True):
                 if finding.remedy:
-                    st.button(finding.remedy, key=f"fix:{key}", type="primary", on_click=edit, args=(finding.fixed,))
-                    st.button(
+                    button(finding.remedy, key=f"fix:{key}", type="primary", on_click=edit, args=(finding.fixed,))
+                    button(
                         "Try it",
                         key=f"try:{key}",
                         help="Cross-validates before and after, and changes nothing.",
@@ -81,7 +82,7 @@ def card(workspace: Workspace, finding: Finding) -> None:
                         args=({"advisor:trying": key},),
                     )
                 dismissed = (*workspace.recipe.dismissed, finding.key)
-                st.button(
+                button(
                     "Dismiss",
                     key=f"dismiss:{key}",
                     type="tertiary",
@@ -106,7 +107,7 @@ def dismissed(workspace: Workspace, found: list[Finding]) -> None:
             st.caption(prose(f"Dismissed: {finding.title.lower()} {listed(finding.columns)}"), width="content")
             rest = [key for key in workspace.recipe.dismissed if key != finding.key]
             bring_back = (lambda recipe, rest=rest: recipe.but(dismissed=rest),)
-            st.button(
+            button(
                 "Bring back",
                 key=f"back:{finding.key}:{finding.columns}",
                 type="tertiary",

@@ -15,7 +15,7 @@ from core.workspace import Workspace
 from ui.jobs import computed, is_small
 from ui.state import edit, need_table, session, view
 from ui.text import warn
-from ui.widgets import editing
+from ui.widgets import button, editing
 
 _MANY_FITS = ("leave_one_out", "bootstrap")
 
@@ -98,6 +98,4 @@ def warn_if_slow(dataset: Dataset, recipe: Recipe) -> None:
     if recipe.model and (warning := view(slowness, dataset, recipe)):
         warn(warning)
         sampled = recipe.model.but(sample=SAMPLE_ROWS)
-        st.button(
-            f"Train it on a sample of {SAMPLE_ROWS:,} rows", on_click=edit, args=(lambda r: r.but(model=sampled),)
-        )
+        button(f"Train it on a sample of {SAMPLE_ROWS:,} rows", on_click=edit, args=(lambda r: r.but(model=sampled),))

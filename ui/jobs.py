@@ -9,6 +9,7 @@ from core.table.table import digest_of
 from ui.state import identity, session, view
 from ui.tasks import Task, runner
 from ui.text import prose, refuse
+from ui.widgets import button
 
 if TYPE_CHECKING:
     from core.pipeline.dataset import Dataset
@@ -55,7 +56,7 @@ def computed(
                 refuse(task.job.error)
             else:
                 st.info(f"{title} was cancelled.", icon=":material/cancel:")
-        st.button(f"Run: {title}", key=f"start:{name}", type="primary", icon=":material/play_arrow:", on_click=start)
+        button(f"Run: {title}", key=f"start:{name}", type="primary", icon=":material/play_arrow:", on_click=start)
         if done and outdated and not unasked:
             st.warning("Outdated: this result is of an earlier recipe or setting.", icon=":material/history:")
             return done.job.result
@@ -81,4 +82,4 @@ def _progress(name: str, task: Task, more: Callable[[], None] | None) -> None:
         st.progress(task.job.share, prose(f"{task.title}: {task.job.doing}"))
         if more:
             more()
-        st.button("Cancel", key=f"cancel:{name}", on_click=task.job.cancel, icon=":material/stop_circle:")
+        button("Cancel", key=f"cancel:{name}", on_click=task.job.cancel, icon=":material/stop_circle:")

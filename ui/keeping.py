@@ -8,6 +8,7 @@ from core.phrases import figure
 from core.storage.shelf import Shelf
 from ui.state import Session, session
 from ui.tasks import Task, runner
+from ui.widgets import button
 
 _PARAMETER = "work"
 _GONE = "The work at this address has expired, was deleted, or was never kept on this server."
@@ -97,7 +98,7 @@ def own_data() -> None:
         st.caption("This server keeps nothing, so a refresh starts over. Save a project to go on later.")
     with st.popover("Delete my data", icon=":material/delete:", type="tertiary"):
         st.markdown("This deletes the table, its recipe and its results, and the tables opened before it in this tab.")
-        st.button("Delete for good", type="primary", on_click=_delete)
+        button("Delete for good", type="primary", on_click=_delete)
 
 
 def _delete() -> None:

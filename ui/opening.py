@@ -6,6 +6,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from core.examples import EXAMPLES, Example
 from core.table.source import Source
 from ui.state import open_source, session
+from ui.widgets import button
 
 _EXTENSIONS = "CSV, TSV or other delimited text (also gzipped or zipped), Excel or Parquet; or a saved project"
 
@@ -37,7 +38,7 @@ def examples() -> None:
     with st.grid(min_column_width=250, gap="small"):
         for example in EXAMPLES.values():
             with st.container(border=True, height="stretch", gap="xsmall"):
-                st.button(example.title, on_click=_open_example, args=(example,), width="stretch")
+                button(example.title, on_click=_open_example, args=(example,), width="stretch")
                 st.markdown(example.about)
                 st.caption(example.credit)
 

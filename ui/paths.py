@@ -13,7 +13,7 @@ from ui.jobs import computed, is_small
 from ui.model import validation_form
 from ui.state import edit
 from ui.text import remark
-from ui.widgets import kept, pick, switch
+from ui.widgets import button, kept, pick, switch
 
 
 def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
@@ -49,7 +49,7 @@ def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
             if recipe.model == model
             else f"Make {figure(path.alphas[chosen])} the recipe's model"
         )
-        st.button(
+        button(
             label, type="primary", disabled=recipe.model == model, on_click=edit, args=(lambda r: r.but(model=model),)
         )
 

@@ -21,7 +21,7 @@ from ui.forms import table_before
 from ui.jobs import computed, is_small, quickly
 from ui.state import edit, view
 from ui.text import remark, say
-from ui.widgets import pick, sections
+from ui.widgets import button, pick, sections
 
 
 def table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
@@ -102,4 +102,4 @@ def step_worth(workspace: Workspace, recipe: Recipe, position: int, topic: Topic
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = found.recipe(pick("Go on with", names, f"{topic}:alternative", width=340))
             done = chosen.steps == workspace.recipe.steps
-            st.button("Put it in the recipe", disabled=done, on_click=edit, args=(lambda r: r.but(steps=chosen.steps),))
+            button("Put it in the recipe", disabled=done, on_click=edit, args=(lambda r: r.but(steps=chosen.steps),))

@@ -11,8 +11,9 @@ from core.storage.applying import applied_to, stamped
 from core.storage.project import SUFFIX, project_bytes
 from core.workspace import Workspace
 from ui import keeping
-from ui.state import edit, session
+from ui.state import edit, need_table, session
 from ui.text import warn
+from ui.widgets import button
 
 
 def save_and_apply(workspace: Workspace) -> None:
@@ -41,18 +42,18 @@ def save_and_apply(workspace: Workspace) -> None:
         st.subheader("Apply a saved recipe")
         key = f"recipe upload:{session().openings}"
         st.file_uploader(
-            "A recipe.json, such as last month's", key=key, max_upload_size=20, on_change=_apply, args=(workspace, key)
+            "A recipe.json, such as last month's", key=key, max_upload_size=20, on_change=_apply, args=(key,)
         )
         _misfits()
 
 
-def _apply(workspace: Workspace, key: str) -> None:
+def _apply(key: str) -> None:
     now = session()
     if not (file := st.session_state[key]):
         return
     now.openings += 1
     try:
-        found = applied_to(workspace, Recipe.from_json(file.getvalue()))
+        found = applied_to(need_table(), Recipe.from_json(file.getvalue()))
     except FoldwiseError as error:
         now.refusal = f"{quoted(file.name)} was not applied. {error}"
         return
@@ -74,5 +75,5 @@ def _misfits() -> None:
         edit(lambda _: choices.pop("misfit").recipe)
 
     with st.container(horizontal=True):
-        st.button("Apply the rest", type="primary", on_click=apply_the_rest)
-        st.button("Leave it", on_click=choices.pop, args=("misfit",))
+        button("Apply the rest", type="primary", on_click=apply_the_rest)
+        button("Leave it", on_click=choices.pop, args=("misfit",))

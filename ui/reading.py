@@ -10,7 +10,7 @@ from core.table.notes import Note
 from core.table.options import Kind, ReadOptions
 from core.table.table import Table
 from ui.text import prose
-from ui.widgets import bound, pick
+from ui.widgets import bound, button, pick
 
 Change = Callable[[ReadOptions], None]
 
@@ -41,7 +41,7 @@ def notes(table: Table, options: ReadOptions, change: Change) -> None:
 
 def _fix(note: Note, options: ReadOptions, change: Change, key: str, **more: Any) -> None:
     if fix := note.fix:
-        st.button(fix.label, key=key, on_click=lambda: change(fix.applied_to(options)), **more)
+        button(fix.label, key=key, on_click=lambda: change(fix.applied_to(options)), **more)
 
 
 def file_options(options: ReadOptions, change: Change, sheets: tuple[str, ...], is_text: bool, key: str) -> None:
@@ -85,7 +85,7 @@ def file_options(options: ReadOptions, change: Change, sheets: tuple[str, ...], 
     if is_text:
         state = bound(f"{key}:long", options.skip_long_rows, lambda on: change(options.but(skip_long_rows=on)))
         st.toggle("Skip over-long rows", **state)
-    st.button(
+    button(
         "Back to automatic",
         key=f"{key}:reset",
         disabled=options == ReadOptions(),

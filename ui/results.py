@@ -22,7 +22,7 @@ from ui import charts, evaluating
 from ui.jobs import computed, is_small
 from ui.state import session
 from ui.text import remark, warn
-from ui.widgets import kept, pick, switch
+from ui.widgets import button, kept, pick, switch
 
 
 def metric_picker(evaluation: Evaluation) -> str:
@@ -52,9 +52,7 @@ def test_button(evaluation: Evaluation) -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         if evaluation.digest not in looks:
-            st.button(
-                "Show the test scores", icon=":material/visibility:", on_click=looks.add, args=(evaluation.digest,)
-            )
+            button("Show the test scores", icon=":material/visibility:", on_click=looks.add, args=(evaluation.digest,))
         st.caption(
             f"{counted(len(evaluation.test.predictions.rows), 'test row')}, looked at {counted(len(looks), 'time')}. "
             "Choose by cross-validation, and look last: a test that guides your choices is no longer fair."

@@ -14,7 +14,7 @@ from core.workspace import Workspace
 from ui.navigation import link
 from ui.state import edit, view
 from ui.text import remark, warn
-from ui.widgets import editing
+from ui.widgets import button, editing
 
 _ROLES: dict[Role, tuple[str, str]] = {
     "group": ("Group", "Rows of one group, such as one patient's, stay on one side of every split."),
@@ -123,7 +123,7 @@ def suggestion(workspace: Workspace) -> None:
             link("export", "Download the pipeline")
         elif offer.model:
             parts = [*(STEPS[step.kind].label for step in offer.steps), MODELS[offer.model.kind].label]
-            st.button(
+            button(
                 "Use the suggested recipe",
                 type="primary",
                 icon=":material/auto_fix_high:",

@@ -22,7 +22,7 @@ from ui.results import score_table
 from ui.state import edit, session, view
 from ui.tasks import Task, runner
 from ui.text import refuse, remark, say, warn
-from ui.widgets import kept, pick, pick_many, sections
+from ui.widgets import button, kept, pick, pick_many, sections
 
 
 def searched() -> Searched | None:
@@ -66,7 +66,7 @@ def search_panel(dataset: Dataset, recipe: Recipe) -> None:
         tasks.start("search", Task("Search", _digest(dataset, recipe), job, planned(dataset, recipe)))
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button(
+        button(
             "Start the search", type="secondary" if task else "primary", icon=":material/play_arrow:", on_click=start
         )
         say(ahead.sentence)
@@ -92,7 +92,7 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
             done = adopting(recipe, best.recipe) == recipe
             action = "The winner is in the recipe" if done else "Adopt the winner"
             adopt = (lambda _: adopting(recipe, best.recipe),)
-            st.button(action, type="primary", disabled=done or not present, on_click=edit, args=adopt)
+            button(action, type="primary", disabled=done or not present, on_click=edit, args=adopt)
             st.caption(OPTIMISTIC if present else "Outdated: the recipe has changed since. Search again, or undo.")
     warn(*filter(None, [found.edge_warning()]))
     failures, paths = found.failures(), list(found.plan.dials)

@@ -14,6 +14,7 @@ from ui.evaluating import headline, latest
 from ui.forms import step_form
 from ui.state import edit, session
 from ui.text import code, prose, refuse
+from ui.widgets import button
 
 
 def sidebar(workspace: Workspace) -> Any:
@@ -28,12 +29,8 @@ def sidebar(workspace: Workspace) -> Any:
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown("**Recipe**", width="stretch")
         history = workspace.history
-        st.button(
-            "Undo", icon=":material/undo:", type="tertiary", disabled=not history.can_undo, on_click=workspace.undo
-        )
-        st.button(
-            "Redo", icon=":material/redo:", type="tertiary", disabled=not history.can_redo, on_click=workspace.redo
-        )
+        button("Undo", icon=":material/undo:", type="tertiary", disabled=not history.can_undo, on_click=workspace.undo)
+        button("Redo", icon=":material/redo:", type="tertiary", disabled=not history.can_redo, on_click=workspace.redo)
     recipe = workspace.recipe
     with st.container(gap="xsmall"):
         for place in recipe.places():

@@ -59,6 +59,8 @@ class Session:
     saved: dict[str, object] = field(default_factory=dict)
     unsaved: str | None = None
     """Why the work could not be kept."""
+    handlers: dict[str, Callable[[], object]] = field(default_factory=dict)
+    """What each widget on the page does."""
 
 
 def session() -> Session:

@@ -14,7 +14,7 @@ from ui.forms import params_form, step_form
 from ui.previews import step_preview, step_worth, table_preview
 from ui.shell import contained
 from ui.state import edit, need_table, session
-from ui.widgets import bound, pick, toggle
+from ui.widgets import bound, button, pick, toggle
 
 _NEW = "new"
 
@@ -97,7 +97,7 @@ def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) 
             choices.pop(key, None)
             choices[f"{topic}:step"] = str(number)
 
-    st.button("Add to recipe", type="primary", icon=":material/add:", on_click=add, help=f"It will be step {number}.")
+    button("Add to recipe", type="primary", icon=":material/add:", on_click=add, help=f"It will be step {number}.")
     return tried, phase, position
 
 
@@ -119,7 +119,5 @@ def projection_step(kind: str) -> Step:
         return place.step.but(columns="all", enabled=True)
     step = Step(kind=kind, params=choices.get(key, {"n_components": 2} if kind == "pca" else {}))
     params_form(entry, step.params, "projection", lambda new: choices.update({key: new}))
-    st.button(
-        "Add to recipe", type="primary", icon=":material/add:", on_click=edit, args=(lambda r: with_step(r, step),)
-    )
+    button("Add to recipe", type="primary", icon=":material/add:", on_click=edit, args=(lambda r: with_step(r, step),))
     return step

@@ -1,6 +1,7 @@
 """Widgets that show a value held elsewhere. The recipe is the truth, so undo and a refused edit reset them."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any, TypeVar
 
 import streamlit as st
@@ -15,7 +16,23 @@ def bound(key: str, value: Any, on_change: Callable[[Any], object]) -> dict[str,
     """The arguments that make a widget show `value`, and pass what the user enters to `on_change`."""
     if key not in st.session_state or st.session_state[key] != value:
         st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+    return {"key": key, "on_change": held(key, lambda: on_change(st.session_state[key]))}
+
+
+def button(label: str, *, on_click: Callable[..., object], args: Sequence[Any] = (), **more: Any) -> None:
+    """Use it in place of `st.button` wherever there is a callback."""
+    st.button(label, on_click=held(more.get("key", label), partial(on_click, *args)), **more)
+
+
+def held(key: str, handler: Callable[[], object]) -> Callable[[], None]:
+    """Streamlit keeps every callback until the tab closes, and the tables with them. These go with the session."""
+    session().handlers[key] = handler
+    return partial(_handle, key)
+
+
+def _handle(key: str) -> None:
+    if handler := session().handlers.get(key):
+        handler()
 
 
 def editing(key: str, value: Any, change: Callable[[Recipe, Any], Recipe]) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import json
 from dataclasses import dataclass, replace
+from functools import cache, partial
 
 from core.advice.advisor import advise
 from core.advice.finding import Finding
@@ -10,7 +11,7 @@ from core.delivery.verify import Probe, verify
 from core.evaluation.comparison import adopting
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.metrics import chosen_metric
-from core.export.bundle import Bundle, Contents, build_bundle
+from core.export.bundle import Bundle, Contents, build_bundle, final_fit
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
@@ -46,13 +47,15 @@ def deliver(
     if recipe.search and searched is None:
         searched, start = search(dataset, recipe, part_of(progress, 0, 0.6, "Searching: ")), 0.6
         recipe = adopting(recipe, searched.best.recipe)
+    fitted = cache(partial(final_fit, dataset, recipe, contents))
     if dataset.target is None:
         evaluation = None
     elif not (evaluation and evaluation.shuffled and evaluation.digest == evaluation_digest(dataset, recipe)):
-        evaluation = evaluate(dataset, recipe, part_of(progress, start, 0.75), explain=True)
+        evaluation = evaluate(dataset, recipe, part_of(progress, start, 0.75), explain=True, meanwhile=fitted)
     if evaluation and searched:
         evaluation = replace(evaluation, notes=tuple(dict.fromkeys([*evaluation.notes, OPTIMISTIC])))
-    bundle = build_bundle(dataset, recipe, evaluation, progress, contents)
+    progress(0.8, "Fitting the pickle")
+    bundle = build_bundle(dataset, recipe, evaluation, progress, contents, fitted())
     assert bundle.fitted is not None
     progress(0.85, "Checking the pickle")
     verified = verify(bundle.pickled(), bundle.fitted, dataset, recipe, probe) if probe else None

@@ -1,6 +1,6 @@
 """Cross-validation on the training rows, and the holdout, each beside a baseline."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -152,8 +152,14 @@ def evaluation_digest(dataset: Dataset, recipe: Recipe) -> str:
     return digest_of(dataset.digest, (with_model(recipe, dataset) if dataset.target else recipe).bare().digest())
 
 
-def evaluate(dataset: Dataset, recipe: Recipe, progress: Progress = silent, explain: bool = False) -> Evaluation:
-    """With `explain`, the same fits also give the permutation importances."""
+def evaluate(
+    dataset: Dataset,
+    recipe: Recipe,
+    progress: Progress = silent,
+    explain: bool = False,
+    meanwhile: Callable[[], object] | None = None,
+) -> Evaluation:
+    """With `explain`, the same fits also give the permutation importances. For `meanwhile`, see `Pool.map`."""
     target, notes = dataset.needing_target(), list(dataset.notes)
     checked_model(recipe.model, target)
     folds, scheme = dataset.folds(recipe.cv, notes), in_effect(recipe.cv, dataset.structure).scheme
@@ -167,7 +173,7 @@ def evaluate(dataset: Dataset, recipe: Recipe, progress: Progress = silent, expl
         requests.append(Request(one, dataset.train, dataset.train, keep=True))
     if len(dataset.test):
         requests.append(Request(one, dataset.train, dataset.test, keep=True))
-    done = _run(dataset, requests, len(folds), progress)
+    done = _run(dataset, requests, len(folds), progress, meanwhile)
     notes += [note for each in done for note in each.notes]
     held_out = [(request.train, each.predictions) for request, each in zip(requests, done, strict=True)]
     outcomes = [_outcome(target, pair) for pair in held_out[len(folds) :]]
@@ -219,11 +225,13 @@ def fit_and_predict(
     return [predict(fit.estimator, fitter.transformed(rows), rows, dataset.needing_target()) for rows in on]
 
 
-def _run(dataset: Dataset, requests: list[Request], folds: int, progress: Progress) -> list[Attempt]:
+def _run(
+    dataset: Dataset, requests: list[Request], folds: int, progress: Progress, meanwhile: Callable[[], object] | None
+) -> list[Attempt]:
     done: dict[int, Attempt] = {}
     progress(0, f"Fold 1 of {folds}")
     with pool_for(dataset) as pool:
-        for position, (attempt,) in pool.map(attempts, requests):
+        for position, (attempt,) in pool.map(attempts, requests, meanwhile):
             if attempt.error:
                 raise FoldwiseError(attempt.error)
             done[position] = attempt

@@ -5,7 +5,7 @@ import io
 import json
 import pickle
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal
@@ -58,6 +58,9 @@ class Contents:
     rows: Literal["all", "train"] = "all"
     model: bool = True
 
+    def rows_of(self, dataset: Dataset) -> np.ndarray:
+        return dataset.train if self.rows == "train" else np.arange(dataset.table.rows)
+
 
 @dataclass(frozen=True)
 class Bundle:
@@ -100,8 +103,9 @@ def build_bundle(
     evaluation: Evaluation | None = None,
     progress: Progress = silent,
     contents: Contents | None = None,
+    fitted: Fitted | None = None,
 ) -> Bundle:
-    """Evaluate, unless `evaluation` already is of this data and recipe, then refit on all rows."""
+    """Evaluate, unless `evaluation` already is of this data and recipe, then refit, unless that is `fitted`."""
     if dataset.target is None:
         evaluation = None
     elif evaluation is None or evaluation.digest != evaluation_digest(dataset, recipe):
@@ -110,16 +114,14 @@ def build_bundle(
     contents = contents or Contents()
     predicts = contents.model and dataset.target is not None
     table, columns = dataset.table.as_read or dataset.table, dataset.table.traced(columns_taken(dataset, recipe))[0]
-    rows = dataset.train if contents.rows == "train" else np.arange(dataset.table.rows)
+    rows, fitted = contents.rows_of(dataset), fitted or final_fit(dataset, recipe, contents)
     notes = list(evaluation.notes if evaluation else dataset.notes)
-    with noting_warnings(notes):
-        fitted = fit_recipe(dataset, recipe, rows, predicts)
 
     extras = sorted({extra.package for _, step in recipe.active("steps") if (extra := STEPS[step.kind].extra)})
     notes += [f"This pickle also needs {name}, and the Python version that it was made with." for name in extras]
     code = usage(table, predicts)
     indented = "\n".join(f"    {line}".rstrip() for line in code.splitlines())
-    metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": notes}
+    metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": [*notes, *fitted.notes]}
     schema = Schema.of(table, columns).describing(dataset.table, rows, dataset.target)
     schema = schema if predicts else schema.but(outputs=fitted.columns)
     # As a block of code, in which no name is read as markup.
@@ -137,6 +139,13 @@ def build_bundle(
     }
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
     return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted)
+
+
+def final_fit(dataset: Dataset, recipe: Recipe, contents: Contents) -> Fitted:
+    warned: list[str] = []
+    with noting_warnings(warned):
+        fitted = fit_recipe(dataset, recipe, contents.rows_of(dataset), contents.model)
+    return replace(fitted, notes=(*warned, *fitted.notes))
 
 
 def pickled(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> bytes:

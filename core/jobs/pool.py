@@ -3,7 +3,7 @@
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
 from typing import Any, Self, TypeVar
 
 from core.errors import FoldwiseError
@@ -31,8 +31,13 @@ class Pool:
     def __exit__(self, *error: object) -> None:
         self._stack.close()
 
-    def map(self, function: Callable[[Any, Any], T], items: Sequence[Any]) -> Iterator[tuple[int, T]]:
-        """Each item's position and result, as they finish. Closing the iterator drops the rest."""
+    def map(
+        self, function: Callable[[Any, Any], T], items: Sequence[Any], meanwhile: Callable[[], object] | None = None
+    ) -> Iterator[tuple[int, T]]:
+        """Each item's position and result, as they finish. Closing the iterator drops the rest.
+
+        If the work goes to other cores, this process does `meanwhile` in place of waiting.
+        """
         if self._cluster:
             yield from self._cluster.map(function, items)
             return
@@ -46,7 +51,7 @@ class Pool:
             ahead = (self._spent - before) / done * (len(items) - done)
             self._heavy |= max(ahead, self._spent / 2) > WORTH_STARTING
         if done < len(items):
-            yield from _on_cores(function, self._shared, list(enumerate(items))[done:])
+            yield from _on_cores(function, self._shared, list(enumerate(items))[done:], meanwhile)
 
 
 def cores() -> int:
@@ -56,17 +61,25 @@ def cores() -> int:
     return cpu_count()
 
 
-def _on_cores(function: Callable[[Any, Any], T], shared: Any, items: list[tuple[int, Any]]) -> Iterator[tuple[int, T]]:
+def _on_cores(
+    function: Callable[[Any, Any], T], shared: Any, items: list[tuple[int, Any]], meanwhile: Callable[[], object] | None
+) -> Iterator[tuple[int, T]]:
     from concurrent.futures.process import BrokenProcessPool
 
     from joblib import Parallel, delayed
+    from threadpoolctl import threadpool_limits
 
     # No memory maps: a cancelled job would leave a user's rows behind in a temporary file.
     parallel = Parallel(cores(), return_as="generator_unordered", max_nbytes=None, batch_size=1)
+    calls = (delayed(_numbered)(position, function, shared, item) for position, item in items)
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*adjusting the input task iterator")  # said of work dropped on purpose
-            yield from parallel(delayed(_numbered)(position, function, shared, item) for position, item in items)
+            with closing(parallel(calls)) as results:
+                if meanwhile:
+                    with threadpool_limits(1):
+                        meanwhile()
+                yield from results
     except BrokenProcessPool as error:
         raise FoldwiseError(
             "A process ended in the middle of a fit, perhaps for lack of memory. Use fewer rows or a lighter model."

@@ -16,6 +16,7 @@ from core.pipeline.calibration import calibrated, raw_scores
 from core.pipeline.chain import Chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
+from core.pipeline.frames import row_major
 from core.pipeline.splits import inner_folds
 from core.pipeline.stages import finished, fit_model
 from core.pipeline.target import Target
@@ -76,7 +77,7 @@ class Fitter:
         assert self._latest
         key = rows.tobytes()
         if key not in self._transformed:
-            self._transformed[key] = self._latest.flow.transform(self.dataset, rows)
+            self._transformed[key] = row_major(self._latest.flow.transform(self.dataset, rows))
         return self._transformed[key]
 
     def _estimator(self, flow: Flow, model: Model, labelled_as: Target | None) -> tuple[Any, list[str]]:

@@ -1,15 +1,17 @@
+import gc
 import gzip
 import shutil
 import tracemalloc
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from core.errors import FoldwiseError
 from core.export import tally
-from core.export.score import Shipped, score_row, score_source
+from core.export.score import Scorer, Shipped, score_row, score_source
 from core.export.stream import score_path
 from core.table import pieces
 from core.table.source import Source
@@ -106,16 +108,23 @@ def test_a_streamed_file_scores_as_a_whole_one(bundle, name, tmp_path):
 
 
 def test_memory_does_not_grow_with_the_file(bundle, tmp_path, monkeypatch):
-    monkeypatch.setattr(pieces, "PIECE_BYTES", 80_000)
+    """What is alive as each piece comes up. The median passes over whatever the libraries set up once."""
+    monkeypatch.setattr(pieces, "PIECE_BYTES", size := 400_000)
     monkeypatch.setattr(tally, "MOST_JUDGED", 1000)
-    peaks, shipped = [], bundle.shipped
-    for rows in (4000, 12_000):
-        customers(rows).to_csv(path := tmp_path / "rows.csv", index=False)
-        tracemalloc.start()
-        assert "a sample of" in score_path(shipped, path, tmp_path / "out.parquet").verdict
-        peaks.append(tracemalloc.get_traced_memory()[1])
-        tracemalloc.stop()
-    assert peaks[1] < 1.4 * peaks[0]
+    customers(6000).assign(note=[f"{n} {'long ' * 100}" for n in range(6000)]).to_csv(path := tmp_path / "rows.csv")
+    alive, score, shipped = [], Scorer.score, bundle.shipped
+
+    def measuring(*given):
+        gc.collect()
+        alive.append(tracemalloc.get_traced_memory()[0] + pa.total_allocated_bytes())
+        return score(*given)
+
+    monkeypatch.setattr(Scorer, "score", measuring)
+    tracemalloc.start()
+    verdict = score_path(shipped, path, tmp_path / "out.parquet").verdict
+    tracemalloc.stop()
+    assert "a sample of" in verdict and len(alive) > 7
+    assert abs(np.median(np.diff(alive))) < size / 10
 
 
 @pytest.mark.parametrize(

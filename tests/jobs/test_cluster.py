@@ -7,14 +7,18 @@ import time
 import psutil
 import pytest
 
+from core.delivery.deliver import deliver
+from core.evaluation import engine
 from core.evaluation.engine import all_tried
 from core.evaluation.evaluate import evaluate
+from core.export import bundle
 from core.export.bundle import build_bundle
 from core.jobs import pool
 from core.jobs.runner import Runner
+from core.pipeline.fit import fit_recipe
 from core.tuning.search import search
 from foldwise.cli import main
-from tests.support import ROOT, example, prepared, raw_example, step
+from tests.support import ROOT, example, pipeline_of, prepared, raw_example, step
 
 SPACE = {"scale.method": ["standard", "minmax", "robust"], "model.C": [0.01, 0.1, 1]}
 
@@ -36,6 +40,15 @@ def test_other_cores_give_the_same_scores(monkeypatch):
     before = set(psutil.Process().children())
     assert all_tried(dataset, [made], folds)[0].cv("log_loss") == here
     assert len(set(psutil.Process().children()) - before) >= 2
+
+    alone = deliver(dataset, made).bundle
+    monkeypatch.setattr(engine, "HEAVY_ROWS", 0)  # now the final fit runs here, beside the folds
+    shares = []
+    monkeypatch.setattr(bundle, "fit_recipe", lambda *given: shares.append("final") or fit_recipe(*given))
+    beside = deliver(dataset, made, progress=lambda share, doing: shares.append(share)).bundle
+    assert shares[:2] == [0, "final"] and shares.count("final") == 1
+    assert beside.evaluation.cv("log_loss") == here
+    assert pipeline_of(beside)[-1].coef_ == pytest.approx(pipeline_of(alone)[-1].coef_)
 
 
 def test_a_cluster_does_the_work_survives_losing_a_worker_and_stops_on_cancel(monkeypatch, tmp_path):

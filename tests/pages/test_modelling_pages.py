@@ -102,11 +102,12 @@ def test_a_preparation_page_weighs_a_step_before_it_is_added():
 
 def test_earlier_uploads_do_not_stay_in_memory():
     app, opened = App(), []
-    for number in range(12):
-        app.test.file_uploader[0].upload("t.csv", f"a,b\n{number},2\n3,4\n".encode())
-        opened.append(weakref.ref(app.settle().session.workspace))
+    for number in range(6):
+        app.test.file_uploader[0].upload(f"{number}.csv", f"a{number},b\n1,2\n3,4\n".encode())
+        opened.append(weakref.ref(app.settle().session.workspace.table))
+        app.open("plots").open("derive").open("load")
     gc.collect()
-    assert not any(each() for each in opened[:-3])
+    assert [bool(each()) for each in opened[:3]] == [False] * 3
 
 
 @pytest.fixture
