@@ -9,7 +9,8 @@ import pandas as pd
 from core.evaluation.engine import Tried, all_tried, with_model
 from core.evaluation.evaluate import baseline_scores, shown
 from core.evaluation.metrics import METRICS, Scores, Spread
-from core.evaluation.significance import LEVEL, corrected_gap, holm, overlap
+from core.evaluation.significance import LEVEL, corrected_gap, overlap
+from core.explore.corrections import holm
 from core.models.catalog import MODELS
 from core.phrases import joined
 from core.pipeline.dataset import Dataset

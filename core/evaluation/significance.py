@@ -42,13 +42,3 @@ def corrected_gap(ours: Spread, theirs: Spread, metric: str, ratio: float) -> Ga
         return Gap(mean, mean, mean, float(abs(mean) < 1e-9))
     reach = error * stats.t.isf(LEVEL / 2, len(gains) - 1)
     return Gap(mean, mean - reach, mean + reach, float(2 * stats.t.sf(abs(mean) / error, len(gains) - 1)))
-
-
-def holm(p_values: Sequence[float]) -> np.ndarray:
-    """Adjusted for how many are known."""
-    from statsmodels.stats.multitest import multipletests
-
-    adjusted = np.array(p_values, dtype=float)
-    if (known := ~np.isnan(adjusted)).any():
-        adjusted[known] = multipletests(adjusted[known], method="holm")[1]
-    return adjusted

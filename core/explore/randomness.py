@@ -8,6 +8,7 @@ import pandas as pd
 
 from core.explore.association import measured, plottable
 from core.explore.contingency import contingency
+from core.explore.corrections import holm
 from core.explore.difference import difference, in_words
 from core.explore.levels import Levels
 from core.phrases import counted, listed, percent, quoted
@@ -62,15 +63,13 @@ def _contrasts(
     table: Table, chosen: np.ndarray, columns: list[str], as_levels: Collection[str], who: str, hedged: bool = True
 ) -> pd.DataFrame:
     """Welch's t-test and Cohen's d for numbers and dates; χ² and Cramér's V for categories."""
-    from statsmodels.stats.multitest import multipletests
-
     sides, rows = Levels(who, ("rest", "chosen"), chosen.astype(np.int32)), []
     for name in columns:
         other = measured(table, name, as_levels)
         test = _of_levels(sides, other) if isinstance(other, Levels) else _of_numbers(sides, other, table.kinds[name])
         rows += [(name, *test)] if test else []
     tests = pd.DataFrame(rows, columns=["column", "strength", "measure", "effect", "p", "finding"])
-    tests.insert(5, "corrected p", multipletests(tests["p"], method="holm")[1] if rows else [])
+    tests.insert(5, "corrected p", holm(tests["p"]))
     if hedged:
         tests["finding"] = tests["finding"].where(tests["corrected p"] < LEVEL, "No difference beyond chance")
     return tests.sort_values(["corrected p", "strength"], ascending=[True, False], ignore_index=True)

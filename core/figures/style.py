@@ -80,21 +80,23 @@ def small(values: Any) -> np.ndarray:
 
 def blank(x: str | None = None, y: str | None = None, *, height: int = 400, legend: str | None = None) -> go.Figure:
     """An empty figure. The titles are plain text."""
-    return styled(go.Figure(), height, legend).update_layout(
-        xaxis_title=x and text(x, 60), yaxis_title=y and text(y, 45)
-    )
+    titles = {"xaxis": x and text(x, 60), "yaxis": y and text(y, 45)}
+    axes = {name: {"automargin": True, "title": {"text": title}} for name, title in titles.items()}
+    return go.Figure(layout=_layout(height, legend) | axes)
 
 
 def styled(figure: go.Figure, height: int, legend: str | None = None) -> go.Figure:
-    figure.update_xaxes(automargin=True).update_yaxes(automargin=True)
-    return figure.update_layout(
-        height=height,
-        margin={"l": 10, "r": 10, "t": 34, "b": 10},
-        showlegend=legend is not None,
-        legend_itemsizing="constant",
-        legend_title_text=legend and text(legend, 24),
-        hoverlabel_namelength=-1,
-    )
+    return figure.update_xaxes(automargin=True).update_yaxes(automargin=True).update_layout(_layout(height, legend))
+
+
+def _layout(height: int, legend: str | None) -> dict[str, Any]:
+    return {
+        "height": height,
+        "margin": {"l": 10, "r": 10, "t": 34, "b": 10},
+        "showlegend": legend is not None,
+        "legend": {"itemsizing": "constant", "title": {"text": legend and text(legend, 24)}},
+        "hoverlabel": {"namelength": -1},
+    }
 
 
 def bars(names: Sequence[object], values: Any, title: str, *, colour: Any = BLUE, labels: Any = None) -> go.Figure:

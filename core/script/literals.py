@@ -140,7 +140,7 @@ class Writer:
             if isinstance(thing, BaseEstimator)
             else {n: getattr(thing, n) for n in defaults}
         )
-        changed = {name: given[name] for name, default in defaults.items() if repr(given[name]) != repr(default)}
+        changed = {name: given[name] for name, default in defaults.items() if not _same(given[name], default)}
         if (
             isinstance(thing, FunctionTransformer)
             and list(changed) == ["func"]
@@ -169,3 +169,8 @@ def _links(chain: Any) -> list[Any]:
 def _folded(links: list[Any]) -> tuple[Any, tuple[Any, ...]] | None:
     """The operation and the functions, if these links are those of `combined`."""
     return (links[2].args[0], links[1].args[1]) if links[0] is repeat and len(links) == 3 else None
+
+
+def _same(value: Any, default: Any) -> bool:
+    """The types go first, since an estimator's repr is slow."""
+    return type(value) is type(default) and repr(value) == repr(default)

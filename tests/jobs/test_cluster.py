@@ -111,19 +111,6 @@ def test_a_scheduler_that_is_not_there_is_a_clear_error(tmp_path, monkeypatch, c
     with socket.socket() as ours:  # held, so that the port is nobody else's, and never listening
         ours.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
-        assert (
-            main(
-                [
-                    "fit",
-                    str(tmp_path / "wine.csv"),
-                    "--target",
-                    "cultivar",
-                    "--out",
-                    str(tmp_path),
-                    "--scheduler",
-                    address,
-                ]
-            )
-            == 2
-        )
+        fit = ["fit", str(tmp_path / "wine.csv"), "--target", "cultivar", "--out", str(tmp_path)]
+        assert main([*fit, "--scheduler", address]) == 2
     assert f"The Dask scheduler at “{address}” does not answer" in capsys.readouterr().err

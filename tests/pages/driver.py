@@ -2,12 +2,16 @@
 
 from pathlib import Path
 
+from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
 import app  # noqa: F401  (loaded outside a script run, as under a server)
 from core.workspace import Workspace
 from ui.navigation import PAGES
 from ui.state import Session
+
+# The app has no custom components, and each AppTest would search every installed package for some.
+BidiComponentManager.discover_and_register_components = lambda *given, **named: None
 
 
 class App:

@@ -147,7 +147,7 @@ def test_steps_are_searched_swapped_and_switched_and_a_failure_does_not_end_it()
 
 def test_an_edge_is_pointed_out_and_each_metric_names_its_winner():
     found = search(*wine(search={"space": {"model.C": [0.0001, 0.001, 0.01]}}))
-    assert "model.C" in found.edge_warning()
+    assert "“C”" in found.edge_warning()
     assert search(*wine(search={"space": {"model.C": [0.001, 3, 1e9]}, "metric": "accuracy"})).edge_warning() is None
     assert found.winners().set_index("Metric").loc["Log loss", "Parameters"] == "C = 0.01"
 
