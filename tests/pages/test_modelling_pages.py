@@ -1,8 +1,10 @@
 import gc
+import io
 import os
 import random
 import weakref
 
+import pandas as pd
 import pytest
 import streamlit as st
 
@@ -89,6 +91,26 @@ def test_a_search_is_edited_run_adopted_and_shipped_and_new_rows_are_scored():
     assert b'"best_params"' in app.session.tasks.result("export").bundle.files["metrics.json"]
     app.open("score").test.file_uploader[0].upload("new.csv", raw_example("breast_cancer").head(40).to_csv().encode())
     assert app.settle().test.dataframe[0].value["prediction"][0] == "M"
+
+
+def test_nested_cross_validation_and_the_transformed_table_run_when_asked():
+    app = cancer().open("tune").set("text_input", "C", "0.01, 1").tab("tune:section", "Nested cross-validation")
+    assert not app.test.dataframe
+    app.set("number_input", "Outer folds", 3).click("Run: Nested cross-validation")
+    assert len(app.test.dataframe[-1].value) == 3
+
+    app.open("export").tab("export:section", "Tables").click("Run: Transforming the table")
+    table = pd.read_csv(io.BytesIO(app.session.tasks.result("table")))
+    assert len(table) == 569
+    assert table.loc[table["split"] == "training", "mean radius"].mean() == pytest.approx(0, abs=1e-6)
+
+
+def test_a_model_that_would_take_long_says_so_and_offers_a_sample():
+    rows = "".join(f"{number % 97},{number % 2}\n" for number in range(51_000))
+    app = App(Source("long.csv", f"x,y\n{rows}".encode()), recipe(target="y", model={"kind": "svm"})).open("evaluate")
+    assert "grows with the square" in app.text
+    assert app.click("Train it on a sample of 10,000 rows").recipe.model.sample == 10_000
+    assert "grows with the square" not in app.text
 
 
 def test_a_preparation_page_weighs_a_step_before_it_is_added():
