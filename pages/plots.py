@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from core.explore.association import plottable, ranked
+from core.explore.association import first_to_show, plottable, ranked
 from core.explore.groups import group_summary
 from core.figures import plots, relations
 from core.figures.two_numbers import MATRIX_COLUMNS, scatter_matrix
@@ -33,12 +33,13 @@ target, classes = workspace.dataset.target, workspace.class_columns
 aim = target.name if target else None
 names = plottable(table) or table.names()
 others = [name for name in names if name != aim] or names
+features = [name for name in others if name not in workspace.recipe.roles] or others
 numbers = [name for name in table.names("numeric") if name not in classes]
 section = sections("plots:section", "One or two columns", "Against the target", "Many columns", "Group summaries")
 
 if section == "One or two columns":
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        column = pick("Column", table.names(), "plot:column", others[0], width=260)
+        column = pick("Column", table.names(), "plot:column", first_to_show(table, features), width=260)
         against = pick_or_none(
             "Against", [name for name in names if name != column], "plot:against", aim, "Nothing", width=260
         )
@@ -97,7 +98,7 @@ elif section == "Many columns":
 
 else:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        grouping = next((name for name in others if table.kinds[name] != "numeric"), others[0])
+        grouping = first_to_show(table, features, levels=True)
         by = pick("For each level of", table.names(), "groups:by", grouping, width=300)
         level = None
         if target and target.classes:

@@ -10,6 +10,7 @@ from core.evaluation.dependence import partial_dependence
 from core.evaluation.evaluate import evaluate, shown
 from core.evaluation.importance import MOST_COLUMNS
 from core.evaluation.metrics import score
+from core.explore.association import first_to_show
 from core.figures import understanding as figures
 from core.figures.tables import beside_rows
 from core.phrases import counted, quoted
@@ -35,7 +36,13 @@ if section == "Importance":
         charts.show(view(figures.importance, shuffled, metric), "importance")
 elif section == "Coefficients":
     if found := run("coefficients", "Coefficients", coefficients, dataset, plain):
-        name = pick("For", list(found.tables), "understand:class", width=240, disabled=len(found.tables) == 1)
+        name = pick(
+            "For the class" if target.classes else "For",
+            list(found.tables),
+            "understand:class",
+            width=240,
+            disabled=len(found.tables) == 1,
+        )
         charts.show(figures.coefficients(found.tables[name], found.note), "coefficients")
         charts.table(found.tables[name], "Every coefficient")
 elif section == "Partial dependence":
@@ -55,7 +62,7 @@ elif evaluation := evaluated(dataset, recipe):
     else:
         names = [name for name in dataset.table.names() if name != target.name] or [target.name]
         with st.container(horizontal=True, wrap=False):
-            usual = next((name for name in names if dataset.table.kinds[name] in ("categorical", "boolean")), None)
+            usual = first_to_show(dataset.table, names, levels=True)
             column, metric = (
                 pick("For each level of", names, "understand:segment", usual, width=260),
                 metric_picker(),

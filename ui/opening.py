@@ -9,6 +9,7 @@ from ui.state import open_source, session
 from ui.widgets import button
 
 _EXTENSIONS = "CSV, TSV or other delimited text (also gzipped or zipped), Excel or Parquet; or a saved project"
+_FIRST = "churn"  # the walk-through starts with it
 
 
 def taken(key: str) -> Source | None:
@@ -36,7 +37,7 @@ def uploader() -> None:
 def examples() -> None:
     st.markdown("Or try an example:")
     with st.grid(min_column_width=250, gap="small"):
-        for example in EXAMPLES.values():
+        for example in sorted(EXAMPLES.values(), key=lambda each: each.key != _FIRST):
             with st.container(border=True, height="stretch", gap="xsmall"):
                 button(example.title, on_click=_open_example, args=(example,), width="stretch")
                 st.markdown(example.about)

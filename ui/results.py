@@ -1,6 +1,6 @@
 """An evaluation's sections."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import pandas as pd
 import streamlit as st
@@ -29,9 +29,10 @@ def metric_picker(evaluation: Evaluation) -> str:
     return evaluating.metric_picker(evaluation.metrics)
 
 
-def score_table(table: pd.DataFrame, alt: str, **more: object) -> None:
+def score_table(table: pd.DataFrame, alt: str, *, but: Sequence[str] = (), **more: object) -> None:
+    """Numbers have three decimals, `but` for those columns."""
     number = st.column_config.NumberColumn(format="%.3f")
-    scores = [name for name, column in table.items() if column.dtype.kind == "f"]
+    scores = [name for name, column in table.items() if column.dtype.kind == "f" and name not in but]
     charts.table(table, alt, column_config=dict.fromkeys(scores, number), **more)  # type: ignore[arg-type]
 
 

@@ -16,7 +16,7 @@ from ui.state import edit, view
 from ui.text import remark, warn
 from ui.widgets import button, editing
 
-_ROLES: dict[Role, tuple[str, str]] = {
+ROLES: dict[Role, tuple[str, str]] = {
     "group": ("Group", "Rows of one group, such as one patient's, stay on one side of every split."),
     "time": ("Time", "Models train on earlier rows, and are judged on later ones."),
     "id": ("Ids", "Names of rows. They are not features."),
@@ -89,7 +89,7 @@ def _target_sources(workspace: Workspace, sources: list[str]) -> None:
 def role_pickers(workspace: Workspace) -> None:
     table, recipe = workspace.prepared, workspace.recipe
     with st.expander("Other roles: group, time, ids, ignored columns", type="compact"), st.container(horizontal=True):
-        for role, (label, help_text) in _ROLES.items():
+        for role, (label, help_text) in ROLES.items():
             names = table.names("datetime", "numeric") if role == "time" else table.names()
 
             def assigned(recipe: Recipe, chosen: Any, role: Role = role) -> Recipe:

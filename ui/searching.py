@@ -99,7 +99,8 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
     offered = ["Trials", *["Heat map"] * (len(paths) > 1), "Parallel coordinates", "Best so far", "Other metrics"]
     section = sections("tune:results", *offered, *["Failed"] * bool(len(failures)))
     if section == "Trials":
-        charts.table(table := found.table(), "Every trial, the best first; a click on a heading sorts it")
+        table, why = found.table(), "Every trial, the best first; a click on a heading sorts it"
+        score_table(table, why, but=list(found.labels.values()))
         charts.download(table, "trials")
     elif section == "Heat map":
         paths.sort(key=lambda path: not found.plan.dials[path].numeric)

@@ -6,12 +6,14 @@ import streamlit as st
 
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS
-from core.models.catalog import MODELS, chosen_model
+from core.models.catalog import MODELS, chosen_model, model_settings
+from core.phrases import listed
 from core.recipe.recipe import Phase, Place, Recipe, Step
 from core.steps.catalog import STEPS, summary
 from core.workspace import Workspace
 from ui.evaluating import headline, latest
 from ui.forms import step_form
+from ui.roles import ROLES
 from ui.state import edit, session
 from ui.text import code, prose, refuse
 from ui.widgets import button
@@ -33,6 +35,9 @@ def sidebar(workspace: Workspace) -> Any:
         button("Redo", icon=":material/redo:", type="tertiary", disabled=not history.can_redo, on_click=workspace.redo)
     recipe = workspace.recipe
     with st.container(gap="xsmall"):
+        for role, (label, _) in ROLES.items():
+            if names := recipe.with_role(role):
+                st.caption(prose(f"{label}: {listed(names, most=3)}"))
         for place in recipe.places():
             _step(workspace, place)
         if not recipe.table and not recipe.steps:
@@ -43,8 +48,8 @@ def sidebar(workspace: Workspace) -> Any:
         if target:
             model = chosen_model(recipe.model, target.task)
             st.markdown(f"Model: {MODELS[model.kind].label}")
-            if extras := model.model_dump(exclude={"kind", "params"}, exclude_none=True):
-                st.caption(", ".join(f"{name} {value}" for name, value in extras.items()))
+            if settings := model_settings(model):
+                st.caption(prose(", ".join(settings)))
     return badge
 
 

@@ -15,7 +15,7 @@ from core.evaluation.importance import Shuffled, shuffled_scores
 from core.evaluation.metrics import Scores, Spread, score
 from core.evaluation.predictions import Predictions, predict
 from core.jobs.pool import Pool
-from core.models.catalog import MODELS, chosen_model
+from core.models.catalog import MODELS, chosen_model, ensemble_size
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import Fitter, family
 from core.pipeline.splits import Fold
@@ -157,11 +157,9 @@ def _batches(recipes: Sequence[Recipe], size: int) -> list[list[int]]:
     by_steps: dict[str, dict[str, list[tuple[int, int]]]] = {}
     for position, recipe in enumerate(recipes):
         model = recipe.model if recipe.model and recipe.model.kind in MODELS else None
-        members = MODELS[model.kind].members if model else None
-        count: Any = model.params.get(members, MODELS[model.kind].param(members).default) if model and members else 0
         alike = by_steps.setdefault(recipe.model_dump_json(include={"steps"}), {})
         key = family(model).model_dump_json() if model else ""
-        alike.setdefault(key, []).append((-count if isinstance(count, int) else 0, position))
+        alike.setdefault(key, []).append((-ensemble_size(model) if model else 0, position))
     families = [[position for _, position in sorted(each)] for alike in by_steps.values() for each in alike.values()]
     return [[i for each in families[at : at + size] for i in each] for at in range(0, len(families), size)]
 

@@ -8,7 +8,7 @@ import pandas as pd
 from core.evaluation.curves import Curve, precision_recall_curves, roc_curves
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import METRICS, Spread
-from core.models.catalog import MODELS, chosen_model
+from core.models.catalog import MODELS, chosen_model, model_settings
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 
@@ -35,8 +35,7 @@ def recorded(runs: Sequence[Run], evaluation: Evaluation, recipe: Recipe) -> lis
         return list(runs)
     target, pooled = evaluation.target, evaluation.out_of_fold()
     model = chosen_model(recipe.model, target.task)
-    settings = model.params | model.model_dump(exclude={"kind", "params"}, exclude_none=True)
-    named = ", ".join([MODELS[model.kind].label, *(f"{name} {value}" for name, value in settings.items())])
+    named = ", ".join([MODELS[model.kind].label, *model_settings(model)])
     curves = {"roc": roc_curves, "precision_recall": precision_recall_curves} if target.classes else {}
     run = Run(
         runs[-1].number + 1 if runs else 1,

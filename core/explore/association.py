@@ -9,7 +9,7 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.explore.contingency import contingency
 from core.explore.difference import difference
-from core.explore.levels import Levels, levels_of
+from core.explore.levels import MOST_LEVELS, Levels, levels_of
 from core.explore.scatter import Pairs
 from core.phrases import counted
 from core.table.table import Table
@@ -19,6 +19,17 @@ Measured = np.ndarray | Levels
 
 def plottable(table: Table) -> list[str]:
     return table.names("numeric", "categorical", "boolean", "datetime")
+
+
+def first_to_show(table: Table, names: Sequence[str], levels: bool = False) -> str:
+    """The column that a view opens on: not one of ids or the like, and with `levels` one of categories if any."""
+
+    def suits(name: str) -> bool:
+        if table.kinds[name] in ("numeric", "datetime"):
+            return not levels
+        return 1 < len(table.frame[name].cat.categories) <= MOST_LEVELS
+
+    return next(filter(suits, names), None) or (first_to_show(table, names) if levels else names[0])
 
 
 def measured(table: Table, name: str, as_levels: Collection[str] = ()) -> Measured:

@@ -108,7 +108,8 @@ def bars(names: Sequence[object], values: Any, title: str, *, colour: Any = BLUE
         orientation="h",
         marker_color=colour,
         text=labels,
-        textposition="auto",
+        textposition=np.where(np.asarray(values) == 0, "outside", "auto"),  # or a bar of no length has no label
+        textangle=0,
         cliponaxis=False,
         hovertext=texts(names, 80),
         hovertemplate="%{hovertext}: %{x:,.4~f}<extra></extra>",

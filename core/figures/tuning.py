@@ -68,7 +68,7 @@ def heat_map(found: Searched, across: str, up: str) -> Chart:
 
 def parallel_coordinates(found: Searched) -> Chart:
     about = METRICS[found.metric]
-    trials = sorted(_widest_round(found), key=lambda trial: about.merit(trial.scores[found.metric].mean))
+    trials = sorted(_widest_round(found), key=lambda t: (about.merit(t.scores[found.metric].mean), -t.number))
     trials = [trials[i] for i in np.unique(np.linspace(0, len(trials) - 1, _MOST_LINES, dtype=int))]
     scores = np.array([trial.scores[found.metric].mean for trial in trials])
     if np.isnan(scores).all():
@@ -82,7 +82,7 @@ def parallel_coordinates(found: Searched) -> Chart:
         line = (
             {"color": RED, "width": 3.5}
             if rank == len(trials)
-            else {"color": faded(BLUE, 0.08 + 0.6 * (rank / len(trials)) ** 3), "width": 1.5}
+            else {"color": faded(BLUE, 0.2 + 0.6 * (rank / len(trials)) ** 3), "width": 1.5}
         )
         hover = text(f"{shown(scores[rank - 1])}: {found.described(trial.params)}", 80)
         drawn.add_scatter(
@@ -101,7 +101,7 @@ def parallel_coordinates(found: Searched) -> Chart:
                 font_size=11,
             )
     drawn.update_xaxes(
-        **ticks([*(found.labels[path] for path in axes), about.label]), range=[-0.4, len(axes) + 0.15]
+        **ticks([*(found.labels[path] for path in axes), about.label]), range=[-0.4, len(axes) + 0.15], side="top"
     ).update_yaxes(visible=False)
     return Chart(
         drawn,

@@ -87,8 +87,8 @@ def segments(table: pd.DataFrame, column: str, metric: str, overall: float) -> C
     if not np.isnan(overall):
         drawn.add_vline(overall, line=GUIDE)
     judged = table[(table["rows"] >= 10) & table["score"].notna()]
-    if judged.empty:
-        return Chart(drawn, f"No segment of {quoted(column)} has enough rows for this metric.", table)
+    if len(judged) < 2:
+        return Chart(drawn, f"Too few segments of {quoted(column)} have enough rows to compare by this metric.", table)
     worst = judged.loc[(about.sign * judged["score"]).idxmin()]
     sentence = (
         f"Of these segments with 10 rows or more, the model does worst on "

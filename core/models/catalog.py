@@ -25,3 +25,19 @@ def chosen_model(model: Model | None, task: Task) -> Model:
         raise FoldwiseError(f"{entry.label} cannot do {task}. Change the task, or choose among: {others}.")
     entry.resolve(model.params)
     return model
+
+
+def ensemble_size(model: Model) -> int:
+    """Its members, if a smaller ensemble is the start of a larger one; otherwise 1."""
+    entry = MODELS[model.kind]
+    size = model.params.get(entry.members, entry.param(entry.members).default) if entry.members else 1
+    return size if isinstance(size, int) else 1
+
+
+def model_settings(model: Model) -> list[str]:
+    """What the recipe sets, in the forms' words."""
+    entry = MODELS[model.kind]
+    params, more = entry.resolve(model.params), model.model_dump(exclude={"kind", "params"}, exclude_none=True)
+    own = [entry.param(name) for name in model.params]
+    named = [f"{param.label} = {param.show(params[param.name])}" for param in own if param.applies(params)]
+    return [*named, *(f"{name.capitalize()} = {value}" for name, value in more.items())]

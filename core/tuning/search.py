@@ -13,6 +13,7 @@ from core.evaluation.engine import each_tried, pool_for
 from core.evaluation.metrics import METRICS, chosen_metric, metrics_for
 from core.evaluation.timing import Timing, timing
 from core.jobs.pool import WORTH_STARTING, Pool, cores
+from core.models.catalog import chosen_model, ensemble_size
 from core.phrases import counted, duration
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import family
@@ -56,8 +57,13 @@ def estimate(dataset: Dataset, recipe: Recipe, pace: Timing | None = None) -> Es
     plan, pace = planned(dataset, recipe).plan, pace or timing(dataset, recipe)
     recipes, folds = _rehearsed(dataset, recipe, plan), len(dataset.folds(comparable(recipe.cv), []))
     steps = {(each.model_dump_json(include={"steps"}), share) for each, share in recipes}
-    models = {(each.but(model=each.model and family(each.model)).digest(), share) for each, share in recipes}
-    seconds = folds * (pace.steps * sum(share for _, share in steps) + pace.model * sum(share for _, share in models))
+    task, work = dataset.needing_target().task, dict[tuple[str, float], float]()
+    for each, share in recipes:  # of ensembles that differ only in size, the largest alone is fitted
+        model = each.model or chosen_model(None, task)
+        key = each.but(model=family(model)).digest(), share
+        work[key] = max(work.get(key, 0), share * ensemble_size(model))
+    fits = sum(work.values()) / ensemble_size(chosen_model(recipe.model, task))
+    seconds = folds * (pace.steps * sum(share for _, share in steps) + pace.model * fits)
     seconds = min(seconds, seconds / cores() + WORTH_STARTING, plan.search.seconds or np.inf)
     exact = plan.search.kind in ("grid", "random")
     return Estimate(len({each.digest() for each, _ in recipes}), len(recipes) * folds, seconds, exact)

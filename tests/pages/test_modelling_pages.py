@@ -72,6 +72,9 @@ def test_the_advisor_fixes_dismisses_and_remembers():
     )
     assert "This score may be too good" in app.text
     assert app.open("advisor").click("Ignore it").recipe.roles == {"exit_survey": "ignore"}
+    assert "Ignore: `exit_survey`" in [each.value for each in app.test.sidebar.caption]
+    assert app.open("plots").widget("selectbox", "Column").value == "plan"  # and not the ids, which come first
+    app.open("advisor")
     as_it_is, fixed = (each.value for each in app.click("Try it").test.main.metric)
     assert fixed < "0.8" < as_it_is
     assert app.click("Dismiss").recipe.dismissed == ("group_overlap:customer_id",)

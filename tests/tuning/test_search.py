@@ -8,6 +8,7 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 from core.errors import FoldwiseError
 from core.evaluation.engine import all_tried
 from core.evaluation.evaluate import fit_and_predict
+from core.evaluation.timing import Timing
 from core.figures import tuning as figures
 from core.models.catalog import MODELS
 from core.pipeline.flow import Flow
@@ -191,3 +192,21 @@ def test_typed_values():
     for wrong in ("10 to 1", "1,000", "big", ""):
         with pytest.raises(FoldwiseError):
             parsed(wrong, dial)
+
+
+def test_among_ties_the_chart_marks_the_winner():
+    dataset, made = cancer([1])
+    found = search(dataset, made.but(search={"space": {"model.gamma": [1e5, 1e6]}}, cv={"folds": 2}))
+    first, second = sorted(found.trials, key=lambda trial: trial.number)
+    assert first.scores["accuracy"].mean == second.scores["accuracy"].mean
+    assert found.described(first.params) in figures.parallel_coordinates(found).sentence
+
+
+def test_the_estimate_counts_the_trees_of_the_largest_forest_alone():
+    dataset, made = cancer([1])
+
+    def seconds(*trees):
+        forest = made.but(model={"kind": "forest"}, search={"space": {"model.n_estimators": list(trees)}})
+        return estimate(dataset, forest, Timing(0, 0.001)).seconds
+
+    assert seconds(10, 200) == pytest.approx(seconds(200)) == pytest.approx(4 * seconds(50))
