@@ -55,7 +55,7 @@ def main() -> None:
 
     from skrub import TableReport
 
-    times = side_by_side(lambda: ours(data), lambda: TableReport(pd.read_csv(io.BytesIO(data)), verbose=0).html(), 2)
+    times = side_by_side(lambda: ours(data), lambda: TableReport(pd.read_csv(io.BytesIO(data)), verbose=0).html(), 5)
     report("The same, against read_csv and skrub's TableReport", times, 3)
 
 

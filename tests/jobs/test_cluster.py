@@ -2,7 +2,10 @@
 
 import os
 import socket
+import subprocess
+import sys
 import time
+from contextlib import contextmanager
 
 import psutil
 import pytest
@@ -14,6 +17,7 @@ from core.evaluation.evaluate import evaluate
 from core.export import bundle
 from core.export.bundle import build_bundle
 from core.jobs import pool
+from core.jobs.processes import end_children
 from core.jobs.runner import Runner
 from core.pipeline.fit import fit_recipe
 from core.tuning.search import search
@@ -51,22 +55,31 @@ def test_other_cores_give_the_same_scores(monkeypatch):
     assert pipeline_of(beside)[-1].coef_ == pytest.approx(pipeline_of(alone)[-1].coef_)
 
 
+@contextmanager
+def documented_cluster(folder):
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    address, environment = f"tcp://127.0.0.1:{port}", {**os.environ, "DASK_TEMPORARY_DIRECTORY": str(folder)}
+    started = [
+        subprocess.Popen([sys.executable, "-m", "foldwise", *command, "--host", "127.0.0.1"], cwd=ROOT, env=environment)
+        for command in (["scheduler", "--port", str(port)], ["worker", address, "--processes", "2"])
+    ]
+    try:
+        yield address
+    finally:
+        for process in started:
+            end_children(process.pid, and_itself=True)
+            process.wait()
+
+
 def test_a_cluster_does_the_work_survives_losing_a_worker_and_stops_on_cancel(monkeypatch, tmp_path):
     distributed = pytest.importorskip("distributed", reason="needs the dask extra")
     dataset, made = wine(search={"space": SPACE})
     local, bundle = search(dataset, made), build_bundle(dataset, made)
-    monkeypatch.setenv("PYTHONPATH", str(ROOT))
-    settings = {
-        "host": "127.0.0.1",
-        "processes": True,
-        "dashboard_address": None,
-        "scheduler_kwargs": {"dashboard_address": "127.0.0.1:0"},
-    }
-    with (
-        distributed.LocalCluster(n_workers=2, threads_per_worker=1, silence_logs=50, **settings) as cluster,
-        cluster.get_client() as client,
-    ):
-        monkeypatch.setenv("FOLDWISE_SCHEDULER", cluster.scheduler_address)
+    with documented_cluster(tmp_path) as address, distributed.Client(address, timeout=60) as client:
+        client.wait_for_workers(2, timeout=60)
+        monkeypatch.setenv("FOLDWISE_SCHEDULER", address)
         with monkeypatch.context() as patched:
             patched.setattr("core.evaluation.engine.Fitter", None)  # so no fold can be fitted in this process
             assert evaluate(dataset, made).to_data() == bundle.evaluation.to_data()
