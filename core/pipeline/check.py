@@ -8,8 +8,9 @@ import numpy as np
 
 from core.pipeline.chain import SPARE, Chain
 from core.pipeline.dataset import Dataset
+from core.pipeline.fitted_step import FittedStep
 from core.pipeline.fitter import checked_model
-from core.pipeline.flow import FittedStep, Flow
+from core.pipeline.flow import Flow
 from core.pipeline.stages import finished
 from core.recipe.recipe import Recipe
 from core.steps._base import Sort

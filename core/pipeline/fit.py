@@ -6,8 +6,8 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from core.pipeline.dataset import Dataset
+from core.pipeline.fitted_step import FittedStep
 from core.pipeline.fitter import Fitter
-from core.pipeline.flow import FittedStep
 from core.pipeline.stages import finished, fit_model, fit_steps, order_columns
 from core.recipe.recipe import Recipe
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 from operator import itemgetter, methodcaller
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from core.parts import calling, chained
 from core.phrases import listed
 from core.pipeline.columns import Columns, all_unique, unique
 from core.pipeline.dataset import Dataset
+from core.pipeline.fitted_step import FittedStep
 from core.pipeline.frames import coded
 from core.pipeline.splits import Structure, inner_folds
 from core.pipeline.table_phase import blaming, step_title
@@ -27,30 +28,6 @@ from core.steps._base import Fitting, Sampler, Setting, Sort, TrainingRows, Tran
 from core.steps.catalog import STEPS
 
 DEFAULT_MOST_LEVELS = 50
-
-
-@dataclass(frozen=True)
-class FittedStep:
-    number: int | None
-    """None for a default step."""
-    step: Step
-    inputs: tuple[str, ...] = ()
-    """Empty if the step found no column to work on."""
-    outputs: tuple[str, ...] = ()
-    transformer: Any = None
-    records: tuple[pd.DataFrame, ...] = ()
-    needed: bool = True
-    """False for a default step that changes nothing in the training rows, and only guards against new ones."""
-    given: Mapping[str, Sort] = field(default_factory=dict, repr=False)
-    """The columns that there were before it."""
-    place: Literal["frame", "block", "matrix"] = "frame"
-    """Whether it worked within the frame, made a sparse block, or worked on the merged matrix."""
-
-    def learned(self) -> pd.DataFrame:
-        entry = STEPS[self.step.kind]
-        if self.inputs and isinstance(entry, Transform) and entry.learned:
-            return entry.learned(self.transformer, self.inputs)
-        return pd.concat(self.records, ignore_index=True) if self.records else pd.DataFrame()
 
 
 @dataclass(frozen=True)
@@ -141,16 +118,21 @@ class Flow:
             if sparse.issparse(self.X) and "sparse" not in takes:
                 raise FoldwiseError("it comes after a step on sparse columns, which it cannot take. Move it up.")
             inputs = self.columns.select(step, takes)
-            fitted = FittedStep(number, step, tuple(inputs))
             if not inputs:
-                return replace(self, steps=(*self.steps, fitted))
-            flow = self.filled(inputs) if entry.needs_complete else self
-            fitted = replace(fitted, given=flow.sorts)
+                return replace(self, steps=(*self.steps, FittedStep(number, step)))
+            flow, inputs = self.ready_for(inputs) if entry.needs_complete else (self, inputs)
+            fitted = FittedStep(number, step, tuple(inputs), given=flow.sorts)
             if isinstance(entry, TrainingRows):
                 return flow._resampled(fitted, entry, params)
             if any(self.sorts[name] == "sparse" for name in inputs):
                 return flow.merged()._on_matrix(fitted, entry, params)
             return flow._on_frame(fitted, entry, params)
+
+    def ready_for(self, inputs: list[str]) -> tuple["Flow", list[str]]:
+        """Filled, and the inputs in the step's order: filling moves columns, and a whole frame goes as it lies."""
+        flow = self.filled(inputs)
+        whole = isinstance(flow.X, pd.DataFrame) and set(inputs) == set(flow.X.columns)
+        return flow, list(flow.X.columns) if whole else inputs
 
     def filled(self, columns: Iterable[str]) -> "Flow":
         """With a default step that fills whatever gaps these numeric columns have or may have."""

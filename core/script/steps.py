@@ -13,10 +13,12 @@ from sklearn.preprocessing import FunctionTransformer
 from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings
 from core.models.catalog import MODELS
+from core.parts import calling
 from core.pipeline.check import on_trial, some_rows
 from core.pipeline.columns import unique
 from core.pipeline.dataset import Dataset
-from core.pipeline.flow import FittedStep, Flow
+from core.pipeline.fitted_step import FittedStep
+from core.pipeline.flow import Flow
 from core.pipeline.stages import finished, in_running_order, order_columns, sampled_rows, unfitted
 from core.recipe.recipe import Model, Recipe
 from core.script import kit
@@ -61,13 +63,12 @@ def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled
         inputs = (
             [] if isinstance(entry, Sampler) else flow.columns.select(step, entry.sorts(entry.resolve(step.params)))
         )
-        flow = flow.filled(inputs) if entry.needs_complete else flow
+        ready, inputs = flow.ready_for(inputs) if entry.needs_complete else (flow, inputs)
         if isinstance(entry, Transform) and entry.only_drops:
-            flow = replace(
-                flow, steps=(*flow.steps, FittedStep(number, step, tuple(inputs), tuple(inputs), given=flow.sorts))
-            )
+            kept = FittedStep(number, step, tuple(inputs), tuple(inputs), given=ready.sorts)
+            flow = replace(ready, steps=(*ready.steps, kept))
             continue
-        if isinstance(entry, Transform | Sampler) and not entry.bakes and _adapts(flow, entry, step.params, inputs):
+        if isinstance(entry, Transform | Sampler) and not entry.bakes and _adapts(ready, entry, step.params, inputs):
             adapting.add(number)
         counts_classes = entry.inner_folds or (isinstance(entry, Sampler) and entry.synthesises)
         if (counts_classes and few_of_a_class) or (entry.inner_folds and governs_inner_folds(dataset, recipe)):
@@ -96,6 +97,7 @@ class _Parts:
     def __init__(self, compiled: _Compiled, dataset: Dataset, write: Writer, governed: bool) -> None:
         self._governed = governed
         self._compiled, self._dataset, self._write = compiled, dataset, write
+        self._clashing = any(each.numbered for each in compiled.steps)
         self._unsure: set[str] = set()
         """The columns that a fold may lack."""
         self._waiting: list[FittedStep] = []
@@ -129,19 +131,27 @@ class _Parts:
         elif fitted.place == "matrix":
             yield from self._on_matrix(fitted)
         elif isinstance(entry, Transform):
-            named = (each for each in later if each.number and not isinstance(each.step.columns, str))
-            more: dict[str, Any] = {}
-            if entry.rename and any(set(each.inputs) & (set(fitted.outputs) - set(fitted.inputs)) for each in named):
-                more["rename"] = entry.rename
-            if entry.cross_fit and self._governed:
-                more["cross_fit"] = entry.cross_fit
-            if carried or more:
-                build = entry.build if carried else Code(f"lambda params, rows: {write(fitted.transformer)}")
-                yield write.call(kit.Learned, build, params, self._columns(fitted), **more)
-            elif entry.kind == "drop_columns":
-                yield write.call(kit.on, self._columns(fitted), "drop")
-            else:
-                yield write.call(kit.on, self._columns(fitted), fitted.transformer)
+            aside = {name: f"(aside) {name}" for name in fitted.numbered}
+            back = fitted.numbered | {other: name for name, other in aside.items()}
+            yield from [write.call(calling, "rename", columns=aside)] if aside else []
+            yield self._on_frame(fitted, entry, carried, later)
+            yield from [write.call(calling, "rename", columns=back)] if aside else []
+
+    def _on_frame(self, fitted: FittedStep, entry: Transform, carried: bool, later: list[FittedStep]) -> Code:
+        write, made = self._write, set(fitted.outputs) - set(fitted.inputs)
+        named = (each for each in later if each.number and not isinstance(each.step.columns, str))
+        more: dict[str, Any] = {}
+        if entry.rename and (self._clashing or any(made.intersection(each.inputs) for each in named)):
+            more["rename"] = entry.rename
+        if entry.cross_fit and self._governed:
+            more["cross_fit"] = entry.cross_fit
+        if carried or more:
+            build = entry.build if carried else Code(f"lambda params, rows: {write(fitted.transformer)}")
+            return write.call(kit.Learned, build, entry.resolve(fitted.step.params), self._columns(fitted), **more)
+        if entry.kind == "drop_columns":
+            return write.call(kit.on, self._columns(fitted), "drop")
+        served = later[0] if fitted.number is None and later and _out_of_turn(later[0]) else fitted
+        return write.call(kit.on, self._columns(served), fitted.transformer)
 
     def _on_matrix(self, fitted: FittedStep) -> Iterator[Code]:
         """A fold's vocabulary sets the matrix's width, so columns count from where the wide ones start."""
@@ -193,6 +203,13 @@ class _Parts:
         exact = [name for name in fitted.inputs if source_of[name] not in sources]
         either = [*(re.escape(name) + "(?:[=:].*)?" for name in sources), *map(re.escape, exact)]
         return self._write.call(make_column_selector, f"(?s)^(?:{'|'.join(either)})$")
+
+
+def _out_of_turn(fitted: FittedStep) -> bool:
+    """Whether filling some of its columns has moved them. Filling them all keeps the order in which it takes them."""
+    chosen = set(fitted.inputs)
+    as_they_lie = tuple(name for name in fitted.given if name in chosen)
+    return fitted.place == "frame" and as_they_lie not in ((), fitted.inputs)
 
 
 def _stems(name: str) -> list[str]:

@@ -163,17 +163,35 @@ pickle.dump(found, sys.stdout.buffer)
             assert_same_predictions(found[kind], predictions)
 
 
-def test_steps_that_name_what_earlier_steps_made(tmp_path, monkeypatch):
-    steps = [
-        step("one_hot", ["colour"]),
-        step("scale", ["colour", "size"]),
-        step("pca", ["size", "age"]),
-        step("drop_columns", ["PC2"]),
-    ]
-    roles = dict.fromkeys(["label", "big", "day", "paid", "remark"], "ignore")
-    assert_all_agree(
-        TABLE, ROWS, recipe(target="amount", roles=roles, steps=steps, cv={"folds": 2}), tmp_path, monkeypatch
-    )
+AWKWARD = {
+    "steps name what earlier steps made": {
+        "steps": [
+            step("one_hot", ["colour"]),
+            step("scale", ["colour", "size"]),
+            step("pca", ["size", "age"]),
+            step("drop_columns", ["PC2"]),
+        ]
+    },
+    "a default fill moves columns before a step that goes by their order": {
+        "steps": [step("one_hot"), step("select_forest", n_estimators=5)]
+    },
+    "a date is encoded beside its parts": {"table": [step("date_parts", column="day", parts=["year", "weekday"])]},
+    "two steps give their axes the same names": {
+        "steps": [
+            step("one_hot", ["colour"]),
+            step("pca", ["size", "age"], n_components=1),
+            step("pca", ["colour", "weight"], n_components=2),
+            step("drop_columns", ["PC2"]),
+        ]
+    },
+}
+
+
+@pytest.mark.parametrize("case", AWKWARD)
+def test_they_agree_where(case, tmp_path, monkeypatch):
+    roles = dict.fromkeys(["label", "big", "paid", "remark"], "ignore")
+    made = recipe(target="amount", roles=roles, cv={"folds": 2}, **AWKWARD[case])
+    assert_all_agree(TABLE, ROWS, made, tmp_path, monkeypatch)
 
 
 def test_the_script_runs_without_foldwise_and_a_files_text_stays_text(tmp_path):

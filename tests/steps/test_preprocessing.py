@@ -17,7 +17,7 @@ from core.pipeline.options import compare_scalers, encoding_widths
 from core.pipeline.preview import preview_step
 from core.pipeline.suggest import kept_sparse, suggested
 from core.recipe.recipe import Step
-from tests.support import bundle_of, pipeline_of, read, recipe, step, transformed
+from tests.support import bundle_of, pipeline_of, prepared, read, recipe, step, transformed
 
 X = [(1, -1, 2), (2, 0, 0), (0, 1, -1)]
 T = [(-3, -1, 4)]
@@ -298,3 +298,10 @@ def test_comparing_scalers_leaves_out_the_one_that_cannot_apply():
     shapes = compare_scalers(dataset_of(read(frame_of([-3, 0, 1, 2, 50]).assign(n=1)), recipe()), "c0")
     assert [name for name, shape in shapes.items() if shape is None] == ["Box-Cox"]
     assert (shapes["Robust"].box.median, shapes["Min-max"].box.drawn.max()) == (0, 1)
+
+
+def test_what_a_step_learned_is_under_the_right_column_after_a_default_fill():
+    rows = pd.DataFrame({"low": np.arange(40) / 40, "high": np.arange(40) + 1000.5, "y": np.arange(40) % 7 / 3})
+    dataset, made = prepared(read(rows), target="y", steps=[step("impute", ["low"]), step("bin")])
+    edges = fit_recipe(dataset, made, dataset.train).steps[-1].learned().set_index("column")["edges between them"]
+    assert edges["low"].startswith("0.") and edges["high"].startswith("10")
