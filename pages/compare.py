@@ -38,6 +38,8 @@ workspace, dataset = need_table(), need_target()
 recipe, target = fitted_part(dataset, workspace.recipe), dataset.needing_target()
 work = partial(computed, unasked=is_small(dataset), outdated=False)
 section = sections("compare:section", "Models", *["Imbalance"] * bool(target.classes), "Runs so far")
+if workspace.recipe.threshold is not None and section != "Runs so far":
+    remark(f"Here each cuts at the usual threshold, since {workspace.recipe.threshold:g} suits only one model.")
 
 
 def offer(found: Comparison, metric: str, key: str) -> None:
@@ -71,8 +73,8 @@ if section == "Models":
             found.table(metric), "Each model's mean, spread and time, and its gap to the best", height="content"
         )
         remark(
-            "All run on the same folds and steps. Gaps are judged by the corrected resampled t-test, "
-            "adjusted by Holm's method."
+            "All run on the same folds and steps. The recipe's model keeps its settings, and the others have their "
+            "defaults. Gaps are judged by the corrected resampled t-test, adjusted by Holm's method."
         )
 elif section == "Imbalance":
     say(majority_sentence(dataset))

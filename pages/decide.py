@@ -25,23 +25,24 @@ elif evaluation := evaluated(dataset, recipe):
     form, result = st.columns([1, 3], gap="medium")
     with form, st.container(border=True):
         positive_picker(target)
-        rule, share = rule_form(evaluation)
+        rule = rule_form(evaluation, recipe.threshold_rule)
     with result, contained():
-        tradeoff = view(out_of_fold_tradeoff, evaluation, share)
-        threshold = slider(tradeoff, rule)
+        tradeoff = view(out_of_fold_tradeoff, evaluation, rule.share)
+        held = evaluation.threshold
+        threshold = slider(tradeoff, rule, held if recipe.threshold_rule == rule else None)
         with st.container(horizontal=True, vertical_alignment="center"):
-            held = evaluation.threshold
-            label = f"{threshold:g} is in the recipe" if held == threshold else f"Use {threshold:g} as the threshold"
+            done = held == threshold and recipe.threshold_rule == rule
+            label = f"{threshold:g} is in the recipe" if done else f"Use {threshold:g} as the threshold"
             button(
                 label,
                 type="primary",
-                disabled=held == threshold,
+                disabled=done,
                 on_click=edit,
-                args=(lambda _: recipe.with_threshold(threshold),),
+                args=(lambda _: recipe.with_threshold(threshold).but(threshold_rule=rule),),
             )
             if held is not None:
                 button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))
-            st.caption("It then holds in every metric and chart, and in the pickle.")
+            st.caption("It then holds in this recipe's metrics and charts, and in the pickle.")
         charts.pair(
             figures.matrix(tradeoff, threshold, target),
             "decision",
@@ -50,7 +51,7 @@ elif evaluation := evaluated(dataset, recipe):
         )
         judged = {"Out of fold (optimistic)": tradeoff}
         if evaluation.test and held == threshold and evaluation.digest in session().test_looks:
-            judged["Test (fair)"] = Tradeoff.of(evaluation.test.predictions, target, share)
+            judged["Test (fair)"] = Tradeoff.of(evaluation.test.predictions, target, rule.share)
         results.score_table(figures.outcomes(judged, rule, threshold), "What the threshold gives")
         if evaluation.folds[0].predictions.probabilities and skews_probabilities(recipe):
             st.caption(
@@ -60,5 +61,5 @@ elif evaluation := evaluated(dataset, recipe):
         if held == threshold:
             results.test_button(evaluation)
         elif evaluation.test:
-            st.caption("Once the threshold is in the recipe, the test rows can give its fair scores.")
+            st.caption("Once this threshold is in the recipe, the test rows can give its fair scores.")
 next_step("export", "download the pipeline")

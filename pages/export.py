@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.delivery.tables import Format, predictions_file, transformed_file
+from core.evaluation.thresholds import threshold_sentence
 from core.phrases import counted, listed
 from core.script.train import train_script
 from ui import advice
@@ -49,6 +50,7 @@ if delivery := delivered(workspace, contents):
     )
     if bundle.evaluation and contents.model:
         say(bundle.evaluation.verdict(headline(recipe, bundle.evaluation.metrics)))
+        remark(*filter(None, [view(threshold_sentence, bundle.evaluation, recipe.threshold_rule)]))
     if bundle.evaluation and bundle.evaluation.test:
         remark("The report and metrics.json hold the test scores, so open them last.")
     remark(*bundle.notes)

@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.evaluation.evaluate import shown
 from core.export.files import to_csv
 from core.export.schema import ColumnSchema
 from core.export.score import score_row, score_source
@@ -15,10 +16,11 @@ from ui import charts
 from ui.delivering import contents_chosen, delivered
 from ui.jobs import computed
 from ui.opening import taken
+from ui.reading import ENCODINGS
 from ui.results import score_table
 from ui.state import need_table, session
-from ui.text import code, prose, say
-from ui.widgets import held, kept, pick, sections
+from ui.text import code, prose, remark, say
+from ui.widgets import held, kept, pick, pick_or_none, sections
 
 _MOST_FIELDS = 120
 
@@ -39,7 +41,9 @@ def field(name: str, column: ColumnSchema) -> Any:
         usual: Any = column.typical
         return st.datetime_input(label, None, "1700-01-01", "2200-12-31", **kept(key, usual and usual.to_pydatetime()))
     if column.levels:
-        return pick(label, [*column.levels[:1000], ""], key, format_func=lambda level: level or "Missing")
+        return pick(
+            label, [*column.levels[:1000], ""], key, column.typical or "", format_func=lambda level: level or "Missing"
+        )
     return st.text_input(label, **kept(key, ""))
 
 
@@ -56,7 +60,9 @@ if delivery and sections("score:section", "A file", "One row") == "A file":
         key=key,
         on_change=held("score upload", partial(uploaded, key)),
     )
-    if (source := choices.get("scored file")) and (scored := computed("score", "Scoring", score_source, files, source)):
+    source = choices.get("scored file")
+    encoding = source and pick_or_none("Encoding", ENCODINGS, f"{key}:encoding", None, "Automatic", width=200)
+    if source and (scored := computed("score", "Scoring", score_source, files, source, encoding)):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(
                 f"{code(source.name)} has {counted(len(scored.frame), 'row')}, in their order and with all "
@@ -66,8 +72,11 @@ if delivery and sections("score:section", "A file", "One row") == "A file":
             download = partial(st.download_button, icon=":material/download:", on_click="ignore")
             download("scored.csv", partial(to_csv, scored.frame), "scored.csv", type="primary")
             download("scored.parquet", partial(scored.frame.to_parquet, index=False), "scored.parquet")
-        if scored.warnings:
-            st.warning("\n".join(f"- {prose(each)}" for each in scored.warnings), icon=":material/warning:")
+        if doubts := [each for each in scored.warnings if each not in scored.routine]:
+            st.warning("\n".join(f"- {prose(each)}" for each in doubts), icon=":material/warning:")
+        if scored.routine:
+            with st.expander("How the file was read", type="compact"):
+                remark(*scored.routine)
         charts.table(answers_first(scored.frame, scored.added), "The first rows, with their predictions", height=280)
         left, right = st.columns([3, 2], gap="large")
         with left:
@@ -86,7 +95,9 @@ elif delivery:
         row = {name: field(name, column) for name, column in list(columns.items())[:_MOST_FIELDS]}
     with result:
         answer = score_row(files, {name: column.typical for name, column in columns.items()} | row)
-        if (chart := row_answer(answer)).numbers.empty:
+        if list(answer) == ["prediction"] and files.schema.target and not files.schema.target.names:
+            st.metric(f"Predicted {code(files.schema.target.name)}", shown(answer["prediction"].iloc[0]), border=True)
+        elif (chart := row_answer(answer)).numbers.empty:
             charts.table(answer.T.reset_index(names="Column").rename(columns={0: "Value"}), "The answer for this row")
         else:
             charts.show(chart, "row")

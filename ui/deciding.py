@@ -1,14 +1,18 @@
 """The controls of the Decide page."""
 
+from typing import Any
+
 import streamlit as st
 
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import METRICS
-from core.evaluation.thresholds import CUT_METRICS, Goal, Rule, Tradeoff
+from core.evaluation.thresholds import CUT_METRICS, Tradeoff
+from core.recipe.rule import Goal, Rule
+from core.table.table import digest_of
 from ui.state import session
 from ui.text import code, refuse
-from ui.widgets import bound, kept, pick
+from ui.widgets import bound, button, kept, pick
 
 _GOALS: dict[Goal, str] = {
     "cost": "The cost of mistakes",
@@ -19,58 +23,52 @@ _GOALS: dict[Goal, str] = {
 }
 
 
-def rule_form(evaluation: Evaluation) -> tuple[Rule, float | None]:
-    """The rule, and the positive class's share in deployment if that differs."""
+def rule_form(evaluation: Evaluation, last: Rule | None) -> Rule:
+    """It starts from the rule that the recipe's threshold was last chosen by."""
     target, rows = evaluation.target, len(evaluation.out_of_fold().rows)
-    positive, goal = (
-        code(target.names[target.positive or 0]),
-        pick("Choose it by", list(_GOALS), "decide:goal", format_func=_GOALS.get),
-    )
+    start, positive = last or Rule(top=min(500, max(rows // 10, 1))), code(target.names[target.positive or 0])
+    key = f"decide:{digest_of(last)}"
+
+    def number(label: str, field: str, value: float | None, *limits: Any, **more: Any) -> dict[str, Any]:
+        box: Any = st.number_input  # its overloads cannot follow a type chosen at run time
+        return {field: box(label, *limits, **more, **kept(f"{key}:{field}", value))}
+
+    goal = pick("Choose it by", list(_GOALS), f"{key}:goal", start.goal, format_func=_GOALS.get)
+    cost = {"step": 1.0, "format": "%g"}
     if goal == "cost":
-        alarm = st.number_input("A false alarm costs", 0.0, step=1.0, format="%g", **kept("decide:fp", 1.0))
-        miss = st.number_input(f"A missed {positive} costs", 0.0, step=1.0, format="%g", **kept("decide:fn", 1.0))
-        rule = Rule(goal, alarm, miss)
+        asked = number("A false alarm costs", "false_positive", float(start.false_positive), 0.0, **cost)
+        asked |= number(f"A missed {positive} costs", "false_negative", float(start.false_negative), 0.0, **cost)
     elif goal == "metric":
-        rule = Rule(
-            goal, metric=pick("The highest", CUT_METRICS, "decide:metric", format_func=lambda name: METRICS[name].label)
-        )
+        labels = {name: METRICS[name].label for name in CUT_METRICS}
+        asked = {"metric": pick("The highest", CUT_METRICS, f"{key}:metric", start.metric, format_func=labels.get)}
     elif goal == "capacity":
-        top = st.number_input("Act on the top", 1, step=10, **kept("decide:top", min(500, max(rows // 10, 1))))
-        rule = Rule(
-            goal, top=top, among=st.number_input("Of so many rows scored", 1, step=100, **kept("decide:among", rows))
-        )
+        asked = number("Act on the top", "top", start.top, 1, step=10)
+        asked |= number("Of so many rows scored", "among", start.among or rows, 1, step=100)
     else:
-        rule = Rule(
-            goal,
-            least=st.number_input(f"{goal.capitalize()}, at least", 0.01, 1.0, step=0.05, **kept("decide:least", 0.9)),
-        )
-    share = st.number_input(
-        f"Share of {positive} in deployment",
-        0.0001,
-        0.9999,
-        None,
-        0.01,
-        "%g",
-        placeholder="As in this table",
-        help="If the class will be rarer or commoner than it is here.",
-        **kept("decide:share", None),
-    )
-    return rule, share
+        asked = number(f"{goal.capitalize()}, at least", "least", float(start.least), 0.01, 1.0, step=0.05)
+    why = {"placeholder": "As in this table", "help": "If the class will be rarer or commoner than it is here."}
+    asked |= number(f"Share of {positive} in deployment", "share", start.share, 0.0001, 0.9999, None, 0.01, "%g", **why)
+    return Rule(goal, **asked)
 
 
-def slider(tradeoff: Tradeoff, rule: Rule) -> float:
-    """It starts at the rule's choice, and goes back there when the rule changes."""
+def slider(tradeoff: Tradeoff, rule: Rule, held: float | None) -> float:
+    """It starts at the threshold `held` for this rule or else at the rule's choice, and returns when those change."""
     try:
         chosen = tradeoff.chosen(rule)
     except FoldwiseError as error:
         refuse(str(error))
         chosen = tradeoff.usual
     choices, (low, high, step) = session().choices, tradeoff.span
-    moved_from, value = choices.get("decide:moved", (None, chosen))
-    value = min(max(value if moved_from == (rule, chosen) else chosen, low), high)
-    state = bound(
-        "decide:threshold", value, lambda new: choices.update({"decide:moved": ((rule, chosen), round(new, 12))})
-    )
+    start = rule, chosen, held
+    moved_from, moved = choices.get("decide:moved", (None, None))
+    value = min(max(moved if moved_from == start else chosen if held is None else held, low), high)
+
+    def move(new: float) -> None:
+        choices["decide:moved"] = start, new if new == chosen else round(new, 12)
+
+    state = bound("decide:threshold", value, move)
     what = "probability" if tradeoff.probabilities else "score"
     st.slider(f"Threshold: a row is positive from this {what} up", low, high, step=step, format="%.3f", **state)
+    if value != chosen:
+        button(f"Go to {chosen:g}, the rule's choice", type="tertiary", on_click=move, args=(chosen,))
     return value

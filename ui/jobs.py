@@ -56,7 +56,8 @@ def computed(
                 refuse(task.job.error)
             else:
                 st.info(f"{title} was cancelled.", icon=":material/cancel:")
-        button(f"Run: {title}", key=f"start:{name}", type="primary", icon=":material/play_arrow:", on_click=start)
+        label = "Try again" if task and task.digest == digest and task.job.state == "failed" else f"Run: {title}"
+        button(label, key=f"start:{name}", type="primary", icon=":material/play_arrow:", on_click=start)
         if done and outdated and not unasked:
             st.warning("Outdated: this result is of an earlier recipe or setting.", icon=":material/history:")
             return done.job.result

@@ -1,5 +1,7 @@
 """Keeping a session's work on disk, and finding it again by the token in the address."""
 
+from weakref import WeakValueDictionary
+
 import streamlit as st
 
 from core.errors import FoldwiseError
@@ -7,11 +9,13 @@ from core.jobs.runner import Job
 from core.phrases import figure
 from core.storage.shelf import Shelf
 from ui.state import Session, session
-from ui.tasks import Task, runner
+from ui.tasks import Task, Tasks, runner
 from ui.widgets import button
 
 _PARAMETER = "work"
 _GONE = "The work at this address has expired, was deleted, or was never kept on this server."
+_LIVE: WeakValueDictionary[str, Tasks] = WeakValueDictionary()
+"""The tasks of the session that last used each token."""
 
 
 def restore() -> None:
@@ -41,6 +45,8 @@ def restore() -> None:
             title, digest, ending, about = kept
             now.tasks.start(name, Task(title, digest, Job.ended(*ending), about))
     now.saved = _marks(now)
+    if earlier := _LIVE.get(token):
+        now.tasks.take_over(earlier)
 
 
 def save() -> None:
@@ -52,6 +58,7 @@ def save() -> None:
             return
         slot = shelf.slot(now.token) if now.token else shelf.new()
         now.token, marks = slot.token, _marks(now)
+        _LIVE[slot.token] = now.tasks
         for name, mark in marks.items():
             if now.saved.get(name) == mark:
                 continue

@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
-from core.models.catalog import MODELS, chosen_model, models_for
+from core.models.catalog import MODELS, chosen_model, models_for, switched
 from core.pipeline.schemes import in_effect
 from core.pipeline.target import Target
-from core.recipe.recipe import CrossValidation, Model, Recipe, Scheme
+from core.recipe.recipe import CrossValidation, Recipe, Scheme
 from ui.forms import params_form
 from ui.state import edit, need_table
 from ui.text import code
@@ -34,7 +34,7 @@ def model_form(recipe: Recipe, target: Target) -> None:
         "Model",
         list(dict.fromkeys([*(each.kind for each in models_for(target.task, len(target.classes))), model.kind])),
         format_func=lambda kind: MODELS[kind].label,
-        **editing("model", model.kind, lambda recipe, kind: recipe.but(model=Model(kind=kind))),
+        **editing("model", model.kind, lambda recipe, kind: recipe.but(model=switched(model, kind))),
     )
     st.caption(entry.help)
     params_form(

@@ -36,7 +36,9 @@ def save_and_apply(workspace: Workspace) -> None:
                 on_click="ignore",
                 icon=":material/download:",
             )
-        st.caption("A project holds the table, the recipe and its history. Upload it like any table to go on.")
+        st.caption(
+            "A project holds the table, the recipe and its undo history, but no scores. Upload it like any table."
+        )
         keeping.own_data()
     with right:
         st.subheader("Apply a saved recipe")

@@ -14,7 +14,7 @@ from ui.widgets import bound, button, pick
 
 Change = Callable[[ReadOptions], None]
 
-_ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949", "mac-roman")
+ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "gb18030", "big5hkscs", "cp932", "cp949", "mac-roman")
 _DECIMALS = {".": "Point (1,234.5)", ",": "Comma (1.234,5)"}
 _ORDERS = {"day": "Day first", "month": "Month first", "year": "Year first"}
 _AUTOMATIC = "Automatic"
@@ -61,7 +61,7 @@ def file_options(options: ReadOptions, change: Change, sheets: tuple[str, ...], 
         choose(
             "Encoding",
             "encoding",
-            {name: name for name in _ENCODINGS},
+            {name: name for name in ENCODINGS},
             accept_new_options=True,
             help="Pick one, or type the name of any other.",
         )

@@ -11,6 +11,7 @@ from core.evaluation.evaluate import Evaluation
 from core.evaluation.predictions import Predictions
 from core.evaluation.scoring import Scoring
 from core.evaluation.settings import tunables
+from core.evaluation.thresholds import threshold_sentence
 from core.figures import class_curves
 from core.figures import evaluation as figures
 from core.phrases import counted, quoted
@@ -20,7 +21,7 @@ from core.tuning.axis_text import parsed, written
 from core.tuning.space import Dial, points
 from ui import charts, evaluating
 from ui.jobs import computed, is_small
-from ui.state import session
+from ui.state import need_table, session, view
 from ui.text import remark, warn
 from ui.widgets import button, kept, pick, switch
 
@@ -40,6 +41,7 @@ def scores(evaluation: Evaluation) -> None:
     target = evaluation.target
     warn(*(note for note in evaluation.notes if note == NOT_CONVERGED))
     charts.show(figures.fold_scores(evaluation, metric_picker(evaluation)), "fold-scores")
+    remark(*filter(None, [view(threshold_sentence, evaluation, need_table().recipe.threshold_rule)]))
     test_button(evaluation)
     score_table(evaluation.table(with_test=evaluation.digest in session().test_looks), "Every metric", height="content")
     if target.positive is not None:

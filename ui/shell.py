@@ -37,8 +37,10 @@ def _draw(page: Any) -> None:
             badge = sidebar(now.workspace)
 
     with st.container():  # always there, so that a message does not shift and redraw the page below
+        here = page.title, now.workspace and now.workspace.history
+        now.notice = now.notice if now.noticed_at in (None, here) else None
+        now.noticed_at = here if now.notice else None
         warn(*filter(None, [now.notice, now.unsaved]))
-        now.notice = None
         if now.refusal:
             st.error(prose(now.refusal), icon=":material/error:", title="The recipe was not changed")
             st.toast("The recipe was not changed. The top of the page says why.", icon=":material/error:")

@@ -8,7 +8,7 @@ import streamlit as st
 from pydantic import BaseModel, ValidationError
 
 from core.errors import FoldwiseError
-from core.recipe.recipe import Recipe, explained
+from core.recipe.recipe import Recipe, explained, threshold_notice
 from core.table.options import ReadOptions
 from core.table.source import Source
 from ui.tasks import Tasks, runner
@@ -51,7 +51,8 @@ class Session:
     """The evaluations whose test scores have been shown."""
     runs: "list[Run]" = field(default_factory=list)
     notice: str | None = None
-    """Something to say once, at the top of the page."""
+    """Something to say at the top of the page, until the page or the recipe changes."""
+    noticed_at: object = None
     token: str | None = None
     """What the work is kept under on disk."""
     earlier: list[str] = field(default_factory=list)
@@ -109,10 +110,13 @@ def need_target() -> "Dataset":
 def edit(change: Callable[[Recipe], Recipe]) -> None:
     """Make an undoable edit of the recipe or, if the result cannot work, keep the recipe and note why."""
     workspace = need_table()
+    before = workspace.recipe
     try:
-        workspace.commit(change(workspace.recipe))
+        workspace.commit(change(before))
     except (FoldwiseError, ValidationError) as error:
         session().refusal = explained(error) if isinstance(error, ValidationError) else str(error)
+    else:
+        session().notice, session().noticed_at = threshold_notice(before, workspace.recipe), None
 
 
 def view(function: Callable[..., T], *args: Any) -> T:

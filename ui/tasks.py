@@ -61,6 +61,11 @@ class Tasks:
     def running(self) -> dict[str, Task]:
         return {name: task for name, task in self._latest.items() if task.job.active}
 
+    def take_over(self, other: "Tasks") -> None:
+        """From the session that a refresh has left behind. Running work has one owner, who may cancel it."""
+        for name, task in list(other._latest.items()):
+            self.start(name, other._latest.pop(name) if task.job.active else task)
+
     def cancel_all(self) -> None:
         _cancel(self._latest)
 

@@ -1,6 +1,7 @@
 """Scores that say less than they seem to."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -71,18 +72,23 @@ def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     name = "balanced_accuracy" if evaluation.target.classes else "r2"
     if evaluation.own is None:
         return
-    own, held_out = evaluation.own.scores[name], evaluation.cv(name)
-    if not own - held_out.mean > max(WIDE_GAP, 2 * held_out.std / np.sqrt(len(held_out.folds))):
+    own = evaluation.own
+    if evaluation.threshold is not None:  # how the model was fitted does not depend on where it cuts
+        usual = 0.5 if own.predictions.probabilities else 0
+        own, *folds = (each.cut_at(usual, evaluation.target) for each in (own, *evaluation.folds))
+        evaluation = replace(evaluation, own=own, folds=tuple(folds))
+    trained, held_out = own.scores[name], evaluation.cv(name)
+    if not trained - held_out.mean > max(WIDE_GAP, 2 * held_out.std / np.sqrt(len(held_out.folds))):
         return
     message = (
-        f"{METRICS[name].label} is {shown(own)} on rows that the model was fitted on, and {shown(held_out.mean)} on "
-        "others. The second figure is honest, and a simpler model may raise it."
+        f"{METRICS[name].label} is {shown(trained)} on rows that the model was fitted on, and {shown(held_out.mean)} "
+        "on others. The second figure is honest, and a simpler model may raise it."
     )
     restrained = model.but(params=model.params | MODELS[model.kind].restrained)
     simpler = Model(kind="ridge") if model.kind == "linear" else restrained
-    evidence = figures(METRICS[name].label, {"Training rows": own, "Held-out rows": held_out.mean})
+    evidence = figures(METRICS[name].label, {"Training rows": trained, "Held-out rows": held_out.mean})
     remedy = "Restrain the model" if simpler != model else None
-    yield Finding("overfit", (), message, evidence, remedy, {"model": simpler}, min(own - held_out.mean, 1))
+    yield Finding("overfit", (), message, evidence, remedy, {"model": simpler}, min(trained - held_out.mean, 1))
 
 
 def _threshold_free(evaluation: Evaluation) -> str:

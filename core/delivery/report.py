@@ -14,6 +14,7 @@ from plotly.offline import get_plotlyjs
 from core.advice.finding import Finding
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import chosen_metric
+from core.evaluation.thresholds import threshold_sentence
 from core.export.bundle import Bundle
 from core.figures import class_curves, understanding
 from core.figures import evaluation as figures
@@ -28,6 +29,7 @@ from core.steps.catalog import STEPS, summary
 from core.tuning.results import Searched
 
 MOST_ROWS, MOST_COLUMNS = 30, 100
+_IDLE = "It finds no column, and does nothing."
 _LIBRARIES = ("scikit-learn", "pandas", "numpy", "scipy")
 
 
@@ -56,6 +58,7 @@ def report(
         model=_model(dataset, recipe),
         evaluation=evaluation,
         verdict=evaluation and evaluation.verdict(metric),
+        threshold=evaluation and threshold_sentence(evaluation, recipe.threshold_rule),
         split=evaluation and split_diagram(dataset, recipe),
         charts=list(_charts(evaluation, metric)) if evaluation else [],
         importance=evaluation and understanding.importance(evaluation, metric),
@@ -80,7 +83,7 @@ def _steps(recipe: Recipe, bundle: Bundle) -> Iterator[tuple[str, str, pd.DataFr
         yield f"{number}. {STEPS[step.kind].label}", summary(step), pd.DataFrame()
     for each in (each for each in (bundle.fitted.steps if bundle.fitted else ()) if each.needed):
         title = f"{each.number}." if each.number else "By default:"
-        yield f"{title} {STEPS[each.step.kind].label}", summary(each.step), each.learned()
+        yield f"{title} {STEPS[each.step.kind].label}", summary(each.step) if each.inputs else _IDLE, each.learned()
 
 
 def _model(dataset: Dataset, recipe: Recipe) -> tuple[str, dict[str, Any]] | None:

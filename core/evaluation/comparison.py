@@ -1,7 +1,7 @@
 """Several recipes on the same folds, beside the baseline: models, or ways to handle a rare class."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -11,12 +11,12 @@ from core.evaluation.evaluate import baseline_scores, shown
 from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.significance import LEVEL, corrected_gap, overlap
 from core.explore.corrections import holm
-from core.models.catalog import MODELS
+from core.models.catalog import MODELS, switched
 from core.phrases import joined
 from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import comparable
 from core.progress import Progress, silent
-from core.recipe.recipe import Model, Recipe, Step
+from core.recipe.recipe import Recipe, Step
 from core.steps.catalog import STEPS, about
 
 BASELINE = "Baseline"
@@ -87,10 +87,13 @@ def compare(dataset: Dataset, recipes: Mapping[str, Recipe], progress: Progress 
 
 
 def with_each_model(dataset: Dataset, recipe: Recipe, kinds: Sequence[str]) -> dict[str, Recipe]:
-    """The recipe's own model keeps its settings, apart from the threshold. The others have their defaults."""
+    """The recipe's own model keeps its settings, apart from the threshold. The others share only its class weights."""
     own = with_model(recipe.bare(), dataset).with_threshold(None)
     assert own.model is not None
-    return {MODELS[kind].label: own if kind == own.model.kind else own.but(model=Model(kind=kind)) for kind in kinds}
+    return {
+        MODELS[kind].label: own if kind == own.model.kind else own.but(model=switched(own.model, kind))
+        for kind in kinds
+    }
 
 
 def with_each_remedy(dataset: Dataset, recipe: Recipe) -> dict[str, Recipe]:
@@ -111,7 +114,13 @@ def with_each_remedy(dataset: Dataset, recipe: Recipe) -> dict[str, Recipe]:
 
 
 def compare_models(dataset: Dataset, recipe: Recipe, kinds: Sequence[str], progress: Progress = silent) -> Comparison:
-    return compare(dataset, with_each_model(dataset, recipe, kinds), progress)
+    recipes = with_each_model(dataset, recipe, kinds)
+    found = compare(dataset, recipes, progress)
+    unweighted = [name for name, each in recipes.items() if each.model and not each.model.params.get("class_weight")]
+    if unweighted and recipe.model and recipe.model.params.get("class_weight"):
+        note = f"These take no class weights, and ran without: {joined(unweighted, 12)}. Up-sampling suits them all."
+        return replace(found, notes=(note, *found.notes))
+    return found
 
 
 def compare_remedies(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Comparison:

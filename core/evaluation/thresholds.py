@@ -2,32 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import get_args
 
 import numpy as np
 
 from core.errors import FoldwiseError
-from core.evaluation.evaluate import Evaluation
+from core.evaluation.evaluate import Evaluation, shown
+from core.evaluation.metrics import METRICS
 from core.evaluation.predictions import Predictions
 from core.evaluation.ranking import Ranking
-from core.phrases import percent
+from core.phrases import figure, percent
 from core.pipeline.target import Target
+from core.recipe.rule import CutMetric, Rule
 
-Goal = Literal["cost", "metric", "recall", "precision", "capacity"]
-CUT_METRICS = ("f1", "balanced_accuracy", "mcc", "accuracy")
-
-
-@dataclass(frozen=True)
-class Rule:
-    goal: Goal = "cost"
-    false_positive: float = 1
-    false_negative: float = 1
-    metric: str = "f1"
-    least: float = 0.9
-    """The recall or the precision that is required."""
-    top: int = 100
-    among: int | None = None
-    """How many rows will be scored when `top` can be acted on. By default, as many as there are here."""
+CUT_METRICS: tuple[CutMetric, ...] = get_args(CutMetric)
 
 
 @dataclass(frozen=True)
@@ -131,3 +119,27 @@ class Tradeoff:
 
 def out_of_fold_tradeoff(evaluation: Evaluation, share: float | None = None) -> Tradeoff:
     return Tradeoff.of(evaluation.out_of_fold(), evaluation.target, share)
+
+
+def threshold_sentence(evaluation: Evaluation, rule: Rule | None) -> str | None:
+    """What the threshold is for and what it gains, since the headline metric may well be worse for it."""
+    if (threshold := evaluation.threshold) is None:
+        return None
+    cuts = f"The model cuts at {threshold:g}"
+    if rule is None or not evaluation.out_of_fold().ranking(evaluation.target.positive or 0).has_both:
+        return f"{cuts}, and the scores are for that threshold."
+    tradeoff = out_of_fold_tradeoff(evaluation, rule.share)
+    name = {"metric": rule.metric, "capacity": "precision"}.get(rule.goal, rule.goal)
+    what = "The cost a row" if rule.goal == "cost" else METRICS[name].label
+    values = tradeoff.costs(rule) / tradeoff.rows if rule.goal == "cost" else tradeoff.metric(name)
+    aim = {
+        "cost": f"costs of {figure(rule.false_positive)} a false alarm and {figure(rule.false_negative)} a miss",
+        "metric": f"the highest {what}",
+        "capacity": f"acting on the top {rule.top:,} of {rule.among or tradeoff.rows:,} rows",
+    }.get(rule.goal, f"a {rule.goal} of {percent(rule.least)}")
+    aim += f", with {percent(rule.share)} of rows positive" if rule.share else ""
+    here, usual = (shown(values[tradeoff.position(cut)]) for cut in (threshold, tradeoff.usual))
+    return (
+        f"{cuts}, set for {aim}. {what} is {here} out of fold, against {usual} at the usual {tradeoff.usual:g}. "
+        "Other scores may be the lower for it."
+    )

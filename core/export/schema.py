@@ -52,6 +52,8 @@ class ColumnSchema(Frozen):
 
     @property
     def typical(self) -> float | pd.Timestamp | str | None:
+        if self.shares and self.shares[-1] > 0.5:
+            return None
         if self.edges:
             middle = self.edges[len(self.edges) // 2]
             return pd.Timestamp(round(middle * 86_400), unit="s") if self.kind == "datetime" else middle

@@ -83,16 +83,17 @@ class Scored:
     """How many of the columns are the pipeline's."""
     drift: pd.DataFrame = field(default_factory=pd.DataFrame)
     scores: pd.DataFrame = field(default_factory=pd.DataFrame)
+    routine: tuple[str, ...] = ()
 
 
 def score_file(folder: Path, source: Source) -> Scored:
     return score_source(Shipped.from_folder(folder), source)
 
 
-def score_source(model: Shipped, source: Source, progress: Progress = silent) -> Scored:
+def score_source(model: Shipped, source: Source, encoding: str | None = None, progress: Progress = silent) -> Scored:
     scorer = Scorer(model)
-    frame, tally = scorer.score(source, scorer.options), scorer.tally
-    return Scored(frame, tally.warnings(), scorer.added, tally.drift(), tally.score_table())
+    frame, tally = scorer.score(source, scorer.options.but(encoding=encoding or scorer.options.encoding)), scorer.tally
+    return Scored(frame, tally.warnings(), scorer.added, tally.drift(), tally.score_table(), tally.routine())
 
 
 def score_row(model: Shipped, row: Mapping[str, Any]) -> pd.DataFrame:
@@ -125,7 +126,7 @@ class Scorer:
         typed, added = _answers(self.model, rows)
         for note in table.notes:
             if (not note.columns or self._parsed.intersection(note.columns)) and (note.check or not self.tally.rows):
-                self.tally.note(self.placed(note.text))
+                self.tally.note(self.placed(note.text), routine=not note.check)
         self.tally.count(typed)
         if schema.target and schema.target.name in written and "prediction" in added:
             self._judge(table.frame[schema.target.name], written[schema.target.name], added)

@@ -23,7 +23,7 @@ _MOST_NAMED, _MOST_NOTES = 1000, 100
 class Tally:
     def __init__(self, schema: Schema) -> None:
         self.schema, self.rows, self.unlabelled = schema, 0, 0
-        self._notes: dict[str, None] = {}
+        self._notes: dict[str, bool] = {}
         self._bins: dict[str, np.ndarray] = {}
         self._unseen: dict[str, Counter[str]] = {}
         self._strangers: Counter[str] = Counter()
@@ -31,9 +31,13 @@ class Tally:
         self._judged: Predictions | None = None
         self._share, self._random = 1.0, np.random.default_rng(0)
 
-    def note(self, text: str) -> None:
+    def note(self, text: str, routine: bool = False) -> None:
         if len(self._notes) < _MOST_NOTES:
-            self._notes[text] = None
+            self._notes[text] = routine
+
+    def routine(self) -> tuple[str, ...]:
+        """Those of the warnings that only say how the file was read, and hold no doubt."""
+        return tuple(text for text, routine in self._notes.items() if routine)
 
     def count(self, typed: pd.DataFrame) -> None:
         self.rows += len(typed)
@@ -96,7 +100,8 @@ class Tally:
         return table.sort_values("index", ascending=False, kind="stable", ignore_index=True)
 
     def warnings(self) -> tuple[str, ...]:
-        said = list(self._notes)
+        """What was found in the rows, and then how they were read."""
+        said = []
         for name, levels in self._unseen.items():
             if levels:
                 named = listed(level for level, _ in levels.most_common())
@@ -118,4 +123,4 @@ class Tally:
             said.append(
                 f"These columns have moved from the training data, so the scores may not hold: {listed(moved)}."
             )
-        return tuple(said)
+        return (*said, *self._notes)

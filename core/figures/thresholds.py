@@ -5,12 +5,13 @@ import pandas as pd
 
 from core.evaluation.curves import Confusion
 from core.evaluation.metrics import METRICS
-from core.evaluation.thresholds import Rule, Tradeoff
+from core.evaluation.thresholds import Tradeoff
 from core.explore.thinning import MOST_POINTS
 from core.figures.evaluation import confusion_chart
 from core.figures.style import BLUE, GUIDE, ORANGE, PALETTE, Chart, blank, small
 from core.phrases import figure, percent, quoted
 from core.pipeline.target import Target
+from core.recipe.rule import Rule
 
 
 def matrix(tradeoff: Tradeoff, threshold: float, target: Target) -> Chart:
@@ -61,6 +62,11 @@ def outcomes(tradeoffs: dict[str, Tradeoff], rule: Rule, threshold: float) -> pd
             METRICS[metric].label: each.metric(metric)[at] for metric in ("precision", "recall", "f1", "accuracy")
         }
         rows.append(
-            {"Rows": name, **scores, "Cost a row": costs[at], f"At {each.usual:g}": costs[each.position(each.usual)]}
+            {
+                "Rows": name,
+                **scores,
+                "Cost a row": costs[at],
+                f"Cost at {each.usual:g}": costs[each.position(each.usual)],
+            }
         )
     return pd.DataFrame(rows)

@@ -188,5 +188,6 @@ def _run_of(node: ast.BinOp) -> list[ast.expr]:
 
 
 def _suggestion(word: str, known: Mapping[str, object]) -> str:
-    close = get_close_matches(word, list(known), n=1)
+    containing = [name for name in known if word.casefold() in re.split(r"[\W_]+", name.casefold())]
+    close = containing or get_close_matches(word, list(known), n=1)
     return f" Did you mean {quoted(close[0])}?" if close else ""

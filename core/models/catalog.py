@@ -41,3 +41,10 @@ def model_settings(model: Model) -> list[str]:
     own = [entry.param(name) for name in model.params]
     named = [f"{param.label} = {param.show(params[param.name])}" for param in own if param.applies(params)]
     return [*named, *(f"{name.capitalize()} = {value}" for name, value in more.items())]
+
+
+def switched(model: Model, kind: str) -> Model:
+    """Another model with its defaults. Class weights go along where they can, since they say what the user wants."""
+    weights = model.params.get("class_weight")
+    takes = weights and "class_weight" in MODELS[kind].params_for("classification")
+    return Model(kind=kind, params={"class_weight": weights} if takes else {})

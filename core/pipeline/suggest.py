@@ -23,7 +23,7 @@ def with_target(recipe: Recipe, table: Table, name: str | None, task: Task | Non
     model = recipe.model
     if model and name is not None and (task or possible_tasks(table, name)[0]) not in MODELS[model.kind].estimators:
         model = None
-    model = model and model.but(calibration=None, threshold=None)
+    model, recipe = model and model.but(calibration=None, threshold=None), recipe.but(threshold_rule=None)
     return recipe.but(
         target=name, task=task, positive=None, roles=roles, model=model, metric=None, search=None, auc_within=None
     )

@@ -8,6 +8,7 @@ from pydantic import Field, JsonValue, ValidationError
 
 from core.errors import FoldwiseError
 from core.phrases import quoted
+from core.recipe.rule import Rule
 from core.recipe.search import Search
 from core.table.options import Frozen, Kind, ReadOptions
 from core.table.table import digest_of
@@ -20,7 +21,7 @@ Selector = Literal["all", "numeric", "categorical", "sparse"]
 Phase = Literal["table", "steps"]
 Label = str | bool | int | float
 Scheme = Literal["kfold", "holdout", "interleaved", "leave_one_out", "bootstrap"]
-UNFITTED_FIELDS = ("metric", "search", "dismissed", "seen")
+UNFITTED_FIELDS = ("metric", "search", "dismissed", "seen", "threshold_rule")
 """The parts of a recipe that change no fit."""
 
 
@@ -91,6 +92,8 @@ class Recipe(Frozen):
     """The advisor's findings that the user has waved away."""
     seen: dict[str, Kind] = {}
     """The file's columns that the features came from when the recipe was saved, to tell what another file lacks."""
+    threshold_rule: Rule | None = None
+    """What the model's threshold was last chosen by. It is a record, and chooses nothing by itself."""
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:
@@ -126,7 +129,11 @@ class Recipe(Frozen):
 
     def bare(self) -> Self:
         """Without what changes no fit, so that editing that outdates no result."""
-        return self.but(metric=None, search=None, dismissed=(), seen={})
+        return self.but(metric=None, search=None, dismissed=(), seen={}, threshold_rule=None)
+
+    @property
+    def threshold(self) -> float | None:
+        return self.model.threshold if self.model else None
 
     def with_threshold(self, threshold: float | None) -> Self:
         return self.but(model=self.model.but(threshold=threshold)) if self.model else self
@@ -157,10 +164,21 @@ class Recipe(Frozen):
         return self.spliced(phase, upper, upper + 2, *reversed(self.phase(phase)[upper : upper + 2]))
 
 
+def threshold_notice(before: Recipe, after: Recipe) -> str | None:
+    """What to say when an edit changes the scores that a threshold was chosen on."""
+    if before.threshold is None or before.bare().with_threshold(None) == after.bare().with_threshold(None):
+        return None
+    if after.threshold is None:
+        return f"The threshold {before.threshold:g} does not carry over. Choose it again on the Decide page, or undo."
+    if after.threshold == before.threshold:
+        return f"The threshold {before.threshold:g} was chosen before this change. Check it on the Decide page."
+    return None
+
+
 def explained(error: ValidationError) -> str:
     problem = error.errors()[0]
     where = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
-    if problem["type"] == "extra_forbidden":
+    if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         return (
             f"The recipe has a key that this Foldwise does not know: {quoted(where)}. Remove it or mend its spelling."
         )

@@ -27,7 +27,8 @@ def _build(params: Params, fitting: Fitting) -> Any:
     cv = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=fitting.seed(params))
     if target_type == "binary":
         fitting.notes.append(
-            f"Target encoding gives each level its share of the class {quoted(fitting.setting.classes[classes[-1]])}."
+            f"Target encoding gives each level its share of the class {quoted(fitting.setting.classes[classes[-1]])}, "
+            "which says as much as the other's would."
         )
     return TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=cv)
 

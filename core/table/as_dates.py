@@ -62,7 +62,7 @@ def _note_order(draft: Draft, order: DateOrder, proof: str | None) -> None:
     other = "month" if order == "day" else "day"
     draft.say(
         f"dates such as {quoted(draft.texts[0].as_py())} could have the day or the month first. They were read "
-        f"with the {order} first{', to match the other columns' if draft.habits.date_order else ''}.",
+        f"with the {order} first{f', to match {draft.habits.shown_by}' if draft.habits.date_order else ''}.",
         check=True,
         fix=draft.fix(f"Read the {other} first", date_order=other),
     )

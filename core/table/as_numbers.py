@@ -80,7 +80,7 @@ def _with_likeliest_mark(draft: Draft) -> tuple[Numbers, DecimalMark | None]:
     if "." not in example or chosen is comma or (draft.habits.semicolons and draft.habits.decimal is None):
         draft.say(
             f"{quoted(example)} could be {chosen.values[at]:g} or {other.values[at]:g}. It was read as the first"
-            f"{', to match the other columns' if draft.habits.decimal else ''}.",
+            f"{f', to match {draft.habits.shown_by}' if draft.habits.decimal else ''}.",
             check=True,
             fix=draft.fix(f"Use a decimal {_MARK_NAMES[other.decimal]}", decimal=other.decimal),
         )

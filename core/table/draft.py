@@ -23,6 +23,7 @@ class Habits:
     date_order: DateOrder | None = None
     markers: frozenset[str] = frozenset()
     semicolons: bool = False
+    shown_by: str = "the other columns"
 
 
 @dataclass(frozen=True)

@@ -48,6 +48,8 @@ def type_columns(cells: Cells, options: ReadOptions, expected: Mapping[str, Spel
                     decimal=habits.decimal or (before.decimal if cells.origin.format == "text" else None),
                     date_order=habits.date_order or before.date_order,
                 )
+                if not (habits.date_order if before.kind == "datetime" else habits.decimal):
+                    known = replace(known, shown_by="the training file")
             typed[name] = _type(Draft(name, draft.text, options, known))
     return typed
 

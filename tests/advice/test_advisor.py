@@ -39,6 +39,16 @@ def test_a_planted_fault_is_found_and_its_fix_mends_it(name):
     assert not of_its_kind(found.fixed(made)) or fault.kind in ("no_signal", "overfit")
 
 
+def test_a_threshold_does_not_hide_overfitting():
+    dataset, made = prepared(read(clean("diabetes").assign(y=lambda rows: rows["y"] > 140)), target="y")
+
+    def said(threshold):
+        cut = made.but(model={"kind": "forest", "params": {"n_estimators": 10}, "threshold": threshold})
+        return [each.kind for each in advise(dataset, cut, evaluate(dataset, cut))]
+
+    assert said(0) == said(None) == ["overfit"]
+
+
 def test_copies_that_few_distinct_values_explain_are_no_finding():
     random = np.random.default_rng(0)
     first = random.integers(3, size=600)

@@ -18,10 +18,11 @@ from core.evaluation.importance import importances
 from core.evaluation.metrics import score
 from core.evaluation.predictions import Predictions
 from core.evaluation.ranking import auc_within
-from core.evaluation.thresholds import Rule, Tradeoff
+from core.evaluation.thresholds import Tradeoff
 from core.figures import class_curves, thresholds
 from core.pipeline.check import some_rows
 from core.pipeline.target import Target
+from core.recipe.rule import Rule
 from core.table.read import read_table
 from core.table.source import Source
 from tests.support import bundle_of, example, pipeline_of, prepared, raw_example, read, step
@@ -176,6 +177,15 @@ def test_comparing_models_by_the_corrected_t_test_with_holms_adjustment():
     expected = sm.stats.multipletests(2 * stats.t.sf(np.abs(t), 4), method="holm")[1]
     assert list(table["p, Holm"][1:]) == pytest.approx(expected)
     assert (table["Name"][0], table["Against the best"].iloc[-1]) == ("Logistic regression", "Worse")
+
+
+def test_compared_models_share_the_recipes_class_weights_or_are_named():
+    weighed = {"kind": "logistic", "params": {"class_weight": "balanced", "C": 3}}
+    dataset, made = prepared(example("wine"), target="cultivar", steps=[step("scale")], model=weighed, cv={"folds": 2})
+    found = compare_models(dataset, made, ["logistic", "tree", "knn"])
+    params = [each.recipe.model.params for each in found.tried.values()]
+    assert params == [weighed["params"], {"class_weight": "balanced"}, {}]
+    assert "ran without: k-nearest neighbours." in found.notes[0]
 
 
 def test_every_remedy_for_imbalance_raises_recall():

@@ -73,6 +73,14 @@ def test_wrong_kinds_unseen_levels_drift_and_missing_columns_are_named(bundle):
         scored(bundle, rows.drop(columns="town"))
 
 
+def test_doubts_come_before_routine_notes_and_an_encoding_can_be_named(bundle):
+    data = customers(40).assign(since="01/02/2021", town="Köln").to_csv(index=False).encode("mac-roman")
+    found = score_source(bundle.shipped, Source("new.csv", data), "mac-roman")
+    assert set(found.frame["town"]) == {"Köln"}
+    assert "have moved" in found.warnings[0]
+    assert any("day first, to match the training file" in each for each in set(found.warnings) - set(found.routine))
+
+
 def test_one_typed_row_scores_as_it_does_in_a_file(bundle):
     row = {"spend": 61.5, "town": None, "since": pd.Timestamp("2021-03-14").to_pydatetime()}
     in_file = scored(bundle, pd.DataFrame([row | {"since": "14/03/2021"}])).frame

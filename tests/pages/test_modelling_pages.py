@@ -43,6 +43,39 @@ def test_a_metric_a_tab_and_the_threshold_fit_nothing_and_a_restart_brings_it_al
     assert again.open("compare").set("selectbox", "Run", 1).click("Bring its recipe back").recipe.model is None
 
 
+def test_the_costs_stay_with_the_threshold_and_an_edit_that_reaches_it_says_so():
+    app = cancer(positive="M").open("decide").set("number_input", "A missed `M` costs", 20.0)
+    cut = app.test.slider[0].value
+    app.click(f"Use {cut:g} as the threshold")
+
+    app = App(token=app.session.token).open("decide")
+    assert app.widget("number_input", "A missed `M` costs").value == 20
+    assert app.widget("button", f"{cut:g} is in the recipe").disabled
+    cost = app.test.dataframe[0].value["Cost a row"][0]
+    sentence = f"set for costs of 1 a false alarm and 20 a miss. The cost a row is {cost:.3f} out of fold"
+    assert sentence in app.open("export").text
+    assert sentence in app.session.tasks.result("export").bundle.files["report.html"].decode()
+
+    assert "was chosen before this change" in app.open("evaluate").set("text_input", "C", "0.001").text
+    assert app.open("decide").test.slider[0].value == cut
+    assert any(each.label.endswith("the rule's choice") for each in app.test.button)
+    assert "does not carry over" in app.open("evaluate").set("selectbox", "Model", "tree").text
+    assert (app.recipe.threshold, app.recipe.threshold_rule.false_negative) == (None, 20)
+
+
+def test_a_refresh_takes_over_a_running_search():
+    app = cancer(search={"kind": "random", "candidates": 5000, "space": {"model.C": {"low": 0.01, "high": 1}}})
+    app.open("tune").widget("button", "Start the search").click().run()
+    job, again = app.session.tasks.latest("search").job, App().test
+    del again.session_state["session"]
+    again.query_params["work"] = app.session.token
+    again.run()
+    app.session.tasks.cancel_all()  # as when the session that was left behind ends
+    assert job.active
+    next(each for each in again.button if each.label == "Cancel").click().run()
+    assert job.state == "cancelled"
+
+
 def test_deleting_reaches_every_table_of_the_tab():
     app = App().click("Wine")
     first = app.session.token
