@@ -70,5 +70,5 @@ def slider(tradeoff: Tradeoff, rule: Rule, held: float | None) -> float:
     what = "probability" if tradeoff.probabilities else "score"
     st.slider(f"Threshold: a row is positive from this {what} up", low, high, step=step, format="%.3f", **state)
     if value != chosen:
-        button(f"Go to {chosen:g}, the rule's choice", type="tertiary", on_click=move, args=(chosen,))
+        button(f"Go to {chosen:g}, the rule's choice", icon=":material/undo:", on_click=move, args=(chosen,))
     return value

@@ -201,7 +201,7 @@ def at_threshold(evaluation: Evaluation, dataset: Dataset, recipe: Recipe) -> Ev
         return evaluation
     target = evaluation.target
     note = (
-        f"The threshold is {threshold:g}. If it was chosen on these folds, their scores are optimistic, "
+        f"If the threshold of {threshold:g} was chosen on these folds, their scores are optimistic, "
         "and the test rows give the fair ones."
     )
     return replace(

@@ -9,7 +9,7 @@ from core.evaluation.thresholds import Tradeoff
 from core.explore.thinning import MOST_POINTS
 from core.figures.evaluation import confusion_chart
 from core.figures.style import BLUE, GUIDE, ORANGE, PALETTE, Chart, blank, small
-from core.phrases import figure, percent, quoted
+from core.phrases import counted, figure, percent, quoted
 from core.pipeline.target import Target
 from core.recipe.rule import Rule
 
@@ -20,7 +20,7 @@ def matrix(tradeoff: Tradeoff, threshold: float, target: Target) -> Chart:
     chart = confusion_chart(Confusion(target.names, counts if target.positive else counts[::-1, ::-1]))
     sentence = (
         f"It flags {tp + fp:,.0f} of {tradeoff.rows:,} rows as {quoted(target.names[target.positive or 0])}, and finds "
-        f"{percent(tp / (tp + fn))} of the {tp + fn:,.0f} that really are, with {fp:,.0f} false alarms."
+        f"{percent(tp / (tp + fn))} of the {tp + fn:,.0f} that really are, with {counted(round(fp), 'false alarm')}."
     )
     return Chart(
         chart.figure, sentence + " These are the counts expected in deployment." * bool(tradeoff.share), chart.numbers

@@ -77,7 +77,7 @@ def parallel_coordinates(found: Searched) -> Chart:
     heights = [places / max(len(names) - 1, 1) for places, names in axes.values()]
     low, high = np.nanmin(scores), np.nanmax(scores)
     heights.append((scores - low) / (high - low or 1))
-    drawn = blank(height=440)
+    drawn = blank(height=460).update_layout(margin_t=64)  # the titles go under the toolbar
     for rank, trial in enumerate(trials, 1):
         line = (
             {"color": RED, "width": 3.5}

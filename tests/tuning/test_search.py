@@ -210,3 +210,15 @@ def test_the_estimate_counts_the_trees_of_the_largest_forest_alone():
         return estimate(dataset, forest, Timing(0, 0.001)).seconds
 
     assert seconds(10, 200) == pytest.approx(seconds(200)) == pytest.approx(4 * seconds(50))
+
+
+def test_a_threshold_holds_for_every_candidate_and_the_search_says_so():
+    def searched(**model):
+        fields = {"target": "diagnosis", "positive": "M", "cv": {"folds": 2}, "steps": [step("scale")]}
+        plan = {"space": {"model.C": [0.01, 1]}, "metric": "recall"}
+        return search(*prepared(example("breast_cancer"), **fields, model={"kind": "logistic", **model}, search=plan))
+
+    usual, low = searched(), searched(threshold=0.02)
+    for one, other in zip(*(sorted(each.trials, key=lambda t: t.number) for each in (usual, low)), strict=True):
+        assert other.scores["recall"].mean > one.scores["recall"].mean
+    assert "threshold, 0.02" in low.notes[0] and not usual.notes
