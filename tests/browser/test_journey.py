@@ -153,7 +153,7 @@ def test_sonar_from_upload_to_a_penalty_path_and_a_threshold_by_cost(server, vis
     user.sees_chart("It flags")
     user.type("A false alarm costs", "10")
     user.click("as the threshold")
-    expect(user.sidebar).to_contain_text("threshold 0.")
+    expect(user.sidebar).to_contain_text("Threshold = 0.")
 
 
 def test_drawing_around_points_lists_their_rows(server, visit):
