@@ -48,7 +48,7 @@ def histogram(column: pd.Series, bins: int | None, log: bool, log_rows: bool) ->
         marks = [step * 10.0**power for power in range(int(np.floor(low)), int(high) + 2) for step in steps]
         drawn.update_xaxes(tickvals=np.log10(marks), ticktext=[figure(mark) for mark in marks])
     numbers = pd.DataFrame({"from": found.edges[:-1], "to": found.edges[1:], "rows": found.counts})
-    drawn.update_yaxes(type="log" if log_rows else "linear", minorloglabels="complete")
+    drawn.update_yaxes(type="log" if log_rows else "linear")
     return Chart(drawn, spread_sentence(column), numbers)
 
 

@@ -35,7 +35,7 @@ def with_bounds(table: Table, name: str, rule: str, factor: float | None) -> Cha
     for part, colour in ((counts.counts - beyond, BLUE), (beyond, RED)):
         drawn.add_trace(histogram_trace(replace(counts, counts=part), colour))
     if counts.counts.max() > 200 * counts.counts[counts.counts > 0].min():  # or a lone outlier's bar would not show
-        drawn.update_yaxes(type="log", minorloglabels="complete", title="Rows, on a log scale")
+        drawn.update_yaxes(type="log", title="Rows, on a log scale")
     numbers = pd.DataFrame(
         {"from": counts.edges[:-1], "to": counts.edges[1:], "rows": counts.counts, "outliers": beyond}
     )

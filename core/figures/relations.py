@@ -64,9 +64,7 @@ def inflation(table: Table, columns: Sequence[str]) -> Chart:
     labels = ["exact copy or sum" if np.isinf(value) else figure(value) for value in top]
     colour = [RED if value > _INFLATED else BLUE for value in top]
     drawn = bars(list(top.index), top.clip(upper=ceiling), "Variance inflation factor", colour=colour, labels=labels)
-    drawn.add_vline(_INFLATED, line=GUIDE).update_xaxes(
-        type="log" if ceiling > 100 else "linear", minorloglabels="complete"
-    )
+    drawn.add_vline(_INFLATED, line=GUIDE).update_xaxes(type="log" if ceiling > 100 else "linear")
     high = list(factors.index[factors > _INFLATED])
     sentence = (
         f"The other columns nearly determine {listed(high)} (over {_INFLATED}), so a linear model's coefficients "

@@ -81,7 +81,10 @@ def small(values: Any) -> np.ndarray:
 def blank(x: str | None = None, y: str | None = None, *, height: int = 400, legend: str | None = None) -> go.Figure:
     """An empty figure. The titles are plain text."""
     titles = {"xaxis": x and text(x, 60), "yaxis": y and text(y, 45)}
-    axes = {name: {"automargin": True, "title": {"text": title}} for name, title in titles.items()}
+    axes = {
+        name: {"automargin": True, "minorloglabels": "complete", "title": {"text": title}}
+        for name, title in titles.items()
+    }
     return go.Figure(layout=_layout(height, legend) | axes)
 
 
