@@ -29,8 +29,8 @@ workspace, choices = need_table(), session().choices
 delivery = delivered(workspace, contents_chosen(workspace))
 
 
-if delivery and (model := delivery.recipe.model) and model.threshold is not None:
-    st.caption(f"A row is positive from a score of {model.threshold:g} up, as set on the Decide page.")
+if delivery and (threshold := delivery.recipe.threshold) is not None:
+    st.caption(f"A row is positive from a score of {threshold:g} up, as set on the Decide page.")
 
 
 def field(name: str, column: ColumnSchema) -> Any:

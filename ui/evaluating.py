@@ -52,11 +52,7 @@ def _known() -> list[Evaluation]:
 
 
 def _thresholded(found: Evaluation, dataset: Dataset, recipe: Recipe) -> Evaluation:
-    return (
-        view(at_threshold, found, dataset, recipe.bare())
-        if recipe.model and recipe.model.threshold is not None
-        else found
-    )
+    return view(at_threshold, found, dataset, recipe.bare()) if recipe.threshold is not None else found
 
 
 def latest(workspace: Workspace) -> tuple[Evaluation | None, bool]:

@@ -9,6 +9,7 @@ import numpy as np
 from core.advice.finding import Finding, figures
 from core.evaluation.evaluate import Evaluation, shown
 from core.evaluation.metrics import METRICS
+from core.evaluation.predictions import usual_threshold
 from core.evaluation.significance import corrected_gap
 from core.models.catalog import MODELS
 from core.phrases import percent, quoted
@@ -74,7 +75,7 @@ def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
         return
     own = evaluation.own
     if evaluation.threshold is not None:  # how the model was fitted does not depend on where it cuts
-        usual = 0.5 if own.predictions.probabilities else 0
+        usual = usual_threshold(own.predictions.probabilities)
         own, *folds = (each.cut_at(usual, evaluation.target) for each in (own, *evaluation.folds))
         evaluation = replace(evaluation, own=own, folds=tuple(folds))
     trained, held_out = own.scores[name], evaluation.cv(name)

@@ -21,7 +21,7 @@ from core.figures import evaluation as figures
 from core.figures.splits import split_diagram
 from core.figures.style import Chart
 from core.figures.tables import profile_table
-from core.models.catalog import MODELS, chosen_model
+from core.models.catalog import MODELS, chosen_model, labelled_settings
 from core.phrases import figure, shortened
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
@@ -91,13 +91,8 @@ def _model(dataset: Dataset, recipe: Recipe) -> tuple[str, dict[str, Any]] | Non
         return None
     model = chosen_model(recipe.model, dataset.target.task)
     entry = MODELS[model.kind]
-    params, own = entry.resolve(model.params), entry.params_for(dataset.target.task)
-    settings = {
-        each.label: each.show(params[each.name]) for each in entry.params if each.name in own and each.applies(params)
-    }
-    return entry.label, settings | {
-        k.capitalize(): v for k, v in model.model_dump(exclude={"kind", "params"}, exclude_none=True).items()
-    }
+    own = entry.params_for(dataset.target.task)
+    return entry.label, labelled_settings(model, (each.name for each in entry.params if each.name in own))
 
 
 def _charts(evaluation: Evaluation, metric: str) -> Iterator[Chart]:

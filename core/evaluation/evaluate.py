@@ -197,7 +197,7 @@ def evaluate(
 
 def at_threshold(evaluation: Evaluation, dataset: Dataset, recipe: Recipe) -> Evaluation:
     """From an evaluation of the recipe without its threshold, that of the recipe. It fits nothing."""
-    if recipe.model is None or (threshold := recipe.model.threshold) is None:
+    if (threshold := recipe.threshold) is None:
         return evaluation
     target = evaluation.target
     note = (

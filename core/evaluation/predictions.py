@@ -44,6 +44,10 @@ class Predictions:
         return replace(self, predicted=np.where(self.scores[:, positive] >= threshold, positive, 1 - positive))
 
 
+def usual_threshold(probabilities: bool) -> float:
+    return 0.5 if probabilities else 0.0
+
+
 def predict(model: Any, X: Any, rows: np.ndarray, target: Target) -> Predictions:
     if target.task == "regression":
         return Predictions(rows, target.y[rows], model.predict(X))

@@ -9,7 +9,7 @@ import numpy as np
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation, shown
 from core.evaluation.metrics import METRICS
-from core.evaluation.predictions import Predictions
+from core.evaluation.predictions import Predictions, usual_threshold
 from core.evaluation.ranking import Ranking
 from core.phrases import figure, percent
 from core.pipeline.target import Target
@@ -41,7 +41,7 @@ class Tradeoff:
 
     @property
     def usual(self) -> float:
-        return 0.5 if self.probabilities else 0.0
+        return usual_threshold(self.probabilities)
 
     @property
     def span(self) -> tuple[float, float, float]:
@@ -125,10 +125,10 @@ def threshold_sentence(evaluation: Evaluation, rule: Rule | None) -> str | None:
     """What the threshold is for and what it gains, since the headline metric may well be worse for it."""
     if (threshold := evaluation.threshold) is None:
         return None
-    cuts = f"The model cuts at {threshold:g}"
-    if rule is None or not evaluation.out_of_fold().ranking(evaluation.target.positive or 0).has_both:
+    cuts, found = f"The model cuts at {threshold:g}", evaluation.out_of_fold()
+    if rule is None or not (ranking := found.ranking(evaluation.target.positive or 0)).has_both:
         return f"{cuts}, and the scores are for that threshold."
-    tradeoff = out_of_fold_tradeoff(evaluation, rule.share)
+    tradeoff = Tradeoff(ranking, found.probabilities, rule.share)
     name = {"metric": rule.metric, "capacity": "precision"}.get(rule.goal, rule.goal)
     what = "The cost a row" if rule.goal == "cost" else METRICS[name].label
     values = tradeoff.costs(rule) / tradeoff.rows if rule.goal == "cost" else tradeoff.metric(name)

@@ -1,5 +1,7 @@
 """Every model."""
 
+from collections.abc import Iterable
+
 from core.errors import FoldwiseError
 from core.models import distances, generative, linear, penalised, trees
 from core.models._base import ModelEntry
@@ -34,13 +36,17 @@ def ensemble_size(model: Model) -> int:
     return size if isinstance(size, int) else 1
 
 
-def model_settings(model: Model) -> list[str]:
-    """What the recipe sets, in the forms' words."""
+def labelled_settings(model: Model, names: Iterable[str]) -> dict[str, object]:
+    """Those of the named parameters that apply, and then the model's options, in the forms' words."""
     entry = MODELS[model.kind]
-    params, more = entry.resolve(model.params), model.model_dump(exclude={"kind", "params"}, exclude_none=True)
-    own = [entry.param(name) for name in model.params]
-    named = [f"{param.label} = {param.show(params[param.name])}" for param in own if param.applies(params)]
-    return [*named, *(f"{name.capitalize()} = {value}" for name, value in more.items())]
+    params, options = entry.resolve(model.params), model.model_dump(exclude={"kind", "params"}, exclude_none=True)
+    shown = {each.label: each.show(params[each.name]) for each in map(entry.param, names) if each.applies(params)}
+    return {**shown, **{name.capitalize(): value for name, value in options.items()}}
+
+
+def model_settings(model: Model) -> list[str]:
+    """What the recipe sets."""
+    return [f"{label} = {value}" for label, value in labelled_settings(model, model.params).items()]
 
 
 def switched(model: Model, kind: str) -> Model:

@@ -129,7 +129,7 @@ class Recipe(Frozen):
 
     def bare(self) -> Self:
         """Without what changes no fit, so that editing that outdates no result."""
-        return self.but(metric=None, search=None, dismissed=(), seen={}, threshold_rule=None)
+        return self.but(**{name: Recipe.model_fields[name].default for name in UNFITTED_FIELDS})
 
     @property
     def threshold(self) -> float | None:

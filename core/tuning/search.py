@@ -119,9 +119,9 @@ class _Judge:
         self.plan, self.metric, self.started = empty.plan, empty.metric, time.perf_counter()
         self.trials: dict[tuple[str, int], Trial] = {}
         self.notes: list[str] = []
-        if recipe.model and recipe.model.threshold is not None:
+        if recipe.threshold is not None:
             self.notes.append(
-                f"Candidates of this model cut at its threshold, {recipe.model.threshold:g}, which moves metrics such "
+                f"Candidates of this model cut at its threshold, {recipe.threshold:g}, which moves metrics such "
                 "as accuracy and F1. Choose the threshold afresh for the winner."
             )
         self._pool, self._dataset, self._recipe, self._progress = pool, dataset, recipe.bare(), progress
