@@ -23,7 +23,7 @@ if sections("advisor:section", "Findings", "What is each step worth?") == "Findi
         advice.card(workspace, finding)
     if not standing:
         st.success("The advisor finds nothing that would make the score a lie.", icon=":material/check:")
-    advice.dismissed(workspace, [each for each in found if each not in standing])
+    advice.dismissed([each for each in found if each not in standing])
     st.caption(
         "It looks for leaks, ids, repeated entities and rows, drift over time, imbalance and unsuited steps"
         f"{f', in a sample of {MOST_ROWS:,} training rows' * (len(dataset.train) > MOST_ROWS)}; and, once the "

@@ -11,6 +11,7 @@ from core.figures.class_curves import overlaid
 from core.figures.comparison import compared
 from core.figures.evaluation import majority_sentence
 from core.models.catalog import MODELS, models_for
+from core.recipe.edits import carried_over
 from ui import charts
 from ui.evaluating import fitted_part, metric_picker
 from ui.jobs import computed, is_small
@@ -49,7 +50,11 @@ def offer(found: Comparison, metric: str, key: str) -> None:
             chosen = found.tried[pick("Go on with", working, key, width=300)].recipe
             label = "It is in the recipe" if chosen == recipe else "Put it in the recipe"
             button(
-                label, type="primary", disabled=chosen == recipe, on_click=edit, args=(lambda r: adopting(r, chosen),)
+                label,
+                type="primary",
+                disabled=chosen == recipe,
+                on_click=edit,
+                args=(carried_over(workspace.recipe, adopting(workspace.recipe, chosen)),),
             )
     remark(*found.notes)
 

@@ -6,6 +6,7 @@ from core.advice.scores import skews_probabilities
 from core.evaluation.engine import with_model
 from core.evaluation.thresholds import Tradeoff, out_of_fold_tradeoff
 from core.figures import thresholds as figures
+from core.recipe.edits import carried_over
 from ui import charts, results
 from ui.deciding import rule_form, slider
 from ui.evaluating import evaluated
@@ -38,7 +39,7 @@ elif evaluation := evaluated(dataset, recipe):
                 type="primary",
                 disabled=done,
                 on_click=edit,
-                args=(lambda _: recipe.with_threshold(threshold).but(threshold_rule=rule),),
+                args=(carried_over(workspace.recipe, recipe.with_threshold(threshold).but(threshold_rule=rule)),),
             )
             if held is not None:
                 button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))

@@ -1,5 +1,7 @@
 """Open a file, see how it was read, and say what to predict."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from core.figures.tables import MOST_COLUMNS, MOST_ROWS, profile_table, rows_table
@@ -36,7 +38,7 @@ if unread:
     is_text, sheets = layout_choices(unread.source)
     if (is_text or sheets) and not is_project(unread.source):
         with st.expander("Try other reading options"), st.container(horizontal=True, vertical_alignment="bottom"):
-            retry = lambda options: open_source(unread.source, Recipe(read=options))  # noqa: E731
+            retry = lambda change: open_source(unread.source, Recipe(read=change(unread.options)))  # noqa: E731
             reading.file_options(unread.options, retry, sheets, is_text, "unread")
     button("Dismiss", on_click=setattr, args=(session(), "unread", None))
 
@@ -47,11 +49,11 @@ else:
 
     table, options = workspace.table, workspace.recipe.read
 
-    def reread(changed: ReadOptions) -> None:
-        edit(lambda recipe: recipe.but(read=changed))
+    def reread(change: Callable[[ReadOptions], ReadOptions]) -> None:
+        edit(lambda recipe: recipe.but(read=change(recipe.read)))
 
     st.markdown(f"{code(table.name)} has {counted(table.rows, 'row')} and {counted(len(table.kinds), 'column')}.")
-    reading.doubts(table, options, reread)
+    reading.doubts(table, reread)
     with st.container(border=True):
         roles.target_picker(workspace)
         roles.suggestion(workspace)
@@ -81,5 +83,5 @@ else:
             if table.rows > MOST_ROWS or len(table.kinds) > MOST_COLUMNS:
                 st.caption(f"At most {MOST_ROWS} rows and {MOST_COLUMNS} columns are shown. Statistics use them all.")
     if section != "Save, apply or delete":
-        reading.notes(table, options, reread)
+        reading.notes(table, reread)
     next_step("missing", "see what is missing")

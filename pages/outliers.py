@@ -21,8 +21,8 @@ if not numbers:
 elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rule = switch("Rule", RULES, "outliers:rule", help="IQR and MAD are not themselves swayed by outliers; 3σ is.")
-        factor = st.number_input(
-            "Factor", 0.1, step=0.5, format="%g", width=150, **kept(f"outliers:factor:{rule}", USUAL_FACTOR[rule])
+        factor = kept(f"outliers:factor:{rule}", float(USUAL_FACTOR[rule])).number(
+            "Factor", 0.1, step=0.5, format="%g", width=150
         )
         found = view(find_outliers, table, numbers, rule, factor)
         column = pick("Column", list(found.by_column["column"]), "outliers:found in", width=300)

@@ -15,12 +15,11 @@ from core.phrases import counted
 from ui import charts
 from ui.delivering import contents_chosen, delivered
 from ui.jobs import computed
-from ui.opening import taken
 from ui.reading import ENCODINGS
 from ui.results import score_table
 from ui.state import need_table, session
 from ui.text import code, prose, remark, say
-from ui.widgets import held, kept, pick, pick_or_none, sections
+from ui.widgets import kept, pick, pick_or_none, sections, uploader
 
 _MOST_FIELDS = 120
 
@@ -36,29 +35,23 @@ if delivery and (threshold := delivery.recipe.threshold) is not None:
 def field(name: str, column: ColumnSchema) -> Any:
     label, key = code(name), f"row:{column.kind}:{name}"
     if column.kind == "numeric":
-        return st.number_input(label, value=None, format="%g", placeholder="Missing", **kept(key, column.typical))
+        return kept(key, column.typical).optional_number(label, none="Missing")
     if column.kind == "datetime":
         usual: Any = column.typical
-        return st.datetime_input(label, None, "1700-01-01", "2200-12-31", **kept(key, usual and usual.to_pydatetime()))
+        return kept(key, usual and usual.to_pydatetime()).moment(label)
     if column.levels:
         return pick(
             label, [*column.levels[:1000], ""], key, column.typical or "", format_func=lambda level: level or "Missing"
         )
-    return st.text_input(label, **kept(key, ""))
-
-
-def uploaded(key: str) -> None:
-    if source := taken(key):
-        choices["scored file"] = source
-        session().openings += 1
+    return kept(key, "").text(label)
 
 
 if delivery and sections("score:section", "A file", "One row") == "A file":
     key, files = f"score upload:{session().openings}", delivery.bundle.shipped
-    st.file_uploader(
+    uploader(
         "New rows, in any format that Load takes. For one over 1 GB, use `foldwise predict`.",
-        key=key,
-        on_change=held("score upload", partial(uploaded, key)),
+        "score upload",
+        lambda source: choices.update({"scored file": source}),
     )
     source = choices.get("scored file")
     encoding = source and pick_or_none("Encoding", ENCODINGS, f"{key}:encoding", None, "Automatic", width=200)

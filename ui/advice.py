@@ -7,6 +7,7 @@ from core.advice.finding import FLATTERING, Finding
 from core.advice.worth import Worth
 from core.figures import comparison as figures
 from core.phrases import counted, listed
+from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
 from core.workspace import Workspace
 from ui import charts
@@ -73,7 +74,9 @@ def card(workspace: Workspace, finding: Finding) -> None:
             say(finding.message)
             with st.container(horizontal=True):
                 if finding.remedy:
-                    button(finding.remedy, key=f"fix:{key}", type="primary", on_click=edit, args=(finding.fixed,))
+                    recipe = workspace.recipe
+                    fix = finding.fixed if callable(finding.edit) else carried_over(recipe, finding.fixed(recipe))
+                    button(finding.remedy, key=f"fix:{key}", type="primary", on_click=edit, args=(fix,))
                     button(
                         "Try it",
                         key=f"try:{key}",
@@ -81,16 +84,13 @@ def card(workspace: Workspace, finding: Finding) -> None:
                         on_click=choices.update,
                         args=({"advisor:trying": key},),
                     )
-                dismissed = (*workspace.recipe.dismissed, finding.key)
-                button(
-                    "Dismiss",
-                    key=f"dismiss:{key}",
-                    type="tertiary",
-                    on_click=edit,
-                    args=(lambda r: r.but(dismissed=dismissed),),
-                )
+                button("Dismiss", key=f"dismiss:{key}", type="tertiary", on_click=_dismiss, args=(finding.key, True))
         if choices.get("advisor:trying") == key:
             _trial(workspace, finding.fixed(workspace.recipe))
+
+
+def _dismiss(key: str, away: bool) -> None:
+    edit(lambda recipe: recipe.but(dismissed=[*(each for each in recipe.dismissed if each != key), *[key] * away]))
 
 
 def _trial(workspace: Workspace, fixed: Recipe) -> None:
@@ -101,19 +101,12 @@ def _trial(workspace: Workspace, fixed: Recipe) -> None:
                 st.metric(f"{title}: {found.label}", evaluation.summary(found.metric), border=True)
 
 
-def dismissed(workspace: Workspace, found: list[Finding]) -> None:
+def dismissed(found: list[Finding]) -> None:
     for finding in found:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(prose(f"Dismissed: {finding.title.lower()} {listed(finding.columns)}"), width="content")
-            rest = [key for key in workspace.recipe.dismissed if key != finding.key]
-            bring_back = (lambda recipe, rest=rest: recipe.but(dismissed=rest),)
-            button(
-                "Bring back",
-                key=f"back:{finding.key}:{finding.columns}",
-                type="tertiary",
-                on_click=edit,
-                args=bring_back,
-            )
+            key = f"back:{finding.key}:{finding.columns}"
+            button("Bring back", key=key, type="tertiary", on_click=_dismiss, args=(finding.key, False))
 
 
 def worth(found: Worth, metric: str, name: str) -> None:

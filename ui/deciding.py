@@ -2,8 +2,6 @@
 
 from typing import Any
 
-import streamlit as st
-
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import METRICS
@@ -12,7 +10,7 @@ from core.recipe.rule import Goal, Rule
 from core.table.table import digest_of
 from ui.state import session
 from ui.text import code, refuse
-from ui.widgets import bound, button, kept, pick
+from ui.widgets import Bound, button, kept, pick
 
 _GOALS: dict[Goal, str] = {
     "cost": "The cost of mistakes",
@@ -29,9 +27,8 @@ def rule_form(evaluation: Evaluation, last: Rule | None) -> Rule:
     start, positive = last or Rule(top=min(500, max(rows // 10, 1))), code(target.names[target.positive or 0])
     key = f"decide:{digest_of(last)}"
 
-    def number(label: str, field: str, value: float | None, *limits: Any, **more: Any) -> dict[str, Any]:
-        box: Any = st.number_input  # its overloads cannot follow a type chosen at run time
-        return {field: box(label, *limits, **more, **kept(f"{key}:{field}", value))}
+    def number(label: str, field: str, value: float, *limits: Any, **more: Any) -> dict[str, Any]:
+        return {field: kept(f"{key}:{field}", value).number(label, *limits, **more)}
 
     goal = pick("Choose it by", list(_GOALS), f"{key}:goal", start.goal, format_func=_GOALS.get)
     cost = {"step": 1.0, "format": "%g"}
@@ -46,8 +43,13 @@ def rule_form(evaluation: Evaluation, last: Rule | None) -> Rule:
         asked |= number("Of so many rows scored", "among", start.among or rows, 1, step=100)
     else:
         asked = number(f"{goal.capitalize()}, at least", "least", float(start.least), 0.01, 1.0, step=0.05)
-    why = {"placeholder": "As in this table", "help": "If the class will be rarer or commoner than it is here."}
-    asked |= number(f"Share of {positive} in deployment", "share", start.share, 0.0001, 0.9999, None, 0.01, "%g", **why)
+    asked["share"] = kept(f"{key}:share", start.share).optional_number(
+        f"Share of {positive} in deployment",
+        0.0001,
+        0.9999,
+        none="As in this table",
+        help="If the class will be rarer or commoner than it is here.",
+    )
     return Rule(goal, **asked)
 
 
@@ -66,9 +68,9 @@ def slider(tradeoff: Tradeoff, rule: Rule, held: float | None) -> float:
     def move(new: float) -> None:
         choices["decide:moved"] = start, new if new == chosen else round(new, 12)
 
-    state = bound("decide:threshold", value, move)
+    state = Bound("decide:threshold", value, move)
     what = "probability" if tradeoff.probabilities else "score"
-    st.slider(f"Threshold: a row is positive from this {what} up", low, high, step=step, format="%.3f", **state)
+    state.slider(f"Threshold: a row is positive from this {what} up", low, high, step=step, format="%.3f")
     if value != chosen:
         button(f"Go to {chosen:g}, the rule's choice", icon=":material/undo:", on_click=move, args=(chosen,))
     return value

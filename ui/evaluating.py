@@ -79,12 +79,8 @@ def metric_picker(metrics: list[Metric] | None = None) -> str:
     metrics = metrics or metrics_for(target)
     name = headline(workspace.recipe.but(metric=chosen_metric(workspace.recipe.metric, target)), metrics)
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
-        st.selectbox(
-            "Metric",
-            [metric.name for metric in metrics],
-            format_func=lambda each: METRICS[each].label,
-            width=240,
-            **editing("metric", name, lambda recipe, chosen: recipe.but(metric=chosen)),
+        editing("metric", name, lambda recipe, chosen: recipe.but(metric=chosen)).selectbox(
+            "Metric", [metric.name for metric in metrics], format_func=lambda each: METRICS[each].label, width=240
         )
         st.caption(METRICS[name].help)
     return name
@@ -93,5 +89,9 @@ def metric_picker(metrics: list[Metric] | None = None) -> str:
 def warn_if_slow(dataset: Dataset, recipe: Recipe) -> None:
     if recipe.model and (warning := view(slowness, dataset, recipe)):
         warn(warning)
-        sampled = recipe.model.but(sample=SAMPLE_ROWS)
-        button(f"Train it on a sample of {SAMPLE_ROWS:,} rows", on_click=edit, args=(lambda r: r.but(model=sampled),))
+
+        def sampled(present: Recipe) -> Recipe:
+            model = with_model(present, dataset).model
+            return present.but(model=model and model.but(sample=SAMPLE_ROWS))
+
+        button(f"Train it on a sample of {SAMPLE_ROWS:,} rows", on_click=edit, args=(sampled,))

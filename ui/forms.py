@@ -19,26 +19,32 @@ from core.steps.catalog import STEPS
 from core.table.table import Table
 from ui.fields import Offer, draw_field
 from ui.state import need_table, view
-from ui.widgets import bound
+from ui.widgets import Bound
 
 _SELECTORS = {f"\0{sort}": f"(all {sort} columns)" for sort in ("numeric", "categorical", "sparse")}
 _NO_OFFER = Offer()
+StepChanged = Callable[[Callable[[Step], Step]], object]
+"""Gets what makes the new step of the present one."""
 
 
 def params_form(
     entry: Entry,
     given: Mapping[str, Any],
     key: str,
-    on_change: Callable[[Params], object],
+    on_change: Callable[[Callable[[Params], Params]], object],
     only: Collection[str] | None = None,
     offer: Offer = _NO_OFFER,
 ) -> None:
-    """`on_change` gets the parameters worth saving, whenever one is changed."""
+    """`on_change` gets what turns the present parameters into the new ones that are worth saving."""
     params = entry.resolve(given)
     shown = [param for param in entry.params if param.applies(params) and (only is None or param.name in only)]
 
-    def changed(param: Param, value: Any) -> None:
-        on_change(entry.changed(params | {param.name: value}))
+    def changed(param: Param, change: Callable[[Any], Any]) -> None:
+        def updated(present: Params) -> Params:
+            present = entry.resolve(present)
+            return entry.changed(present | {param.name: change(present[param.name])})
+
+        on_change(updated)
 
     def draw(param: Param) -> None:
         draw_field(param, params[param.name], f"{key}:{entry.kind}:{param.name}", partial(changed, param), offer)
@@ -57,9 +63,7 @@ def table_before(recipe: Recipe, phase: Phase, position: int) -> Table:
     return need_table().prepared_by(recipe.but(table=recipe.table[:position]) if phase == "table" else recipe)
 
 
-def step_form(
-    step: Step, phase: Phase, position: int, key: str, on_change: Callable[[Step], object], draft: bool = False
-) -> None:
+def step_form(step: Step, phase: Phase, position: int, key: str, on_change: StepChanged, draft: bool = False) -> None:
     """The form of a step that stands, or would stand, at this place in the recipe."""
     workspace, entry = need_table(), STEPS[step.kind]
     table = table_before(workspace.recipe, phase, position)
@@ -78,21 +82,29 @@ def step_form(
         names = [str(name) for name in named if table.kinds.get(str(name)) in ("categorical", "boolean", "identifier")]
         return [level for name in names[:20] for level in view(level_choices, table, name)[:1000]]
 
-    def changed(new: Step) -> None:
-        new = kept_sparse(new) if new.columns == "sparse" else new
-        suits = not isinstance(new.columns, str) or new.columns in entry.sorts(entry.resolve(new.params))
-        on_change(new if suits else new.but(columns="all"))
+    def changed(change: Callable[[Step], Step]) -> None:
+        def updated(present: Step) -> Step:
+            if present.kind != step.kind:  # the user has chosen another step since this form was drawn
+                return present
+            new = change(present)
+            new = kept_sparse(new) if new.columns == "sparse" else new
+            suits = not isinstance(new.columns, str) or new.columns in entry.sorts(entry.resolve(new.params))
+            return new if suits else new.but(columns="all")
+
+        on_change(updated)
 
     offer = Offer(sorts_of(table), levels, step.columns == "sparse", draft)
     if takes := entry.sorts(entry.resolve(kept_sparse(step).params)):
         _columns(step, takes, available, f"{key}:{entry.kind}:columns", changed)
-    params_form(entry, step.params, key, lambda params: changed(step.but(params=params)), offer=offer)
+    params_form(
+        entry, step.params, key, lambda change: changed(lambda old: old.but(params=change(old.params))), offer=offer
+    )
     if offer.sparse:
         st.caption("Centring and min-max are off, since they would make the sparse columns dense.")
 
 
 def _columns(
-    step: Step, takes: tuple[Sort, ...], available: Mapping[str, Sort], key: str, on_change: Callable[[Step], None]
+    step: Step, takes: tuple[Sort, ...], available: Mapping[str, Sort], key: str, on_change: StepChanged
 ) -> None:
     takes = tuple(sort for sort in takes if sort != "sparse" or sort in available.values())
     selectors = [selector for selector in _SELECTORS if selector[1:] in takes] if len(takes) > 1 else []
@@ -104,16 +116,13 @@ def _columns(
     names = [name for name, sort in available.items() if sort in takes and sort != "sparse"]
 
     def picked(names: list[str]) -> None:
-        if names and names[-1] in _SELECTORS:
-            on_change(step.but(columns=names[-1][1:]))
-        else:
-            on_change(step.but(columns=tuple(name for name in names if name not in _SELECTORS) or "all"))
+        selector = names[-1][1:] if names and names[-1] in _SELECTORS else None
+        columns = selector or tuple(name for name in names if name not in _SELECTORS) or "all"
+        on_change(lambda present: present.but(columns=columns))
 
-    st.multiselect(
+    Bound(key, chosen, picked).multiselect(
         "Columns",
-        list(dict.fromkeys([*selectors, *names, *chosen])),
+        [*selectors, *names],
         format_func=lambda name: _SELECTORS.get(name, name),
         placeholder=f"All {joined(takes)} columns" if len(takes) == 1 else "All that it can take",
-        select_all=False,
-        **bound(key, chosen, picked),
     )

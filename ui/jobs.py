@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import streamlit as st
 
 from core.table.table import digest_of
+from ui.acts import carry_out
 from ui.state import identity, session, view
 from ui.tasks import Task, runner
 from ui.text import prose, refuse
@@ -77,6 +78,7 @@ def progress_of(name: str, task: Task, more: Callable[[], None] | None = None) -
 
 @st.fragment(run_every=0.5)
 def _progress(name: str, task: Task, more: Callable[[], None] | None) -> None:
+    carry_out()
     if not task.job.active:
         st.rerun()
     with st.container(border=True):

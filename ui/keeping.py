@@ -8,7 +8,7 @@ from core.errors import FoldwiseError
 from core.jobs.runner import Job
 from core.phrases import figure
 from core.storage.shelf import Shelf
-from ui.state import Session, session
+from ui.state import Session, acting, session
 from ui.tasks import Task, Tasks, runner
 from ui.widgets import button
 
@@ -22,19 +22,20 @@ def restore() -> None:
     """At the start of a session, brings back the workspace that the address names."""
     if "session" in st.session_state:
         return
-    now, token = session(), st.query_params.get(_PARAMETER)
-    try:
-        if shelf := Shelf.configured():
-            shelf.sweep()
-        if not token:
-            return
-        with st.spinner("Opening your work"):
-            found = shelf and shelf.slot(token).load()
-        if not (shelf and found):
-            raise FoldwiseError(_GONE)
-    except FoldwiseError as error:
-        now.notice = str(error)
-        return
+    token = st.query_params.get(_PARAMETER)
+    with st.spinner("Opening your work"), acting(session()):
+        try:
+            if shelf := Shelf.configured():
+                shelf.sweep()
+            if token:
+                _restore(session(), shelf, token)
+        except FoldwiseError as error:
+            session().notice = str(error)
+
+
+def _restore(now: Session, shelf: Shelf | None, token: str) -> None:
+    if not (shelf and (found := shelf.slot(token).load())):
+        raise FoldwiseError(_GONE)
     runner()
     now.workspace, extras = found
     now.token, now.earlier, now.test_looks = token, extras.get("earlier", []), set(extras.get("looks", []))
@@ -52,6 +53,11 @@ def restore() -> None:
 def save() -> None:
     """Writes whatever has changed since the last call."""
     now = session()
+    with now.lock:
+        _save(now)
+
+
+def _save(now: Session) -> None:
     try:
         shelf = Shelf.configured()
         if shelf is None or now.workspace is None:
@@ -118,6 +124,4 @@ def _delete() -> None:
     except FoldwiseError as error:
         now.notice = str(error)
         return
-    st.session_state["session"] = Session(
-        openings=now.openings + 1, notice="Your data have been deleted from the server."
-    )
+    now.start_over(openings=now.openings + 1, notice="Your data have been deleted from the server.")

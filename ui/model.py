@@ -1,5 +1,6 @@
 """Choosing the model and how it is validated."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
@@ -7,11 +8,12 @@ import streamlit as st
 from core.models.catalog import MODELS, chosen_model, models_for, switched
 from core.pipeline.schemes import in_effect
 from core.pipeline.target import Target
-from core.recipe.recipe import CrossValidation, Recipe, Scheme
+from core.recipe.params import Params
+from core.recipe.recipe import CrossValidation, Model, Recipe, Scheme
 from ui.forms import params_form
 from ui.state import edit, need_table
 from ui.text import code
-from ui.widgets import editing
+from ui.widgets import Bound, editing
 
 _CALIBRATIONS = {"": "None", "sigmoid": "Sigmoid", "isotonic": "Isotonic"}
 _SCHEMES: dict[Scheme, str] = {
@@ -27,41 +29,38 @@ def model_form(recipe: Recipe, target: Target) -> None:
     model = chosen_model(recipe.model, target.task)
     entry = MODELS[model.kind]
 
-    def setting(**changes: Any) -> Recipe:
-        return need_table().recipe.but(model=model.but(**changes))
+    def changing(change: Callable[[Model], Model]) -> None:
+        edit(lambda present: present.but(model=change(chosen_model(present.model, target.task))))
 
-    st.selectbox(
+    def set_params(change: Callable[[Params], Params]) -> None:
+        changing(lambda present: present.but(params=change(present.params)) if present.kind == model.kind else present)
+
+    Bound("model", model.kind, lambda kind: changing(lambda present: switched(present, kind))).selectbox(
         "Model",
         list(dict.fromkeys([*(each.kind for each in models_for(target.task, len(target.classes))), model.kind])),
         format_func=lambda kind: MODELS[kind].label,
-        **editing("model", model.kind, lambda recipe, kind: recipe.but(model=switched(model, kind))),
     )
     st.caption(entry.help)
-    params_form(
-        entry, model.params, "model", lambda new: edit(lambda _: setting(params=new)), entry.params_for(target.task)
-    )
+    params_form(entry, model.params, "model", set_params, entry.params_for(target.task))
     with st.expander("Calibration and sample" if target.classes else "Sample", type="compact"):
         if target.classes:
-            st.selectbox(
+            Bound(
+                "calibration",
+                model.calibration or "",
+                lambda how: changing(lambda present: present.but(calibration=how or None, threshold=None)),
+            ).selectbox(
                 "Calibration",
                 list(_CALIBRATIONS),
                 format_func=_CALIBRATIONS.__getitem__,
                 help="Makes probabilities mean what they say, at six times the fitting. Isotonic needs 1,000 "
                 "rows or so.",
-                **editing(
-                    "calibration",
-                    model.calibration or "",
-                    lambda _, how: setting(calibration=how or None, threshold=None),
-                ),
             )
-        st.number_input(
+        Bound("sample", model.sample, lambda rows: changing(lambda present: present.but(sample=rows))).optional_number(
             "Most rows to learn from",
             10,
-            value=None,
-            step=1000,
-            placeholder="All",
+            none="All",
+            whole=True,
             help="For a slow model. The steps and the scores still use every row.",
-            **editing("sample", model.sample, lambda _, rows: setting(sample=rows)),
         )
     if model.threshold is not None:
         st.caption(f"It cuts at {model.threshold:g}, as set on the Decide page.")
@@ -72,7 +71,7 @@ def validation_form(recipe: Recipe) -> None:
     structure, cv = dataset.structure, in_effect(recipe.cv, dataset.structure)
     timed = structure.times is not None
 
-    def of(part: str, field: str, value: Any) -> dict[str, Any]:
+    def of(part: str, field: str, value: Any) -> Bound:
         def changed(recipe: Recipe, new: Any) -> Recipe:
             new = round(new, 6) if isinstance(new, float) else new
             return recipe.but(**{part: getattr(recipe, part).but(**{field: new})})
@@ -80,44 +79,32 @@ def validation_form(recipe: Recipe) -> None:
         return editing(f"{part}:{field}", value, changed)
 
     with st.expander("Validation", type="compact"):
-        st.number_input(
-            "Share held out for the test", 0.0, 0.9, step=0.05, **of("split", "test_size", recipe.split.test_size)
+        of("split", "test_size", float(recipe.split.test_size)).number(
+            "Share held out for the test", 0.0, 0.9, step=0.05
         )
-        st.selectbox(
+        of("cv", "scheme", cv.scheme).selectbox(
             "Scheme",
             [each for each in _SCHEMES if in_effect(CrossValidation(scheme=each), structure).scheme == each],
             format_func=_SCHEMES.__getitem__,
             help="A group or time role rules out some." if structure.governed else None,
-            **of("cv", "scheme", cv.scheme),
         )
         if cv.scheme == "bootstrap":
-            st.number_input("Rounds", 2, 1000, step=10, **of("cv", "rounds", cv.rounds))
+            of("cv", "rounds", cv.rounds).number("Rounds", 2, 1000, step=10)
         elif cv.scheme != "leave_one_out":
-            st.number_input(
-                "Parts, of which one validates" if cv.scheme == "holdout" else "Folds",
-                2,
-                100,
-                **of("cv", "folds", cv.folds),
-            )
+            label = "Parts, of which one validates" if cv.scheme == "holdout" else "Folds"
+            of("cv", "folds", cv.folds).number(label, 2, 100)
         if cv.scheme == "kfold" and not timed:
-            st.number_input("Repeats", 1, 100, **of("cv", "repeats", cv.repeats))
+            of("cv", "repeats", cv.repeats).number("Repeats", 1, 100)
         if cv.scheme in ("kfold", "holdout") and not timed:
-            st.toggle("Shuffle the folds", disabled=cv.repeats > 1, **of("cv", "shuffle", cv.shuffle or cv.repeats > 1))
+            of("cv", "shuffle", cv.shuffle or cv.repeats > 1).toggle("Shuffle the folds", disabled=cv.repeats > 1)
             if structure.classes is not None and not structure.governed:
-                st.toggle(
-                    "Stratify", help="Keeps each class's share in every fold.", **of("cv", "stratify", cv.stratify)
-                )
+                of("cv", "stratify", cv.stratify).toggle("Stratify", help="Keeps each class's share in every fold.")
         if timed:
             why = "In days, or in a numeric time's own unit. Use the time that it takes for a row's target to be known."
-            st.number_input(
-                "Gap before the judged rows",
-                0.0,
-                step=1.0,
-                format="%g",
-                help=why,
-                **of("split", "gap", float(recipe.split.gap)),
+            of("split", "gap", float(recipe.split.gap)).number(
+                "Gap before the judged rows", 0.0, step=1.0, format="%g", help=why
             )
-        st.number_input("Seed", 0, 2**32 - 1, **of("split", "seed", recipe.split.seed))
+        of("split", "seed", recipe.split.seed).number("Seed", 0, 2**32 - 1)
     for name in recipe.with_role("group"):
         st.caption(f"Each group of {code(name)} stays on one side of every split.")
     for name in recipe.with_role("time"):

@@ -26,7 +26,7 @@ def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         loss = switch("Model", losses, "path:loss")
         why = "1 is the lasso, 0 is ridge, and between them lies the elastic net."
-        l1_ratio = st.number_input("L1 share", 0.0, 1.0, step=0.1, help=why, width=170, **kept("path:l1", 1.0))
+        l1_ratio = kept("path:l1", 1.0).number("L1 share", 0.0, 1.0, step=0.1, help=why, width=170)
         with st.container():
             validation_form(recipe)
     arguments = dataset, recipe.bare().but(model=None), loss, round(l1_ratio, 6)

@@ -2,8 +2,6 @@
 
 from dataclasses import replace
 
-import streamlit as st
-
 from core.explore.scatter import Trend
 from core.figures.plots import Plot
 from ui.widgets import kept, switch, toggle
@@ -14,16 +12,12 @@ _TRENDS: dict[Trend, str] = {"lowess": "LOWESS", "linear": "Linear", "none": "No
 def with_options(plot: Plot) -> Plot:
     """Draws the options that this kind of chart has, and returns the plot with their values."""
     if plot.kind == "histogram":
-        bins = st.number_input("Bins", 1, 500, None, placeholder="Automatic", width=160, **kept("plot:bins", None))
+        bins = kept("plot:bins", None).optional_number("Bins", 1, 500, none="Automatic", whole=True, width=160)
         log = toggle("Log scale", f"plot:log:{plot.column}")
         return replace(plot, bins=bins, log=log, log_rows=toggle("Log counts", "plot:log rows"))
     if plot.kind in ("density", "violin"):
-        smoothing = st.select_slider(
-            "Smoothing",
-            [0.25, 0.5, 1.0, 2.0, 4.0],
-            format_func="{:g}×".format,
-            width=200,
-            **kept("plot:smoothing", 1.0),
+        smoothing = kept("plot:smoothing", 1.0).select_slider(
+            "Smoothing", [0.25, 0.5, 1.0, 2.0, 4.0], format_func="{:g}×".format, width=200
         )
         return replace(plot, smoothing=smoothing)
     if plot.kind == "mosaic":

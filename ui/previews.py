@@ -10,6 +10,7 @@ from core.figures.tables import derived_rows, rows_table
 from core.phrases import counted, joined, percent
 from core.pipeline.preview import MOST_COLUMNS, Preview, preview_selection, preview_step
 from core.pipeline.table_phase import dropped_rows
+from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
 from core.steps._base import Stage, Topic
 from core.steps.catalog import STEPS
@@ -102,4 +103,5 @@ def step_worth(workspace: Workspace, recipe: Recipe, position: int, topic: Topic
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = found.recipe(pick("Go on with", names, f"{topic}:alternative", width=340))
             done = chosen.steps == workspace.recipe.steps
-            button("Put it in the recipe", disabled=done, on_click=edit, args=(lambda r: r.but(steps=chosen.steps),))
+            put = carried_over(workspace.recipe, workspace.recipe.but(steps=chosen.steps))
+            button("Put it in the recipe", disabled=done, on_click=edit, args=(put,))

@@ -16,7 +16,7 @@ from core.recipe.recipe import Recipe
 from ui import charts
 from ui.jobs import computed
 from ui.state import session, view
-from ui.widgets import kept, pick_or_none, toggle
+from ui.widgets import pick_many, pick_or_none, toggle
 
 
 def look_at(found: Projection, dataset: Dataset, method: str) -> Look:
@@ -33,13 +33,8 @@ def look_at(found: Projection, dataset: Dataset, method: str) -> Look:
         )
         axes = names[:3] if method in ("tsne", "columns") else names[:2]
         if len(names) > 2 and method not in ("tsne", "columns"):
-            state = kept(f"axes:{method}", axes, names)
-            axes = (
-                st.multiselect(
-                    "Axes: two, or three for 3D", names, max_selections=3, select_all=False, width=290, **state
-                )
-                or axes
-            )
+            label = "Axes: two, or three for 3D"
+            axes = pick_many(label, names, f"axes:{method}", axes, max_selections=3, width=290) or axes
     with st.container(horizontal=True):
         biplot = found.weights is not None and len(axes) == 2 and toggle("Biplot", "projection:biplot")
         why = "Shown with their classes, so this counts as a look at the test rows."

@@ -9,11 +9,12 @@ from core.phrases import quoted
 from core.recipe.recipe import Recipe
 from core.storage.applying import applied_to, stamped
 from core.storage.project import SUFFIX, project_bytes
+from core.table.source import Source
 from core.workspace import Workspace
 from ui import keeping
 from ui.state import edit, need_table, session
 from ui.text import warn
-from ui.widgets import button
+from ui.widgets import button, uploader
 
 
 def save_and_apply(workspace: Workspace) -> None:
@@ -42,20 +43,14 @@ def save_and_apply(workspace: Workspace) -> None:
         keeping.own_data()
     with right:
         st.subheader("Apply a saved recipe")
-        key = f"recipe upload:{session().openings}"
-        st.file_uploader(
-            "A recipe.json, such as last month's", key=key, max_upload_size=20, on_change=_apply, args=(key,)
-        )
+        uploader("A recipe.json, such as last month's", "recipe upload", _apply, max_upload_size=20)
         _misfits()
 
 
-def _apply(key: str) -> None:
+def _apply(file: Source) -> None:
     now = session()
-    if not (file := st.session_state[key]):
-        return
-    now.openings += 1
     try:
-        found = applied_to(need_table(), Recipe.from_json(file.getvalue()))
+        found = applied_to(need_table(), Recipe.from_json(file.data))
     except FoldwiseError as error:
         now.refusal = f"{quoted(file.name)} was not applied. {error}"
         return
@@ -74,8 +69,9 @@ def _misfits() -> None:
     st.caption("The rest can be applied. Steps that do not fit come switched off, to be mended in the sidebar.")
 
     def apply_the_rest() -> None:
-        edit(lambda _: choices.pop("misfit").recipe)
+        choices["misfit"] = None
+        edit(lambda _: found.recipe)
 
     with st.container(horizontal=True):
         button("Apply the rest", type="primary", on_click=apply_the_rest)
-        button("Leave it", on_click=choices.pop, args=("misfit",))
+        button("Leave it", on_click=choices.pop, args=("misfit", None))

@@ -121,7 +121,7 @@ def validation_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -
         values, dial = tunable.values, Dial(tunable.label, tunable.param, tunable.values)
         if tunable.is_number:
             why = "A list, such as 1, 10, 100, or a range, such as 1 to 100, log, 5 points."
-            typed = st.text_input("Values", help=why, **kept(f"swept:{path}", written(list(values))))
+            typed = kept(f"swept:{path}", written(list(values))).text("Values", help=why)
     if tunable.is_number and not typed:
         st.info("Type the values to try.")
         return

@@ -27,26 +27,24 @@ ROLES: dict[Role, tuple[str, str]] = {
 def target_picker(workspace: Workspace) -> None:
     table, target = workspace.prepared, workspace.dataset.target
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.selectbox(
+        editing(
+            "target", workspace.recipe.target or "", lambda recipe, name: with_target(recipe, table, name or None)
+        ).selectbox(
             "Target: the column to predict",
             ["", *table.names()],  # not a clearable box, which the Escape key would empty
             format_func=lambda name: name or "No target",
             width=300,
-            **editing(
-                "target", workspace.recipe.target or "", lambda recipe, name: with_target(recipe, table, name or None)
-            ),
         )
         if target is None:
             return
         tasks = view(possible_tasks, workspace.dataset.table, target.name)
-        st.selectbox(
+        editing("task", target.task, lambda recipe, task: with_target(recipe, table, recipe.target, task)).selectbox(
             "Task",
             sorted(tasks),
             format_func=str.capitalize,
             disabled=len(tasks) == 1,
             help=f"This column allows only {target.task}." if len(tasks) == 1 else None,
             width=190,
-            **editing("task", target.task, lambda recipe, task: with_target(recipe, table, target.name, task)),
         )
         positive_picker(target)
     if sources := table.sources(target.name):
@@ -55,16 +53,12 @@ def target_picker(workspace: Workspace) -> None:
 
 def positive_picker(target: Target) -> None:
     if target.positive is not None:
-        st.selectbox(
-            "Positive class",
-            target.names,
-            help="The class that precision, recall and the curves speak of.",
-            width=190,
-            **editing(
-                "positive",
-                target.names[target.positive],
-                lambda recipe, name: recipe.but(positive=name).with_threshold(None),
-            ),
+        editing(
+            "positive",
+            target.names[target.positive],
+            lambda recipe, name: recipe.but(positive=name).with_threshold(None),
+        ).selectbox(
+            "Positive class", target.names, help="The class that precision, recall and the curves speak of.", width=190
         )
 
 
@@ -77,13 +71,7 @@ def _target_sources(workspace: Workspace, sources: list[str]) -> None:
         return recipe.but(roles={name: "ignore" for name in sources if name not in kept} | others)
 
     features = [name for name in sources if name not in workspace.recipe.roles]
-    st.multiselect(
-        "Keep as features",
-        sources,
-        placeholder="None of them",
-        select_all=False,
-        **editing("sources", features, keeping),
-    )
+    editing("sources", features, keeping).multiselect("Keep as features", sources, placeholder="None of them")
 
 
 def role_pickers(workspace: Workspace) -> None:
@@ -95,19 +83,14 @@ def role_pickers(workspace: Workspace) -> None:
             def assigned(recipe: Recipe, chosen: Any, role: Role = role) -> Recipe:
                 return with_role(recipe, role, chosen[-1:] if role in ("group", "time") else chosen)
 
-            st.multiselect(
-                label,
-                [name for name in names if name != recipe.target],
-                help=help_text,
-                placeholder="None",
-                select_all=False,
-                **editing(f"role:{role}", recipe.with_role(role), assigned),
+            editing(f"role:{role}", recipe.with_role(role), assigned).multiselect(
+                label, [name for name in names if name != recipe.target], help=help_text, placeholder="None"
             )
         if governing := [*recipe.with_role("group"), *recipe.with_role("time")]:
             asked = [name for name in governing if name in recipe.also_features]
             state = editing("also features", asked, lambda recipe, names: recipe.but(also_features=names))
             why = "A group or time column is no feature unless it is named here."
-            st.multiselect("Also a feature", governing, help=why, placeholder="Neither", select_all=False, **state)
+            state.multiselect("Also a feature", governing, help=why, placeholder="Neither")
     remark(*workspace.dataset.notes)
 
 
@@ -128,6 +111,6 @@ def suggestion(workspace: Workspace) -> None:
                 type="primary",
                 icon=":material/auto_fix_high:",
                 on_click=edit,
-                args=(lambda _: offer,),
+                args=(lambda present: suggested(workspace.dataset_of(present), present),),
             )
             st.markdown(" → ".join(parts), width="stretch")

@@ -1,7 +1,5 @@
 """A filter on the rows that the plots show. It is a way of looking, and no part of the recipe."""
 
-from typing import Any
-
 import streamlit as st
 
 from core.explore.association import plottable
@@ -33,11 +31,11 @@ def _rule(table: Table, name: str) -> RowRule:
         return RowRule(
             name, tuple(pick_many(f"{code(name)} is one of", levels, f"filter:in:{name}", [], placeholder="Any"))
         )
-    widget: Any = st.date_input if table.kinds[name] == "datetime" else st.number_input
-    more = (
-        {"min_value": "1700-01-01", "max_value": "2200-12-31"} if table.kinds[name] == "datetime" else {"format": "%g"}
-    )
+    key, column = f"filter:{table.kinds[name]}:{name}", table.column(name)
     with st.container(horizontal=True, wrap=False):
-        low = widget(f"{code(name)} from", value=None, **more, **kept(f"filter:from:{table.kinds[name]}:{name}", None))
-        high = widget("up to", value=None, **more, **kept(f"filter:to:{table.kinds[name]}:{name}", None))
-    return RowRule(name, low=low, high=high)
+        if table.kinds[name] == "numeric":
+            low = kept(f"{key}:from", None).optional_number(f"{code(name)} from", none="Any")
+            return RowRule(name, low=low, high=kept(f"{key}:to", None).optional_number("up to", none="Any"))
+        first, last = (each.date() if column.count() else None for each in (column.min(), column.max()))
+        start, end = kept(f"{key}:from", first).day(f"{code(name)} from"), kept(f"{key}:to", last).day("up to")
+    return RowRule(name, low=None if start == first else start, high=None if end == last else end)

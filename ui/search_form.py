@@ -1,20 +1,23 @@
 """Editing the recipe's search."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
+from core.evaluation.engine import with_model
 from core.evaluation.metrics import METRICS, metrics_for
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
-from core.recipe.search import Axis, Space
+from core.recipe.search import Axis, Search, Space
 from core.tuning.axis_text import parsed, written
-from core.tuning.search import planned
+from core.tuning.search import planned, with_suited_search
 from core.tuning.space import Dial, dials, usual_axis
 from core.tuning.strategies import METHODS
-from ui.widgets import editing
+from ui.widgets import Bound, editing
 
+_OfSpace = Callable[[str, Any, Callable[[Space, Any], Space]], Bound]
 _HOW = (
     "A list, such as 1, 10, 100, or a range, such as 1 to 100, log, 5 points. Strategies that draw use all of a range."
 )
@@ -24,76 +27,60 @@ def search_form(dataset: Dataset, recipe: Recipe) -> None:
     search = recipe.search
     assert search is not None
 
-    def of(field: str, make: Callable[[Any], Any] = lambda value: value) -> Callable[[Recipe, Any], Recipe]:
-        return lambda recipe, value: recipe.but(search=search.but(**{field: make(value)}))
+    def bound(key: str, value: Any, change: Callable[[Search, Any], Search]) -> Bound:
+        def changed(present: Recipe, new: Any) -> Recipe:
+            suited = with_suited_search(dataset, with_model(present, dataset)).search or search
+            return present.but(search=change(suited, new))
 
-    st.selectbox(
-        "Strategy",
-        list(METHODS),
-        format_func=lambda kind: METHODS[kind].label,
-        **editing("search:kind", search.kind, of("kind")),
-    )
+        return editing(f"search:{key}", value, changed)
+
+    def of(field: str, value: Any) -> Bound:
+        return bound(field, value, lambda present, new: present.but(**{field: new}))
+
+    def of_space(number: int, key: str, value: Any, change: Callable[[Space, Any], Space]) -> Bound:
+        def changed(present: Search, new: Any) -> Search:
+            spaces = (change(space, new) if i == number else space for i, space in enumerate(present.space))
+            return present.but(space=list(filter(None, spaces)))
+
+        return bound(f"{number}:{key}", value, changed)
+
+    of("kind", search.kind).selectbox("Strategy", list(METHODS), format_func=lambda kind: METHODS[kind].label)
     st.caption(METHODS[search.kind].help)
     metrics = [metric.name for metric in metrics_for(dataset.needing_target())]
-    st.selectbox(
-        "Judged by",
-        metrics,
-        format_func=lambda name: METRICS[name].label,
-        **editing("search:metric", search.metric, of("metric")),
-    )
+    of("metric", search.metric).selectbox("Judged by", metrics, format_func=lambda name: METRICS[name].label)
     known = dials(recipe, dataset.setting) | planned(dataset, recipe).plan.dials
     for number, space in enumerate(search.space):
-
-        def replacing(make: Callable[[Any], Space], number: int = number) -> Callable[[Recipe, Any], Recipe]:
-            return of(
-                "space",
-                lambda value: [
-                    each for each in (*search.space[:number], make(value), *search.space[number + 1 :]) if each
-                ],
-            )
-
-        _space_form(space, known, f"search:{number}", replacing)
+        _space_form(space, known, partial(of_space, number))
     with st.expander("More options", type="compact"):
         if METHODS[search.kind].draws:
-            state = editing("search:candidates", search.candidates, of("candidates"))
-            st.number_input("Candidates", 1, 10_000, None, 10, placeholder="The usual", **state)
+            of("candidates", search.candidates).optional_number("Candidates", 1, 10_000, none="The usual", whole=True)
         if search.kind.startswith("halving"):
-            state = editing("search:factor", float(search.factor), of("factor"))
-            st.number_input("Keep one candidate in", 1.1, 20.0, step=0.5, format="%g", **state)
-        state = editing("search:seconds", search.seconds and float(search.seconds), of("seconds"))
-        st.number_input("Time budget, in seconds", 1.0, None, None, 30.0, "%g", placeholder="None", **state)
-        st.number_input(
-            "Seed", 0, 2**32 - 1, None, placeholder="The recipe's", **editing("search:seed", search.seed, of("seed"))
-        )
+            of("factor", float(search.factor)).number("Keep one candidate in", 1.1, 20.0, step=0.5, format="%g")
+        of("seconds", search.seconds).optional_number("Time budget, in seconds", 1, none="None")
+        of("seed", search.seed).optional_number("Seed", 0, 2**32 - 1, none="The recipe's", whole=True)
 
 
-def _space_form(space: Space, known: dict[str, Dial], key: str, replacing: Callable[..., Any]) -> None:
-    def varying(paths: list[str]) -> Space:
-        return {path: space.get(path) or usual_axis(known[path]) for path in paths}
+def _space_form(space: Space, known: dict[str, Dial], bound: _OfSpace) -> None:
+    def varying(present: Space, paths: list[str]) -> Space:
+        return {path: present.get(path) or usual_axis(known[path]) for path in paths}
 
-    state = editing(f"{key}:paths", list(space), replacing(varying))
-    st.multiselect(
-        "Parameters to vary",
-        list(known),
-        format_func=lambda path: known[path].label,
-        select_all=False,
-        wrap=True,
-        **state,
+    bound("paths", list(space), varying).multiselect(
+        "Parameters to vary", list(known), format_func=lambda path: known[path].label, wrap=True
     )
     for path, axis in space.items():
-        _axis_form(
-            known[path], axis, f"{key}:{path}", lambda make, path=path: replacing(lambda new: space | {path: make(new)})
-        )
+        _axis_form(path, known[path], axis, bound)
 
 
-def _axis_form(dial: Dial, axis: Axis, key: str, replacing: Callable[..., Any]) -> None:
+def _axis_form(path: str, dial: Dial, axis: Axis, bound: _OfSpace) -> None:
     if dial.numeric or not isinstance(axis, list):
-        st.text_input(dial.label, help=_HOW, **editing(key, written(axis), replacing(lambda text: parsed(text, dial))))
+        bound(path, written(axis), lambda space, text: space | {path: parsed(text, dial)}).text(dial.label, help=_HOW)
     else:
         by_label = {dial.param.show(value): value for value in dial.options}
-        chosen = [label for label, value in by_label.items() if value in axis]
-        state = editing(key, chosen, replacing(lambda labels: [by_label[label] for label in labels] or axis))
-        st.multiselect(dial.label, list(by_label), select_all=False, wrap=True, **state)
+        bound(
+            path,
+            [label for value in axis if (label := dial.param.show(value)) in by_label],
+            lambda space, labels: space | {path: [by_label[label] for label in labels] or axis},
+        ).multiselect(dial.label, list(by_label), wrap=True)
     if dial.param.when:
         where = " and ".join(f"{other} is {' or '.join(map(str, values))}" for other, values in dial.param.when.items())
         st.caption(f"Tried only where {where}.")

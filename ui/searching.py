@@ -11,6 +11,7 @@ from core.figures.comparison import compared
 from core.models.catalog import MODELS, models_for
 from core.phrases import counted
 from core.pipeline.dataset import Dataset
+from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
 from core.table.table import digest_of
 from core.tuning.nested import nested_with_others
@@ -19,7 +20,7 @@ from core.tuning.search import estimate, planned, search
 from ui import charts
 from ui.jobs import computed, progress_of
 from ui.results import score_table
-from ui.state import edit, session, view
+from ui.state import edit, need_table, session, view
 from ui.tasks import Task, runner
 from ui.text import refuse, remark, say, warn
 from ui.widgets import button, kept, pick, pick_many, sections
@@ -91,7 +92,7 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             done = adopting(recipe, best.recipe) == recipe
             action = "The winner is in the recipe" if done else "Adopt the winner"
-            adopt = (lambda _: adopting(recipe, best.recipe),)
+            adopt = (carried_over(need_table().recipe, adopting(recipe, best.recipe)),)
             button(action, type="primary", disabled=done or not present, on_click=edit, args=adopt)
             st.caption(OPTIMISTIC if present else "Outdated: the recipe has changed since. Search again, or undo.")
     warn(*filter(None, [found.edge_warning()]))
@@ -129,8 +130,8 @@ def nested_panel(dataset: Dataset, recipe: Recipe) -> None:
         if recipe.model and each.kind != recipe.model.kind
     ]
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        outer = st.number_input("Outer folds", 2, 20, width=140, **kept("nested:outer", 5))
-        inner = st.number_input("Inner folds", 2, 20, width=140, **kept("nested:inner", 2))
+        outer = kept("nested:outer", 5).number("Outer folds", 2, 20, width=140)
+        inner = kept("nested:inner", 2).number("Inner folds", 2, 20, width=140)
         why = "Each is searched over its default space."
         kinds = pick_many(
             "Against other models", others, "nested:models", [], format_func=lambda kind: MODELS[kind].label, help=why

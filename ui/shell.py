@@ -8,6 +8,7 @@ import streamlit as st
 
 from core.errors import FoldwiseError
 from ui import keeping
+from ui.acts import carry_out
 from ui.jobs import progress_of
 from ui.navigation import link
 from ui.state import NotReady, session
@@ -16,6 +17,7 @@ from ui.text import prose, refuse, warn
 
 def run_page(page: Any) -> None:
     keeping.restore()
+    carry_out()
     keeping.save()  # the edit that caused this run
     keeping.show_token()
     try:

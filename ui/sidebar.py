@@ -1,5 +1,7 @@
 """The sidebar: the data set, the target, the recipe's steps and the latest score."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -8,15 +10,19 @@ from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS
 from core.models.catalog import MODELS, chosen_model, model_settings
 from core.phrases import listed
-from core.recipe.recipe import Phase, Place, Recipe, Step
+from core.recipe.edits import Bookmark
+from core.recipe.recipe import Place, Step
 from core.steps.catalog import STEPS, summary
 from core.workspace import Workspace
+from ui.acts import carry_out
 from ui.evaluating import headline, latest
 from ui.forms import step_form
 from ui.roles import ROLES
 from ui.state import edit, session
 from ui.text import code, prose, refuse
-from ui.widgets import button
+from ui.widgets import button, menu
+
+_EDITED = "edited step"
 
 
 def sidebar(workspace: Workspace) -> Any:
@@ -50,6 +56,8 @@ def sidebar(workspace: Workspace) -> Any:
             st.markdown(f"Model: {MODELS[model.kind].label}")
             if settings := model_settings(model):
                 st.caption(prose(", ".join(settings)))
+    if session().choices.get(_EDITED):
+        _edit_dialog()
     return badge
 
 
@@ -67,44 +75,51 @@ def _score(workspace: Workspace) -> None:
 
 def _step(workspace: Workspace, place: Place) -> None:
     number, phase, position, step = place
-    actions = {
-        "Move up": lambda recipe: recipe.swapped(phase, position - 1),
-        "Move down": lambda recipe: recipe.swapped(phase, position),
-        "Switch off" if step.enabled else "Switch on": lambda recipe: recipe.spliced(
-            phase, position, position + 1, step.but(enabled=not step.enabled)
-        ),
-        "Remove": lambda recipe: recipe.spliced(phase, position, position + 1),
-    }
-    impossible = {"Move up": position == 0, "Move down": position == len(workspace.recipe.phase(phase)) - 1}
+    mark, choices = Bookmark(workspace.recipe, place), session().choices
+    switched = mark.changing(lambda present: present.but(enabled=not step.enabled))
+    actions: dict[str, Callable[[], object]] = {"Edit": partial(choices.update, {_EDITED: (mark, step)})}
+    if position > 0:
+        actions["Move up"] = partial(edit, mark.moving(up=True))
+    if position < len(workspace.recipe.phase(phase)) - 1:
+        actions["Move down"] = partial(edit, mark.moving(up=False))
+    actions["Switch off" if step.enabled else "Switch on"] = partial(edit, switched)
+    actions["Remove"] = partial(edit, mark.removing())
     label = f"{number}\\. {STEPS[step.kind].label}"
     state = "switched off" if not step.enabled else "finds no column" if workspace.trial.idle(number) else ""
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"step-{number}"):
         with st.container(gap=None):
             st.markdown(f"**{label}**" if step.enabled else f":gray[~~{label}~~]")
             st.caption("; ".join(filter(None, [state, prose(summary(step))])))
-        offered = ["Edit", *(action for action in actions if not impossible.get(action))]
-        chosen = st.menu_button("Change", offered, key=f"menu:{phase}:{position}", type="tertiary", size="small")
-    if chosen == "Edit":
-        session().choices["edited step"] = step
-        _edit_dialog(phase, position)
-    elif chosen:
-        edit(actions[chosen])
-        st.rerun()
+        menu("Change", actions, f"menu:{phase}:{position}:{step.kind}", type="tertiary", size="small")
 
 
-@st.dialog("Edit step")
-def _edit_dialog(phase: Phase, position: int) -> None:
+def _close_dialog() -> None:
+    session().choices[_EDITED] = None
+
+
+@st.dialog("Edit step", on_dismiss=_close_dialog)
+def _edit_dialog() -> None:
+    """It stays open until it is saved or dismissed, also when a job ends behind it."""
+    carry_out()
     now = session()
-    step: Step = now.choices["edited step"]
-    st.markdown(f"**{STEPS[step.kind].label}.** {STEPS[step.kind].help}")
-    step_form(step, phase, position, "dialog", lambda changed: now.choices.update({"edited step": changed}), draft=True)
+    if not now.choices.get(_EDITED):
+        st.rerun()
+    mark, step = now.choices[_EDITED]
 
-    def replaced(recipe: Recipe) -> Recipe:
-        return recipe.spliced(phase, position, position + 1, step)
+    def changed(change: Callable[[Step], Step]) -> None:
+        if edited := now.choices[_EDITED]:
+            now.choices[_EDITED] = mark, change(edited[1])
 
-    if st.button("Save", type="primary"):
-        edit(replaced)
-        if now.refusal is None:
-            st.rerun()
+    def save() -> None:
+        if edited := now.choices[_EDITED]:
+            edit(mark.changing(lambda _: edited[1]))
+            now.choices[_EDITED] = edited if now.refusal else None
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"**{STEPS[step.kind].label}**", width="stretch")
+        button("Save", type="primary", on_click=save)
+    st.caption(STEPS[step.kind].help)
+    step_form(step, mark.place.phase, mark.place.position, "dialog", changed, draft=True)
+    if now.refusal:
         refuse(now.refusal)
         now.refusal = None

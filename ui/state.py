@@ -1,13 +1,18 @@
 """What one browser session holds. Nothing here is shared between sessions."""
 
-from collections.abc import Callable
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 from pydantic import BaseModel, ValidationError
 
 from core.errors import FoldwiseError
+from core.recipe.edits import Edit
 from core.recipe.recipe import Recipe, explained, threshold_notice
 from core.table.options import ReadOptions
 from core.table.source import Source
@@ -32,6 +37,17 @@ class Unread:
     source: Source
     options: ReadOptions
     problem: str
+
+
+@dataclass
+class Shown:
+    """What the browser has of one widget."""
+
+    widget: str
+    """Its key in Streamlit."""
+    value: Any
+    form: object
+    on_change: Callable[[Any], object]
 
 
 @dataclass
@@ -60,14 +76,39 @@ class Session:
     saved: dict[str, object] = field(default_factory=dict)
     unsaved: str | None = None
     """Why the work could not be kept."""
-    handlers: dict[str, Callable[[], object]] = field(default_factory=dict)
-    """What each widget on the page does."""
+    shown: dict[str, Shown] = field(default_factory=dict)
+    handlers: dict[str, Callable[[Any], object]] = field(default_factory=dict)
+    """What each button does."""
+    acts: deque[Callable[[], object]] = field(default_factory=deque)
+    """What the user has done, and no run has carried out yet."""
+    lock: RLock = field(default_factory=RLock)
+
+    def start_over(self, **fields: Any) -> None:
+        """Forgets the table and all that goes with it, even the widgets, whose late reports then do nothing."""
+        self.tasks.cancel_all()
+        vars(self).update(vars(Session(lock=self.lock, **fields)))
+
+
+_ACTING: ContextVar[Session | None] = ContextVar("acting", default=None)
 
 
 def session() -> Session:
+    if now := _ACTING.get():
+        return now
     if "session" not in st.session_state:
         st.session_state["session"] = Session()
     return st.session_state["session"]
+
+
+@contextmanager
+def acting(now: Session) -> Iterator[None]:
+    """Inside, no other run changes the session, and reaching it gives Streamlit no chance to stop this one."""
+    with now.lock:
+        token = _ACTING.set(now)
+        try:
+            yield
+        finally:
+            _ACTING.reset(token)
 
 
 def open_source(source: Source, recipe: Recipe | None = None) -> None:
@@ -87,11 +128,9 @@ def open_source(source: Source, recipe: Recipe | None = None) -> None:
 
 
 def work_on(workspace: "Workspace") -> None:
-    old = session()
-    old.tasks.cancel_all()
-    st.session_state["session"] = Session(
-        workspace, old.workspace, old.openings, earlier=[*old.earlier, *filter(None, [old.token])]
-    )
+    now = session()
+    earlier = [*now.earlier, *filter(None, [now.token])]
+    now.start_over(workspace=workspace, previous=now.workspace, openings=now.openings, earlier=earlier)
 
 
 def need_table() -> "Workspace":
@@ -107,8 +146,10 @@ def need_target() -> "Dataset":
     return dataset
 
 
-def edit(change: Callable[[Recipe], Recipe]) -> None:
+def edit(change: Edit) -> None:
     """Make an undoable edit of the recipe or, if the result cannot work, keep the recipe and note why."""
+    if _ACTING.get() is None:
+        raise RuntimeError("Only the handler of a widget may edit the recipe.")
     workspace = need_table()
     before = workspace.recipe
     try:

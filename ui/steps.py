@@ -1,12 +1,14 @@
 """The workbench of the preparation pages: a step's form beside what it does to the training rows."""
 
+from collections.abc import Callable
 from typing import Any
 
 import streamlit as st
 
 from core.pipeline.suggest import first_draft, usual_position, with_step
+from core.recipe.edits import Bookmark
 from core.recipe.params import Params
-from core.recipe.recipe import Phase, Recipe, Step
+from core.recipe.recipe import Phase, Place, Recipe, Step
 from core.steps._base import Topic
 from core.steps.catalog import STEPS, about, phase_of
 from core.workspace import Workspace
@@ -14,7 +16,7 @@ from ui.forms import params_form, step_form
 from ui.previews import step_preview, step_worth, table_preview
 from ui.shell import contained
 from ui.state import edit, need_table, session
-from ui.widgets import bound, button, pick, toggle
+from ui.widgets import Bound, button, toggle
 
 _NEW = "new"
 
@@ -26,26 +28,13 @@ def workbench(topic: Topic, first: str, **settings: Any) -> None:
     """
     workspace = need_table()
     recipe = workspace.recipe
-    own = {str(place.number): place for place in recipe.places() if STEPS[place.step.kind].topic == topic}
     form, result = st.columns([1, 2.3], gap="medium")
     with form, st.container(border=True):
-        labels = {number: f"Step {number}: {STEPS[place.step.kind].label}" for number, place in own.items()}
-        labels[_NEW] = "A new step"
-        which = (
-            pick(
-                "Work on",
-                [_NEW, *own] if topic == "derive" else [*reversed(own), _NEW],
-                f"{topic}:step",
-                format_func=labels.get,
-            )
-            if own
-            else _NEW
-        )
-        if which == _NEW:
-            tried, phase, position = _new_step(workspace, topic, first, settings)
+        if place := _work_on(recipe, topic):
+            tried, phase, position = recipe, place.phase, place.position
+            _existing_step(Bookmark(recipe, place), topic)
         else:
-            tried, phase, position = recipe, own[which].phase, own[which].position
-            _existing_step(workspace, topic, phase, position)
+            tried, phase, position = _new_step(workspace, topic, first, settings)
     with result, contained():
         if phase == "table":
             table_preview(workspace, tried, position)
@@ -60,10 +49,31 @@ def workbench(topic: Topic, first: str, **settings: Any) -> None:
             step_worth(workspace, tried, position, topic)
 
 
-def _existing_step(workspace: Workspace, topic: Topic, phase: Phase, position: int) -> None:
-    step = workspace.recipe.phase(phase)[position]
+def _work_on(recipe: Recipe, topic: Topic) -> Place | None:
+    """The step whose form is open, wherever it has moved to. None stands for a new step."""
+    choices, key = session().choices, f"{topic}:step"
+    own = {str(place.number): place for place in recipe.places() if STEPS[place.step.kind].topic == topic}
+    if key in choices:
+        place = choices[key] and choices[key].find(recipe)
+    else:
+        place = None if topic == "derive" else next(reversed(own.values()), None)
+    if place:
+        choices[key] = Bookmark(recipe, place)
+    with st.container():  # always there, so that the form below stays the same form when the first step is added
+        if own:
+            labels = {number: f"Step {number}: {STEPS[each.step.kind].label}" for number, each in own.items()}
+            Bound(
+                key,
+                str(place.number) if place else _NEW,
+                lambda which: choices.update({key: Bookmark(recipe, own[which]) if which in own else None}),
+            ).selectbox("Work on", [*own, _NEW], format_func=lambda which: labels.get(which, "A new step"))
+    return place
+
+
+def _existing_step(mark: Bookmark, topic: Topic) -> None:
+    number, phase, position, step = mark.place
     st.caption(STEPS[step.kind].help)
-    step_form(step, phase, position, topic, lambda new: edit(lambda r: r.spliced(phase, position, position + 1, new)))
+    step_form(step, phase, position, f"{topic}:{number}", lambda change: edit(mark.changing(change)))
     if step.enabled:
         st.caption("This step is in the recipe, so changes apply at once.")
     else:
@@ -78,27 +88,33 @@ def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) 
         return step.but(params=step.params | settings)
 
     step: Step = choices.get(key) or draft(first)
-    st.selectbox(
-        "Step",
-        [entry.kind for entry in about(topic)],
-        format_func=lambda kind: STEPS[kind].label,
-        **bound(f"{topic}:kind", step.kind, lambda kind: choices.update({key: draft(kind)})),
-    )
-    st.caption(STEPS[step.kind].help)
-    phase, position = phase_of(step.kind), usual_position(recipe, step)
-    by_name = usual_position(recipe, step.but(columns=()))  # where it would go once columns are chosen
-    step_form(step, phase, by_name, f"{topic}:new", lambda new: choices.update({key: new}), draft=True)
-    tried = recipe.spliced(phase, position, position, step)
-    number = position + 1 + (len(recipe.table) if phase == "steps" else 0)
+    drafts = choices.setdefault(f"{topic}:added", 0)
+
+    def changed(change: Callable[[Step], Step]) -> None:
+        choices[key] = change(choices.get(key) or step)
 
     def add() -> None:
-        edit(lambda _: tried)
-        if session().refusal is None:
-            choices.pop(key, None)
-            choices[f"{topic}:step"] = str(number)
+        if choices[f"{topic}:added"] != drafts:  # the second click of a double click
+            return
+        before, new = workspace.recipe, choices.get(key) or step
+        edit(lambda present: with_step(present, new))
+        if (after := workspace.recipe) != before:
+            at = phase_of(new.kind), usual_position(before, new)
+            place = next(place for place in after.places() if (place.phase, place.position) == at)
+            choices.update({key: None, f"{topic}:added": drafts + 1, f"{topic}:step": Bookmark(after, place)})
 
-    button("Add to recipe", type="primary", icon=":material/add:", on_click=add, help=f"It will be step {number}.")
-    return tried, phase, position
+    Bound(f"{topic}:kind", step.kind, lambda kind: changed(lambda _: draft(kind))).selectbox(
+        "Step", [entry.kind for entry in about(topic)], format_func=lambda kind: STEPS[kind].label
+    )
+    phase, position = phase_of(step.kind), usual_position(recipe, step)
+    # Above the fields, which grow and shrink as they are filled in and would move it from under the pointer.
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button("Add to recipe", key=f"{topic}:add", type="primary", icon=":material/add:", on_click=add)
+        st.caption(f"as step {position + 1 + (len(recipe.table) if phase == 'steps' else 0)}")
+    st.caption(STEPS[step.kind].help)
+    by_name = usual_position(recipe, step.but(columns=()))  # where it would go once columns are chosen
+    step_form(step, phase, by_name, f"{topic}:new", changed, draft=True)
+    return recipe.spliced(phase, position, position, step), phase, position
 
 
 def projection_step(kind: str) -> Step:
@@ -108,16 +124,21 @@ def projection_step(kind: str) -> Step:
     st.caption(entry.help)
     place = next((place for place in workspace.recipe.places() if place.step.kind == kind), None)
     if place:
-        at = place.position
+        mark = Bookmark(workspace.recipe, place)
         params_form(
             entry,
             place.step.params,
             "projection",
-            lambda new: edit(lambda r: r.spliced("steps", at, at + 1, place.step.but(params=new))),
+            lambda change: edit(mark.changing(lambda step: step.but(params=change(step.params)))),
         )
         st.caption(f"This is step {place.number} of the recipe, so changes apply at once.")
         return place.step.but(columns="all", enabled=True)
-    step = Step(kind=kind, params=choices.get(key, {"n_components": 2} if kind == "pca" else {}))
-    params_form(entry, step.params, "projection", lambda new: choices.update({key: new}))
-    button("Add to recipe", type="primary", icon=":material/add:", on_click=edit, args=(lambda r: with_step(r, step),))
-    return step
+    choices.setdefault(key, {"n_components": 2} if kind == "pca" else {})
+
+    def added(recipe: Recipe) -> Recipe:
+        has_one = any(step.kind == kind for step in recipe.steps)
+        return recipe if has_one else with_step(recipe, Step(kind=kind, params=choices[key]))
+
+    params_form(entry, choices[key], "projection", lambda change: choices.update({key: change(choices[key])}))
+    button("Add to recipe", key=f"{kind}:add", type="primary", icon=":material/add:", on_click=edit, args=(added,))
+    return Step(kind=kind, params=choices[key])

@@ -27,11 +27,9 @@ def tsne_form() -> Tsne:
     solid = toggle("Three axes", "tsne:3d")
     thorough = toggle("Thorough", "tsne:thorough", help="1,000 iterations in place of 300, with finer approximations.")
     with st.expander("More options", type="compact"):
-        rate = st.number_input(
-            "Learning rate", 1.0, None, None, 50.0, "%g", placeholder="from the rows", **kept("tsne:rate", None)
-        )
+        rate = kept("tsne:rate", None).optional_number("Learning rate", 1, none="from the rows")
         start = switch("Start", _STARTS, "tsne:start")
-        seed = st.number_input("Seed", 0, 10**6, **kept("tsne:seed", 0))
+        seed = kept("tsne:seed", 0).number("Seed", 0, 10**6)
     return Tsne(tuple(sorted(perplexities)) or (30,), rate, start, seed, 3 if solid else 2, thorough)
 
 

@@ -109,7 +109,7 @@ def test_every_step_of_a_page_has_a_form_and_can_be_added(topic, page, section):
     if section:
         app.tab(f"{page}:section", section)
     for entry in (entry for entry in STEPS if entry.topic == topic):
-        app.test.selectbox(key=f"{topic}:kind").set_value(entry.kind)
+        app.widget("selectbox", "Step").set_value(entry.kind)
         app.settle()
         if entry.kind == "merge_levels":
             app.set("multiselect", "Levels", ["red"]).set("text_input", "New name", "warm")
@@ -182,7 +182,7 @@ def test_the_coupon_job_by_pointing_and_clicking():
     def add(topic, kind, *choices):
         if any(box.label == "Work on" for box in app.test.selectbox):
             app.set("selectbox", "Work on", "new")
-        app.test.selectbox(key=f"{topic}:kind").set_value(kind)
+        app.widget("selectbox", "Step").set_value(kind)
         app.settle()
         for choice in choices:
             app.set(*choice)
