@@ -101,6 +101,7 @@ def _formula(param: Formula, bound: Bound, change: Changed, offer: Offer) -> Non
     with st.popover("Functions", icon=":material/function:", type="tertiary"):
         st.markdown(
             'Write a column as `[name]` and a text as `"text"`. The operators are `+ - * / // % **`, '
-            "`== != < <= > >=`, `and`, `or` and `not`. A comparison with a gap is false."
+            "`== != < <= > >=`, `and`, `or` and `not`. "
+            "What rests on a gap is a gap; `fill([x] > 0, false)` makes it false."
         )
         st.markdown("\n".join(f"- `{each.usage}` {each.help}" for each in FUNCTIONS.values()))

@@ -5,21 +5,22 @@ import operator
 import re
 import warnings
 from collections.abc import Mapping
+from copy import copy
+from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
 from operator import attrgetter, itemgetter, methodcaller
 
 import numpy as np
-import pandas as pd
 
 from core.errors import FoldwiseError
-from core.formula.functions import FUNCTIONS, days_between, if_else
-from core.formula.values import Misuse, Value, alike, folded
-from core.parts import chained
+from core.formula.functions import FUNCTIONS, compared, days_after, days_between, if_else, or_false, settled
+from core.formula.truth import truth_of
+from core.formula.values import AS_CONDITION, Misuse, Value, alike, folded
+from core.parts import Function, chained
 from core.phrases import quoted
-from core.table.as_levels import BOOLEAN_PAIRS
 from core.table.options import Kind
-from core.table.table import Derivation
+from core.table.table import Derivation, Table
 
 MOST_CHARACTERS = 2000
 MOST_DEPTH = 10
@@ -59,21 +60,32 @@ def literal(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def compile_formula(name: str, text: str, kinds: Mapping[str, Kind]) -> Derivation:
-    compiler = _Compiler(text, kinds)
+def compile_formula(name: str, text: str, table: Table) -> Derivation:
+    """A column. Whatever rests on a gap is a gap."""
+    compiler = _Compiler(text, table, filtering=False)
     value = compiler.compile(compiler.parse(), 0)
     finish = {
-        "number": [methodcaller("where", np.isfinite)],
-        "text": [methodcaller("replace", "", np.nan), methodcaller("astype", object)],
+        "number": [],
+        "text": [methodcaller("astype", object)],
         "date": [methodcaller("astype", "datetime64[us]")],
         "condition": [methodcaller("map", {True: "True", False: "False"}), methodcaller("astype", object)],
     }[value.type]
-    return Derivation(name, _KINDS[value.type], tuple(compiler.inputs), chained(value.function, *finish))
+    return Derivation(name, _KINDS[value.type], tuple(compiler.inputs), chained(settled(value).function, *finish))
+
+
+def compile_filter(text: str, table: Table) -> tuple[list[str], Function]:
+    """The columns that it reads, and which rows to keep. A row is in or out, so here a test of a gap is false."""
+    compiler = _Compiler(text, table, filtering=True)
+    value = compiler.compile(compiler.parse(), 0)
+    try:
+        return list(compiler.inputs), or_false(value.being("condition")).function
+    except Misuse as misuse:
+        raise FoldwiseError(str(misuse)) from None
 
 
 class _Compiler:
-    def __init__(self, text: str, kinds: Mapping[str, Kind]) -> None:
-        self.text, self.kinds = text.strip(), kinds
+    def __init__(self, text: str, table: Table, filtering: bool) -> None:
+        self.text, self.table, self.filtering = text.strip(), table, filtering
         self.atoms = {found.start(): found[0] for found in _ATOMS.finditer(self.text)}
         self.inputs: dict[str, None] = {}
 
@@ -128,23 +140,14 @@ class _Compiler:
                     return Value.constant("number", factor * value.literal)
                 return value.then("number", methodcaller("mul", factor))
             case ast.BinOp(op=op) if type(op) in _ARITHMETIC:
-                values = each(*_run_of(node))
-                if isinstance(op, ast.Sub) and [value.type for value in values] == ["date", "date"]:
-                    return days_between(*values[::-1])
-                if isinstance(op, ast.Add) and all(value.type == "text" for value in values):
-                    return folded("text", operator.add, *values)
-                return folded("number", _ARITHMETIC[type(op)], *(value.being("number") for value in values))
+                return _arithmetic(op, each(*_run_of(node)))
             case ast.BoolOp(op=op, values=operands):
                 join = operator.and_ if isinstance(op, ast.And) else operator.or_
                 return folded("condition", join, *(value.being("condition") for value in each(*operands)))
             case ast.Compare(left=left, ops=ops, comparators=others) if all(type(op) in _COMPARISONS for op in ops):
-                values = alike(*each(left, *others))
-                tests = [
-                    folded("condition", _COMPARISONS[type(op)], *pair)
-                    for op, pair in zip(ops, pairwise(values), strict=True)
-                ]
-                known = [value.then("condition", pd.notna) for value in values if value.literal is None]
-                return folded("condition", operator.and_, *tests, *known * any(isinstance(op, ast.NotEq) for op in ops))
+                pairs = zip(ops, pairwise(alike(*each(left, *others))), strict=True)
+                tests = [compared(_COMPARISONS[type(op)], *pair) for op, pair in pairs]
+                return self._tested(folded("condition", operator.and_, *tests) if tests[1:] else tests[0])
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 return if_else(*each(test, body, orelse))
             case ast.Call(func=ast.Name(id=word), args=args, keywords=[]):
@@ -153,8 +156,14 @@ class _Compiler:
                 builtin = FUNCTIONS[word.lower()]
                 if len(args) != builtin.arguments:
                     raise Misuse(f"write it as {quoted(builtin.usage)}.")
-                return builtin.compile(*each(*args))
+                within = copy(self)  # these two ask after gaps, and so must see them in a filter too
+                within.filtering &= word.lower() not in ("fill", "is_missing")
+                value = builtin.compile(*(within.compile(arg, depth) for arg in args))
+                return self._tested(value) if word.lower() == "contains" else value
         raise Misuse("this is no part of the formula language. See the list of functions.")
+
+    def _tested(self, test: Value) -> Value:
+        return or_false(test) if self.filtering else test
 
     def _named(self, word: str, atom: str) -> Value:
         if len(atom) != len(word):
@@ -164,17 +173,39 @@ class _Compiler:
         inner = atom[1:-1].replace(atom[-1] * 2, atom[-1])
         if atom[0] != "[":
             return Value.constant("text", inner)
-        if inner not in self.kinds:
-            raise Misuse(f"there is no such column.{_suggestion(inner, self.kinds)}")
+        if inner not in self.table.kinds:
+            raise Misuse(f"there is no such column.{_suggestion(inner, self.table.kinds)}")
         self.inputs[inner] = None
-        kind, column = self.kinds[inner], itemgetter(inner)
-        if kind in ("numeric", "datetime"):
-            return Value("number" if kind == "numeric" else "date", column)
-        text = Value("text", chained(column, methodcaller("astype", "str")))
-        if kind != "boolean":
-            return text
-        yes = methodcaller("isin", [*(yes for _, yes in BOOLEAN_PAIRS), "1"])
-        return Value("condition", chained(text.function, attrgetter("str"), methodcaller("lower"), yes), column=column)
+        return _column(self.table, inner)
+
+
+def _column(table: Table, name: str) -> Value:
+    kind, column = table.kinds[name], itemgetter(name)
+    if kind in ("numeric", "datetime"):
+        return Value("number" if kind == "numeric" else "date", column)
+    text = Value("text", chained(column, methodcaller("astype", "str")))
+    if (meanings := truth_of(table.frame[name].cat.categories, declared=kind == "boolean")) is None:
+        return text
+    truth = text.then(
+        "condition", attrgetter("str"), methodcaller("lower"), methodcaller("map", meanings), AS_CONDITION
+    )
+    return truth if kind == "boolean" else replace(text, truth=truth)
+
+
+def _arithmetic(op: ast.operator, values: list[Value]) -> Value:
+    """Of a run of one operator. Beside dates, numbers are days."""
+    if isinstance(op, ast.Add) and all(value.type == "text" for value in values):
+        return folded("text", operator.add, *values)
+    dates = [value for value in values if value.type == "date"]
+    adding = isinstance(op, ast.Add) and len(dates) == 1
+    subtracting = isinstance(op, ast.Sub) and values[0].type == "date" and len(dates) <= 2
+    if not (adding or subtracting):
+        return folded("number", _ARITHMETIC[type(op)], *(value.being("number") for value in values))
+    days = [value.being("number") for value in values if value.type != "date"]
+    if len(dates) == 2:
+        span = days_between(dates[1], dates[0])
+        return folded("number", operator.sub, span, *days) if days else span
+    return days_after(dates[0], folded("number", _ARITHMETIC[type(op)], Value.constant("number", 0.0), *days))
 
 
 def _run_of(node: ast.BinOp) -> list[ast.expr]:

@@ -4,16 +4,18 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from operator import and_, attrgetter, invert, methodcaller, or_, sub
+from operator import add, attrgetter, invert, methodcaller, sub
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from core.formula.values import Misuse, Type, Value, alike, folded
-from core.parts import Function
+from core.formula.values import AS_CONDITION, Misuse, Type, Value, alike, folded
+from core.parts import Function, chained
 
 _FLOAT, _TEXT = methodcaller("astype", "float64"), methodcaller("astype", "str")
+_MOST_DAYS = 100_000
+"""About the longest span that pandas can hold."""
 
 
 @dataclass(frozen=True)
@@ -28,25 +30,40 @@ class Builtin:
 
 
 def if_else(condition: Value, yes: Value, no: Value) -> Value:
+    """Where the condition is a gap, so is the result."""
     condition, (yes, no) = condition.being("condition"), alike(yes, no)
-    otherwise = condition.then("condition", invert)
-    if yes.type == "condition":
-        return folded(
-            "condition", or_, folded("condition", and_, condition, yes), folded("condition", and_, otherwise, no)
-        )
-    parts = (folded(yes.type, pd.Series.where, value, where) for value, where in ((yes, condition), (no, otherwise)))
+    parts = (
+        folded(yes.type, pd.Series.where, value, or_false(where))
+        for value, where in ((yes, condition), (no, condition.then("condition", invert)))
+    )
     return folded(yes.type, pd.Series.fillna, *parts)
 
 
+def or_false(condition: Value) -> Value:
+    return condition.then("condition", methodcaller("fillna", False))
+
+
+def compared(test: Callable[[Any, Any], Any], one: Value, other: Value) -> Value:
+    """In pandas' nullable types, in which a comparison with a gap is a gap."""
+    if one.type == "date":
+        one, other = days_between(other, one), Value.constant("number", 0.0)
+    nullable = methodcaller("astype", {"number": "Float64", "text": "string", "condition": "boolean"}[one.type])
+    return folded("condition", test, one.then(one.type, nullable), other.then(one.type, nullable))
+
+
+def settled(value: Value) -> Value:
+    """With a gap for what is no value: a number that is not finite, or an empty text."""
+    blanking = {"number": methodcaller("where", np.isfinite), "text": methodcaller("replace", "", np.nan)}
+    return value.then(value.type, blanking[value.type]) if value.type in blanking else value
+
+
 def _is_missing(value: Value) -> Value:
-    return Value(value.type, value.column or value.function).then("condition", pd.isna)
+    return settled(value).then("condition", pd.isna, AS_CONDITION)
 
 
 def _fill(value: Value, other: Value) -> Value:
-    if value.column:
-        return if_else(_is_missing(value), other, value)
     value, other = alike(value, other)
-    return folded(value.type, pd.Series.fillna, value, other)
+    return folded(value.type, pd.Series.fillna, settled(value), other)
 
 
 def _literal(value: Value, type: Type) -> Any:
@@ -88,6 +105,17 @@ def days_between(start: Value, end: Value) -> Value:
     )
 
 
+def days_after(date: Value, days: Value) -> Value:
+    within_reach = chained(abs, methodcaller("lt", _MOST_DAYS))
+    span = days.then("number", methodcaller("where", within_reach), partial(pd.to_timedelta, unit="D"))
+    return folded("date", add, date, span.then("number", methodcaller("astype", "timedelta64[us]")))
+
+
+def _contains(text: Value, piece: Value) -> Value:
+    nullable = text.being("text").then("text", methodcaller("astype", "string"))
+    return _of_text(nullable, "condition", "contains", _literal(piece, "text"), regex=False)
+
+
 def _maths(function: Function) -> Callable[[Value], Value]:
     return lambda value: value.being("number").then("number", function, methodcaller("where", np.isfinite))
 
@@ -103,7 +131,7 @@ def _extreme(function: Any) -> Callable[[Value, Value], Value]:
 _ALL = [
     Builtin("ifelse(condition, a, b)", "a where the condition holds, else b", if_else),
     Builtin("is_missing(x)", "Whether x is a gap", _is_missing),
-    Builtin("fill(x, other)", "x, or the other where x is a gap", _fill),
+    Builtin("fill(x, other)", "x, or the other where x is a gap; x may be a condition", _fill),
     Builtin("abs(x)", "The size of x", _maths(np.abs)),
     Builtin("sqrt(x)", "Square root", _maths(np.sqrt)),
     Builtin("log(x)", "Natural logarithm", _maths(np.log)),
@@ -129,11 +157,7 @@ _ALL = [
     Builtin("days_between(start, end)", "Days from start to end", days_between),
     Builtin('date("2024-03-31")', "A fixed date", _date),
     Builtin('part(text, ":", n)', "The nth piece of a text split at a separator, counted from 1", _part),
-    Builtin(
-        'contains(text, "x")',
-        "Whether the text holds another",
-        lambda text, piece: _of_text(text, "condition", "contains", _literal(piece, "text"), regex=False, na=False),
-    ),
+    Builtin('contains(text, "x")', "Whether the text holds another", _contains),
     Builtin(
         "length(text)", "The number of characters", lambda text: _of_text(text, "number", "len").then("number", _FLOAT)
     ),

@@ -7,9 +7,20 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from core.formula.truth import truth_of
 from core.parts import Function, chained, combined
 
 Type = Literal["number", "text", "date", "condition"]
+
+AS_CONDITION = methodcaller("astype", "boolean")
+"""A condition is held in pandas' nullable type, whose `&`, `|` and `~` know that a gap may be either."""
+
+_HINTS = {
+    ("text", "number"): " Use to_number().",
+    ("text", "date"): ' Use date("2024-03-31").',
+    ("text", "condition"): ' Say which level counts as true, as in [column] == "level".',
+    ("number", "condition"): " Compare it, as in [column] == 1.",
+}
 
 
 class Misuse(Exception):
@@ -22,23 +33,25 @@ class Value:
     function: Function
     literal: Any = None
     """Set if it was written out, and so is the same in every row."""
-    column: Function | None = None
-    """For a boolean column, the column with its gaps, which a condition cannot hold."""
+    truth: "Value | None" = None
+    """For a column of texts that are a yes and a no, the condition that it stands for."""
 
     @classmethod
     def constant(cls, type: Type, literal: Any) -> "Value":
-        return cls(type, chained(attrgetter("index"), partial(pd.Series, literal)), literal)
+        dtype = {"dtype": "boolean"} if type == "condition" else {}
+        return cls(type, chained(attrgetter("index"), partial(pd.Series, literal, **dtype)), literal)
 
     def then(self, type: Type, *functions: Function) -> "Value":
         return Value(type, chained(self.function, *functions))
 
     def being(self, type: Type) -> "Value":
-        """Itself, if it is of this type. A condition also serves as the number 1 or 0."""
+        """Itself, if it is of this type. Yes and no also serve as a condition, and a condition as 1 or 0."""
+        if self.truth and type in ("condition", "number"):
+            return self.truth.being(type)
         if (self.type, type) == ("condition", "number"):
             return self.then("number", methodcaller("astype", "float64"))
         if self.type != type:
-            hint = {("text", "number"): " Use to_number().", ("text", "date"): ' Use date("2024-03-31").'}
-            raise Misuse(f"a {type} is needed, and this is a {self.type}.{hint.get((self.type, type), '')}")
+            raise Misuse(f"a {type} is needed, and this is a {self.type}.{_HINTS.get((self.type, type), '')}")
         return self
 
 
@@ -49,4 +62,16 @@ def folded(type: Type, operation: Any, *values: Value) -> Value:
 def alike(*values: Value) -> list[Value]:
     """The values as one type."""
     types = {value.type for value in values}
-    return [value.being("number" if types == {"number", "condition"} else values[0].type) for value in values]
+    if types == {"condition", "text"}:
+        return [_as_answer(value).being("condition") for value in values]
+    common: Type = "date" if "date" in types else "number" if "number" in types else values[0].type
+    return [value.being(common) for value in values]
+
+
+def _as_answer(value: Value) -> Value:
+    """Beside a condition, the text "yes" is true."""
+    if value.type != "text" or value.literal is None:
+        return value
+    if (meanings := truth_of([value.literal])) is None:
+        raise Misuse("a condition can only be true or false, and this text is neither a yes nor a no.")
+    return Value.constant("condition", meanings[value.literal.lower()])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from core.errors import FoldwiseError
 from core.explore.levels import MISSING
-from core.formula.compiler import compile_formula
+from core.formula.compiler import compile_filter
 from core.parts import chained, combined
 from core.phrases import quoted
 from core.recipe.params import Choice, Column, Formula, Number, Params, Texts
@@ -36,10 +36,7 @@ def _by_column(params: Params, table: Table, columns: list[str]) -> Condition:
 
 
 def _by_formula(params: Params, table: Table, columns: list[str]) -> Condition:
-    condition = compile_formula("", params["expression"], table.kinds)
-    if condition.kind != "boolean":
-        raise FoldwiseError("the formula must be a condition, such as a comparison.")
-    return condition.inputs, chained(condition.function, methodcaller("eq", "True"))
+    return compile_filter(params["expression"], table)
 
 
 def _first_of_each(params: Params, table: Table, columns: list[str]) -> Condition:

@@ -37,13 +37,13 @@ def _from_template(template: str, name: str) -> Callable[[Params, Table], list[D
         }
         texts = {key: literal(params[key]) for key in ("separator",) if key in params}
         formula = template.format_map(params | columns | texts)
-        return [compile_formula(params["name"] or name.format_map(params), formula, table.kinds)]
+        return [compile_formula(params["name"] or name.format_map(params), formula, table)]
 
     return derive
 
 
 def _formula(params: Params, table: Table) -> list[Derivation]:
-    return [compile_formula(params["name"] or params["expression"].strip()[:60], params["expression"], table.kinds)]
+    return [compile_formula(params["name"] or params["expression"].strip()[:60], params["expression"], table)]
 
 
 def _text_part(params: Params, table: Table) -> list[Derivation]:
@@ -63,7 +63,7 @@ def _date_parts(params: Params, table: Table) -> list[Derivation]:
             formulas = {f"{of} {wave}": f"{wave}(2 * pi * {of}({date}) / {cycle})" for wave in ("sin", "cos")}
         else:
             formulas = {part: f"{'weekday' if part == 'weekend' else part}({date})"}
-        made += [compile_formula(f"{column}: {name}", formula, table.kinds) for name, formula in formulas.items()]
+        made += [compile_formula(f"{column}: {name}", formula, table) for name, formula in formulas.items()]
         if part in ("weekday", "weekend"):
             made[-1] = _as_levels(made[-1], part)
     return made
@@ -116,7 +116,7 @@ ENTRIES = [
     Derive(
         kind="compare",
         label="Above or below a value",
-        help="True or false for each row, such as a label made from an amount. A gap gives false.",
+        help="True or false for each row, such as a label made from an amount. A gap stays a gap.",
         params=(
             Column("column", "Column", None, _NUMBER),
             Choice(
@@ -147,10 +147,12 @@ ENTRIES = [
     Derive(
         kind="within_days",
         label="Within so many days",
-        help="Whether one date follows another in time, such as a purchase after an offer. With no date, it is false.",
+        help="Whether one date follows another in time, such as a purchase after an offer. No second date is false.",
         params=(*_SPAN, Number("days", "Days, at most", 15, 0, whole=True), _NAME),
         headline=("name", "days"),
-        derive=_from_template("0 <= days_between({start}, {end}) <= {days}", "within {days} days"),
+        derive=_from_template(
+            "not is_missing({end}) and 0 <= days_between({start}, {end}) <= {days}", "within {days} days"
+        ),
     ),
     Derive(
         kind="text_part",

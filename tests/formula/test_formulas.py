@@ -42,11 +42,13 @@ CASES = {
     "[a] / [b]": [2, GAP, GAP],
     "-[a] ** 2 + [dose [mg]]] * (1 - 3) - 1 - 1": [-20, -8.25, GAP],
     "7 // [b] + [b] % 2": [3, GAP, 3],
-    "[a] > 0": ["True", "False", "False"],
-    "[a] != 4": ["False", "True", "False"],
+    "[a] > 0": ["True", "False", GAP],
+    "not [a] > 0": ["False", "True", GAP],
+    "fill([a] > 0, false)": ["True", "False", "False"],
+    "[a] != 4": ["False", "True", GAP],
     "0 < [b] <= 2 or not [a] < 0 and false": ["True", "False", "False"],
-    "([b] > 0) + ([a] > 0)": [2, 0, 1],
-    '\'big\' if [a] > 1 else "say ""no"""': ["big", 'say "no"', 'say "no"'],
+    "([b] > 0) + ([a] > 0)": [2, 0, GAP],
+    '\'big\' if [a] > 1 else "say ""no"""': ["big", 'say "no"', GAP],
     "ifelse([b] > 0, [a], 9)": [4, 9, GAP],
     "ifelse([b] > 2, true, [a] < 0)": ["False", "True", "True"],
     "is_missing([ok]) or [ok]": ["True", "False", "True"],
@@ -62,8 +64,19 @@ CASES = {
     'fill([until], date("2030-01-01"))': [pd.Timestamp(day) for day in ("2024-03-10", "2030-01-01", "2025-01-01")],
     'part([offer], ":", 2)': ["20", GAP, GAP],
     'to_number(part([offer], ":", 1))': [150, 0.95, GAP],
-    'contains([offer], ".") and lower("AB") == "ab"': ["False", "True", "False"],
+    'contains([offer], ".") and lower("AB") == "ab"': ["False", "True", GAP],
     "length([offer])": [6, 4, GAP],
+    "[ok] * [b]": [2, 0, GAP],
+    "ifelse([ok], 1, 2)": [1, 2, GAP],
+    '[ok] == "No"': ["False", "True", GAP],
+    '[offer] != "0.95"': ["True", "False", GAP],
+    '[day] < date("2024-12-31")': ["True", "False", GAP],
+    "fill([a] / [b], 9) + is_missing([a] / [b])": [2, 10, 10],
+    "[until] - [day] - 1": [6.25, GAP, GAP],
+    "[until] - 1 - [day] - [b] + 1": [5.25, GAP, GAP],
+    "1 + [day] + [b] / 4": [pd.Timestamp("2024-03-04 06:00"), pd.Timestamp("2025-01-01"), GAP],
+    "[until] - 6 / [b] - 1": [pd.Timestamp("2024-03-06"), GAP, pd.Timestamp("2024-12-29")],
+    "[day] + 1 / [b] > [day]": ["True", GAP, GAP],
 }
 
 
@@ -88,7 +101,7 @@ def test_random_arithmetic_equals_numpy(seed):
 
     formula = "[b] + " + expression(2)
     expected = eval(formula.replace("[", "").replace("]", ""), {"abs": np.abs}, columns)
-    np.testing.assert_allclose(compile_formula("new", formula, TABLE.kinds).function(TABLE.frame), expected)
+    np.testing.assert_allclose(compile_formula("new", formula, TABLE).function(TABLE.frame), expected)
 
 
 @pytest.mark.parametrize(
@@ -98,6 +111,10 @@ def test_random_arithmetic_equals_numpy(seed):
         ('"é" + [offer] * 2', r"character 7, “\[offer\]\ \* 2”: a number is needed.*to_number"),
         ("[a] + sqr([a])", "character 7.*Did you mean “sqrt”"),
         ("min([a])", r"write it as “min\(a, b\)”"),
+        ("[until] - [day] - [day]", "a number is needed, and this is a date"),
+        ("1 - [day]", "a number is needed, and this is a date"),
+        ("not [offer]", "which level counts as true"),
+        ('[ok] == "maybe"', "neither a yes nor a no"),
         ("[a] ^ 2", r"character 5.*write \*\*"),
         ("[a] = 2", "write =="),
         ("[a] + [b", "character 7.*never closed"),
@@ -119,7 +136,7 @@ def test_random_arithmetic_equals_numpy(seed):
 )
 def test_an_error_points_to_the_place(formula, cause):
     with pytest.raises(FoldwiseError, match=cause):
-        compile_formula("new", formula, TABLE.kinds)
+        compile_formula("new", formula, TABLE)
 
 
 def test_the_deepest_formula_still_pickles():
