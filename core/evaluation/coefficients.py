@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
+from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings, with_model
@@ -35,7 +36,8 @@ def coefficients(dataset: Dataset, recipe: Recipe, progress: Progress = silent) 
         raise FoldwiseError(f"{MODELS[model.kind].label} has no coefficients. Choose a linear model.")
     with noting_warnings([]):
         fit = Fitter(dataset, dataset.train).fit(recipe.but(model=model.but(calibration=None, threshold=None)))
-    parts = [each.coef_ for each in getattr(fit.estimator, "estimators_", [fit.estimator]) if hasattr(each, "coef_")]
+    last = fit.estimator[-1] if isinstance(fit.estimator, Pipeline) else fit.estimator  # after a shift of columns
+    parts = [each.coef_ for each in getattr(last, "estimators_", [last]) if hasattr(each, "coef_")]
     if not parts:
         raise FoldwiseError("The training rows are all of one class, so there are no coefficients.")
     weights = np.vstack([each.toarray() if issparse(each) else each for each in parts])
@@ -72,22 +74,25 @@ def _obstacle(flow: Flow, model: Model) -> str | None:
         return "they are worked out for a number or for two classes only."
     if issparse(flow.X) or len(flow.sorts) > min(MOST_COLUMNS, len(flow.X) - 2):
         return "there are too many columns."
-    design = _design(flow, model)
-    if np.linalg.matrix_rank(design / np.abs(design).max(axis=0).clip(1e-300)) < design.shape[1]:
+    design, _ = _design(flow, model)
+    if np.linalg.matrix_rank(design) < design.shape[1]:
         return "some columns are sums of others. In one-hot encoding, leave out the first level."
     return None
 
 
-def _design(flow: Flow, model: Model) -> np.ndarray:
-    X = flow.X.to_numpy(float)
-    return np.column_stack([X, np.ones(len(X))]) if model.params.get("fit_intercept", True) else X
+def _design(flow: Flow, model: Model) -> tuple[np.ndarray, np.ndarray]:
+    """With columns of like size, since statsmodels too drops narrow directions; and what each was divided by."""
+    X, intercept = flow.X.to_numpy(float), model.params.get("fit_intercept", True)
+    units = np.abs(X := X - X.mean(axis=0) if intercept else X).max(axis=0).clip(1e-300)
+    return np.column_stack([X / units, np.ones(len(X))]) if intercept else X / units, units
 
 
 def _with_intervals(dataset: Dataset, flow: Flow, model: Model, name: str) -> Coefficients | None:
     from statsmodels.discrete.discrete_model import Logit
     from statsmodels.regression.linear_model import OLS
 
-    target, design, groups = dataset.needing_target(), _design(flow, model), dataset.structure.of(dataset.train).groups
+    target, groups = dataset.needing_target(), dataset.structure.of(dataset.train).groups
+    design, units = _design(flow, model)
     errors = {} if groups is None else {"cov_type": "cluster", "cov_kwds": {"groups": groups}}
     try:
         with noting_warnings([]), np.errstate(all="ignore"):
@@ -101,6 +106,7 @@ def _with_intervals(dataset: Dataset, flow: Flow, model: Model, name: str) -> Co
         return None
     if target.classes and not found.mle_retvals["converged"]:
         return None
+    values[:, :3] /= units[:, None]
     table = pd.DataFrame(values, columns=["coefficient", "low", "high", "p"])
     table.insert(0, "column", list(flow.sorts))
     assumes = "take the rows as independent" if groups is None else "allow for the rows of a group being alike"

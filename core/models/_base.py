@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from core.models.precision import Safeguard
 from core.recipe.entry import Entry
 from core.recipe.params import Choice, Number, Params
 from core.recipe.recipe import Task
@@ -46,7 +47,10 @@ class ModelEntry(Entry):
     """Parameters that make it fit the training rows less closely."""
     adapt: Callable[[Params, int], tuple[Params, str | None]] | None = None
     """From the parameters and the number of training rows, parameters that will work, and a note if they differ."""
-
+    fixed: Params = field(default_factory=dict)
+    """The estimator's parameters whose own defaults will not do."""
+    safeguard: Callable[[Params], Safeguard] | None = None
+    """From the parameters, how to fit it so that it loses no column to floating point."""
     fit: Callable[[Params, Task, Any, Any], Any] | None = None
     """For a model that is fitted by other means: returns one of `estimators`, holding the learned constants."""
 
@@ -58,7 +62,7 @@ class ModelEntry(Entry):
 
     def build(self, params: Params, task: Task, seed: int) -> Any:
         estimator = self.estimators[task]()
-        given = dict(params)
+        given = self.fixed | params
         if given.get("random_state") is None:
             given["random_state"] = seed
         known = estimator.get_params()

@@ -4,6 +4,7 @@ from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 from sklearn.svm import SVC, SVR
 
 from core.models._base import CLASS_WEIGHT, C, ModelEntry
+from core.models.precision import FOR_DISTANCES
 from core.recipe.params import SEED, Choice, Number, Params
 
 
@@ -25,6 +26,7 @@ ENTRIES = [
             Number("p", "Minkowski power", 2, 1, 10, whole=True, help="1 is Manhattan, 2 Euclidean.", advanced=True),
         ),
         adapt=_enough_neighbours,
+        safeguard=lambda params: FOR_DISTANCES,
         needs_scaling=True,
         growth=1.8,
         searched=("n_neighbors", "weights"),
@@ -35,6 +37,7 @@ ENTRIES = [
         label="Support vector machine",
         help="Strong on small, scaled tables, and slow past some 20,000 rows. It gives no probabilities.",
         estimators={"classification": SVC, "regression": SVR},
+        safeguard=lambda params: FOR_DISTANCES,
         probabilities=False,
         needs_scaling=True,
         growth=2.1,

@@ -1,9 +1,11 @@
 """Models that describe each class's rows, and predict the class that fits a row best."""
 
+import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.naive_bayes import GaussianNB
 
 from core.models._base import ModelEntry
+from core.models.precision import FOR_VARIANCES, for_linear
 from core.recipe.params import SHRINKAGE, Number, Params
 
 
@@ -30,6 +32,7 @@ ENTRIES = [
             ),
         ),
         takes_sparse=False,
+        safeguard=lambda params: FOR_VARIANCES,
         searched=("var_smoothing",),
     ),
     ModelEntry(
@@ -41,6 +44,7 @@ ENTRIES = [
         takes_sparse=False,
         linear=True,
         adapt=_solver_for_shrinkage,
+        safeguard=lambda params: for_linear(0 if params["shrinkage"] in (None, 0, "auto") else np.inf),
         searched=("shrinkage",),
         restrained={"shrinkage": "auto"},
     ),

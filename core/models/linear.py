@@ -7,6 +7,7 @@ import numpy as np
 from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, LogisticRegression, Ridge, RidgeClassifier
 
 from core.models._base import CLASS_WEIGHT, DECADES, C, ModelEntry
+from core.models.precision import Safeguard, for_linear
 from core.recipe.params import SEED, Choice, Flag, Number, Params
 
 _INTERCEPT = Flag("fit_intercept", "Intercept", True, advanced=True)
@@ -21,6 +22,11 @@ def _workable(params: Params, rows: int) -> tuple[Params, str | None]:
     if params["l1_ratio"] > 0 and params["solver"] in ("lbfgs", "newton-cholesky"):
         return params | {"solver": "saga"}, "An L1 penalty needs the saga solver, which was used."
     return params, None
+
+
+def _in_own_units(params: Params) -> Safeguard:
+    """Coordinate descent takes one column at a time, so their sizes do not matter to it."""
+    return for_linear(np.inf, params["fit_intercept"])
 
 
 ENTRIES = [
@@ -53,6 +59,7 @@ ENTRIES = [
             SEED,
         ),
         adapt=_workable,
+        safeguard=lambda params: for_linear(1 / params["C"], params["fit_intercept"], descends=True),
         linear=True,
         needs_scaling=True,
         searched=("C",),
@@ -64,6 +71,8 @@ ENTRIES = [
         help="Least squares: the first model to try for a number.",
         estimators={"regression": LinearRegression},
         params=(_INTERCEPT,),
+        fixed={"tol": 1e-10},  # it drops whatever direction is this much narrower than the widest
+        safeguard=lambda params: for_linear(0, params["fit_intercept"]),
         linear=True,
     ),
     ModelEntry(
@@ -72,6 +81,8 @@ ENTRIES = [
         help="Least squares with shrunken coefficients, which steadies it when columns are many or alike.",
         estimators={"classification": RidgeClassifier, "regression": Ridge},
         params=(_ALPHA, CLASS_WEIGHT, _INTERCEPT),
+        fixed={"tol": 1e-10},  # where it stops on sparse columns
+        safeguard=lambda params: for_linear(params["alpha"], params["fit_intercept"]),
         probabilities=False,
         searched=("alpha",),
         **_PENALISED,
@@ -82,6 +93,7 @@ ENTRIES = [
         help="Least squares that sets weak coefficients to zero. Its penalty is in the target's units.",
         estimators={"regression": Lasso},
         params=(_ALPHA, _ITERATIONS, _INTERCEPT),
+        safeguard=_in_own_units,
         searched=("alpha",),
         **_PENALISED,
     ),
@@ -96,6 +108,7 @@ ENTRIES = [
             _ITERATIONS,
             _INTERCEPT,
         ),
+        safeguard=_in_own_units,
         searched=("alpha", "l1_ratio"),
         **_PENALISED,
     ),

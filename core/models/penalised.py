@@ -65,6 +65,8 @@ def fit_path(X: np.ndarray, Y: np.ndarray, loss: Loss, l1_ratio: float, alphas: 
     weights, units, offsets = (
         np.stack(part, axis=1) for part in zip(*(solve(Z, y, l1_ratio, alphas) for y in Y.T), strict=True)
     )
+    if l1_ratio:  # a column that only ties with the penalty, as a twin of another does, gets a rounding error
+        weights[np.abs(weights) < 1e-10] = 0
     coefficients = weights * units[:, :, None] / spreads
     return Path(weights, coefficients, offsets - coefficients @ means)
 

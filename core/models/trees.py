@@ -11,6 +11,7 @@ from sklearn.ensemble import (
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from core.models._base import CLASS_WEIGHT, ModelEntry
+from core.models.precision import for_trees
 from core.recipe.params import SEED, Number
 
 _DEPTH = Number("max_depth", "Depth", None, 1, whole=True, words={None: "no limit"}, sweep=(1, 2, 3, 5, 7, 10, 15))
@@ -23,6 +24,7 @@ ENTRIES = [
         label="Decision tree",
         help="A chain of yes-or-no questions: easy to read, and quick to overfit unless its depth is limited.",
         estimators={"classification": DecisionTreeClassifier, "regression": DecisionTreeRegressor},
+        safeguard=lambda params: for_trees(bool(params["class_weight"])),
         searched=("max_depth", "min_samples_leaf"),
         restrained={"max_depth": 5, "min_samples_leaf": 10},
         params=(_DEPTH, _LEAF, _SPLIT, CLASS_WEIGHT, SEED),
@@ -34,6 +36,7 @@ ENTRIES = [
         label="Random forest",
         help="The average of many trees: good on most tables with no tuning.",
         estimators={"classification": RandomForestClassifier, "regression": RandomForestRegressor},
+        safeguard=lambda params: for_trees(bool(params["class_weight"])),
         members="n_estimators",
         searched=("n_estimators", "max_depth"),
         restrained={"min_samples_leaf": 20},
@@ -63,6 +66,7 @@ ENTRIES = [
         label="Histogram boosting",
         help="Trees that each correct the last: often the most accurate, and fast on millions of rows.",
         estimators={"classification": HistGradientBoostingClassifier, "regression": HistGradientBoostingRegressor},
+        fixed={"early_stopping": False},  # or past 10,000 rows it sets a tenth aside, blind to groups and time
         searched=("learning_rate", "max_leaf_nodes"),
         restrained={"max_leaf_nodes": 4, "learning_rate": 0.05},
         params=(

@@ -9,6 +9,7 @@ from sklearn.multiclass import OneVsRestClassifier
 
 from core.errors import FoldwiseError
 from core.models.catalog import MODELS
+from core.models.precision import Safeguard
 from core.parts import calling
 from core.phrases import quoted
 from core.pipeline.dataset import Dataset
@@ -18,7 +19,7 @@ from core.pipeline.table_phase import blaming, step_title
 from core.pipeline.target import Target
 from core.recipe.params import Params
 from core.recipe.recipe import Model, Recipe, Step
-from core.steps._base import Sampler, Setting
+from core.steps._base import Sampler, Setting, Stage
 from core.steps._memory import check_fits
 from core.steps.catalog import STEPS
 
@@ -99,7 +100,16 @@ def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tu
             return DummyClassifier().fit(X, y), ["A fold's training rows had one class, so it predicts that class."]
         if entry.fit:
             return entry.fit(params, task, X, y), notes
-        return unfitted(model, params, flow.setting).fit(row_major(X), y), [*notes, *filter(None, [note])]
+        estimator, guard, X = unfitted(model, params, flow.setting), safeguard(model, params, flow), row_major(X)
+        return guard.fit(estimator, X, y) if guard else estimator.fit(X, y), [*notes, *filter(None, [note])]
+
+
+def safeguard(model: Model, params: Params, flow: Flow) -> Safeguard | None:
+    """A projection's last axes may hold nothing but rounding errors, which must stay as small as they are."""
+    make = MODELS[model.kind].safeguard
+    guard = make(params) if make else None
+    projected = any(STEPS[each.step.kind].stage == Stage.PROJECT and each.inputs for each in flow.steps)
+    return None if guard and guard.magnifies and projected else guard
 
 
 def unfitted(model: Model, params: Params, setting: Setting) -> Any:

@@ -19,7 +19,8 @@ from core.pipeline.columns import unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import FittedStep
 from core.pipeline.flow import Flow
-from core.pipeline.stages import finished, in_running_order, order_columns, sampled_rows, unfitted
+from core.pipeline.stages import finished, in_running_order, order_columns, safeguard, sampled_rows, unfitted
+from core.pipeline.target import Target
 from core.recipe.recipe import Model, Recipe
 from core.script import kit
 from core.script.literals import Code, Writer
@@ -43,7 +44,7 @@ def pipeline_parts(dataset: Dataset, recipe: Recipe, model: Model | None, write:
         compiled = _compile(dataset, recipe, model)
     parts = list(_Parts(compiled, dataset, write, governs_inner_folds(dataset, recipe)))
     if model:
-        parts += _model_parts(compiled.flow, model, write)
+        parts += _model_parts(compiled.flow, model, dataset.needing_target(), write)
     names: list[str] = []
     for name, _ in parts:
         names.append(unique(name, names, "{}-{}"))
@@ -217,16 +218,18 @@ def _stems(name: str) -> list[str]:
     return [name, *(name[:at] for at in range(len(name) - 1, 0, -1) if name[at] in "=:")]
 
 
-def _model_parts(flow: Flow, model: Model, write: Writer) -> Iterator[tuple[str, Code]]:
+def _model_parts(flow: Flow, model: Model, target: Target, write: Writer) -> Iterator[tuple[str, Code]]:
     entry, setting = MODELS[model.kind], flow.setting
     if model.sample:
         some = write.call(sampled_rows, Code("rows.y"), model.sample, setting.seed, bool(setting.classes))
         yield "sample", write.call(kit.Resampled, Code(f"lambda params, rows: {some}"), {})
     params = entry.resolve(model.params)
     params = entry.adapt(params, flow.X.shape[0])[0] if entry.adapt else params
-    yield (
-        "model",
-        write.call(kit.Built, entry.fit, params, setting.task)
-        if entry.fit
-        else Code(write(unfitted(model, params, setting))),
-    )
+    if entry.fit:
+        yield "model", write.call(kit.Built, entry.fit, params, setting.task)
+        return
+    estimator, guard = Code(write(unfitted(model, params, setting))), safeguard(model, params, flow)
+    if guard and guard.needed(flow.X, target.labels(np.asarray(flow.y))):
+        fit = Code(f"lambda params, task, X, y: {write.call(guard.fit, estimator, Code('X'), Code('y'))}")
+        estimator = write.call(kit.Built, fit, {}, setting.task)
+    yield "model", estimator
