@@ -21,7 +21,7 @@ _SCHEMES: dict[Scheme, str] = {
     "holdout": "One validation split",
     "interleaved": "Interleaved folds",
     "leave_one_out": "Leave one out",
-    "bootstrap": ".632 bootstrap",
+    "bootstrap": "Bootstrap",
 }
 
 

@@ -60,8 +60,7 @@ class Evaluation:
     scheme: str = ""
     """Completes "over …"."""
     own: Outcome | None = None
-    """A model on rows that it was fitted on: the first fold's, or for the bootstrap that of all training rows."""
-    bootstrap: bool = False
+    """The first fold's model on rows that it was fitted on."""
     threshold: float | None = None
     shuffled: tuple[Shuffled, ...] = field(default=(), repr=False)
     """What permutation importance comes from, if it was asked for."""
@@ -71,15 +70,10 @@ class Evaluation:
         return metrics_for(self.target)
 
     def cv(self, metric: str) -> Spread:
-        return self._blended([fold.scores[metric] for fold in self.folds], self.own.scores if self.own else {}, metric)
+        return Spread(tuple(fold.scores[metric] for fold in self.folds))
 
     def baseline(self, metric: str) -> Spread:
-        return self._blended(
-            [fold.baseline[metric] for fold in self.folds], self.own.baseline if self.own else {}, metric
-        )
-
-    def _blended(self, folds: list[float], own: Scores, metric: str) -> Spread:
-        return Spread(tuple(0.632 * each + 0.368 * own[metric] if self.bootstrap else each for each in folds))
+        return Spread(tuple(fold.baseline[metric] for fold in self.folds))
 
     def out_of_fold(self) -> Predictions:
         """Each row once: where a scheme holds a row out several times, the first."""
@@ -169,14 +163,11 @@ def evaluate(
         Request(one, *fold, _OWN_ROWS * (i == 0), True, shuffle * (i < _FOLDS_EXPLAINED and len(fold[1]) > 1))
         for i, fold in enumerate(folds)
     ]
-    if scheme == "bootstrap":
-        requests.append(Request(one, dataset.train, dataset.train, keep=True))
     if len(dataset.test):
         requests.append(Request(one, dataset.train, dataset.test, keep=True))
     done = _run(dataset, requests, len(folds), progress, meanwhile)
     notes += [note for each in done for note in each.notes]
     held_out = [(request.train, each.predictions) for request, each in zip(requests, done, strict=True)]
-    outcomes = [_outcome(target, pair) for pair in held_out[len(folds) :]]
     if scheme == "leave_one_out":  # most metrics mean nothing on one row, so the folds are scored as one
         by_fold = [_outcome(target, *held_out[: len(folds)])]
     else:
@@ -184,12 +175,11 @@ def evaluate(
     found = Evaluation(
         target,
         tuple(by_fold),
-        outcomes[-1] if len(dataset.test) else None,
+        _outcome(target, held_out[-1]) if len(dataset.test) else None,
         tuple(dict.fromkeys(notes)),
         evaluation_digest(dataset, recipe.with_threshold(None)),
         described(recipe.cv, dataset.structure, len(folds)),
-        outcomes[0] if scheme == "bootstrap" else _outcome(target, (folds[0][0], done[0].own)),
-        scheme == "bootstrap",
+        _outcome(target, (folds[0][0], done[0].own)),
         shuffled=tuple(each.shuffled for each in done if each.shuffled),
     )
     return at_threshold(found, dataset, recipe)

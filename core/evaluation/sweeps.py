@@ -13,6 +13,7 @@ from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.settings import Tunable
 from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import comparable
+from core.pipeline.splits import Fold
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
 
@@ -50,7 +51,7 @@ class Sweep:
 
 def learning_curve(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Sweep:
     notes: list[str] = []
-    folds = dataset.folds(comparable(recipe.cv), notes)
+    folds = _long_enough(dataset.folds(comparable(recipe.cv), notes), dataset.structure.times is not None, notes)
     most = min(len(train) for train, _ in folds)
     sizes = sorted({size for share in SHARES if (size := int(share * most)) >= 2})
     structure, shuffle = dataset.structure, np.random.default_rng(dataset.setting.seed).permutation
@@ -65,6 +66,15 @@ def learning_curve(dataset: Dataset, recipe: Recipe, progress: Progress = silent
     count = len(folds)
     tried = {size: Tried(recipe, found.attempts[i * count : (i + 1) * count]) for i, size in enumerate(sizes)}
     return _sweep("Training rows", tried, False, notes)
+
+
+def _long_enough(folds: list[Fold], timed: bool, notes: list[str]) -> list[Fold]:
+    """Every size needs the same folds, so one with few training rows would cut the curve short."""
+    longest = max(len(train) for train, _ in folds)
+    kept = [fold for fold in folds if len(fold[0]) >= longest * (1 if timed else 0.6)]
+    if len(kept) < len(folds):
+        notes.append(f"The curve uses {len(kept)} of the {len(folds)} folds: the others have too few training rows.")
+    return kept
 
 
 def validation_curve(
@@ -97,7 +107,7 @@ def _sweep(label: str, tried: dict[Any, Tried], log: bool, notes: list[str]) -> 
 def learning_sentence(sweep: Sweep, metric: str) -> str:
     validation = sweep.validation(metric)
     last, halfway = validation[-1], validation[len(validation) // 2]
-    noise = last.std / np.sqrt(len(last.folds))
+    noise = last.std / np.sqrt(len(last.folds)) if len(last.folds) > 1 else 0.005 * abs(last.mean)
     rising = sweep.merit(last, metric) - sweep.merit(halfway, metric) > noise
     more = "is still improving, so more rows should help" if rising else "has levelled off, so more rows may add little"
     return f"The validation score {more}. {_fit_at(sweep, metric, -1)}"

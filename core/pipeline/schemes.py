@@ -72,7 +72,7 @@ def described(cv: CrossValidation, structure: Structure, folds: int) -> str:
     if cv.scheme == "leave_one_out":
         return f"{folds:,} {'rows' if structure.groups is None else 'groups'}, each left out once"
     if cv.scheme == "bootstrap":
-        return f"{folds} rounds of the .632 bootstrap"
+        return f"{folds} bootstrap rounds, out of bag"
     if cv.scheme == "holdout":
         return "one validation split"
     return f"{cv.repeats} × {folds // cv.repeats} folds" if cv.repeats > 1 else f"{folds} folds"

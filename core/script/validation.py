@@ -147,8 +147,6 @@ def scores(found):
     lines.append(
         f"cv = pd.DataFrame({'[scores(pd.concat(answers))]' if scheme == 'leave_one_out' else 'map(scores, answers)'})"
     )
-    if scheme == "bootstrap":
-        lines.append("cv = 0.632 * cv + 0.368 * scores(held_out(X, y, train, train))")
     test = ", 'test': scores(held_out(X, y, train, test))" * bool(len(dataset.test))
     lines.append(f"print(pd.DataFrame({{'cv mean': cv.mean(), 'cv std': cv.std(ddof=0){test}}}).to_string())")
     return definitions, lines

@@ -11,10 +11,12 @@ from sklearn.base import clone
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LogisticRegression
 from sklearn.naive_bayes import GaussianNB
+from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 
 from core.evaluation.evaluate import evaluate, fit_and_predict
+from core.evaluation.sweeps import learning_curve, learning_sentence
 from core.evaluation.timing import slowness
 from core.figures.splits import split_diagram
 from core.pipeline.fit import fit_recipe, fit_steps
@@ -62,12 +64,12 @@ def test_leave_one_out_is_scored_as_one_fold():
     assert "26 rows, each left out once" in found.verdict("accuracy")
 
 
-def test_the_632_bootstrap():
+def test_the_bootstrap_scores_the_rows_not_drawn():
     dataset, made, X, y = wine(cv={"scheme": "bootstrap", "rounds": 4})
     place = pd.Series(range(len(X)), dataset.train)
     folds = [(place[train].to_numpy(), place[check].to_numpy()) for train, check in dataset.folds(made.cv, [])]
     assert all(len(train) == len(X) and set(check) == set(place) - set(train) for train, check in folds)
-    expected = 0.632 * ms.cross_val_score(GaussianNB(), X, y, cv=folds) + 0.368 * GaussianNB().fit(X, y).score(X, y)
+    expected = ms.cross_val_score(GaussianNB(), X, y, cv=folds)
     assert evaluate(dataset, made).cv("accuracy").folds == pytest.approx(expected)
 
 
@@ -162,3 +164,24 @@ def test_no_penalty_is_scikit_learns_infinite_c():
     )
     theirs = LogisticRegression(C=np.inf).fit(dataset.X(dataset.train), dataset.y(dataset.train))
     assert fit_recipe(dataset, made, dataset.train).pipeline[-1].coef_ == pytest.approx(theirs.coef_)
+
+
+def test_the_bootstrap_finds_nothing_in_noise():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame(random.normal(size=(600, 4))).add_prefix("x").assign(y=random.permutation(["a", "b"] * 300))
+    found = evaluate(
+        *prepared(read(rows), target="y", model={"kind": "tree"}, cv={"scheme": "bootstrap", "rounds": 10})
+    )
+    assert [found.cv("accuracy").mean, found.cv("roc_auc").mean] == pytest.approx([0.5, 0.5], abs=0.04)
+
+
+def test_under_a_time_role_the_learning_curve_runs_to_the_last_folds_rows():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(600, 8))).add_prefix("x")
+    y = X.prod(axis=1).clip(-1, 1) + X.sum(axis=1)
+    table = read(X.assign(day=range(600), y=y))
+    curve = learning_curve(*prepared(table, target="y", roles={"day": "time"}, model={"kind": "knn"}))
+    assert curve.values[-1] == 400
+    theirs = KNeighborsRegressor().fit(X[:400], y[:400]).score(X[400:480], y[400:480])
+    assert curve.validation("r2")[-1].mean == pytest.approx(theirs)
+    assert "still improving" in learning_sentence(curve, "r2")
