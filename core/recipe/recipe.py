@@ -9,7 +9,7 @@ from pydantic import Field, JsonValue, ValidationError
 from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.recipe.rule import Rule
-from core.recipe.search import Search
+from core.recipe.search import Search, Tuned
 from core.table.options import Frozen, Kind, ReadOptions
 from core.table.table import digest_of
 
@@ -21,7 +21,7 @@ Selector = Literal["all", "numeric", "categorical", "sparse"]
 Phase = Literal["table", "steps"]
 Label = str | bool | int | float
 Scheme = Literal["kfold", "holdout", "interleaved", "leave_one_out", "bootstrap"]
-UNFITTED_FIELDS = ("metric", "search", "dismissed", "seen", "threshold_rule")
+UNFITTED_FIELDS = ("metric", "search", "dismissed", "seen", "threshold_rule", "tuned")
 """The parts of a recipe that change no fit."""
 
 
@@ -94,6 +94,7 @@ class Recipe(Frozen):
     """The file's columns that the features came from when the recipe was saved, to tell what another file lacks."""
     threshold_rule: Rule | None = None
     """What the model's threshold was last chosen by. It is a record, and chooses nothing by itself."""
+    tuned: Tuned | None = None
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:

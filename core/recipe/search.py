@@ -2,7 +2,7 @@
 
 from typing import Any, Literal, Self
 
-from pydantic import Field, JsonValue, field_validator, model_validator
+from pydantic import Field, FiniteFloat, JsonValue, field_validator, model_validator
 
 from core.table.options import Frozen
 
@@ -46,3 +46,15 @@ class Search(Frozen):
     @classmethod
     def _one_or_several(cls, space: Any) -> Any:
         return [space] if isinstance(space, dict) else space
+
+
+class Tuned(Frozen):
+    """A record of the search whose winner was adopted, so that scores can allow for its having been picked."""
+
+    target: str
+    """A digest of the values that it was picked on."""
+    kind: str
+    params: dict[str, JsonValue] = {}
+    """Those of the model's that were searched."""
+    optimism: dict[str, FiniteFloat] = {}
+    """For each metric, the winner's score less what the picking scores on folds that had no say in it."""

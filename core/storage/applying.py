@@ -88,7 +88,7 @@ class _Taking:
         if saved.target and self.takes("The target is left out.", False, target=saved.target, task=saved.task):
             for field in ("positive", "split", "auc_within", "model", "metric"):
                 self.takes(f"Its {field} is left out.", field in ("model", "metric"), **{field: getattr(saved, field)})
-            self.recipe = self.recipe.but(search=saved.search, threshold_rule=saved.threshold_rule)
+            self.recipe = self.recipe.but(search=saved.search, threshold_rule=saved.threshold_rule, tuned=saved.tuned)
 
     def step(self, number: int, step: Step) -> None:
         """Whole, or without the columns that the file lacks, or else switched off."""
