@@ -1,32 +1,48 @@
 """Free text as weighted word counts."""
 
 from collections.abc import Iterator, Sequence
-from operator import itemgetter, methodcaller
+from functools import cache
+from operator import attrgetter, itemgetter, methodcaller
 from typing import Any
+from unicodedata import category
 
+import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from core.parts import chained
+from core.parts import Function, chained
 from core.recipe.params import Choice, Number, Params
 from core.steps._base import Fitting, Stage, Transform
 
-_TERMS: dict[str, dict[str, Any]] = {
-    "words": {},
-    "pairs": {"ngram_range": (1, 2)},
-    "characters": {"analyzer": "char_wb", "ngram_range": (2, 3)},
-}
+_UNSPACED_ALPHABETS = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Myanmar, Khmer
+_UNSPACED = _UNSPACED_ALPHABETS + r"\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
+_CHARACTER = rf"[{_UNSPACED}](?<=\w)(?:(?!\w)[{_UNSPACED_ALPHABETS}])*"
+"""A letter of a script that is written without spaces, with its marks."""
+
+
+@cache
+def _word() -> str:
+    """scikit-learn's own pattern, but with combining marks and joiners, which `\\w` lacks, inside a word."""
+    marks = [code for code in range(0x20000) if category(chr(code)) in ("Mn", "Mc")]
+    runs = np.split(marks, np.flatnonzero(np.diff(marks) > 1) + 1)
+    spans = "".join(f"{chr(run[0])}-{chr(run[-1])}" for run in runs).encode("unicode_escape").decode()
+    return rf"\w[\w\u200c\u200d{spans}]+|[{_UNSPACED}](?<=\w)"
 
 
 def _build(params: Params, fitting: Fitting) -> Any:
     def vectoriser(name: str) -> Pipeline:
-        texts = chained(itemgetter(name), methodcaller("astype", object), methodcaller("fillna", ""))
-        weights = TfidfVectorizer(
-            max_features=params["max_features"], min_df=params["min_df"], **_TERMS[params["terms"]]
-        )
-        return Pipeline([("texts", FunctionTransformer(texts)), ("weights", weights)])
+        texts: list[Function] = [itemgetter(name), methodcaller("astype", object), methodcaller("fillna", "")]
+        texts += [attrgetter("str"), methodcaller("normalize", "NFC")]
+        terms: dict[str, Any] = {"analyzer": "char_wb", "ngram_range": (2, 3)}
+        if params["terms"] != "characters":
+            # Where no space shows the words, each character and the next one count as one, as in search engines.
+            pairing = methodcaller("replace", f"({_CHARACTER})(?=({_CHARACTER})?)", r" \1\2 ", regex=True)
+            texts += [attrgetter("str"), pairing]
+            terms = {"token_pattern": _word(), "ngram_range": (1, 2 if params["terms"] == "pairs" else 1)}
+        weights = TfidfVectorizer(max_features=params["max_features"], min_df=params["min_df"], **terms)
+        return Pipeline([("texts", FunctionTransformer(chained(*texts))), ("weights", weights)])
 
     return FeatureUnion([(f"text-{i}", vectoriser(name)) for i, name in enumerate(fitting.columns)])
 
@@ -62,7 +78,7 @@ ENTRIES = [
                 "Terms",
                 "words",
                 {"words": "Words", "pairs": "Words and pairs", "characters": "Runs of characters"},
-                help="Characters suit misspellings, and languages written without spaces.",
+                help="In scripts without spaces, a word is two neighbouring characters. Runs suit misspellings.",
             ),
             Number(
                 "max_features", "Most terms", 2000, 1, whole=True, words={None: "all"}, sweep=(100, 500, 2000, 10000)
