@@ -52,6 +52,9 @@ class Writer:
                 return repr(thing)
             case pd.Timestamp():
                 return f"pd.Timestamp({thing.isoformat()!r})"
+            case pd.CategoricalDtype():
+                levels = Code(f"pd.Index({self(list(thing.categories))}, dtype=object)")
+                return self.call(Code("pd.CategoricalDtype"), levels, ordered=thing.ordered)
             case list():
                 return f"[{', '.join(map(self, thing))}]"
             case tuple():

@@ -1,10 +1,13 @@
-"""What the encoders share: pooling rare levels, and naming levels."""
+"""What the encoders share: pooling rare levels, naming levels, and their order."""
 
+from operator import methodcaller
 from typing import Any
 
 import pandas as pd
+from sklearn.pipeline import Pipeline
 
 from core.explore.levels import MISSING
+from core.parts import column_wise
 from core.recipe.params import Number
 from core.steps._base import Fitting
 
@@ -30,6 +33,26 @@ MAX_CATEGORIES = Number(
     help="The rarest levels are pooled into one, which counts towards this number.",
     sweep=(2, 5, 10, 20, 50),
 )
+
+
+def own_order(column: pd.Series) -> list[str]:
+    """The levels, lowest first, of a column that has an order, as bins do."""
+    return list(column.cat.categories) if column.dtype == "category" and column.cat.ordered else []
+
+
+def keeping_order(imputer: Any, fitting: Fitting, fill: str) -> Any:
+    """An imputer gives plain texts back, so columns with an order get it again. A new level comes first."""
+    orders = {name: order for name in fitting.of("categorical") if (order := own_order(fitting.X[name]))}
+    dtypes = {
+        name: pd.CategoricalDtype(pd.Index(order if fill in order else [fill, *order], dtype=object), ordered=True)
+        for name, order in orders.items()
+    }
+    return Pipeline([("fill", imputer), ("order", column_wise(methodcaller("astype", dtypes)))]) if dtypes else imputer
+
+
+def imputer_in(fitted: Any) -> Any:
+    """Of what `keeping_order` gave."""
+    return fitted["fill"] if isinstance(fitted, Pipeline) else fitted
 
 
 def level_name(level: Any) -> str:

@@ -3,15 +3,14 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from operator import methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import Binarizer, FunctionTransformer, KBinsDiscretizer
+from sklearn.preprocessing import Binarizer, KBinsDiscretizer
 
 from core.errors import FoldwiseError
-from core.parts import chained
+from core.parts import calling
 from core.phrases import counted, figure
 from core.recipe.params import SEED, Choice, Number, Numbers, Params, Texts
 from core.steps._base import Fitting, Stage, Transform
@@ -48,7 +47,7 @@ def _build_cut(params: Params, fitting: Fitting) -> Any:
         )
     fitting.records.append(pd.DataFrame({"values": ranges, "become": labels}))
     cut = partial(pd.cut, bins=[-np.inf, *params["edges"], np.inf], labels=labels, right=False)
-    return FunctionTransformer(chained(methodcaller("apply", cut), methodcaller("astype", object)))
+    return calling("apply", cut)  # ordered categories, which is how an encoder knows the order
 
 
 def _build_binarize(params: Params, fitting: Fitting) -> Any:

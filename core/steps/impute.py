@@ -12,6 +12,7 @@ from core.parts import by_columns
 from core.phrases import listed, quoted
 from core.recipe.params import Choice, Params, Text
 from core.steps._base import Fitting, Sort, Stage, Transform
+from core.steps._levels import imputer_in, keeping_order
 
 
 def _takes(params: Params) -> tuple[Sort, ...]:
@@ -34,17 +35,18 @@ def _build(params: Params, fitting: Fitting) -> Any:
     if not levels:
         return for_numbers
     empty = [name for name in levels if strategy != "constant" and fitting.X[name].isna().all()]
-    return by_columns(
+    imputer = by_columns(
         [
             ("numbers", for_numbers, numbers),
             ("categories", for_levels, [name for name in levels if name not in empty]),
             ("empty", SimpleImputer(strategy="constant", fill_value=MISSING, keep_empty_features=True), empty),
         ]
     )
+    return keeping_order(imputer, fitting, fill or MISSING)
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    parts = getattr(fitted, "transformers_", [("", fitted, columns)])
+    parts = getattr(imputer_in(fitted), "transformers_", [("", fitted, columns)])
     fills = {name: fill for _, part, names in parts for name, fill in zip(names, part.statistics_, strict=True)}
     shown = [fill if isinstance(fill := fills[name], str) else f"{fill:.6g}" for name in columns]
     return pd.DataFrame({"column": columns, "filled with": shown})

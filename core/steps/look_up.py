@@ -11,14 +11,14 @@ from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
 from core.parts import Function, chained, gathered
-from core.phrases import counted, listed, natural_order
+from core.phrases import counted, listed, natural_order, quoted
 from core.recipe.params import Flag, Number, Numbers, Params, Texts
 from core.steps._base import Fitting, Stage, Transform
-from core.steps._levels import MAX_CATEGORIES, MIN_FREQUENCY, MISSING
+from core.steps._levels import MAX_CATEGORIES, MIN_FREQUENCY, MISSING, own_order
 from core.steps._memory import check_fits
 
 UNSEEN = "(never seen)"
-Codes = Callable[[str, pd.Series, Params], pd.DataFrame]
+Codes = Callable[[str, pd.Series, Params, Fitting], pd.DataFrame]
 """From a column's name and its levels' counts, the new columns' values for each level, `MISSING` and `UNSEEN`."""
 
 _ORDER = Texts(
@@ -26,7 +26,7 @@ _ORDER = Texts(
     "Levels, lowest first",
     [],
     of_levels=True,
-    help="Click them in order. A level left out counts as never seen. With none, they are sorted by name.",
+    help="Click them in order. Those left out follow, sorted by name. Your own bins keep their order.",
 )
 
 
@@ -34,7 +34,7 @@ def _looking_up(codes: Codes) -> Callable[[Params, Fitting], Any]:
     def build(params: Params, fitting: Fitting) -> Any:
         outputs: dict[str, Function] = {}
         for name in fitting.columns:
-            table = codes(name, fitting.X[name].astype(object).fillna(MISSING).value_counts(), params)
+            table = codes(name, fitting.X[name].astype(object).fillna(MISSING).value_counts(), params, fitting)
             check_fits(fitting.setting.rows, table.shape[1], "Choose an encoding that makes fewer columns.")
             levels = chained(itemgetter(name), methodcaller("astype", object), methodcaller("fillna", MISSING))
             # Each level gets its row in the table, and an unseen one the last.
@@ -51,26 +51,43 @@ def _looking_up(codes: Codes) -> Callable[[Params, Fitting], Any]:
     return build
 
 
-def _ordered(counts: pd.Series, params: Params) -> list[str]:
-    """The user's order, if it speaks of this column."""
-    seen = [level for level in counts.index if level != MISSING]
-    given = params.get("categories", [])
-    return given if set(given) & set(seen) else sorted(seen, key=natural_order)
+def _ordered(name: str, counts: pd.Series, params: Params, fitting: Fitting, whole: bool = True) -> list[str]:
+    """The user's order if it speaks of this column, else the column's own, else by name.
+
+    With `whole`, the levels that the user's order leaves out follow it.
+    """
+    levels = [
+        level for level in own_order(fitting.X[name]) or sorted(counts.index, key=natural_order) if level != MISSING
+    ]
+    given = params["categories"]
+    if set(given).isdisjoint(levels):
+        return levels
+    rest = [level for level in levels if level not in given]
+    if counts.index.isin(rest).any():
+        fate = "They follow it, in this order" if whole else "They have no code of their own"
+        fitting.notes.append(
+            f"The order for {quoted(name)} leaves out levels that training rows have: {listed(rest)}. {fate}. "
+            "Add them to the order to place them."
+        )
+    return [*given, *rest] if whole else given
 
 
-def _ordinal(name: str, counts: pd.Series, params: Params) -> pd.DataFrame:
-    levels = _ordered(counts, params)
+def _ordinal(name: str, counts: pd.Series, params: Params, fitting: Fitting) -> pd.DataFrame:
     if params["values"] and len(params["values"]) != len(params["categories"]):
         raise FoldwiseError(
             f"it has {counted(len(params['values']), 'value')} for {counted(len(params['categories']), 'level')}. "
             "Choose the levels, and give one value for each."
         )
+    # Whoever sets the code of a level never seen has said what a level left out becomes.
+    unplaced = params["unknown_value"] != -1
+    levels = _ordered(name, counts, params, fitting, whole=not (unplaced or params["values"]))
     rare = _rare(counts.reindex(levels, fill_value=0), params)
     common = [level for level in levels if level not in rare]
     codes: dict[str, Any] = {level: common_code for common_code, level in enumerate(common)}
     codes |= dict.fromkeys(sorted(rare, key=natural_order), len(common))
     if params["values"] and levels is params["categories"]:
         codes = dict(zip(levels, params["values"], strict=True))
+        codes |= {level: None for level in counts.index if level not in (*codes, MISSING) and not unplaced}
     codes = {MISSING: params["encoded_missing_value"]} | codes | {UNSEEN: params["unknown_value"]}
     return pd.DataFrame({name: pd.Series(codes, dtype=float)})
 
@@ -84,8 +101,8 @@ def _rare(counts: pd.Series, params: Params) -> set[str]:
     return rare
 
 
-def _threshold(name: str, counts: pd.Series, params: Params) -> pd.DataFrame:
-    levels = _ordered(counts, params)
+def _threshold(name: str, counts: pd.Series, params: Params, fitting: Fitting) -> pd.DataFrame:
+    levels = _ordered(name, counts, params, fitting)
     if len(levels) > 100:
         raise FoldwiseError(f"{listed([name])} has {len(levels):,} levels, and 100 is the most. Encode it as ordinal.")
     ranks = pd.Series(range(len(levels)), levels, dtype=float).reindex(list(dict.fromkeys([*levels, MISSING, UNSEEN])))
@@ -95,7 +112,7 @@ def _threshold(name: str, counts: pd.Series, params: Params) -> pd.DataFrame:
     )
 
 
-def _count(name: str, counts: pd.Series, params: Params) -> pd.DataFrame:
+def _count(name: str, counts: pd.Series, params: Params, fitting: Fitting) -> pd.DataFrame:
     return (
         (counts / (counts.sum() if params["normalize"] else 1))
         .reindex([*counts.index, UNSEEN], fill_value=0)
@@ -103,7 +120,7 @@ def _count(name: str, counts: pd.Series, params: Params) -> pd.DataFrame:
     )
 
 
-def _binary(name: str, counts: pd.Series, params: Params) -> pd.DataFrame:
+def _binary(name: str, counts: pd.Series, params: Params, fitting: Fitting) -> pd.DataFrame:
     levels = sorted(counts.index, key=natural_order)
     numbers, bits = np.append(np.arange(len(levels)) + 1, 0), len(levels).bit_length()
     return pd.DataFrame({f"{name}: bit {bit + 1}": numbers >> bit & 1 for bit in range(bits)}, [*levels, UNSEEN])

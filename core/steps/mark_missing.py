@@ -11,7 +11,7 @@ from sklearn.preprocessing import FunctionTransformer
 from core.parts import by_columns, chained
 from core.recipe.params import Params
 from core.steps._base import ANY, Fitting, Stage, Transform
-from core.steps._levels import MISSING
+from core.steps._levels import MISSING, imputer_in, keeping_order
 
 
 def _build_indicators(params: Params, fitting: Fitting) -> Any:
@@ -28,11 +28,12 @@ def _learned_indicators(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def _build_category(params: Params, fitting: Fitting) -> Any:
-    return SimpleImputer(strategy="constant", fill_value=MISSING, keep_empty_features=True)
+    imputer = SimpleImputer(strategy="constant", fill_value=MISSING, keep_empty_features=True)
+    return keeping_order(imputer, fitting, MISSING)
 
 
 def _learned_category(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame({"column": columns, "filled with": fitted.statistics_})
+    return pd.DataFrame({"column": columns, "filled with": imputer_in(fitted).statistics_})
 
 
 ENTRIES = [

@@ -151,7 +151,7 @@ def test_counts_and_bits():
 def test_own_edges_and_labels():
     ages = read(pd.DataFrame({"age": [3, 18, 64.5, 65, None], "n": 1}))
     cut = transformed(ages, step("cut", ["age"], edges=[18, 65], labels=["child", "adult", "senior"]))["age"]
-    assert list(cut.fillna("gap")) == ["child", "adult", "adult", "senior", "gap"]
+    assert list(cut.astype(object).fillna("gap")) == ["child", "adult", "adult", "senior", "gap"]
 
 
 @pytest.mark.parametrize(
