@@ -36,7 +36,7 @@ def _drift(sample: Sample, name: str) -> Finding | None:
     numbers = sample.numbers.loc[
         known, [each for each in sample.numbers.columns[:200] if name not in table.sources(each)]
     ]
-    ranks = numbers.rank(pct=True).fillna(0.5)
+    ranks = numbers.loc[:, numbers.max() > numbers.min()].rank(pct=True).fillna(0.5)
     ranks = ranks.loc[:, [not (each.is_monotonic_increasing and each.is_unique) for _, each in ranks.items()]]
     aims = sample.outcomes[known]
     series = {target.name: aims - aims.mean(axis=0)} | {

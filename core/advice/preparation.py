@@ -34,7 +34,8 @@ def unscaled(dataset: Dataset, recipe: Recipe, model: ModelEntry) -> Iterator[Fi
         flow: Flow = fit_steps(on_trial(dataset), recipe, some_rows(dataset), upto)
     if len(names := flow.named("numeric")) < 2:
         return
-    spreads = flow.X[names].std().replace(0, np.nan).dropna().sort_values(ascending=False)
+    numbers = flow.X[names]
+    spreads = numbers.std()[numbers.max() > numbers.min()].dropna().sort_values(ascending=False)
     # Against the lower quartile, so that a few nearly constant columns raise no alarm.
     if len(spreads) < 2 or spreads.iloc[0] < UNEVEN * (narrow := spreads.iloc[len(spreads) * 3 // 4]):
         return

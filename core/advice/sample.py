@@ -73,7 +73,7 @@ def explained(codes: np.ndarray, centred: np.ndarray) -> float:
     """The share of variance that lies between the codes' groups, less what chance would put there (epsilon squared)."""
     sizes, total = np.bincount(codes), (centred**2).sum()
     groups = np.count_nonzero(sizes)
-    if not total or groups >= len(codes):
+    if groups >= len(codes) or not np.ptp(centred, axis=0).any():  # centring leaves a constant a rounding error
         return 0.0
     between = sum((np.bincount(codes, each) ** 2 / np.maximum(sizes, 1)).sum() for each in centred.T)
     return float(1 - (1 - between / total) * (len(codes) - 1) / (len(codes) - groups))

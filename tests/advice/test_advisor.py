@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.faults import FAULTS, PLANTED, TABLES, clean, findings
-from core.advice.advisor import advise, check_data, try_fix
+from core.advice.advisor import advise, check_data, check_recipe, try_fix
 from core.advice.worth import worth_of_choices, worth_of_steps
 from core.evaluation.evaluate import evaluate
 from core.examples import EXAMPLES
@@ -96,3 +96,21 @@ def test_a_steps_alternatives_are_weighed_against_none():
     )
     assert set(table["without it"]) == {evaluate(dataset, made.but(steps=[])).cv("accuracy").mean}
     assert "Scale: standard" not in table.index
+
+
+@pytest.mark.parametrize("gaps", [False, True])
+@pytest.mark.parametrize("rows", range(300, 306))
+def test_a_constant_does_not_drift(rows, gaps):
+    random = np.random.default_rng(0)
+    frame = pd.DataFrame({"day": pd.date_range("2013-01-01", periods=rows), "y": random.normal(size=rows)})
+    frame["year"] = np.where(gaps & (frame.index < 100), np.nan, 2013)
+    assert check_data(*prepared(read(frame), target="y")) == []
+    moving = frame.assign(price=frame.index / 100 + random.normal(size=rows))
+    (found,) = check_data(*prepared(read(moving), target="y"))
+    assert found.message.startswith("“price” changes along “day”")
+
+
+@pytest.mark.parametrize("constant", [0.1, 0.3, 19.99])
+def test_a_constant_is_not_a_narrow_column(constant):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(301, 3)), columns=["a", "b", "y"]).assign(rate=constant)
+    assert check_recipe(*prepared(read(frame), target="y", model={"kind": "knn"})) == []
