@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.explore.association import first_to_show, plottable, ranked
-from core.explore.groups import group_summary
+from core.explore.groups import group_link, group_summary
 from core.figures import plots, relations
 from core.figures.two_numbers import MATRIX_COLUMNS, scatter_matrix
 from ui import charts
@@ -105,7 +105,8 @@ else:
             level = pick("The rate of", target.names, "groups:class", target.names[target.positive or 0], width=240)
     summary = view(group_summary, table, by, aim, level)
     what = None if aim is None else f"Mean {aim}" if level is None else f"Rate of {level}"
-    charts.show(relations.groups(summary, by, what), "group-summary")
+    overall = None if aim is None else view(group_link, table, by, aim, level)
+    charts.show(relations.groups(summary, by, what, overall), "group-summary")
     charts.table(summary, "Each level's size and estimate; a click on a heading sorts it")
 
 next_step("outliers", "look for outliers")

@@ -1,20 +1,17 @@
 """How strongly columns go together, on one scale from 0 to 1 whatever their kinds."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
-from core.explore.contingency import contingency
-from core.explore.difference import difference
-from core.explore.levels import MOST_LEVELS, Levels, levels_of
-from core.explore.scatter import Pairs
+from core.explore.corrections import holm
+from core.explore.levels import MOST_LEVELS, every_level
+from core.explore.links import LEVEL, Link, Measured, link
 from core.phrases import counted
 from core.table.table import Table
-
-Measured = np.ndarray | Levels
 
 
 def plottable(table: Table) -> list[str]:
@@ -37,33 +34,40 @@ def measured(table: Table, name: str, as_levels: Collection[str] = ()) -> Measur
     column = table.column(name)
     if column.dtype.kind == "M":
         return (column - column.min()).dt.total_seconds().to_numpy()
-    if name in as_levels:
-        return levels_of(column, most=200)
-    return column.to_numpy() if column.dtype.kind == "f" else levels_of(column)
-
-
-def strength(a: Measured, b: Measured) -> tuple[float, str]:
-    """The strength, NaN if either does not vary, and the measure's name."""
-    if isinstance(a, Levels):
-        if isinstance(b, Levels):
-            return contingency(a, b).cramers_v, "Cramér's V"
-        return float(np.sqrt(difference(b, a).eta_squared)), "η"
-    return strength(b, a) if isinstance(b, Levels) else (abs(Pairs.of(a, b).correlation), "|r|")
+    return column.to_numpy() if column.dtype.kind == "f" and name not in as_levels else every_level(column)
 
 
 def ranked(table: Table, target: str, columns: Sequence[str], as_levels: Collection[str] = ()) -> pd.DataFrame:
-    """Each column's strength against the target, the strongest first."""
+    """The strongest link to the target first. Those within chance go last, since many levels inflate a link."""
     against = measured(table, target, as_levels)
-    rows = [(name, *strength(measured(table, name), against)) for name in columns]
-    frame = pd.DataFrame(rows, columns=["column", "strength", "measure"])
-    return frame.sort_values("strength", ascending=False, kind="stable", ignore_index=True)
+    links = [link(measured(table, name), against) for name in columns]
+    frame = pd.DataFrame(
+        [
+            (name, each.strength, each.measure, each.by_chance, each.p)
+            for name, each in zip(columns, links, strict=True)
+        ],
+        columns=["column", "strength", "measure", "strength by chance", "p"],
+    )
+    frame["corrected p"] = holm(list(frame["p"]))
+    frame["beyond chance"] = frame["corrected p"] < LEVEL
+    return frame.sort_values(["beyond chance", "strength"], ascending=False, kind="stable", ignore_index=True)
 
 
-def association_matrix(table: Table, columns: Sequence[str], as_levels: Collection[str] = ()) -> pd.DataFrame:
-    values = [measured(table, name, as_levels) for name in columns]
+def pair_links(table: Table, columns: Sequence[str], as_levels: Collection[str] = ()) -> dict[tuple[str, str], Link]:
+    values = {name: measured(table, name, as_levels) for name in columns}
+    return {(one, other): link(values[one], values[other]) for one, other in combinations(columns, 2)}
+
+
+def closest(links: Mapping[tuple[str, str], Link]) -> tuple[str, str] | None:
+    """The strongest pair of those that chance does not explain, allowing for how many there are."""
+    real = {pair: each.strength for pair, each in links.items() if each.among(len(links)).is_real}
+    return max(real, key=real.__getitem__, default=None)
+
+
+def association_matrix(links: Mapping[tuple[str, str], Link], columns: Sequence[str]) -> pd.DataFrame:
     matrix = np.eye(len(columns))
     for i, j in combinations(range(len(columns)), 2):
-        matrix[i, j] = matrix[j, i] = strength(values[i], values[j])[0]
+        matrix[i, j] = matrix[j, i] = links[columns[i], columns[j]].strength
     return pd.DataFrame(matrix, index=list(columns), columns=list(columns))
 
 

@@ -1,4 +1,4 @@
-"""Two categorical columns: their counts, a mosaic's tiles, and how far they are from independent."""
+"""Two categorical columns: their counts, a mosaic's tiles, and how far each is from what independence gives."""
 
 from dataclasses import dataclass
 
@@ -22,21 +22,6 @@ class Contingency:
     @property
     def freedom(self) -> int:
         return (len(self.across) - 1) * (len(self.within) - 1)
-
-    @property
-    def chi2(self) -> float:
-        """Pearson's, without a continuity correction."""
-        return float(((self.counts - self.expected) ** 2 / self.expected).sum())
-
-    @property
-    def p(self) -> float:
-        from scipy.special import chdtrc
-
-        return float(chdtrc(self.freedom, self.chi2)) if self.freedom else np.nan
-
-    @property
-    def cramers_v(self) -> float:
-        return float(np.sqrt(self.chi2 / self.counts.sum() / (min(self.counts.shape) - 1))) if self.freedom else np.nan
 
     @property
     def residuals(self) -> np.ndarray:

@@ -67,9 +67,3 @@ def difference(values: np.ndarray, levels: Levels) -> Difference:
     squares = np.bincount(codes, (values - offset - means[codes]) ** 2, size)
     used = np.flatnonzero(rows)
     return Difference(tuple(levels.names[i] for i in used), rows[used], means[used] + offset, squares[used])
-
-
-def in_words(strength: float) -> str:
-    """For a correlation, η or Cramér's V, by Cohen's usual marks."""
-    size = abs(strength)
-    return "strong" if size >= 0.5 else "moderate" if size >= 0.3 else "weak" if size >= 0.1 else "negligible"

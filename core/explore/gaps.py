@@ -1,10 +1,12 @@
 """Where a table's gaps are."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
 
+from core.explore.links import LEVEL
 from core.phrases import counted, percent, quoted
 from core.table.table import Table
 
@@ -36,6 +38,19 @@ class Gaps:
             f"{counted(len(self.by_column), 'column')}. {quoted(self.by_column.index[0])} is the emptiest, with "
             f"{percent(self.by_column.iloc[0] / self.rows)} missing."
         )
+
+    def closest(self, among: int) -> tuple[str, str] | None:
+        """Of the emptiest columns, the pair with the highest φ that Fisher's test, corrected for the pairs, upholds."""
+        from scipy.stats import hypergeom
+
+        matrix, n = self.together.iloc[:among, :among], self.rows
+        pairs = sorted(combinations(matrix.index, 2), key=lambda pair: -matrix.at[pair])
+        for one, other in pairs:
+            a, b = float(self.by_column[one]), float(self.by_column[other])
+            both = round((matrix.at[one, other] * np.sqrt(a * (n - a) * b * (n - b)) + a * b) / n)
+            if hypergeom.sf(both - 1, n, a, b) * len(pairs) < LEVEL:
+                return one, other
+        return None
 
 
 def gaps_of(table: Table) -> Gaps:

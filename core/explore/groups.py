@@ -4,7 +4,8 @@ import numpy as np
 import pandas as pd
 
 from core.explore.difference import difference
-from core.explore.levels import levels_of
+from core.explore.levels import Levels, every_level, levels_of
+from core.explore.links import Link, link
 from core.table.table import Table
 
 
@@ -13,8 +14,7 @@ def group_summary(table: Table, by: str, of: str | None, level: str | None = Non
     from scipy.special import stdtrit
     from statsmodels.stats.proportion import proportion_confint
 
-    column = table.column(by)
-    levels = levels_of(column, most=table.rows if column.dtype.kind not in "fM" else 50, ranges=10)
+    levels = _groups(table.column(by))
     summary = pd.DataFrame({"level": levels.names, "rows": levels.counts}).query("rows > 0").set_index("level")
     if of is not None:
         found = difference(_outcome(table.column(of), level), levels)
@@ -30,6 +30,19 @@ def group_summary(table: Table, by: str, of: str | None, level: str | None = Non
         summary = summary.join(pd.DataFrame(estimates, index=list(found.names)))
     summary = summary.rename_axis("level").reset_index()
     return summary if levels.ordered else summary.sort_values("rows", ascending=False, kind="stable", ignore_index=True)
+
+
+def group_link(table: Table, by: str, of: str, level: str | None = None) -> Link:
+    """Whether the summary's rates or means differ."""
+    levels, outcome = _groups(table.column(by)), _outcome(table.column(of), level)
+    if level is None:
+        return link(outcome, levels)
+    known = ~np.isnan(outcome)
+    return link(Levels(by, levels.names, levels.codes[known]), Levels(of, ("no", "yes"), outcome[known].astype(int)))
+
+
+def _groups(column: pd.Series) -> Levels:
+    return levels_of(column, most=50, ranges=10) if column.dtype.kind in "fM" else every_level(column)
 
 
 def _outcome(column: pd.Series, level: str | None) -> np.ndarray:

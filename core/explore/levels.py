@@ -1,6 +1,7 @@
 """Any column as a few levels: its commonest categories, ranges of its numbers, or periods of its dates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -23,6 +24,12 @@ class Levels:
     """How many levels `OTHER` stands for."""
     ordered: bool = False
     """Whether the levels are ranges or periods."""
+    source: pd.Series | None = field(default=None, repr=False)
+
+    @cached_property
+    def unfolded(self) -> "Levels":
+        """Folding is for drawing. A statistic takes these."""
+        return every_level(self.source) if self.folded and self.source is not None else self
 
     @property
     def counts(self) -> np.ndarray:
@@ -49,7 +56,12 @@ def levels_of(column: pd.Series, most: int = MOST_LEVELS, ranges: int = 5) -> Le
             names = [*names, MISSING]
         codes = np.where(gaps, names.index(MISSING), codes)
     ordered = column.dtype.kind == "M" or (column.dtype.kind in "fiu" and _TO in names[0])
-    return Levels(name, tuple(names), codes.astype(np.int32), folded, ordered)
+    return Levels(name, tuple(names), codes.astype(np.int32), folded, ordered, column)
+
+
+def every_level(column: pd.Series) -> Levels:
+    """Each category, or each distinct number."""
+    return levels_of(column, most=len(column))
 
 
 def _commonest(column: pd.Series, most: int) -> tuple[list[str], np.ndarray, int]:

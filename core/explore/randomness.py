@@ -9,12 +9,12 @@ import pandas as pd
 from core.explore.association import measured, plottable
 from core.explore.contingency import contingency
 from core.explore.corrections import holm
-from core.explore.difference import difference, in_words
+from core.explore.difference import difference
 from core.explore.levels import Levels
+from core.explore.links import LEVEL, link
 from core.phrases import counted, listed, percent, quoted
 from core.table.table import Table
 
-LEVEL = 0.05
 CAVEAT = (
     'These tests can refute "missing completely at random", but never confirm it: '
     "a gap may depend on the very value that is missing, or on something that the table does not hold."
@@ -62,7 +62,7 @@ def set_apart(table: Table, rows: Sequence[int], among: Sequence[int], as_levels
 def _contrasts(
     table: Table, chosen: np.ndarray, columns: list[str], as_levels: Collection[str], who: str, hedged: bool = True
 ) -> pd.DataFrame:
-    """Welch's t-test and Cohen's d for numbers and dates; χ² and Cramér's V for categories."""
+    """The t-test and Cohen's d for numbers and dates; χ² and Cramér's V for categories."""
     sides, rows = Levels(who, ("rest", "chosen"), chosen.astype(np.int32)), []
     for name in columns:
         other = measured(table, name, as_levels)
@@ -80,10 +80,12 @@ _Test = tuple[float, str, float, float, str]
 
 def _of_numbers(sides: Levels, values: np.ndarray, kind: str) -> _Test | None:
     found = difference(values, sides)
-    # With a handful of gaps Welch's variance is itself noise, and the pooled test keeps its level better.
-    p = found.welch_p if len(found.rows) == 2 and found.rows.min() >= 10 else found.anova_p
-    if np.isnan(p):
+    # In a skewed column, Welch's test is fooled if the few rows miss its tail, and the pooled one if they hit it.
+    if np.isnan(p := float(np.maximum(found.welch_p, found.anova_p))):
         return None
+    if found.rows.min() == 1:  # any row that lies as far out could have been the one
+        middle, known = np.average(found.means, weights=found.rows), values[np.isfinite(values)]
+        p = float(np.mean(abs(known - middle) >= abs(found.means[found.rows.argmin()] - middle) * (1 - 1e-9)))
     strength, more = float(np.sqrt(found.eta_squared)), found.means[1] > found.means[0]
     size = abs(found.cohens_d)
     how_far = "slightly" if size < 0.5 else "clearly" if size < 0.8 else "much"
@@ -92,13 +94,13 @@ def _of_numbers(sides: Levels, values: np.ndarray, kind: str) -> _Test | None:
 
 
 def _of_levels(sides: Levels, other: Levels) -> _Test | None:
-    found = contingency(sides, other)
+    found, overall = contingency(sides, other), link(sides, other)
     if not found.freedom:
         return None
     level = int(found.residuals[1].argmax())
     without, with_gap = found.counts[:, level] / found.counts.sum(axis=1)
     finding = (
         f"{quoted(found.within[level])} is {percent(with_gap)} of {sides.column}, and {percent(without)} of the "
-        f"rest: a {in_words(found.cramers_v)} link"
+        f"rest: a {overall.size} link"
     )
-    return found.cramers_v, "Cramér's V", found.cramers_v, found.p, finding
+    return overall.strength, overall.measure, overall.strength, overall.p, finding

@@ -8,11 +8,12 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.explore import distribution
-from core.explore.difference import difference, in_words
+from core.explore.difference import difference
 from core.explore.distribution import Box, Density, finite
 from core.explore.levels import Levels
+from core.explore.links import eta
 from core.explore.thinning import thinned
-from core.figures.one_column import folding_sentence, spread_sentence
+from core.figures.one_column import as_drawn, chance_sentence, folding_sentence, spread_sentence
 from core.figures.style import BLUE, Chart, blank, faded, level_colours, small, text, ticks
 from core.phrases import figure, p_value, percent, quoted
 
@@ -114,16 +115,19 @@ def _curve_numbers(curves: Mapping[str, Density | None]) -> pd.DataFrame:
 def _sentence(column: pd.Series, levels: Levels | None) -> str:
     if levels is None:
         return spread_sentence(column)
-    found = difference(column.to_numpy(), levels)
+    found = difference(column.to_numpy(), levels.unfolded)
     if np.isnan(found.eta_squared):
         return f"There is nothing to compare: {quoted(column.name)} or {quoted(levels.column)} does not vary here."
     low, high = int(found.means.argmin()), int(found.means.argmax())
     figures = [f"η² = {found.eta_squared:.3f}"]
     figures += [] if np.isnan(found.cohens_d) else [f"Cohen's d = {abs(found.cohens_d):.2f}"]
     figures += [] if np.isnan(found.anova_p) else [p_value(found.anova_p)]
+    overall, shown = eta(found), ", ".join(figures)
+    if not overall.is_real:
+        return f"{as_drawn(levels)} and {quoted(column.name)} have {overall.words} ({shown}).{folding_sentence(levels)}"
     return (
-        f"{quoted(levels.column)} accounts for {percent(found.eta_squared)} of the variance of {quoted(column.name)}: "
-        f"a {in_words(found.eta_squared**0.5)} link ({', '.join(figures)}). The mean is highest for "
+        f"{as_drawn(levels)} accounts for {percent(found.eta_squared)} of the variance of {quoted(column.name)}: "
+        f"{overall.words} ({shown}).{chance_sentence(overall)} The mean is highest for "
         f"{quoted(found.names[high])} ({figure(found.means[high])}) and lowest for {quoted(found.names[low])} "
         f"({figure(found.means[low])}).{folding_sentence(levels)}"
     )

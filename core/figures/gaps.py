@@ -3,9 +3,10 @@
 import numpy as np
 
 from core.explore.gaps import MOST_COLUMNS, PATTERN_BANDS, Gaps
-from core.explore.randomness import LEVEL, Randomness
+from core.explore.links import LEVEL
+from core.explore.randomness import Randomness
 from core.figures.style import BLUE, GREY, ORANGE, Chart, bars, blank, heat_map, nothing_to_draw, small, ticks
-from core.phrases import counted, joined, listed, percent, quoted
+from core.phrases import counted, joined, listed, percent
 
 _ABSENT = [[0, "rgba(139,146,156,0.14)"], [1e-9, "rgba(230,159,0,0.3)"], [1, "rgba(230,159,0,1)"]]
 
@@ -74,12 +75,10 @@ def together(gaps: Gaps) -> Chart:
     matrix = gaps.together.iloc[:30, :30]
     if len(matrix) < 2:
         return nothing_to_draw("Fewer than two columns are missing in some rows and present in others.")
-    others = matrix.to_numpy() - 3 * np.eye(len(matrix))
-    i, j = np.unravel_index(others.argmax(), others.shape)
-    sentence = (
-        f"{quoted(matrix.index[i])} and {quoted(matrix.index[j])} go missing together most (φ = {others[i, j]:.2f}). "
-        "1 means always together, 0 unrelated, and −1 that a row has one or the other."
-    )
+    sentence = "No two of these columns go missing together beyond chance."
+    if pair := gaps.closest(len(matrix)):
+        sentence = f"{listed(pair)} go missing together most (φ = {matrix.at[pair]:.2f})."
+    sentence += " 1 means always together, 0 unrelated, and −1 that a row has one or the other."
     return Chart(
         heat_map(matrix, "φ", signed=True), sentence, matrix.reset_index(names="column", allow_duplicates=True)
     )

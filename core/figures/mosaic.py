@@ -3,13 +3,14 @@
 import numpy as np
 
 from core.explore.contingency import Contingency, contingency
-from core.explore.difference import in_words
-from core.explore.levels import Levels
-from core.figures.one_column import folding_sentence
+from core.explore.levels import OTHER, Levels
+from core.explore.links import chi_squared
+from core.figures.one_column import as_drawn, chance_sentence, folding_sentence
 from core.figures.style import SIGNED, Chart, blank, level_colours, text, texts, ticks
 from core.phrases import p_value, quoted
 
 _SHADED_UP_TO = 6
+_STANDS_OUT = 1.96
 
 
 def mosaic(across: Levels, within: Levels, shaded: bool = False) -> Chart:
@@ -52,16 +53,20 @@ def mosaic(across: Levels, within: Levels, shaded: bool = False) -> Chart:
 
 
 def _sentence(found: Contingency, across: Levels, within: Levels) -> str:
-    if not found.freedom:
+    test = chi_squared(across, within)
+    if not test.freedom:
         return f"There is nothing to compare: {quoted(across.column)} or {quoted(within.column)} has one level here."
-    i, j = np.unravel_index(found.residuals.argmax(), found.counts.shape)
+    named = np.outer(*(np.not_equal(names, OTHER) for names in (found.across, found.within)))
+    i, j = np.unravel_index(np.where(named, found.residuals, -np.inf).argmax(), named.shape)
     excess = (
         f" {quoted(found.across[i])} with {quoted(found.within[j])} stands out as commoner than chance would make it."
+        if found.residuals[i, j] > _STANDS_OUT
+        else ""
     )
-    rough = " Many tiles expect under 5 rows, so p is rough." * bool((found.expected < 5).mean() > 0.2)
-    link = f"a {in_words(found.cramers_v)} link" if found.p < 0.05 else "no link beyond chance"
+    sparse = " Some pairs of levels expect very few rows, and p allows for that." if test.is_sparse else ""
+    more = chance_sentence(test.link) + excess if test.link.is_real else ""
     return (
-        f"{quoted(across.column)} and {quoted(within.column)} have {link} (Cramér's V = {found.cramers_v:.3f}, "
-        f"χ² = {found.chi2:,.1f} on {found.freedom} degrees of freedom, {p_value(found.p)})."
-        f"{excess * (found.p < 0.05)}{rough}{folding_sentence(across, within)}"
+        f"{as_drawn(across)} and {as_drawn(within)} have {test.link.words} (Cramér's V = {test.link.strength:.3f}, "
+        f"χ² = {test.value:,.1f} on {test.freedom:,} degrees of freedom, {p_value(test.link.p)})."
+        f"{more}{sparse}{folding_sentence(across, within)}"
     )

@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 from core.explore import distribution
 from core.explore.distribution import Histogram, finite
 from core.explore.levels import MISSING, OTHER, Levels
+from core.explore.links import Link
 from core.figures.style import BLUE, GUIDE, Chart, bars, blank, level_colours, small, texts
 from core.phrases import counted, figure, percent, quoted
 
@@ -106,10 +107,22 @@ def pie(levels: Levels) -> Chart:
 
 def folding_sentence(*folded: Levels) -> str:
     return "".join(
-        f" {counted(levels.folded, 'rarer level')} of {quoted(levels.column)} are folded into {OTHER}."
+        f" The chart draws {counted(levels.folded, 'rarer level')} of {quoted(levels.column)} as {OTHER}."
         for levels in folded
         if levels.folded
     )
+
+
+def as_drawn(levels: Levels) -> str:
+    """The column's name, and that it is cut up if it is, since a statistic is then of the pieces."""
+    pieces = sum(name != MISSING for name in levels.names)
+    return f"{quoted(levels.column)} in {counted(pieces, 'range')}" if levels.ordered else quoted(levels.column)
+
+
+def chance_sentence(found: Link) -> str:
+    if found.by_chance < found.strength / 2 or found.measure == "|r|":
+        return ""
+    return f" With so many levels for the rows, chance alone gives {found.measure} = {found.by_chance:.2f}."
 
 
 def _shares_sentence(levels: Levels, numbers: pd.DataFrame) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from core.explore.distribution import finite
-from core.explore.levels import levels_of
+from core.explore.levels import Levels, levels_of
 from core.explore.scatter import Trend
 from core.figures import by_level, one_column
 from core.figures.mosaic import mosaic
@@ -62,13 +62,13 @@ def draw(table: Table, plot: Plot) -> Chart:
     if plot.kind == "time":
         return one_column.over_time(column) if column.count() else _empty(plot.column)
     if plot.kind == "mosaic" and plot.against is not None:
-        return mosaic(levels_of(column), levels_of(table.column(plot.against)), plot.shaded)
+        return mosaic(_levels(table, plot.column, plot), _levels(table, plot.against, plot), plot.shaded)
     if plot.kind == "scatter" and plot.against is not None:
         return scatter(column, table.column(plot.against), plot.trend)
 
     number = _numbers(table, plot.column, plot.against, plot.as_levels)[0]
     other = plot.against if number == plot.column else plot.column
-    column, levels = table.frame[number], None if other is None else levels_of(table.frame[other])
+    column, levels = table.frame[number], None if other is None else _levels(table, other, plot)
     if not len(finite(column)):
         return _empty(number)
     if plot.kind == "histogram":
@@ -78,6 +78,14 @@ def draw(table: Table, plot: Plot) -> Chart:
     if plot.kind == "violin" and levels:
         return by_level.violins(column, levels, plot.smoothing)
     return by_level.boxes(column, levels) if plot.kind == "box" else by_level.densities(column, levels, plot.smoothing)
+
+
+def _levels(table: Table, name: str, plot: Plot) -> Levels:
+    """Numbers that stand for classes are folded as categories are, and not cut into ranges."""
+    column = table.column(name)
+    if name in plot.as_levels and column.dtype.kind == "f":
+        column = column.astype("category").cat.rename_categories("{:.15g}".format)
+    return levels_of(column)
 
 
 def _numbers(table: Table, column: str, against: str | None, as_levels: Collection[str]) -> list[str]:

@@ -5,10 +5,11 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
-from core.explore.association import association_matrix, inflation_factors
-from core.explore.difference import in_words
+from core.explore.association import association_matrix, closest, inflation_factors, pair_links
+from core.explore.links import Link
 from core.figures import plots
-from core.figures.style import BLUE, GUIDE, RED, Chart, bars, blank, heat_map, nothing_to_draw, small, ticks
+from core.figures.one_column import chance_sentence
+from core.figures.style import BLUE, GREY, GUIDE, RED, Chart, bars, blank, heat_map, nothing_to_draw, small, ticks
 from core.phrases import counted, figure, listed, quoted
 from core.table.table import Table
 
@@ -18,17 +19,24 @@ _INFLATED = 10
 
 
 def ranking(strengths: pd.DataFrame, target: str) -> Chart:
-    top = strengths.dropna().head(MOST_BARS)
+    top = strengths.dropna(subset="strength").head(MOST_BARS)
     if top.empty:
         return nothing_to_draw("No other column varies.")
-    labels = [f"{measure} = {value:.2f}" for measure, value in zip(top["measure"], top["strength"], strict=True)]
-    drawn = bars(list(top["column"]), top["strength"], "Strength, from 0 to 1", labels=labels).update_xaxes(
-        range=[0, 1]
-    )
+    labels = [
+        f"{measure} = {value:.2f}" + ("" if real else ", within chance")
+        for measure, value, real in zip(top["measure"], top["strength"], top["beyond chance"], strict=True)
+    ]
+    colour = [BLUE if real else GREY for real in top["beyond chance"]]
+    drawn = bars(list(top["column"]), top["strength"], "Strength, from 0 to 1", colour=colour, labels=labels)
     first = top.iloc[0]
-    cut = f" The chart shows the {MOST_BARS} strongest of {len(strengths):,}." * (len(strengths) > MOST_BARS)
-    link = f"{quoted(first['column'])} has the closest link to {quoted(target)}, a {in_words(first['strength'])} one."
-    return Chart(drawn, link + cut, strengths)
+    best = Link(first["measure"], first["strength"], first["corrected p"], first["strength by chance"])
+    sentence = (
+        f"{quoted(first['column'])} has the closest link to {quoted(target)}, a {best.size} one.{chance_sentence(best)}"
+        if best.is_real
+        else f"No column alone has a link to {quoted(target)} beyond chance."
+    )
+    cut = f" The chart shows the first {MOST_BARS} of {len(strengths):,}." if len(strengths) > MOST_BARS else ""
+    return Chart(drawn.update_xaxes(range=[0, 1]), sentence + cut, strengths)
 
 
 def thumbnail(table: Table, column: str, target: str, as_levels: tuple[str, ...]) -> Chart:
@@ -46,14 +54,13 @@ def thumbnail(table: Table, column: str, target: str, as_levels: tuple[str, ...]
 
 
 def associations(table: Table, columns: Sequence[str], as_levels: Collection[str]) -> Chart:
-    matrix = association_matrix(table, columns, as_levels)
-    others = np.nan_to_num(matrix.to_numpy() - np.eye(len(matrix)))
-    i, j = np.unravel_index(others.argmax(), others.shape)
-    sentence = (
-        f"The closest pair is {quoted(columns[i])} and {quoted(columns[j])} ({others[i, j]:.2f}). Two numbers are "
-        "measured by the size of r, a number and a category by η, and two categories by Cramér's V."
+    links = pair_links(table, columns, as_levels)
+    matrix, sentence = association_matrix(links, columns), "No two of these columns have a link beyond chance."
+    if pair := closest(links):
+        sentence = f"The closest pair beyond chance is {listed(pair)} ({links[pair].strength:.2f})."
+    sentence += (
+        " Two numbers are measured by the size of r, a number and a category by η, and two categories by Cramér's V."
     )
-    sentence = sentence if others.any() else "No two of these columns vary together."
     return Chart(heat_map(matrix, "Strength"), sentence, matrix.reset_index(names="column", allow_duplicates=True))
 
 
@@ -76,8 +83,8 @@ def inflation(table: Table, columns: Sequence[str]) -> Chart:
     return Chart(drawn, f"{sentence} From the {counted(rows, 'row')} complete in these columns.", numbers)
 
 
-def groups(summary: pd.DataFrame, by: str, what: str | None) -> Chart:
-    """`what` names the rate or mean, if the summary has one."""
+def groups(summary: pd.DataFrame, by: str, what: str | None, overall: Link | None = None) -> Chart:
+    """`what` names the rate or mean, if the summary has one, and `overall` tells whether it differs."""
     top = summary.head(MOST_BARS)
     size = f"{quoted(by)} has {counted(len(summary), 'level')}"
     size += f"; the chart shows the first {MOST_BARS}, and the table all." if len(summary) > MOST_BARS else "."
@@ -97,7 +104,11 @@ def groups(summary: pd.DataFrame, by: str, what: str | None) -> Chart:
     drawn.update_yaxes(**ticks(top["level"]), autorange="reversed").update_xaxes(showgrid=True)
     if summary.columns[2] == "rate":
         drawn.update_xaxes(tickformat=".0%")
-    if summary["95% from"].count() > 1:
+    if overall and summary["95% from"].count() > 1:
         best = summary.loc[summary["95% from"].idxmax()]
-        size += f" Allowing for its size, {quoted(best['level'])} is the highest ({figure(best.iloc[2])})."
+        size += (
+            f" Allowing for its size, {quoted(best['level'])} is the highest ({figure(best.iloc[2])})."
+            if overall.is_real
+            else " They differ by no more than chance."
+        )
     return Chart(drawn, size, summary)

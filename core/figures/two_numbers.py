@@ -8,12 +8,13 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from core.explore import distribution
-from core.explore.difference import in_words
+from core.explore.association import closest
 from core.explore.levels import Levels, levels_of
+from core.explore.links import Link, correlation
 from core.explore.scatter import LOWESS_BINS, MOST_POINTS, Grid, Pairs, Trend
 from core.figures.one_column import histogram_trace
 from core.figures.style import BLUE, GREY, RED, Chart, blank, level_colours, nothing_to_draw, small, styled, text
-from core.phrases import counted, quoted
+from core.phrases import counted, p_value, quoted
 from core.table.table import Table
 
 MATRIX_COLUMNS = 5
@@ -83,9 +84,11 @@ def scatter(x: pd.Series, y: pd.Series, trend: Trend) -> Chart:
     r, rows = pairs.correlation, counted(len(pairs.x), "row")
     if np.isnan(r):
         return Chart(drawn, f"One of the two columns does not vary in the {rows} that have both.", numbers)
+    found = correlation(pairs)
+    words = f"a {found.size} {'positive' if r > 0 else 'negative'} correlation"
     sentence = (
-        f"{quoted(x.name)} and {quoted(y.name)} have a {in_words(r)} {'positive' if r > 0 else 'negative'} "
-        f"correlation (r = {r:.3f}, {rows})."
+        f"{quoted(x.name)} and {quoted(y.name)} have {words if found.is_real else 'no correlation beyond chance'} "
+        f"(r = {r:.3f}, {p_value(found.p)}, {rows})."
     )
     many = len(pairs.x) > MOST_POINTS
     sentence += " Each cell counts the rows in it." * many
@@ -103,6 +106,7 @@ def scatter_matrix(table: Table, names: list[str], colour_by: str | None) -> Cha
     as_points = len(frame) * size * (size - 1) // 2 <= 7000
     drawn = make_subplots(size, size, shared_xaxes=True, horizontal_spacing=0.02, vertical_spacing=0.02)
     found: list[tuple[str, str, float]] = []
+    links: dict[tuple[str, str], Link] = {}
     for row, col in product(range(size), repeat=2):
         x, y, place = frame.iloc[:, col], frame.iloc[:, row], {"rows": row + 1, "cols": col + 1}
         if row == col:
@@ -118,16 +122,17 @@ def scatter_matrix(table: Table, names: list[str], colour_by: str | None) -> Cha
             )
             drawn.add_traces([trace.update(showlegend=as_points and not found) for trace in traces], **place)
             found.append((names[col], names[row], pairs.correlation))
+            links[names[col], names[row]] = correlation(pairs)
         drawn.update_yaxes(showticklabels=col == 0 and row > 0, row=row + 1, col=col + 1)
     for i, name in enumerate(names):
         drawn.update_xaxes(title=text(name, 22), row=size, col=i + 1).update_yaxes(
             title=text(name, 18), row=i + 1, col=1
         )
     numbers = pd.DataFrame(found, columns=["one", "other", "correlation"]).dropna()
-    sentence = "No two of these columns vary together in any rows."
-    if len(numbers):
-        one, other, r = numbers.loc[numbers["correlation"].abs().idxmax()]
-        sentence = f"The closest pair is {quoted(one)} and {quoted(other)} (r = {r:.3f})."
+    sentence = "No two of these columns are correlated beyond chance."
+    if pair := closest(links):
+        r = numbers.set_index(["one", "other"])["correlation"][pair]
+        sentence = f"The closest pair is {quoted(pair[0])} and {quoted(pair[1])} (r = {r:.3f})."
     legend = levels.column if levels and as_points else None
     return Chart(
         styled(drawn, 130 + 125 * size, legend),

@@ -9,12 +9,13 @@ from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.outliers_influence import variance_inflation_factor
 
 from core.explore import distribution
-from core.explore.association import association_matrix, inflation_factors, ranked
+from core.explore.association import association_matrix, inflation_factors, pair_links, ranked
 from core.explore.contingency import contingency
 from core.explore.difference import difference
 from core.explore.gaps import gaps_of
 from core.explore.groups import group_summary
 from core.explore.levels import levels_of
+from core.explore.links import chi_squared
 from core.explore.outliers import bounds, find_outliers
 from core.explore.randomness import randomness
 from core.explore.row_rule import RowRule, filtered
@@ -83,8 +84,9 @@ def test_mosaic(seed):
     found, counts = contingency(levels_of(a), levels_of(b)), pd.crosstab(a, b).to_numpy()
     test = stats.chi2_contingency(counts, correction=False)
     assert found.counts.tolist() == counts.tolist()
-    assert (found.chi2, found.p, found.freedom) == pytest.approx((test.statistic, test.pvalue, test.dof))
-    assert found.cramers_v == pytest.approx(stats.contingency.association(counts))
+    ours = chi_squared(levels_of(a), levels_of(b))
+    assert (ours.value, ours.link.p, ours.freedom) == pytest.approx((test.statistic, test.pvalue, test.dof))
+    assert ours.link.strength == pytest.approx(stats.contingency.association(counts))
     np.testing.assert_allclose(found.residuals, sm.stats.Table(counts, shift_zeros=False).standardized_resids)
     tiles = found.tiles()
     np.testing.assert_allclose(tiles["width"] * tiles["height"], counts.ravel() / 500)
@@ -145,7 +147,9 @@ def test_numbers_are_cut_as_pandas_cuts_them():
 
 def test_associations_and_inflation(penguins):
     numbers = penguins.names("numeric")
-    np.testing.assert_allclose(association_matrix(penguins, numbers), penguins.frame[numbers].corr().abs())
+    np.testing.assert_allclose(
+        association_matrix(pair_links(penguins, numbers), numbers), penguins.frame[numbers].corr().abs()
+    )
     assert ranked(penguins, "species", ["year", "island", "flipper_length_mm"])["column"].tolist() == [
         "flipper_length_mm",
         "island",
