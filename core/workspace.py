@@ -9,7 +9,7 @@ from core.explore.row_rule import RowRule, filtered
 from core.pipeline.check import Trial, try_recipe
 from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
 from core.pipeline.fitter import checked_model
-from core.pipeline.table_phase import run_table_phase
+from core.pipeline.table_phase import run_table_phase, with_same_rows
 from core.recipe.history import History
 from core.recipe.recipe import Recipe
 from core.table.cells import Cells
@@ -90,16 +90,25 @@ class Workspace:
         self.trial_of(recipe)
         self.history = self.history.then(recipe)
 
+    def with_same_rows(self, edited: Recipe) -> Recipe:
+        """An edit of the present recipe, in which no change of a role or of the target picks other rows."""
+        return with_same_rows(self.table, self.recipe, edited)
+
     def undo(self) -> None:
         self.history = self.history.undone()
 
     def redo(self) -> None:
         self.history = self.history.redone()
 
-    def prepared_by(self, recipe: Recipe) -> Table:
-        table = self._table_of(recipe)
-        key = table.digest, recipe.model_dump_json(include={"table", "roles"})
-        return self._prepared.get(key, lambda: run_table_phase(table, recipe))
+    def prepared_by(self, recipe: Recipe, upto: int | None = None) -> Table:
+        """After its table steps, or those before the position `upto`."""
+        table, upto = self._table_of(recipe), len(recipe.table[:upto])
+        key = (
+            table.digest,
+            upto,
+            recipe.model_dump_json(include={"table", "roles", "target"} if recipe.table else set()),
+        )
+        return self._prepared.get(key, lambda: run_table_phase(table, recipe, upto))
 
     def dataset_of(self, recipe: Recipe) -> Dataset:
         return self._datasets.get(recipe.digest(*FITTED_FIELDS), lambda: split_table(self.prepared_by(recipe), recipe))

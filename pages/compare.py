@@ -102,7 +102,7 @@ elif runs := {run.number: run for run in session().runs}:
             "Bring its recipe back",
             disabled=run.recipe == workspace.recipe,
             on_click=edit,
-            args=(lambda _: run.recipe,),
+            args=(lambda _: run.recipe, True),
         )
     if target.classes:
         numbers = pick_many(

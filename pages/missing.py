@@ -17,14 +17,17 @@ from ui.widgets import pick, sections
 
 st.title("Missing values")
 workspace = need_table()
-table, dataset = workspace.table, workspace.dataset
+table, dataset = workspace.prepared, workspace.dataset
 gaps = view(gaps_of, table)
 with_gaps = list(gaps.by_column.index)
 
-if not with_gaps:
-    st.success(
-        "The table has no gaps. If new rows have some, the pipeline fills them by default.", icon=":material/check:"
-    )
+with st.container():  # always there, so that a new step does not shift and redraw the form below
+    if table.digest != workspace.table.digest:
+        st.caption(f"After the recipe's filters and derived columns: {table.rows:,} of {workspace.table.rows:,} rows.")
+    if not with_gaps:
+        st.success(
+            "There are no gaps. If new rows have some, the pipeline fills them by default.", icon=":material/check:"
+        )
 analyses = ["Where", "Together", "Is it random?"] if with_gaps else []
 section = sections("missing:section", *analyses, "Fill or drop", "Compare imputers")
 

@@ -60,7 +60,7 @@ def params_form(
 
 def table_before(recipe: Recipe, phase: Phase, position: int) -> Table:
     """The table that a step at this place starts from."""
-    return need_table().prepared_by(recipe.but(table=recipe.table[:position]) if phase == "table" else recipe)
+    return need_table().prepared_by(recipe, position if phase == "table" else None)
 
 
 def step_form(step: Step, phase: Phase, position: int, key: str, on_change: StepChanged, draft: bool = False) -> None:

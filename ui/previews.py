@@ -28,7 +28,7 @@ from ui.widgets import button, pick, sections
 def table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
     before = table_before(recipe, "table", position)
     step = recipe.table[position].but(enabled=True)
-    after = workspace.prepared_by(recipe.but(table=(*recipe.table[:position], step)))
+    after = workspace.prepared_by(recipe.spliced("table", position, position + 1, step), position + 1)
     if made := after.derivations[len(before.derivations) :]:
         _new_columns(before, after, made)
         return

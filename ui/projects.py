@@ -56,7 +56,7 @@ def _apply(file: Source) -> None:
         return
     now.choices["misfit"] = found if found.misfits else None
     if not found.misfits:
-        edit(lambda _: found.recipe)
+        edit(lambda _: found.recipe, whole=True)
         st.toast("The recipe fits this table, and is applied.", icon=":material/check:")
 
 
@@ -70,7 +70,7 @@ def _misfits() -> None:
 
     def apply_the_rest() -> None:
         choices["misfit"] = None
-        edit(lambda _: found.recipe)
+        edit(lambda _: found.recipe, whole=True)
 
     with st.container(horizontal=True):
         button("Apply the rest", type="primary", on_click=apply_the_rest)

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.models.catalog import MODELS
 from core.phrases import listed
-from core.pipeline.suggest import suggested, with_role, with_target
+from core.pipeline.suggest import suggested, with_kept_sources, with_role, with_target
 from core.pipeline.target import Target, possible_tasks
 from core.recipe.recipe import Recipe, Role
 from core.steps.catalog import STEPS
@@ -63,15 +63,11 @@ def positive_picker(target: Target) -> None:
 
 
 def _target_sources(workspace: Workspace, sources: list[str]) -> None:
-    """A derived target's sources are ignored at first; the user may take them back."""
     warn(f"The target is computed from {listed(sources)}. Keep as features only those known when you predict.")
-
-    def keeping(recipe: Recipe, kept: list[str]) -> Recipe:
-        others = {name: role for name, role in recipe.roles.items() if name not in kept}
-        return recipe.but(roles={name: "ignore" for name in sources if name not in kept} | others)
-
-    features = [name for name in sources if name not in workspace.recipe.roles]
-    editing("sources", features, keeping).multiselect("Keep as features", sources, placeholder="None of them")
+    recipe = workspace.recipe
+    offered = [name for name in sources if recipe.roles.get(name, "ignore") == "ignore"]
+    kept = [name for name in recipe.kept_sources if name in sources and name not in recipe.roles]
+    editing("sources", kept, with_kept_sources).multiselect("Keep as features", offered, placeholder="None of them")
 
 
 def role_pickers(workspace: Workspace) -> None:

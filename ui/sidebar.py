@@ -44,6 +44,9 @@ def sidebar(workspace: Workspace) -> Any:
         for role, (label, _) in ROLES.items():
             if names := recipe.with_role(role):
                 st.caption(prose(f"{label}: {listed(names, most=3)}"))
+        sources = workspace.prepared.sources(target.name) if target else []
+        if spent := [name for name in sources if name not in (*recipe.roles, *recipe.kept_sources)]:
+            st.caption(prose(f"Left out as sources of the target: {listed(spent, most=3)}"))
         for place in recipe.places():
             _step(workspace, place)
         if not recipe.table and not recipe.steps:

@@ -12,6 +12,7 @@ import streamlit as st
 from pydantic import BaseModel, ValidationError
 
 from core.errors import FoldwiseError
+from core.phrases import joined
 from core.recipe.edits import Edit
 from core.recipe.recipe import Recipe, explained, threshold_notice
 from core.table.options import ReadOptions
@@ -146,18 +147,30 @@ def need_target() -> "Dataset":
     return dataset
 
 
-def edit(change: Edit) -> None:
-    """Make an undoable edit of the recipe or, if the result cannot work, keep the recipe and note why."""
+def edit(change: Edit, whole: bool = False) -> None:
+    """Make an undoable edit of the recipe or, if the result cannot work, keep the recipe and note why.
+
+    A `whole` recipe, such as a saved one, is taken just as it is.
+    """
     if _ACTING.get() is None:
         raise RuntimeError("Only the handler of a widget may edit the recipe.")
     workspace = need_table()
     before = workspace.recipe
     try:
-        workspace.commit(change(before))
+        asked = change(before)
+        workspace.commit(asked if whole else workspace.with_same_rows(asked))
     except (FoldwiseError, ValidationError) as error:
         session().refusal = explained(error) if isinstance(error, ValidationError) else str(error)
     else:
-        session().notice, session().noticed_at = threshold_notice(before, workspace.recipe), None
+        notices = threshold_notice(before, workspace.recipe), _same_rows_notice(asked, workspace.recipe)
+        session().notice, session().noticed_at = " ".join(filter(None, notices)) or None, None
+
+
+def _same_rows_notice(asked: Recipe, made: Recipe) -> str | None:
+    steps = [f"step {number}" for number, step in made.active("table") if step != asked.table[number - 1]]
+    if not steps:
+        return None
+    return f"So that the rows stay the same, {joined(steps)} now names the columns that it looked at."
 
 
 def view(function: Callable[..., T], *args: Any) -> T:

@@ -141,6 +141,7 @@ def moments(column: pd.Series) -> np.ndarray:
 def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, Sort]:
     asked = {name for name in recipe.also_features if recipe.roles.get(name) in ("group", "time")}
     candidates = [name for name in table.kinds if name != recipe.target and (name not in recipe.roles or name in asked)]
+    sources = [name for name in table.sources(recipe.target or "") if name in candidates and name not in asked]
     filled = table.frame[candidates].count()
     left_out = {
         "identifiers": [name for name in candidates if table.kinds[name] == "identifier" and name not in asked],
@@ -148,13 +149,14 @@ def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, Sort]
         "computed from the target": [
             how.name for how in table.derivations if how.name in candidates and recipe.target in table.sources(how.name)
         ],
+        "sources of the target": [name for name in sources if name not in recipe.kept_sources],
     }
     notes += [f"Left out as {why}: {listed(names)}." for why, names in left_out.items() if names]
     unused = {name for names in left_out.values() for name in names}
     features = {name: SORT_OF[table.kinds[name]] for name in candidates if name not in unused}
-    if recipe.target and (sources := [name for name in table.sources(recipe.target) if name in features]):
+    if kept := [name for name in sources if name in features]:
         notes.append(
-            f"Still features, though the target was computed from them: {listed(sources)}. They may give it away."
+            f"Kept as features, though the target is computed from them: {listed(kept)}. They may give it away."
         )
     return features
 

@@ -17,9 +17,9 @@ from core.table.table import Table
 
 def with_target(recipe: Recipe, table: Table, name: str | None, task: Task | None = None) -> Recipe:
     """With another target or task, and without what only made sense for the old one."""
-    roles: dict[str, str] = {column: role for column, role in recipe.roles.items() if column != name}
-    if name is not None and name != recipe.target:  # the safe side, until the user decides
-        roles = dict.fromkeys(table.sources(name), "ignore") | roles
+    roles = {column: role for column, role in recipe.roles.items() if column != name}
+    if name != recipe.target:
+        recipe = recipe.but(kept_sources=(), dismissed=())
     model = recipe.model
     if model and name is not None and (task or possible_tasks(table, name)[0]) not in MODELS[model.kind].estimators:
         model = None
@@ -32,7 +32,15 @@ def with_target(recipe: Recipe, table: Table, name: str | None, task: Task | Non
 def with_role(recipe: Recipe, role: Role, names: list[str]) -> Recipe:
     """With exactly these columns in the role."""
     others = {column: given for column, given in recipe.roles.items() if given != role}
-    return recipe.but(roles=others | dict.fromkeys(names, role))
+    roles = others | dict.fromkeys(names, role)
+    asked = [name for name in recipe.also_features if roles.get(name) in ("group", "time")]
+    return recipe.but(roles=roles, also_features=asked)
+
+
+def with_kept_sources(recipe: Recipe, names: list[str]) -> Recipe:
+    """With exactly these of a derived target's sources as features, even if they were ignored."""
+    roles = {column: role for column, role in recipe.roles.items() if column not in names or role != "ignore"}
+    return recipe.but(roles=roles, kept_sources=names)
 
 
 def suggested_encoding(levels: int, setting: Setting) -> str:

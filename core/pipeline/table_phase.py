@@ -45,8 +45,9 @@ def step_title(number: int | None, step: Step) -> str:
     return label if number is None else f"Step {number} ({label})"
 
 
-def run_table_phase(table: Table, recipe: Recipe) -> Table:
-    for number, step in recipe.active("table"):
+def run_table_phase(table: Table, recipe: Recipe, upto: int | None = None) -> Table:
+    """All of the table steps, or those before the position `upto`."""
+    for number, step in recipe.but(table=recipe.table[:upto]).active("table"):
         entry = STEPS[step.kind]
         with blaming(step_title(number, step)):
             if not isinstance(entry, RowFilter | Derive):
@@ -55,10 +56,11 @@ def run_table_phase(table: Table, recipe: Recipe) -> Table:
             if isinstance(entry, Derive):
                 table = _derived(table, entry, step)
                 continue
-            keep = entry.keep(params, table, step_columns(table, step, recipe))
+            columns = step_columns(table, step, recipe)
+            keep = entry.keep(params, table, columns)
             if not keep.any():
                 raise FoldwiseError("it would leave no rows. Loosen it, or choose other columns.")
-            table = table.taking(keep, (step.model_dump_json(), sorted(recipe.roles.items())))
+            table = table.taking(keep, (step.model_dump_json(), columns))
     return table
 
 
@@ -83,5 +85,39 @@ def step_columns(table: Table, step: Step, recipe: Recipe) -> list[str]:
         if unknown := [name for name in step.columns if name not in table.kinds]:
             raise FoldwiseError(f"the table has no column {listed(unknown)}. Choose other columns.")
         return list(step.columns)
-    unused = {name for name, role in recipe.roles.items() if role in ("id", "ignore")} | set(table.names("identifier"))
+    ignored = set(recipe.with_role("ignore")) - _spent_on_target(table, recipe)
+    unused = {*ignored, *recipe.with_role("id"), *table.names("identifier")}
     return [name for name, kind in table.kinds.items() if name not in unused and step.columns in ("all", SORT_OF[kind])]
+
+
+def _spent_on_target(table: Table, recipe: Recipe) -> set[str]:
+    """The columns that a derived target is computed from. They are no features, but the rows still rest on them."""
+    if recipe.target is None or not recipe.with_role("ignore"):
+        return set()
+    table = table.as_read or table.taking(np.arange(1), "columns")
+    for number, step in recipe.active("table"):
+        if isinstance(entry := STEPS[step.kind], Derive):
+            with blaming(step_title(number, step)):
+                table = _derived(table, entry, step)
+    return set(table.sources(recipe.target))
+
+
+def with_same_rows(table: Table, before: Recipe, after: Recipe) -> Recipe:
+    """`after`, which ignores other columns than `before` or has another target, but picks the rows that it did.
+
+    A step that looks at all columns passes over ignored ones. Where that would now change its rows, it names its own.
+    """
+    if (before.read, before.table) != (after.read, after.table) or (before.roles, before.target) == (
+        after.roles,
+        after.target,
+    ):
+        return after
+    for position, step in enumerate(after.table):
+        entry = STEPS[step.kind]
+        if step.enabled and isinstance(entry, RowFilter) and isinstance(step.columns, str) and entry.takes:
+            given, params = run_table_phase(table, after, upto=position), entry.resolve(step.params)
+            was = [name for name in step_columns(given, step, before) if after.roles.get(name) != "id"]
+            now = step_columns(given, step, after)
+            if was != now and (entry.keep(params, given, was) != entry.keep(params, given, now)).any():
+                after = after.spliced("table", position, position + 1, step.but(columns=was))
+    return after

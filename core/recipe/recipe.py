@@ -78,6 +78,8 @@ class Recipe(Frozen):
     roles: dict[str, Role] = {}
     also_features: tuple[str, ...] = ()
     """The group or time column, if the model may learn from it as well."""
+    kept_sources: tuple[str, ...] = ()
+    """Of the columns that a derived target is computed from, those that the model may learn from."""
     table: tuple[Step, ...] = ()
     steps: tuple[Step, ...] = ()
     model: Model | None = None
@@ -114,12 +116,19 @@ class Recipe(Frozen):
                 "Upgrade Foldwise."
             )
         try:
-            return cls.model_validate(data)
+            recipe = cls.model_validate(data)
         except ValidationError as error:
             raise FoldwiseError(explained(error)) from error
+        return recipe if "kept_sources" in data else recipe.but(kept_sources=recipe._sources_seen())
+
+    def _sources_seen(self) -> list[str]:
+        """A recipe that was saved without `kept_sources` tells by `seen` which of the sources were features."""
+        read = " ".join(str(value) for step in self.table for value in step.params.values()).replace("]]", "]")
+        return [name for name in self.seen if self.target and name not in self.roles and name in read]
 
     def to_data(self) -> dict[str, Any]:
-        return {"version": VERSION, **self.model_dump(mode="json", exclude_defaults=True)}
+        data = {"version": VERSION, **self.model_dump(mode="json", exclude_defaults=True)}
+        return data | {"kept_sources": list(self.kept_sources)} if self._sources_seen() else data
 
     def to_json(self) -> str:
         return json.dumps(self.to_data(), indent=2, ensure_ascii=False) + "\n"

@@ -82,7 +82,9 @@ class _Taking:
                 self.recipe = self.recipe.but(table=(*self.recipe.table, step.but(enabled=False)))
         for name, role in saved.roles.items():
             self.takes(f"The {role} role is left out.", False, roles=self.recipe.roles | {name: role})
-        self.recipe = self.recipe.but(also_features=saved.also_features, dismissed=saved.dismissed, cv=saved.cv)
+        self.recipe = self.recipe.but(
+            also_features=saved.also_features, kept_sources=saved.kept_sources, dismissed=saved.dismissed, cv=saved.cv
+        )
 
     def target_part(self, saved: Recipe) -> None:
         if saved.target and self.takes("The target is left out.", False, target=saved.target, task=saved.task):

@@ -4,6 +4,7 @@ import io
 import json
 import zipfile
 import zlib
+from contextlib import suppress
 from typing import Any
 
 from core.errors import FoldwiseError, first_line
@@ -13,7 +14,7 @@ from core.recipe.recipe import Recipe
 from core.table.source import Source, check_unpacked_size
 from core.workspace import Workspace
 
-VERSION = 1
+VERSION = 2
 _FIRST_NAME_AT = 30
 SUFFIX = ".foldwise"
 _MANIFEST, _DATA = "project.json", "data"
@@ -32,20 +33,37 @@ def manifest(workspace: Workspace) -> dict[str, Any]:
 
 def reopened(described: Any, data: bytes) -> Workspace:
     """From a manifest and the file's bytes."""
-    if isinstance(described, dict) and described.get("version", VERSION) != VERSION:
+    if isinstance(described, dict) and described.get("version", VERSION) not in range(1, VERSION + 1):
         raise FoldwiseError(
-            f"The project has format version {quoted(described['version'])}, and this Foldwise reads version "
+            f"The project has format version {quoted(described['version'])}, and this Foldwise reads up to version "
             f"{VERSION}. Upgrade Foldwise."
         )
     match described:
-        case {"version": _, "name": str(name), "at": int(at), "recipes": list(recipes)} if (
+        case {"version": version, "name": str(name), "at": int(at), "recipes": list(recipes)} if (
             0 <= at < len(recipes) <= MOST_REMEMBERED
         ):
             history = History(tuple(map(Recipe.from_data, recipes)), at)
+            if version == 1:
+                history = _with_sources_kept(history, Source(name, data))
             workspace = Workspace(Source(name, data), history.present)
             workspace.history = history
             return workspace
     raise _damaged("its list of recipes is not valid")
+
+
+def _with_sources_kept(history: History, source: Source) -> History:
+    """In version 1, a derived target's source was a feature unless it had a role."""
+    if not any(recipe.target and recipe.table for recipe in history.recipes):
+        return history
+    opened = Workspace(source, Recipe(read=history.present.read))
+
+    def migrated(recipe: Recipe) -> Recipe:
+        with suppress(FoldwiseError):  # a recipe far back in the history must not keep the project from opening
+            sources = opened.prepared_by(recipe).sources(recipe.target) if recipe.target and recipe.table else []
+            return recipe.but(kept_sources=[name for name in sources if name not in recipe.roles])
+        return recipe
+
+    return History(tuple(map(migrated, history.recipes)), history.at)
 
 
 def project_bytes(workspace: Workspace) -> bytes:

@@ -11,7 +11,6 @@ from core.examples import EXAMPLES
 from core.formula.compiler import MOST_DEPTH, compile_formula
 from core.formula.functions import FUNCTIONS
 from core.pipeline.dataset import dataset_of
-from core.pipeline.suggest import with_target
 from core.pipeline.table_phase import run_table_phase
 from tests.support import bundle_of, example, pipeline_of, raw_example, read, recipe, run_without_foldwise, step
 
@@ -198,15 +197,6 @@ def test_what_is_computed_from_the_target_is_no_feature(derive):
     )
     assert list(dataset.sorts) == ["shop", "t", "n"]
     assert "computed from the target: “new” and “more”" in dataset.notes[0]
-
-
-def test_a_derived_targets_sources_are_flagged_and_the_user_decides():
-    made = recipe(table=[step("compare", column="n", value=50, name="many")])
-    chosen = with_target(made, run_table_phase(read(sales()), made), "many")
-    assert chosen.roles == {"n": "ignore"}
-    kept = dataset_of(read(sales()), chosen.but(roles={}))
-    assert "n" in kept.sorts
-    assert "“n”. They may give it away" in kept.notes[0]
 
 
 def test_the_coupon_job(tmp_path):

@@ -48,7 +48,7 @@ def test_every_released_format_opens():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 2}, "format version “2”.*Upgrade"),
+        ({"version": 3}, "format version “3”.*Upgrade"),
         ({"at": 9}, "damaged"),
         ({"recipes": [{}, {}]}, "not a recipe"),
         (None, "damaged"),
