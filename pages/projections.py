@@ -11,9 +11,9 @@ from ui import charts
 from ui.jobs import computed, is_small, quickly
 from ui.navigation import next_step
 from ui.projection import look_at, picture
+from ui.projection_form import projection_form
 from ui.shell import contained
 from ui.state import need_table, need_target, view
-from ui.steps import projection_step
 from ui.text import warn
 from ui.tsne import tsne_form, tsne_views
 from ui.widgets import pick_many, sections, switch
@@ -37,12 +37,13 @@ with result, contained():
         sorts = view(columns_before, dataset, before, len(before.steps))
         numbers = [name for name, sort in sorts.items() if sort == "numeric"]
         with form:
-            st.caption("Columns as the recipe's steps leave them.")
+            st.caption("Columns as the recipe's steps leave them, up to any projection.")
             chosen = pick_many("Columns", numbers, "projection:columns", numbers[:2], max_selections=3)
         found = quickly(method, "The view", two_columns, dataset, before, chosen) if chosen else None
     else:
         with form:
-            step = projection_step(method)
+            step, position = projection_form(method)
+        before = before.but(steps=recipe.steps[:position])
         if STEPS[method].tasks:
             need_target()
         if STEPS[method].slow:

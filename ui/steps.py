@@ -12,7 +12,7 @@ from core.recipe.recipe import Phase, Place, Recipe, Step
 from core.steps._base import Topic
 from core.steps.catalog import STEPS, about, phase_of
 from core.workspace import Workspace
-from ui.forms import params_form, step_form
+from ui.forms import step_form
 from ui.previews import step_preview, step_worth, table_preview
 from ui.shell import contained
 from ui.state import edit, need_table, session
@@ -115,30 +115,3 @@ def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) 
     by_name = usual_position(recipe, step.but(columns=()))  # where it would go once columns are chosen
     step_form(step, phase, by_name, f"{topic}:new", changed, draft=True)
     return recipe.spliced(phase, position, position, step), phase, position
-
-
-def projection_step(kind: str) -> Step:
-    """The form of the recipe's step of this kind or, if it has none, of a new one. Returns that step."""
-    workspace, entry = need_table(), STEPS[kind]
-    choices, key = session().choices, f"draft:{kind}"
-    st.caption(entry.help)
-    place = next((place for place in workspace.recipe.places() if place.step.kind == kind), None)
-    if place:
-        mark = Bookmark(workspace.recipe, place)
-        params_form(
-            entry,
-            place.step.params,
-            "projection",
-            lambda change: edit(mark.changing(lambda step: step.but(params=change(step.params)))),
-        )
-        st.caption(f"This is step {place.number} of the recipe, so changes apply at once.")
-        return place.step.but(columns="all", enabled=True)
-    choices.setdefault(key, {"n_components": 2} if kind == "pca" else {})
-
-    def added(recipe: Recipe) -> Recipe:
-        has_one = any(step.kind == kind for step in recipe.steps)
-        return recipe if has_one else with_step(recipe, Step(kind=kind, params=choices[key]))
-
-    params_form(entry, choices[key], "projection", lambda change: choices.update({key: change(choices[key])}))
-    button("Add to recipe", key=f"{kind}:add", type="primary", icon=":material/add:", on_click=edit, args=(added,))
-    return Step(kind=kind, params=choices[key])

@@ -16,7 +16,17 @@ from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
 from core.pipeline.table_phase import blaming, step_title
 from core.progress import Progress, silent
-from core.projection.space import MOST_DRAWN, Points, Projection, Rebuilt, remarks, sampled, space_of, trustworthiness
+from core.projection.space import (
+    MOST_DRAWN,
+    Points,
+    Projection,
+    Rebuilt,
+    given_to,
+    remarks,
+    sampled,
+    space_of,
+    trustworthiness,
+)
 from core.recipe.recipe import Recipe, Step
 from core.steps._base import Transform
 from core.steps.catalog import STEPS
@@ -25,14 +35,13 @@ _MOST_AXES, _AXES_KEPT = 50, 10
 
 
 def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = silent) -> Projection:
-    """The view has more axes than the step may keep, so that the user can see how many are worth keeping."""
+    """Of a step that follows all of the recipe's. It shows more axes than the step keeps, to help choose how many."""
     progress(0.1, "Preparing the columns")
     entry, seed = STEPS[step.kind], dataset.setting.seed
     drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, seed)
     rows = dataset.train[drawn] if entry.slow else dataset.train
-    flow = space_of(dataset, recipe, rows, sparse_too=step.kind == "svd")
-    inputs = flow.named("numeric", "sparse") if step.kind == "svd" else flow.named("numeric")
-    notes = [] if step.kind in ("lda", "svd") else remarks(flow)  # LDA does not depend on the columns' scales
+    flow, inputs = given_to(step, dataset, recipe, rows)
+    notes = [] if step.kind in ("lda", "svd") else remarks(flow, inputs)  # LDA does not depend on the columns' scales
     if len(rows) < len(dataset.train):
         notes.append(f"This view is fitted on a sample of {len(rows):,} rows. As a step, it is fitted on them all.")
         flow = replace(flow, setting=replace(flow.setting, rows=len(rows)))
@@ -72,7 +81,7 @@ def _fitted(flow: Flow, step: Step, inputs: list[str]) -> tuple[Any, Callable[[i
     rename = entry.rename
     entry.check(flow.setting.task)
     model = entry.build(entry.resolve(step.params), fitting)
-    model.fit(flow.X if fitting.X is None else row_major(fitting.X), flow.y)
+    model.fit(_among(flow, flow.X, inputs) if fitting.X is None else row_major(fitting.X), flow.y)
     return model, lambda axis: rename(str(axis), fitting)
 
 
@@ -82,7 +91,7 @@ def _placed(model: Any, space: Any, columns: list[str]) -> np.ndarray:
 
 
 def two_columns(dataset: Dataset, recipe: Recipe, names: list[str], progress: Progress = silent) -> Projection:
-    flow = space_of(dataset, recipe, dataset.train)
+    flow = space_of(dataset, recipe)
     drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, dataset.setting.seed)
     if absent := [name for name in names if name not in flow.sorts]:
         raise FoldwiseError(f"The recipe's steps drop {listed(absent)}. Choose other columns.")
@@ -99,7 +108,11 @@ def _held_out(dataset: Dataset) -> np.ndarray:
 
 def _matrix(flow: Flow, dataset: Dataset, rows: np.ndarray, names: list[str]) -> Any:
     X = flow.transform(dataset, rows)
-    return X[names].to_numpy(float) if isinstance(X, pd.DataFrame) else X
+    return X[names].to_numpy(float) if isinstance(X, pd.DataFrame) else _among(flow, X, names)
+
+
+def _among(flow: Flow, matrix: Any, names: list[str]) -> Any:
+    return matrix if len(names) == len(flow.sorts) else matrix[:, pd.Index(flow.sorts).get_indexer(names)]
 
 
 def _points(flow: Flow, dataset: Dataset, rows: np.ndarray, names: list[str]) -> Points:

@@ -13,7 +13,7 @@ from core.phrases import quoted
 from core.pipeline.chain import Chain, training_chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
-from core.recipe.recipe import Recipe
+from core.recipe.recipe import Recipe, Step
 from core.steps._base import Stage
 from core.steps.catalog import STEPS
 from core.table.table import digest_of
@@ -64,23 +64,33 @@ class Projection:
 
 
 def projection_position(recipe: Recipe) -> int:
-    """Where a projection step stands or would stand, since a view starts from the steps before that."""
+    """Of the first projection, or past the last step. A view that is no step starts from the steps before that."""
     stages = [STEPS[step.kind].stage for step in recipe.steps]
     return stages.index(Stage.PROJECT) if Stage.PROJECT in stages else len(stages)
 
 
-def space_of(dataset: Dataset, recipe: Recipe, rows: np.ndarray, sparse_too: bool = False) -> Flow:
-    """The rows after the steps that come before any projection. Only numeric columns are projected."""
-    chain = training_chain(dataset) if rows is dataset.train else Chain(rows)
-    flow = chain.flow(dataset, recipe, projection_position(recipe))
-    if sparse_too and flow.named("sparse"):
-        return flow.merged()
+def space_of(dataset: Dataset, recipe: Recipe) -> Flow:
+    """For a view that is no step: the training rows after the steps that come before any projection."""
+    flow = training_chain(dataset).flow(dataset, recipe, projection_position(recipe))
     flow = flow if flow.named("numeric") or flow.named("sparse") else flow.all_numeric()
     if not flow.named("numeric"):
-        raise FoldwiseError(
-            "This projection needs numeric columns that are not sparse. Truncated SVD takes sparse ones."
-        )
+        raise FoldwiseError("This view needs numeric columns that are not sparse. Truncated SVD takes sparse ones.")
     return flow.filled(flow.named("numeric"))
+
+
+def given_to(step: Step, dataset: Dataset, earlier: Recipe, rows: np.ndarray) -> tuple[Flow, list[str]]:
+    """The rows and the columns that this step gets after all the steps of `earlier`, just as in a fit."""
+    entry, chain = STEPS[step.kind], training_chain(dataset) if rows is dataset.train else Chain(rows)
+    flow = chain.flow(dataset, earlier)
+    inputs = flow.columns.select(step, entry.sorts(entry.resolve(step.params)))
+    if not inputs:
+        other = "Truncated SVD takes sparse ones." if flow.named("sparse") else "Encode the categories first."
+        raise FoldwiseError(f"{entry.label} finds no numeric column at this point in the recipe. {other}")
+    flow, inputs = flow.ready_for(inputs)
+    if chosen := any(flow.sorts[name] == "sparse" for name in inputs) and set(inputs):
+        flow = flow.merged()
+        return flow, [name for name in flow.sorts if name in chosen]
+    return flow, inputs
 
 
 def trustworthiness(space: Any, coordinates: pd.DataFrame, seed: int) -> dict[int, float]:
@@ -99,16 +109,16 @@ def trustworthiness(space: Any, coordinates: pd.DataFrame, seed: int) -> dict[in
     }
 
 
-def remarks(flow: Flow) -> list[str]:
+def remarks(flow: Flow, inputs: list[str]) -> list[str]:
     """What a user should know of the input before trusting the picture."""
-    numbers = flow.X.iloc[:: len(flow.X) // _ROWS_FOR_SPREADS + 1][flow.named("numeric")]
+    numbers = flow.X.iloc[:: len(flow.X) // _ROWS_FOR_SPREADS + 1][inputs]
     spreads = numbers.std()[numbers.nunique() > 2] if len(numbers) else pd.Series()
     notes = []
     if len(spreads) > 1 and spreads.max() > _UNSCALED_RATIO * spreads.median():
         notes.append(
             f"The columns are not on one scale, so {quoted(spreads.idxmax())} outweighs the rest. Add a Scale step."
         )
-    if others := len(flow.sorts) - numbers.shape[1]:
+    if others := len(flow.sorts) - len(flow.named("numeric")):
         notes.append(f"Columns that are sparse or not yet numeric ({others:,}) are left out.")
     return notes
 

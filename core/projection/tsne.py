@@ -34,14 +34,14 @@ class Tsne:
 def tsne(dataset: Dataset, recipe: Recipe, settings: Tsne, progress: Progress = silent) -> dict[float, Projection]:
     """A view for each perplexity."""
     progress(0.02, "Preparing the columns")
-    flow = space_of(dataset, recipe, dataset.train)
+    flow = space_of(dataset, recipe)
     kept = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_ROWS, settings.seed)
     rows, names = dataset.train[kept], [f"t-SNE {axis + 1}" for axis in range(settings.axes)]
     X, views = flow.transform(dataset, rows)[flow.named("numeric")].to_numpy(float), {}
     if len(X) < 5 or not np.ptp(X, axis=0).any():
         raise FoldwiseError("t-SNE needs at least 5 rows, and a numeric column that varies.")
     for done, wanted in enumerate(settings.perplexities):
-        perplexity, notes = min(wanted, (len(X) - 1) / 3), remarks(flow)
+        perplexity, notes = min(wanted, (len(X) - 1) / 3), remarks(flow, flow.named("numeric"))
         if perplexity < wanted:
             notes.append(f"{len(X)} rows allow a perplexity of {perplexity:.1f} at most, which was used.")
         stage = part_of(progress, done / len(settings.perplexities), (done + 1) / len(settings.perplexities))

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from core.explore.randomness import set_apart
 from core.figures.projection import Look, points
 from core.pipeline.dataset import dataset_of
+from core.pipeline.fit import fit_steps
 from core.projection.fitted import project
 from core.projection.space import sampled
 from core.projection.tsne import Tsne, tsne
@@ -64,7 +65,7 @@ def test_svd_takes_sparse_columns_as_a_view_and_as_a_step():
         target="amount", split={"test_size": 0}, steps=[step("tfidf"), step("svd", n_components=3), step("scale")]
     )
     expected = TruncatedSVD(3, random_state=0).fit(TfidfVectorizer().fit_transform(rows["remark"].fillna("")))
-    found = project(dataset_of(read(rows), made), made, made.steps[1])
+    found = project(dataset_of(read(rows), made), made.but(steps=made.steps[:-1]), made.steps[1])
     assert found.singular_values[:3] == pytest.approx(expected.singular_values_)
     assert list(pipeline_of(bundle_of(read(rows), made))[:-1].transform(rows.head(1))) == ["SV1", "SV2", "SV3"]
 
@@ -104,3 +105,28 @@ sys.exit("pynndescent" in sys.modules or "numba" in sys.modules)
 def test_a_sample_keeps_the_classes_shares_and_loses_none():
     classes = np.repeat([0, 1, 2], [9000, 999, 1])
     assert list(np.bincount(classes[sampled(classes, 10_000, 1000, 0)])) == [900, 99, 1]
+
+
+def test_a_view_takes_the_columns_that_its_step_names(wine):
+    names = ["alcohol", "proline", "hue"]
+    found = project(wine, SCALED, Step(**step("pca", names)))
+    theirs = PCA().fit(StandardScaler().fit_transform(wine.X(wine.train)[names]))
+    assert set(found.weights.index) == set(names)
+    np.testing.assert_allclose(found.shares, theirs.explained_variance_ratio_)
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [step("pca", ["size", "weight"], n_components=1), step("lda")],
+        [step("tfidf"), step("svd", "sparse")],
+        [step("tfidf"), step("svd")],
+    ],
+)
+def test_a_view_shows_the_axes_that_its_step_gives_the_model(steps):
+    frame = make_rows()
+    made = recipe(target="label", roles={"amount": "ignore"}, steps=steps)
+    dataset = dataset_of(read(frame), made)
+    shown = project(dataset, made.but(steps=made.steps[:1]), made.steps[1]).training.coordinates.iloc[:, 0]
+    given = fit_steps(dataset, made, dataset.train).values(shown.name)
+    np.testing.assert_allclose(shown.abs(), given.abs(), rtol=0.02, atol=1e-3)
