@@ -49,9 +49,10 @@ def params_form(
     def draw(param: Param) -> None:
         draw_field(param, params[param.name], f"{key}:{entry.kind}:{param.name}", partial(changed, param), offer)
 
-    for param in shown:
-        if not param.advanced:
-            draw(param)
+    with st.container():  # so that the expander keeps its place, and stays open, as fields come and go
+        for param in shown:
+            if not param.advanced:
+                draw(param)
     if advanced := [param for param in shown if param.advanced]:
         with st.expander("More options", type="compact"):
             for param in advanced:

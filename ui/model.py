@@ -41,7 +41,10 @@ def model_form(recipe: Recipe, target: Target) -> None:
         format_func=lambda kind: MODELS[kind].label,
     )
     st.caption(entry.help)
-    params_form(entry, model.params, "model", set_params, entry.params_for(target.task))
+    with st.container():  # so that the forms below keep their place, and stay open, when the model changes
+        params_form(entry, model.params, "model", set_params, entry.params_for(target.task))
+        if model.threshold is not None:
+            st.caption(f"It cuts at {model.threshold:g}, as set on the Decide page.")
     with st.expander("Calibration and sample" if target.classes else "Sample", type="compact"):
         if target.classes:
             Bound(
@@ -62,8 +65,6 @@ def model_form(recipe: Recipe, target: Target) -> None:
             whole=True,
             help="For a slow model. The steps and the scores still use every row.",
         )
-    if model.threshold is not None:
-        st.caption(f"It cuts at {model.threshold:g}, as set on the Decide page.")
 
 
 def validation_form(recipe: Recipe) -> None:
