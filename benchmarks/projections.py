@@ -45,7 +45,9 @@ def compare_selection() -> None:
     X, y = load_breast_cancer(return_X_y=True)
     splits, judge = list(StratifiedKFold(5).split(X, y)), make_pipeline(StandardScaler(), KNeighborsClassifier())
     times = side_by_side(
-        lambda: search([by_neighbours(X, y, split, True) for split in splits], X.shape[1], False, 10),
+        lambda: search(
+            [by_neighbours(X, np.arange(X.shape[1]), y, split, True) for split in splits], X.shape[1], False, 10
+        ),
         lambda: SequentialFeatureSelector(judge, n_features_to_select=10, direction="backward").fit(X, y),
         rounds=1,
     )

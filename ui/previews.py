@@ -66,8 +66,11 @@ def step_preview(workspace: Workspace, recipe: Recipe, position: int, topic: Top
         return
     if topic == "select":
         charts.show(selection.chosen(preview.learned), "selected")
+        say(preview.notes[0])
         charts.table(preview.learned, "What the step found in the training rows")
-        remark("This is from all the training rows. In cross-validation, each fold chooses its own.", *preview.notes)
+        remark(
+            "This is from all the training rows. In cross-validation, each fold chooses its own.", *preview.notes[1:]
+        )
         return
     overview = ["All columns"] if STEPS[step.kind].stage == Stage.SCALE and preview.comparable > 1 else []
     section = sections(f"{topic}:view", *overview, "Before and after", "What it learned")

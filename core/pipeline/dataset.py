@@ -110,7 +110,7 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
     features = _features(table, recipe, notes)
     levels = {name: len(table.frame[name].cat.categories) for name, sort in features.items() if sort == "categorical"}
     task, classes = (target.task, target.classes) if target else (None, ())
-    setting = Setting(task, recipe.split.seed, classes, table.rows, levels)
+    setting = Setting(task, recipe.split.seed, classes, table.rows, levels, features)
     return Dataset(table, features, target, structure, train, test, setting, tuple(notes), digest)
 
 

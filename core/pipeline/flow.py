@@ -20,11 +20,13 @@ from core.pipeline.columns import Columns, all_unique, unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import FittedStep
 from core.pipeline.frames import coded
+from core.pipeline.selecting import selected
 from core.pipeline.splits import Structure, inner_folds
 from core.pipeline.table_phase import blaming, step_title
 from core.recipe.params import Params
 from core.recipe.recipe import Step
 from core.steps._base import Fitting, Sampler, Setting, Sort, TrainingRows, Transform
+from core.steps._selecting import judges_whole
 from core.steps.catalog import STEPS
 
 DEFAULT_MOST_LEVELS = 50
@@ -37,6 +39,7 @@ class Block:
     part: Any
     matrix: Any
     names: tuple[str, ...]
+    inputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -115,7 +118,7 @@ class Flow:
             if isinstance(entry, Sampler):
                 return self._balanced(number, step, entry, params)
             takes = entry.sorts(params)
-            if sparse.issparse(self.X) and "sparse" not in takes:
+            if sparse.issparse(self.X) and ("sparse" not in takes or judges_whole(params)):
                 raise FoldwiseError("it comes after a step on sparse columns, which it cannot take. Move it up.")
             inputs = self.columns.select(step, takes)
             if not inputs:
@@ -124,6 +127,8 @@ class Flow:
             fitted = FittedStep(number, step, tuple(inputs), given=flow.sorts)
             if isinstance(entry, TrainingRows):
                 return flow._resampled(fitted, entry, params)
+            if judges_whole(params):
+                return selected(flow, fitted, entry, params)
             if any(self.sorts[name] == "sparse" for name in inputs):
                 return flow.merged()._on_matrix(fitted, entry, params)
             return flow._on_frame(fitted, entry, params)
@@ -176,7 +181,8 @@ class Flow:
     def fitting(self, inputs: Sequence[str]) -> Fitting:
         X = None if sparse.issparse(self.X) else self.X[list(inputs)]
         folds = partial(inner_folds, self.structure) if self.structure else None
-        return Fitting(X, self.y, {name: self.sorts[name] for name in inputs}, self.setting, folds=folds)
+        sorts = {name: self.sorts.get(name, "categorical") for name in inputs}  # or the input of a wide encoding
+        return Fitting(X, self.y, sorts, self.setting, folds=folds)
 
     def _resampled(self, fitted: FittedStep, entry: TrainingRows, params: Params) -> "Flow":
         fitting = self.fitting(fitted.inputs)
@@ -252,7 +258,7 @@ class Flow:
             matrix = sparse.csr_matrix(part.fit_transform(X, self.y))
             if levels:
                 transformer.categories_ = levels
-            block = Block(part, matrix, tuple(renamed(entry.names(transformer))))
+            block = Block(part, matrix, tuple(renamed(entry.names(transformer))), fitted.inputs)
             flow = replace(self, blocks=(*self.blocks, block))
             return flow._recording(
                 replace(fitted, transformer=transformer, place="block"), fitting, dict.fromkeys(block.names, "sparse")

@@ -1,6 +1,6 @@
 """What one step does to the training rows: before, after, and what it learned."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -8,13 +8,14 @@ import pandas as pd
 from core.explore import distribution
 from core.explore.distribution import Box, Histogram, finite
 from core.explore.levels import levels_of
-from core.phrases import counted
+from core.phrases import counted, listed
 from core.pipeline.chain import training_chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
 from core.pipeline.stages import in_running_order, order_columns
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
+from core.selection.groups import grouped
 from core.steps._base import ANY
 from core.steps.catalog import STEPS
 
@@ -76,8 +77,14 @@ def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Prog
 
 
 def preview_selection(dataset: Dataset, recipe: Recipe, position: int, progress: Progress = silent) -> Preview:
-    """The same without `changes`, for a step that only drops columns."""
-    return _compare(*_before_and_after(dataset, recipe, position, progress), most=0)
+    """The same without `changes`, for a step that only drops columns. The first note says what goes on."""
+    before, after = _before_and_after(dataset, recipe, position, progress)
+    judged, width = set(after.steps[-1].inputs), len(after.all_numeric().sorts)
+    others = [name for name, sort in before.sorts.items() if name not in judged and sort != "text"]
+    said = f"Once they are encoded, {counted(width, 'column')} will go on to the model."
+    if passing := list(grouped(others, dataset.sorts)):
+        said = f"It does not judge {counted(len(passing), 'column')}, which it lets pass: {listed(passing, 3)}. {said}"
+    return replace(_compare(before, after, most=0), notes=(said, *after.notes[len(before.notes) :]))
 
 
 def _before_and_after(dataset: Dataset, recipe: Recipe, position: int, progress: Progress) -> tuple[Flow, Flow]:

@@ -65,7 +65,7 @@ def finished(flow: Flow, model: Model | None) -> Flow:
         raise FoldwiseError(
             "No column is left to learn from. Take a role off a column, or remove a step that drops it."
         )
-    if flow.named("sparse"):
+    if flow.blocks or flow.named("sparse"):
         flow = flow.merged()
         if model is None or MODELS[model.kind].takes_sparse:
             return flow

@@ -11,6 +11,7 @@ from core.pipeline.target import possible_tasks
 from core.recipe.params import Choice, Column, Formula
 from core.recipe.recipe import Recipe, Role, Step, Task
 from core.steps._base import Setting, Stage
+from core.steps._selecting import JUDGES
 from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
 
@@ -78,7 +79,10 @@ def usual_position(recipe: Recipe, step: Step) -> int:
     # Filling or encoding chosen columns must come before the step that would otherwise do it to them all.
     ahead = stage in (Stage.FILL, Stage.ENCODE, Stage.SPREAD) and not isinstance(step.columns, str)
     earlier = [i for i, other in enumerate(recipe.steps) if STEPS[other.kind].stage <= stage - ahead]
-    return earlier[-1] + 1 if earlier else 0
+    position = earlier[-1] + 1 if earlier else 0
+    # No column can be dropped whole once a step has merged them into one sparse matrix.
+    merging = [i for i, other in enumerate(recipe.steps) if other.columns == "sparse" and stage == Stage.SELECT]
+    return min([position, *merging])
 
 
 def with_step(recipe: Recipe, step: Step) -> Recipe:
@@ -91,7 +95,9 @@ def first_draft(kind: str, table: Table, target: str | None) -> Step:
     sorts = {name: sort for name, sort in sorts_of(table).items() if name != target}
     params: dict[str, Any] = {"strategy": "median"} if kind == "impute" else {}
     for param in STEPS[kind].params:
-        if isinstance(param, Column) and not param.none:
+        if param is JUDGES:
+            params[param.name] = "columns"
+        elif isinstance(param, Column) and not param.none:
             suited = [name for name, sort in sorts.items() if sort in param.sorts]
             params[param.name] = next(
                 (name for name in suited if name not in params.values()), next(iter(suited), None)

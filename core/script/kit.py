@@ -83,6 +83,21 @@ class Learned(TransformerMixin, BaseEstimator):
         return self.fitted_.transform(X)
 
 
+class Selected(TransformerMixin, BaseEstimator):
+    """Drops the columns that `build` judges to be the weakest in each set of training rows."""
+
+    def __init__(self, build: Any, params: Any, columns: Any) -> None:
+        self.build, self.params, self.columns = build, params, columns
+
+    def fit(self, X: Any, y: Any = None) -> Self:
+        rows = Training(X, y, self.columns)
+        self.fitted_ = self.build(self.params, rows) if rows.columns else FunctionTransformer()
+        return self
+
+    def transform(self, X: Any) -> Any:
+        return self.fitted_.transform(X)
+
+
 class Resampled(BaseEstimator):
     """Changes the training rows only. `build` gives the positions to keep, or a sampler."""
 

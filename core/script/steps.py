@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.compose import ColumnTransformer, make_column_selector
+from sklearn.pipeline import FeatureUnion
 from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
@@ -19,12 +21,15 @@ from core.pipeline.columns import unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import FittedStep
 from core.pipeline.flow import Flow
+from core.pipeline.selecting import after_judging
 from core.pipeline.stages import finished, in_running_order, order_columns, safeguard, sampled_rows, unfitted
 from core.pipeline.target import Target
 from core.recipe.recipe import Model, Recipe
 from core.script import kit
 from core.script.literals import Code, Writer
+from core.selection.groups import source_of
 from core.steps._base import Sampler, Sort, TrainingRows, Transform
+from core.steps._selecting import judges_whole
 from core.steps.catalog import STEPS
 
 _ROWS = 10_000
@@ -66,6 +71,9 @@ def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled
         )
         ready, inputs = flow.ready_for(inputs) if entry.needs_complete else (flow, inputs)
         if isinstance(entry, Transform) and entry.only_drops:
+            if judges_whole(step.params):
+                inputs = [name for name in ready.sorts if name in set(inputs)]
+                ready = replace(ready, setting=after_judging(ready, inputs))
             kept = FittedStep(number, step, tuple(inputs), tuple(inputs), given=ready.sorts)
             flow = replace(ready, steps=(*ready.steps, kept))
             continue
@@ -101,6 +109,8 @@ class _Parts:
         self._clashing = any(each.numbered for each in compiled.steps)
         self._unsure: set[str] = set()
         """The columns that a fold may lack."""
+        self._droppable: set[str] = set()
+        """Those of them that a step may have dropped."""
         self._waiting: list[FittedStep] = []
         """Wide encodings, whose inputs wait in the frame until it is made one sparse matrix."""
 
@@ -116,6 +126,7 @@ class _Parts:
                 yield from self._merge()
             yield from ((entry.kind, code) for code in self._step(fitted, self._compiled.steps[position + 1 :]))
             dropping = isinstance(entry, Transform) and entry.only_drops
+            self._droppable |= set(fitted.outputs) if dropping else set()
             self._unsure |= set(fitted.outputs) if dropping else set(fitted.outputs) - set(fitted.inputs)
         yield from self._merge()
         if "dense" in own:
@@ -124,11 +135,14 @@ class _Parts:
     def _step(self, fitted: FittedStep, later: list[FittedStep]) -> Iterator[Code]:
         write, entry = self._write, STEPS[fitted.step.kind]
         params = entry.resolve(fitted.step.params)
-        carried = entry.bakes or fitted.number in self._compiled.adapting
+        carried = entry.bakes or fitted.number in self._compiled.adapting or self._names_unsure(fitted)
         if isinstance(entry, Sampler):
             yield write.call(kit.Resampled, entry.build, params) if carried else Code(write(fitted.transformer))
         elif isinstance(entry, TrainingRows):
             yield write.call(kit.Resampled, entry.resample, params, self._columns(fitted))
+        elif isinstance(entry, Transform) and judges_whole(params):
+            yield write.call(kit.Selected, entry.build, params | {"sources": self._dataset.sorts}, self._judged(fitted))
+            self._unsure |= {name for each in self._waiting for name in each.inputs}
         elif fitted.place == "matrix":
             yield from self._on_matrix(fitted)
         elif isinstance(entry, Transform):
@@ -138,9 +152,19 @@ class _Parts:
             yield self._on_frame(fitted, entry, carried, later)
             yield from [write.call(calling, "rename", columns=back)] if aside else []
 
+    def _names_unsure(self, fitted: FittedStep) -> bool:
+        """Whether its transformer names a column that a fold may lack, so that each fold must build its own."""
+        names = [name for name in fitted.inputs if name in self._droppable]
+        written = Writer()(fitted.transformer) if names and fitted.place == "frame" and fitted.transformer else ""
+        return isinstance(STEPS[fitted.step.kind], Transform) and any(repr(name) in written for name in names)
+
     def _on_frame(self, fitted: FittedStep, entry: Transform, carried: bool, later: list[FittedStep]) -> Code:
         write, made = self._write, set(fitted.outputs) - set(fitted.inputs)
-        named = (each for each in later if each.number and not isinstance(each.step.columns, str))
+        named = (
+            each
+            for each in later
+            if each.number and (judges_whole(each.step.params) or not isinstance(each.step.columns, str))
+        )
         more: dict[str, Any] = {}
         if entry.rename and (self._clashing or any(made.intersection(each.inputs) for each in named)):
             more["rename"] = entry.rename
@@ -170,10 +194,24 @@ class _Parts:
         waiting, self._waiting = self._waiting, []
         if waiting:
             numbers = ("numbers", "passthrough", self._write.call(make_column_selector, dtype_include="number"))
+            unsure = any(self._unsure.intersection(each.inputs) for each in waiting)
+            pieces = [piece for each in waiting for piece in (_column_by_column(each) if unsure else [each])]
             wide = [
-                (f"{each.step.kind}-{i}", each.transformer, self._by_name(each)) for i, each in enumerate(waiting, 1)
+                (f"{each.step.kind}-{i}", each.transformer, self._by_name(each)) for i, each in enumerate(pieces, 1)
             ]
             yield "merge", self._write.call(ColumnTransformer, [numbers, *wide], sparse_threshold=1)
+            if unsure:
+                yield "sparse", self._write.call(FunctionTransformer, sparse.csr_matrix)
+
+    def _judged(self, fitted: FittedStep) -> Code:
+        """All columns but those that the step leaves alone. A wide encoding is judged by its input."""
+        chosen, waiting = set(fitted.inputs), [name for each in self._waiting for name in each.inputs]
+        aside = [name for name, sort in fitted.given.items() if name not in chosen and sort != "sparse"]
+        judged = {source_of(name, {*waiting, *self._dataset.sorts}) for name in chosen}
+        aside += [name for name in waiting if name not in judged]
+        levels = {source_of(name, self._dataset.sorts) for name in aside} - judged  # a fold may have more of them
+        either = "|".join([*map(re.escape, aside), *(f"{re.escape(name)}=.*" for name in sorted(levels))])
+        return self._write.call(make_column_selector, *[f"(?s)^(?!(?:{either})$)"] * bool(aside))
 
     def _columns(self, fitted: FittedStep) -> Any:
         """By type where the step takes all of some types, so that it includes whatever a fold's earlier steps make."""
@@ -196,12 +234,11 @@ class _Parts:
         if chosen.isdisjoint(self._unsure):
             return list(fitted.inputs)
         # What is made of a column starts with its name, and a fold may make more of it, such as another level.
-        source_of = {
-            name: next((each for each in _stems(name) if each in self._dataset.sorts), None) for name in fitted.given
-        }
-        split = {source for name, source in source_of.items() if name not in chosen}
-        sources = dict.fromkeys(source for name in fitted.inputs if (source := source_of[name]) and source not in split)
-        exact = [name for name in fitted.inputs if source_of[name] not in sources]
+        own = self._dataset.sorts
+        made_of = {name: source_of(name, own) if source_of(name, own) in own else None for name in fitted.given}
+        split = {source for name, source in made_of.items() if name not in chosen}
+        sources = dict.fromkeys(source for name in fitted.inputs if (source := made_of[name]) and source not in split)
+        exact = [name for name in fitted.inputs if made_of[name] not in sources]
         either = [*(re.escape(name) + "(?:[=:].*)?" for name in sources), *map(re.escape, exact)]
         return self._write.call(make_column_selector, f"(?s)^(?:{'|'.join(either)})$")
 
@@ -213,9 +250,12 @@ def _out_of_turn(fitted: FittedStep) -> bool:
     return fitted.place == "frame" and as_they_lie not in ((), fitted.inputs)
 
 
-def _stems(name: str) -> list[str]:
-    """The name, and then ever shorter starts of it that a column it was made from might have."""
-    return [name, *(name[:at] for at in range(len(name) - 1, 0, -1) if name[at] in "=:")]
+def _column_by_column(fitted: FittedStep) -> list[FittedStep]:
+    """A union names each of its columns, so it needs taking apart where a fold may lack one."""
+    if not isinstance(fitted.transformer, FeatureUnion):
+        return [fitted]
+    pairs = zip(fitted.inputs, fitted.transformer.transformer_list, strict=True)
+    return [replace(fitted, inputs=(name,), transformer=part) for name, (_, part) in pairs]
 
 
 def _model_parts(flow: Flow, model: Model, target: Target, write: Writer) -> Iterator[tuple[str, Code]]:

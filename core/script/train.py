@@ -84,9 +84,7 @@ def train_script(
         scoring, lines = score_lines(dataset, recipe, model, write)
         body += ["", "# Everything that learns is fitted anew inside each fold.", *lines]
     if write.carrier.carries(kit.Training):
-        known = {
-            name: getattr(dataset.setting, name) for name in ("task", "seed", "classes", "rows", "levels", "trial")
-        }
+        known = {name: value for name, value in vars(dataset.setting).items() if name != "sources"}
         constants.append(f"SETTING = {write.call(SimpleNamespace, **known)}")
         constants += ["folds_within = None"] * (not inner)
     fitted = "fit(X.iloc[train], y.iloc[train])" if rows == "train" and target else "fit(X, y)"
@@ -117,7 +115,7 @@ def _fit_function(dataset: Dataset, recipe: Recipe, model: Model | None, write: 
         carrier.imports.add("from imblearn.pipeline import Pipeline as SamplingPipeline")
         steps += [] if model else [("end", write.call(FunctionTransformer))]
     fitted = f"{write.call(Code('SamplingPipeline') if samples else Pipeline, steps)}.fit(X, y)"
-    if samples or carrier.carries(kit.Learned) or carrier.carries(kit.Built):
+    if samples or any(map(carrier.carries, (kit.Learned, kit.Selected, kit.Built))):
         fitted = write.call(kit.plain, Code(fitted))
 
     governed, classes = governs_inner_folds(dataset, recipe), dataset.structure.classes

@@ -1,4 +1,4 @@
-"""Sequential backward and forward selection, on arrays."""
+"""Sequential backward and forward selection, on arrays. `owner` says which of the columns come and go as one."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn import config_context
 from sklearn.base import clone
-from sklearn.metrics import r2_score
+from sklearn.metrics import euclidean_distances, r2_score
 
 from core.selection.standardising import centre_and_spread
 
@@ -50,13 +50,19 @@ def _judged(actual: np.ndarray, predicted: np.ndarray, classes: bool) -> float:
     return float(np.mean(actual == predicted) if classes else r2_score(actual, predicted))
 
 
-def by_neighbours(X: np.ndarray, y: np.ndarray, split: Split, classes: bool, neighbours: int = 5) -> Scorer:
+def by_neighbours(
+    X: np.ndarray, owner: np.ndarray, y: np.ndarray, split: Split, classes: bool, neighbours: int = 5
+) -> Scorer:
     """Squared distances are sums over columns, so each candidate costs one column's share, not a fit."""
     (fit, check), known, actual = _standardised(X, split), y[split[0]], y[split[1]]
     k = min(neighbours, len(fit))
 
     def share(column: int) -> np.ndarray:
-        return np.square(check[:, column, None] - fit[:, column])
+        own = np.flatnonzero(owner == column)
+        if len(own) == 1:
+            return np.square(check[:, own] - fit[:, own[0]])
+        # A category weighs as much as one number.
+        return euclidean_distances(check[:, own], fit[:, own], squared=True) / len(own)
 
     def score(distances: np.ndarray) -> float:
         near = known[np.argpartition(distances, k - 1, axis=1)[:, :k]]
@@ -71,11 +77,12 @@ def by_neighbours(X: np.ndarray, y: np.ndarray, split: Split, classes: bool, nei
     return scores
 
 
-def by_model(model: Any, X: np.ndarray, y: np.ndarray, split: Split, classes: bool) -> Scorer:
+def by_model(model: Any, X: np.ndarray, owner: np.ndarray, y: np.ndarray, split: Split, classes: bool) -> Scorer:
     (fit, check), known, actual = _standardised(X, split), y[split[0]], y[split[1]]
 
     def score(columns: list[int]) -> float:
+        used = np.isin(owner, columns)
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            return _judged(actual, clone(model).fit(fit[:, columns], known).predict(check[:, columns]), classes)
+            return _judged(actual, clone(model).fit(fit[:, used], known).predict(check[:, used]), classes)
 
     return lambda subset, candidates, adding: [score(sorted({*subset} ^ {column})) for column in candidates]

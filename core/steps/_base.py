@@ -57,6 +57,10 @@ class Setting:
     """Of the whole table, which is what an expansion must have room for."""
     levels: Mapping[str, int] = field(default_factory=dict)
     """How many each categorical feature has, so that every fold makes the same choice between dense and sparse."""
+    sources: Mapping[str, Sort] = field(default_factory=dict)
+    """The features, as the user knows them."""
+    judged: tuple[str, ...] = ()
+    """The categories that a selection has judged. An encoding is as wide as all of them, whichever a fold keeps."""
     trial: bool = False
     """Whether the fit only checks an edit. A slow step may then skip its work, but must leave its columns."""
 

@@ -15,7 +15,7 @@ SPARSE_PAST = 200
 
 
 def _is_wide(params: Params, fitting: Fitting) -> bool:
-    levels = [fitting.setting.levels.get(name, 2) for name in fitting.columns]
+    levels = [fitting.setting.levels.get(name, 2) for name in {*fitting.columns, *fitting.setting.judged}]
     width = sum(min(count, params["max_categories"] or count) for count in levels)
     return width > SPARSE_PAST or width * fitting.setting.rows > 100_000_000
 

@@ -1,0 +1,59 @@
+"""Judging each of the user's columns together with all that was made of it."""
+
+from collections.abc import Container, Iterable
+
+import numpy as np
+import pandas as pd
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+MOST_LEVELS = 50
+MOST_WORDS = 100
+
+
+def source_of(name: str, sources: Container[str]) -> str:
+    """`island` for `island=Dream`. What was made of several columns, such as a product, is its own source."""
+    stems = [name, *(name[:at] for at in range(len(name) - 1, 0, -1) if name[at] in "=:")]
+    return next((stem for stem in stems if stem in sources), name)
+
+
+def grouped(names: Iterable[str], sources: Container[str]) -> dict[str, list[str]]:
+    groups: dict[str, list[str]] = {}
+    for name in names:
+        groups.setdefault(source_of(name, sources), []).append(name)
+    return groups
+
+
+def as_numbers(column: pd.Series, is_text: bool) -> np.ndarray:
+    """One or more columns of numbers, for a column that has not been encoded yet too."""
+    if column.dtype.kind in "fiub":
+        return column.to_numpy(float)[:, None]
+    if column.dtype.kind == "M":
+        parts = pd.concat(
+            [getattr(column.dt, part) for part in ("year", "month", "day", "day_of_week", "hour")], axis=1
+        )
+        return parts.set_axis(range(5), axis=1).apply(lambda part: part.fillna(part.median())).fillna(0).to_numpy(float)
+    cells = column.astype(object)
+    if is_text:
+        words = TfidfVectorizer(max_features=MOST_WORDS, token_pattern=r"\S+|^$")
+        return words.fit_transform(cells.fillna("")).toarray()
+    codes = pd.factorize(cells, use_na_sentinel=False)[0]
+    commonest = np.argsort(-np.bincount(codes), kind="stable")[:MOST_LEVELS]
+    return (codes[:, None] == commonest).astype(float)
+
+
+def basis(values: np.ndarray) -> np.ndarray:
+    """Orthonormal columns that span these once they are centred. Levels that sum to one give one fewer."""
+    varying = values[:, np.ptp(values, axis=0) > 0]
+    varying = (varying - varying.mean(axis=0)) / varying.std(axis=0)
+    sizes, directions = np.linalg.eigh(varying.T @ varying)
+    real = sizes > 1e-9 * len(values)
+    return varying @ (directions[:, real] / np.sqrt(sizes[real]))
+
+
+def explained(values: np.ndarray, target: np.ndarray) -> float:
+    """The adjusted R² of a target, given as its `basis`, so that a column of many levels gains nothing by them."""
+    own = basis(values)
+    if not 0 < own.shape[1] < len(own) - 1 or not target.shape[1]:
+        return np.nan
+    share = np.square(own.T @ target).sum() / target.shape[1]
+    return float(1 - (1 - share) * (len(own) - 1) / (len(own) - 1 - own.shape[1]))
