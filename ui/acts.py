@@ -6,6 +6,7 @@ made in a callback could so be cut short, or be made on a recipe that another ru
 
 import math
 from collections.abc import Callable
+from contextvars import ContextVar
 from functools import partial
 from itertools import count
 from typing import Any
@@ -16,6 +17,8 @@ from core.errors import FoldwiseError
 from ui.state import Shown, acting, session
 
 _SERIALS = count()
+_CLICKS: ContextVar[int] = ContextVar("clicks", default=0)
+"""How many this run has noted. A value in the same report was entered before them, in whatever order it comes."""
 
 
 def registered(key: str, value: Any, form: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
@@ -50,17 +53,20 @@ def _changed(key: str, widget: str) -> None:
     shown = state["session"].shown.get(key)
     if shown and shown.widget == widget and not _same(entered := state.get(widget, shown.value), shown.value):
         shown.value = entered
-        state["session"].acts.append(partial(shown.on_change, entered))
+        acts = state["session"].acts
+        acts.insert(max(len(acts) - _CLICKS.get(), 0), partial(shown.on_change, entered))
 
 
 def _triggered(key: str) -> None:
     state = st.session_state.to_dict()
     if handler := state["session"].handlers.get(key):
         state["session"].acts.append(partial(handler, state.get(key)))
+        _CLICKS.set(_CLICKS.get() + 1)
 
 
 def carry_out() -> None:
     """Comes before anything is drawn, in a page's run and in a fragment's."""
+    _CLICKS.set(0)
     now = session()
     if now.acts:
         with st.spinner("Working"), acting(now):

@@ -1,0 +1,75 @@
+"""Only the user edits the recipe, each edit is the one that they made, and the pages show it."""
+
+import pytest
+
+from core.examples import EXAMPLES
+from core.recipe.recipe import Recipe
+from core.table.source import Source
+from tests.pages.driver import App
+from tests.support import real, recipe, step
+from ui.state import edit
+
+MASS, BILL = step("scale", ["body_mass_g"]), step("scale", ["bill_length_mm"], method="robust")
+
+
+def penguins(**fields):
+    return App(EXAMPLES["penguins"].source(), recipe(target="species", **fields))
+
+
+def air(**fields):
+    return App(Source("air.csv", real("datasets", "airquality").to_csv(index=False).encode()), recipe(**fields))
+
+
+def change(app, number, action):
+    app.test.sidebar.menu_button[number - 1].click(action)
+    return app.settle()
+
+
+def test_nothing_but_an_act_may_edit():
+    with pytest.raises(RuntimeError, match="Only the handler"):
+        edit(lambda _: Recipe())
+
+
+def test_a_click_that_comes_with_the_typing_adds_what_was_typed():
+    app = air().open("derive").set("text_input", "Formula", "[Wind] * 2")
+    app.widget("text_input", "Formula").set_value("[Temp] - 32")
+    assert app.click("Add to recipe").recipe.table[0].params["expression"] == "[Temp] - 32"
+
+
+def test_two_edits_in_one_run_are_both_made():
+    app = penguins(steps=[MASS]).open("scale")
+    app.widget("selectbox", "Method").set_value("Min-max")
+    app.set("multiselect", "Columns", ["bill_depth_mm"])
+    assert app.recipe.steps == recipe(steps=[step("scale", ["bill_depth_mm"], method="minmax")]).steps
+
+
+def test_work_on_follows_its_step_and_never_lands_on_another():
+    app = penguins(steps=[step("impute"), MASS, BILL]).open("scale").set("selectbox", "Work on", "2")
+    assert change(app, 2, "Move down").widget("selectbox", "Work on").value == "3"
+    assert change(app, 1, "Remove").widget("selectbox", "Work on").value == "2"
+    app.set("selectbox", "Method", "Min-max")
+    assert app.recipe.steps == recipe(steps=[BILL, step("scale", ["body_mass_g"], method="minmax")]).steps
+    assert change(app, 2, "Remove").widget("selectbox", "Work on").value == "new"
+
+
+def test_the_roles_of_one_table_do_not_reach_the_next():
+    app = penguins().set("multiselect", "Ignore", ["island"]).click("Wine")
+    assert (app.recipe.roles, app.errors, app.widget("multiselect", "Ignore").value) == ({}, "", [])
+    assert app.click("Back to `penguins.csv`").recipe.roles == {"island": "ignore"}
+
+
+def test_missing_values_are_those_of_the_rows_and_columns_that_the_recipe_leaves():
+    twice = step("formula", name="twice", expression="[Solar.R] * 2")
+    app = air(table=[step("filter_rows", column="Month", keep="between", low=5, high=5), twice]).open("missing")
+    may = real("datasets", "airquality").query("Month == 5")
+    assert f"{len(may)} of 153 rows" in app.text
+    assert f"{may.isna().any(axis=1).sum()} of {len(may)} rows (23%) have a gap, in 3 columns" in app.text
+
+
+def test_a_second_projection_takes_the_place_of_the_first_or_follows_it():
+    app = penguins(steps=[step("scale"), step("pca", n_components=3)]).open("projections")
+    assert "This is step 2" in app.text
+    assert "This is step" not in app.set("segmented_control", "Method", "lda").text
+    assert [each.kind for each in app.click("Add to recipe").recipe.steps] == ["scale", "lda"]
+    app.click("Undo").set("segmented_control", "The recipe has a projection", False).click("Add to recipe")
+    assert [each.kind for each in app.recipe.steps] == ["scale", "pca", "lda"]
