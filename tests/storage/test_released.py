@@ -1,0 +1,72 @@
+"""What a released version stored opens whole, and keeps its answers."""
+
+import json
+import shutil
+from importlib.metadata import version
+from pathlib import Path
+
+import pandas as pd
+import pytest
+
+from core.export.bundle import build_bundle
+from core.export.score import score_source
+from core.recipe.recipe import Recipe
+from core.storage.project import open_project
+from core.storage.shelf import Shelf
+from core.table.source import Source
+from core.workspace import Workspace
+from foldwise.cli import main
+
+RELEASED = Path(__file__).with_name("released-5564a0a")
+CASES = ["penguins", "diabetes", "coupons"]
+
+
+def assert_scored_as_then(found, case, tolerance):
+    then = pd.read_csv(RELEASED / case / "scored.csv")
+    answers = list(then.loc[:, "prediction":])
+    pd.testing.assert_frame_equal(found[answers], then[answers], rtol=0, atol=tolerance, check_dtype=False)
+
+
+def pins_unmet(case):
+    pins = (RELEASED / case / "bundle" / "requirements.txt").read_text().split()
+    return [pin for pin in pins if "==" in pin and version(pin.split("==")[0]) != pin.split("==")[1]]
+
+
+def refitted(workspace):
+    bundle = build_bundle(workspace.dataset, workspace.recipe)
+    return bundle, score_source(bundle.shipped, workspace.source).frame
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_bundle_scores_as_it_did_or_says_which_versions_to_install(case, tmp_path, capsys):
+    folder, out = RELEASED / case, tmp_path / "scored.csv"
+    status = main(["predict", str(folder / "bundle"), str(folder / "data.csv"), "--out", str(out)])
+    if unmet := pins_unmet(case):
+        assert status == 2
+        assert unmet[0] in capsys.readouterr().err
+    else:
+        pd.testing.assert_frame_equal(pd.read_csv(out), pd.read_csv(folder / "scored.csv"), rtol=1e-9)
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_recipe_gives_the_predictions_and_scores_that_it_did(case):
+    folder = RELEASED / case
+    saved = Recipe.from_json((folder / "bundle" / "recipe.json").read_bytes())
+    bundle, found = refitted(Workspace(Source.from_path(folder / "data.csv"), saved))
+    assert_scored_as_then(found, case, 1e-3)
+    then, now = json.loads((folder / "bundle" / "metrics.json").read_text()), json.loads(bundle.files["metrics.json"])
+    assert {name: now["test"][name] for name in then["test"]} == pytest.approx(then["test"], abs=1e-3)
+
+
+@pytest.mark.parametrize("kept", [False, True], ids=["a project", "a kept workspace"])
+def test_work_opens_with_its_history(kept, tmp_path):
+    folder = RELEASED / "penguins"
+    if kept:
+        shelf = Shelf(shutil.copytree(folder / "kept" / "workspaces", tmp_path / "workspaces"), 30)
+        workspace, _ = shelf.slot("released-penguins").load()
+    else:
+        workspace = open_project((folder / "project.foldwise").read_bytes())
+    assert [len(each.places()) for each in workspace.history.recipes] == [0, 1, 7]
+    assert_scored_as_then(refitted(workspace)[1], "penguins", 1e-3)
+    workspace.undo()
+    assert "ratio" in workspace.dataset.sorts
