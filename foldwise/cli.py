@@ -40,7 +40,12 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument(
         "--tables", choices=["csv", "parquet"], help="also write the transformed table and the out-of-fold predictions"
     )
-    fit.add_argument("--verify", action="store_true", help="check the pickle in a process that cannot import Foldwise")
+    fit.add_argument(
+        "--verify",
+        action=argparse.BooleanOptionalAction,
+        default=True,
+        help="check the pickle in a process that cannot import Foldwise (default: yes)",
+    )
     fit.set_defaults(
         run=lambda given: commands.fit(
             given.file, given.target, given.recipe, given.out, given.rows, given.steps_only, given.tables, given.verify

@@ -39,7 +39,7 @@ def fit(
     rows: Literal["all", "train"] = "all",
     steps_only: bool = False,
     tables: Literal["csv", "parquet"] | None = None,
-    verify: bool = False,
+    verify: bool = True,
 ) -> None:
     from core.delivery.deliver import deliver
     from core.delivery.tables import predictions_file, transformed_file
@@ -47,6 +47,7 @@ def fit(
     from core.evaluation.evaluate import shown
     from core.evaluation.metrics import chosen_metric
     from core.export.bundle import Contents
+    from core.export.files import guard_note_on
     from core.pipeline.dataset import dataset_of
     from core.pipeline.suggest import suggested
     from core.recipe.recipe import Recipe
@@ -72,7 +73,8 @@ def fit(
         if note.check and note.fix:
             options = note.fix.applied_to(recipe.read).model_dump_json(exclude_defaults=True)
             print(f'      {note.fix.label} with "read": {options} in the recipe.')
-    for remark in (*unlike(recipe, table), *bundle.notes):
+    guarded = filter(None, (guard_note_on(name, data) for name, data in bundle.files.items()))
+    for remark in (*unlike(recipe, table), *bundle.notes, *guarded):
         print(f"Note: {remark}")
     for finding in (each for each in done.findings if each.key not in recipe.dismissed):
         print(f"Finding ({finding.kind}): {finding.message}")
@@ -87,7 +89,7 @@ def fit(
 
 
 def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) -> None:
-    from core.export.score import Shipped
+    from core.export.shipped import Shipped
     from core.export.stream import score_folder, score_path
 
     if out.resolve() == file.resolve():
@@ -101,7 +103,8 @@ def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) ->
     for written in (each for each in done if not each.error):
         for warning in written.warnings:
             print(f"Note{f' on {written.out.name}' * file.is_dir()}: {warning}", file=sys.stderr)
-        print(f"Wrote {written.rows:,} rows to {written.out}", *filter(None, [written.verdict]), sep="\n")
+        unread = f", {written.unread:,} of them with a problem and no answer" if written.unread else ""
+        print(f"Wrote {written.rows:,} rows to {written.out}{unread}", *filter(None, [written.verdict]), sep="\n")
     if errors := [each.error for each in done if each.error]:
         raise FoldwiseError(f"{len(errors)} of {len(done)} files were not scored. {' '.join(errors[:3])}")
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.delivery.tables import Format, predictions_file, transformed_file
 from core.evaluation.thresholds import threshold_sentence
+from core.export.files import guard_note_on
 from core.phrases import counted, listed
 from core.script.train import train_script
 from ui import advice
@@ -82,6 +83,7 @@ elif section == "Tables":
             "table", "Transforming the table", transformed_file, *arguments, unasked=False, outdated=False
         ):
             download(f"transformed.{suffix}", partial(bytes, data), f"transformed.{suffix}")
+            remark(*filter(None, [guard_note_on(f"transformed.{suffix}", data)]))
     evaluation, present = latest(workspace)
     with right:
         st.subheader("Out-of-fold predictions")

@@ -17,7 +17,7 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted
 from core.pipeline.stages import columns_taken
 from core.recipe.recipe import Recipe
-from core.table.cells import Cells
+from core.table.cells import Cells, TextColumn
 from core.table.table import Table
 
 ROWS = 1000
@@ -34,20 +34,27 @@ pickle.dump([getattr(pipeline, method)(rows) for method in methods], sys.stdout.
 
 @dataclass(frozen=True)
 class Probe:
-    """Some of the file's rows, both as its cells' text and as the app typed them."""
+    """Some of the file's rows, both as its cells and as the app typed them."""
 
-    raw: dict[str, list[str]]
+    raw: dict[str, list[str | float]]
     table: Table
 
     @classmethod
     def of(cls, cells: Cells, table: Table) -> "Probe":
         rows = np.unique(np.linspace(0, table.rows - 1, max(min(ROWS, 500_000 // len(table.kinds)), 20), dtype=int))
-        raw = {name: each.values.take(each.codes[rows]).to_pylist() for name, each in cells.columns.items()}
+        raw = {name: _raw(each, rows, table.kinds[name] == "numeric") for name, each in cells.columns.items()}
         return cls(raw, table.taking(rows, "probe"))
 
     @property
     def digest(self) -> str:
         return self.table.digest
+
+
+def _raw(column: TextColumn, rows: np.ndarray, numeric: bool) -> list[str | float]:
+    """As text, apart from the numbers that the file stores as such."""
+    codes = column.codes[rows]
+    cells = zip(column.values.take(codes).to_pylist(), column.stored_as("f")[codes], strict=True)
+    return [float(text) if numeric and stored else text for text, stored in cells]
 
 
 def verify(pickled: bytes, fitted: Fitted, dataset: Dataset, recipe: Recipe, probe: Probe) -> str:

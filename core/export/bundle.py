@@ -17,7 +17,7 @@ from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, no
 from core.export.files import write_atomically
 from core.export.front import derived_parts, front_parts, history_guard
 from core.export.schema import Schema
-from core.export.score import Shipped
+from core.export.shipped import Shipped, check_of
 from core.export.usage import requirements, usage
 from core.models.penalised import KIND_FOR
 from core.pipeline.dataset import Dataset
@@ -124,6 +124,8 @@ def build_bundle(
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": [*notes, *fitted.notes]}
     schema = Schema.of(table, columns).describing(dataset.table, rows, dataset.target)
     schema = schema if predicts else schema.but(outputs=fitted.columns)
+    data = pickled(dataset, recipe, fitted)
+    schema = schema.but(check=check_of(pickle.loads(data), schema))
     # As a block of code, in which no name is read as markup.
     listing = "\n".join(f"    # {name!r}: {column.kind}" for name, column in schema.columns.items())
     texts = {
@@ -133,10 +135,7 @@ def build_bundle(
         "columns.json": schema.model_dump_json(indent=1, exclude_none=True) + "\n",
         "README.md": _README.format(usage=indented, columns=listing),
     }
-    files = {
-        "pipeline.pkl": pickled(dataset, recipe, fitted),
-        **{name: text.encode() for name, text in texts.items()},
-    }
+    files = {"pipeline.pkl": data, **{name: text.encode() for name, text in texts.items()}}
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
     return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted)
 

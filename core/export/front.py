@@ -4,6 +4,7 @@ One row read alone gets other dtypes than the whole file did, so nothing here tr
 """
 
 import re
+import unicodedata
 from functools import partial
 from operator import itemgetter, methodcaller
 from typing import Any
@@ -19,12 +20,13 @@ from core.parts import by_columns, calling, chained, derive, pick
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 from core.table import markers
-from core.table.dates import ORDER_UNKNOWN
-from core.table.numbers import parse_numbers
-from core.table.spelling import Spelling
+from core.table.as_levels import BOOLEAN_PAIRS
+from core.table.numbers import BARE_SECONDS, misplaced_mark, parse_numbers
+from core.table.spelling import FORMULA_START, GUARD, Spelling
 from core.table.table import Derivation, Table
 
-_TRIM = (r"^\s+|\s+$", "")
+_SPACES = r"^\s+|\s+$"
+_SPACES_AND_GUARD = f"^'(?={FORMULA_START})|{_SPACES}"
 
 
 def typings(table: Table, columns: list[str]) -> list[tuple[Pipeline, list[str]]]:
@@ -32,19 +34,25 @@ def typings(table: Table, columns: list[str]) -> list[tuple[Pipeline, list[str]]
     alike: dict[str, tuple[Pipeline, list[str]]] = {}
     for name in columns:
         spelling = table.spellings[name]
-        aliases = {} if spelling.kind in ("numeric", "datetime") else _aliases(table.frame[name], spelling)
-        key = repr((spelling, aliases))
+        parsed = spelling.kind in ("numeric", "datetime")
+        aliases = {} if parsed else _aliases(table.frame[name], spelling)
+        # Our own CSV files put an apostrophe before a formula. It comes off, unless the training file had such cells.
+        guarded = any(re.match(GUARD[0], text) for text in spelling.missing) or (
+            not parsed and bool(table.frame[name].cat.categories.str.match(GUARD[0]).any())
+        )
+        key = repr((spelling.kind, spelling.missing, spelling.repairs, spelling.durations, aliases, guarded))
         if key not in alike:
-            alike[key] = _typing(spelling, aliases), []
+            alike[key] = _typing(spelling, aliases, _SPACES if guarded else _SPACES_AND_GUARD), []
         alike[key][1].append(name)
 
     return list(alike.values())
 
 
 def spelled_as(table: Table, columns: list[str]) -> dict[str, str]:
-    """Our names for these columns, under the names that pandas would give them."""
+    """Our names for these columns, under the names that pandas, or our own CSV files, would give them."""
     wanted = set(columns)
-    return {raw: name for raw, name in table.origin.spelled.items() if name in wanted}
+    guarded = {f"'{name}": name for name in columns if re.match(FORMULA_START, name) and f"'{name}" not in table.kinds}
+    return {raw: name for raw, name in table.origin.spelled.items() if name in wanted} | guarded
 
 
 def front_parts(table: Table, columns: list[str]) -> list[tuple[str, Any]]:
@@ -63,6 +71,13 @@ def derived_parts(derivations: list[Derivation], wanted: list[str]) -> list[tupl
     return [*parts, ("features", FunctionTransformer(itemgetter(wanted)))] if parts else []
 
 
+def gaps_among(pipeline: Pipeline, name: str, texts: list[str]) -> list[str]:
+    """Those of the texts that an exported pipeline takes for gaps, as it does its training file's own odd cells."""
+    groups = getattr(pipeline.named_steps.get("types"), "transformers_", [])
+    cells = pd.Series(texts, dtype=object)
+    return [text for _, typing, names in groups if name in names for text in cells[typing["gaps"].func(cells).isna()]]
+
+
 def history_guard(recipe: Recipe) -> list[tuple[str, Any]]:
     """A part that refuses a single row, with the reason, if a step looks at a row's neighbours."""
     entries = [STEPS[place.step.kind] for place in recipe.places() if place.step.enabled]
@@ -73,11 +88,16 @@ def history_guard(recipe: Recipe) -> list[tuple[str, Any]]:
     return [("history", FunctionTransformer(itemgetter(chained(len, partial(np.ones, dtype=bool), check))))]
 
 
-def _typing(spelling: Spelling, aliases: dict[str, Any]) -> Pipeline:
+def _typing(spelling: Spelling, aliases: dict[str, Any], trimmed: str) -> Pipeline:
     gaps = ("gaps", _replacing("^(?:" + "|".join(map(re.escape, spelling.missing)) + ")$", np.nan))
     repairs = [(f"repair-{i}", _replacing(*repair)) for i, repair in enumerate(spelling.repairs, 1)]
-    trim, text = ("trim", _replacing(*_TRIM)), ("text", calling("astype", "str"))
-    if spelling.kind == "numeric":
+    trim, text = ("trim", _replacing(trimmed, "")), ("text", calling("astype", "str"))
+    if spelling.durations:
+        parse = chained(pd.to_timedelta, pd.TimedeltaIndex, methodcaller("total_seconds"), np.asarray)
+        steps = [text, trim, gaps, ("bare", _replacing(*BARE_SECONDS)), ("seconds", calling("apply", parse))]
+    elif spelling.kind == "numeric":
+        if misplaced := misplaced_mark(spelling.repairs, spelling.decimal or "."):
+            repairs.insert(misplaced[0], ("marks", _replacing(misplaced[1], r"not written as in training: \1")))
         steps = [("plain", _without_categoricals()), trim, gaps, *repairs, ("float", calling("astype", "float64"))]
         own = pa.array([marker for marker in spelling.missing if marker not in markers.AMONG_VALUES], pa.string())
         if sentinels := [float(value) for value in parse_numbers(own, spelling.decimal or ".") if np.isfinite(value)]:
@@ -89,8 +109,7 @@ def _typing(spelling: Spelling, aliases: dict[str, Any]) -> Pipeline:
             methodcaller("tz_localize", None),
             np.asarray,
         )
-        guard = [] if spelling.date_order else [("order", _replacing(*ORDER_UNKNOWN))]
-        steps = [text, trim, gaps, *repairs, *guard, ("dates", calling("apply", parse))]
+        steps = [text, trim, gaps, *repairs, ("dates", calling("apply", parse))]
         steps.append(("unit", calling("astype", "datetime64[us]")))
     else:
         respell = methodcaller("mask", methodcaller("isin", list(aliases)), methodcaller("map", aliases))
@@ -116,16 +135,26 @@ def _aliases(column: pd.Series, spelling: Spelling) -> dict[str, Any]:
     known = {**{level: level for level in column.cat.categories}, **spelling.aliases}
     meanings: dict[str, set[str]] = {}
     for text, level in {**known, **dict.fromkeys(spelling.missing[1:], "")}.items():
-        for other in _as_pandas_gives(text, spelling.kind == "boolean"):
+        for other in _resaved(text, spelling.kind == "boolean"):
             meanings.setdefault(other, set()).add(level)
     certain = {text: levels.pop() for text, levels in meanings.items() if len(levels) == 1 and text not in known}
     return {**certain, **spelling.aliases}
 
 
-def _as_pandas_gives(text: str, any_case: bool) -> set[str]:
-    if any_case or text.lower() in ("true", "false"):
-        return {text.lower(), text.upper(), text.capitalize()}
-    if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", text):
+def _resaved(text: str, boolean: bool) -> set[str]:
+    """What pandas, a spreadsheet or a typed file may make of a level."""
+    if boolean or text.lower() in ("true", "false"):
+        words = {text.lower()}
+        for said, number in zip(zip(*BOOLEAN_PAIRS, strict=True), "01", strict=True):
+            words |= {*said, number, f"{number}.0"} if boolean and text.lower() in said else set()
+        return {case(word) for word in words for case in (str.lower, str.upper, str.capitalize)}
+    if not text.isascii():
+        return {unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
+    if clock := re.fullmatch(r"0?([0-9]{1,2})(:[0-5][0-9])(:00)?", text):
+        return {hour + clock[2] + seconds for hour in (clock[1], clock[1].zfill(2)) for seconds in ("", ":00")}
+    pointed = re.sub(r"^(-?[0-9]+),([0-9]{1,2})$", r"\1.\2", text)  # three digits may be thousands
+    if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", pointed):
         return set()
-    whole = re.fullmatch(r"([-+]?[0-9]{1,30})(\.0*)?", text)
-    return {str(float(text)), *([str(int(whole[1]))] if whole else [])} - {text}
+    if whole := re.fullmatch(r"([-+]?[0-9]{1,30})(\.0*)?", pointed):
+        return {str(float(pointed)), str(int(whole[1]))}
+    return {str(float(pointed)), re.sub(r"\.([0-9]{1,2})$", r",\1", str(float(pointed)))}

@@ -4,9 +4,11 @@ from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
+from pydantic import JsonValue
 
 from core.pipeline.target import Target
 from core.table.options import DateOrder, DecimalMark, Frozen, Kind
+from core.table.spelling import Spelling
 from core.table.table import Table
 
 MOST_LEVELS = 20_000
@@ -19,6 +21,9 @@ class ColumnSchema(Frozen):
     kind: Kind
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
+    units: tuple[str, ...] | None = None
+    """Those beside the numbers. Absent from the first bundles."""
+    durations: bool | None = None
     levels: tuple[str, ...] | None = None
     """The commonest first. There may have been more if it holds `MOST_LEVELS`."""
     edges: tuple[float, ...] | None = None
@@ -27,6 +32,20 @@ class ColumnSchema(Frozen):
     """A number's least and greatest value."""
     shares: tuple[float, ...] | None = None
     """Of the training rows in each bin of `binned`."""
+
+    @classmethod
+    def of(cls, spelling: Spelling) -> Self:
+        return cls(
+            kind=spelling.kind,
+            decimal=spelling.decimal,
+            date_order=spelling.date_order,
+            units=spelling.units if spelling.kind == "numeric" else None,
+            durations=spelling.durations or None,
+        )
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(self.kind, (), (), {}, self.decimal, self.date_order, self.units, bool(self.durations))
 
     def binned(self, column: pd.Series) -> np.ndarray:
         """The rows in each range or common level, then in other levels, and last the gaps."""
@@ -56,7 +75,7 @@ class ColumnSchema(Frozen):
             return None
         if self.edges:
             middle = self.edges[len(self.edges) // 2]
-            return pd.Timestamp(round(middle * 86_400), unit="s") if self.kind == "datetime" else middle
+            return date_of(middle) if self.kind == "datetime" else middle
         return self.levels[0] if self.levels else None
 
 
@@ -66,6 +85,19 @@ class TargetSchema(Frozen):
     """The classes as the training file spelled them, in the model's order."""
     positive: int | None = None
     decimal: DecimalMark | None = None
+    units: tuple[str, ...] | None = None
+    durations: bool | None = None
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling("numeric", decimal=self.decimal, units=self.units, durations=bool(self.durations))
+
+
+class Check(Frozen):
+    """Made-up rows and the pickle's answers to them, by column, to try it on under other library versions."""
+
+    rows: dict[str, list[JsonValue]]
+    answers: dict[str, list[JsonValue]]
 
 
 class Schema(Frozen):
@@ -74,16 +106,13 @@ class Schema(Frozen):
     target: TargetSchema | None = None
     outputs: tuple[str, ...] | None = None
     """The names of the columns that a pickle without a model makes."""
+    encoding: str | None = None
+    check: Check | None = None
 
     @classmethod
     def of(cls, table: Table, columns: list[str]) -> Self:
-        spellings = {name: table.spellings[name] for name in columns}
-        return cls(
-            columns={
-                name: ColumnSchema(kind=each.kind, decimal=each.decimal, date_order=each.date_order)
-                for name, each in spellings.items()
-            }
-        )
+        described = {name: ColumnSchema.of(table.spellings[name]) for name in columns}
+        return cls(columns=described, encoding=table.origin.encoding)
 
     def describing(self, table: Table, rows: np.ndarray, target: Target | None) -> Self:
         """With what these rows of the prepared table hold, except in columns that a step has overwritten."""
@@ -92,12 +121,18 @@ class Schema(Frozen):
         columns = self.columns | {name: self.columns[name].describing(table.frame[name].iloc[rows]) for name in names}
         if target is None:
             return self.but(columns=columns)
-        decimal = table.spellings[target.name].decimal
-        return self.but(
-            columns=columns,
-            target=TargetSchema(name=target.name, names=target.names, positive=target.positive, decimal=decimal),
-        )
+        written = dict(ColumnSchema.of(table.spellings[target.name]))
+        spelling = {key: written[key] for key in ("decimal", "units", "durations")}
+        about = TargetSchema(name=target.name, names=target.names, positive=target.positive, **spelling)
+        return self.but(columns=columns, target=about)
+
+
+def date_of(days: float) -> pd.Timestamp:
+    return pd.Timestamp(np.datetime64(round(days * 86_400), "s"))
 
 
 def _numbers(column: pd.Series) -> np.ndarray:
-    return ((column - pd.Timestamp(0)) / pd.Timedelta(days=1) if column.dtype.kind == "M" else column).to_numpy(float)
+    # In NumPy, which keeps the column's unit: nanoseconds end in 2262.
+    if column.dtype.kind == "M":
+        return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+    return column.to_numpy(float)

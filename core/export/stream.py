@@ -1,15 +1,17 @@
 """Scoring files on disk a piece at a time. The output appears whole or not at all."""
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
-import pyarrow as pa
 
 from core.errors import FoldwiseError
-from core.export.files import atomically, to_csv
-from core.export.score import Scorer, Shipped
+from core.export.files import atomically, guard_note, guarded, to_arrow, to_csv
+from core.export.score import Scorer, whole
+from core.export.shipped import Shipped
 from core.jobs.pool import Pool
 from core.phrases import quoted
 from core.table.pieces import pieces
@@ -24,39 +26,52 @@ class Written:
     rows: int = 0
     warnings: tuple[str, ...] = ()
     verdict: str | None = None
+    unread: int = 0
     error: str | None = None
+
+
+class _LateProblem(Exception):
+    """A row cannot be read, and the pieces before it were written without the column that says so."""
 
 
 def score_path(model: Shipped, path: Path, out: Path, encoding: str | None = None) -> Written:
     """The output is Parquet if its name says so, and CSV otherwise."""
-    scorer = Scorer(model)
+    try:
+        return _written(Scorer(model), path, out, encoding)
+    except _LateProblem:
+        return _written(Scorer(model, with_problems=True), path, out, encoding)
+
+
+def _written(scorer: Scorer, path: Path, out: Path, encoding: str | None) -> Written:
+    altered: Counter[str] = Counter()
     with atomically(out) as file:
         frames = _scored(scorer, path, encoding)
         if out.suffix == ".parquet":
             import pyarrow.parquet as pq
 
-            first = pa.Table.from_pandas(next(frames), preserve_index=False)
+            first = to_arrow(next(frames))
             with pq.ParquetWriter(file, first.schema) as writer:
                 writer.write_table(first)
                 for frame in frames:
-                    writer.write_table(pa.Table.from_pandas(frame, first.schema, preserve_index=False))
+                    writer.write_table(to_arrow(frame, first.schema))
         else:
             for number, frame in enumerate(frames):
                 file.write(to_csv(frame, header=not number))
-    return Written(out, scorer.tally.rows, scorer.tally.warnings(), scorer.tally.verdict())
+                altered += guarded(frame, header=not number)
+    tally = scorer.tally
+    return Written(
+        out, tally.rows, (*tally.warnings(), *filter(None, [guard_note(altered)])), tally.verdict(), tally.unread
+    )
 
 
 def _scored(scorer: Scorer, path: Path, encoding: str | None) -> Iterator[pd.DataFrame]:
-    options, columns = scorer.options.but(encoding=encoding or scorer.options.encoding), None
-    if scorer.model.needs_history:  # every row needs its neighbours, so the file must fit in memory
-        yield scorer.score(_whole(path, scorer.model.needs_history), options)
-        return
-    for source, layout in pieces(path, options):
-        try:
-            frame = scorer.score(source, layout)
-        except FoldwiseError as error:
-            raise FoldwiseError(scorer.placed(str(error))) from error
-        columns = frame.columns if columns is None else columns
+    step, columns, added = scorer.model.needs_history, None, 0
+    # Where every row needs its neighbours, the file must fit in memory.
+    for frame in scorer.frames(whole(_whole(path, step)) if step else partial(pieces, path), encoding):
+        if columns is None:
+            columns, added = frame.columns, scorer.added
+        if scorer.added > added:
+            raise _LateProblem
         if not frame.columns.isin(columns).all():
             raise FoldwiseError("A column without a name is empty at first, and has values later. Give it a name.")
         yield frame.reindex(columns=columns, fill_value="")

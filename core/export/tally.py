@@ -22,7 +22,8 @@ _MOST_NAMED, _MOST_NOTES = 1000, 100
 
 class Tally:
     def __init__(self, schema: Schema) -> None:
-        self.schema, self.rows, self.unlabelled = schema, 0, 0
+        self.schema, self.rows, self.unread, self.unlabelled = schema, 0, 0, 0
+        self.first_problem, self._first_unread = "", 0
         self._notes: dict[str, bool] = {}
         self._bins: dict[str, np.ndarray] = {}
         self._unseen: dict[str, Counter[str]] = {}
@@ -39,8 +40,11 @@ class Tally:
         """Those of the warnings that only say how the file was read, and hold no doubt."""
         return tuple(text for text, routine in self._notes.items() if routine)
 
-    def count(self, typed: pd.DataFrame) -> None:
-        self.rows += len(typed)
+    def count(self, typed: pd.DataFrame, problems: pd.Series) -> None:
+        """From the rows that could be read, and each row's problem if it has one."""
+        if len(found := problems.dropna()) and not self.unread:
+            self.first_problem, self._first_unread = found.iloc[0], self.rows + found.index[0] + 1
+        self.rows, self.unread = self.rows + len(problems), self.unread + len(found)
         for name, column in self.schema.columns.items():
             if column.shares:
                 self._bins[name] = self._bins.get(name, 0) + column.binned(typed[name])
@@ -102,6 +106,11 @@ class Tally:
     def warnings(self) -> tuple[str, ...]:
         """What was found in the rows, and then how they were read."""
         said = []
+        if self.unread:
+            said.append(
+                f"{self.unread:,} of {counted(self.rows, 'row')} could not be read, and got a reason under "
+                f"“problem” in place of an answer. The first is data row {self._first_unread:,}: {self.first_problem}."
+            )
         for name, levels in self._unseen.items():
             if levels:
                 named = listed(level for level, _ in levels.most_common())
@@ -119,7 +128,7 @@ class Tally:
                 f"{counted(self.unlabelled, 'row')} with a missing or unknown target did not count in the scores."
             )
         drift = self.drift()
-        if self.rows >= 30 and len(moved := drift["column"][drift["index"] >= MOVED]):
+        if self.rows - self.unread >= 30 and len(moved := drift["column"][drift["index"] >= MOVED]):
             said.append(
                 f"These columns have moved from the training data, so the scores may not hold: {listed(moved)}."
             )

@@ -2,17 +2,18 @@
 
 import platform
 from collections.abc import Sequence
+from dataclasses import replace
 from importlib.metadata import version
 
 from core.table.cells import Origin
 from core.table.table import Table
 
-_PICKLE_NEEDS = ("scikit-learn", "pandas", "numpy", "scipy")
+PICKLE_NEEDS = ("scikit-learn", "pandas", "numpy", "scipy")
 _READER_NEEDS = {"workbook": ("python-calamine",), "parquet": ("pyarrow",), "text": ()}
 
 
 def requirements(table: Table, extras: Sequence[str] = ()) -> str:
-    pins = [f"{name}=={version(name)}" for name in (*_PICKLE_NEEDS, *extras, *_READER_NEEDS[table.origin.format])]
+    pins = [f"{name}=={version(name)}" for name in (*PICKLE_NEEDS, *extras, *_READER_NEEDS[table.origin.format])]
     return "\n".join([f"# Made with Python {platform.python_version()}", *pins, ""])
 
 
@@ -44,33 +45,70 @@ def reading_lines(origin: Origin, variable: str = "rows") -> tuple[list[str], li
 
 def _reading(origin: Origin, source: str, rows: str) -> list[str]:
     if origin.format == "parquet":
-        return [f'{rows} = pd.read_parquet({source}, dtype_backend="numpy_nullable")']
-    arguments: dict[str, object] = {}
-    above = (origin.header_line or origin.first_line) - 1
+        return [
+            f'{rows} = pd.read_parquet({source}, dtype_backend="numpy_nullable")',
+            "# An index with a name is a column like any other.",
+            f"named = [name for name in {rows}.index.names if name is not None and name not in {rows}]",
+            f"{rows} = {rows}.reset_index(named).reset_index(drop=True)",
+        ]
     if origin.format == "workbook":
-        arguments |= {"sheet_name": origin.sheet, "engine": "calamine"}
+        comment = "# Read every cell as it is stored: the pipeline knows how this file writes gaps."
     else:
-        arguments |= _text_arguments(origin)
-    if origin.skipped_lines:
-        arguments["skiprows"] = [*range(above), *(line - 1 for line in origin.skipped_lines)]
-    elif above:
+        comment = "# Read every cell as text: the pipeline knows how this file writes numbers, dates and gaps."
+    lines = _calls(origin, source, rows)
+    if origin.encoding and not origin.encoding.startswith("utf"):
+        as_utf8 = _calls(replace(origin, encoding=None), source, rows)
+        lines = [
+            "try:",
+            *(f"    {line}" for line in as_utf8),
+            "except UnicodeDecodeError:",
+            *(f"    {line}" for line in lines),
+        ]
+    if origin.row_names:
+        lines.append(f"{rows} = {rows}.reset_index(names={origin.names[0]!r})")
+    return [comment, *lines, *_without_strays(origin, rows)]
+
+
+def _calls(origin: Origin, source: str, rows: str) -> list[str]:
+    workbook, width = origin.format == "workbook", len(origin.names)
+    of_workbook: dict[str, object] = {"sheet_name": origin.sheet, "engine": "calamine"}
+    arguments = of_workbook if workbook else _text_arguments(origin)
+    if above := (origin.header_line or origin.first_line) - 1:
         arguments["skiprows"] = above
     if not origin.header_line:
         arguments["header"] = None
+    if origin.long_rows:
+        arguments["engine"] = "python"
     written = [source, *(f"{name}={value!r}" for name, value in arguments.items())]
-    if origin.ragged and not origin.row_names:
-        written.append(f"usecols=range({len(origin.names)})")
-    reader = "read_excel" if origin.format == "workbook" else "read_csv"
-    lines = [
-        "# Read every cell as text: the pipeline knows how this file writes numbers, dates and gaps.",
-        f"{rows} = pd.{reader}({', '.join(written)}, dtype=str, keep_default_na=False)",
+    call = f"pd.{'read_excel' if workbook else 'read_csv'}({', '.join(written)}"
+    cells = f"dtype={'object' if workbook else 'str'}, keep_default_na=False"
+    if not origin.long_rows:
+        spare = f", usecols=range({width})" if origin.ragged and not origin.row_names else ""
+        return [f"{rows} = {call}{spare}, {cells})"]
+    cells += f", on_bad_lines=lambda row: None if any(row[{width}:]) else row[:{width}]"
+    if origin.row_names or not origin.header_line:
+        return [f"{rows} = {call}, {cells})"]
+    # With a header, pandas would take the spare cells of an over-long first row for an index.
+    return [
+        f"names = {call}, nrows=0, index_col=False).columns",
+        f"{rows} = {call}, header=None, {cells})[1:].set_axis(names, axis=1)",
     ]
-    if origin.row_names:
-        lines.append(f"{rows} = {rows}.reset_index(names={origin.names[0]!r})")
-    if origin.blank_rows:
-        lines.append(f'{rows} = {rows}[{rows}.fillna("").map(str.strip).ne("").any(axis=1)]  # without blank rows')
-    if origin.dropped:
-        lines.append(f"{rows} = {rows}.drop({rows}.index[{list(origin.dropped)}])  # units, totals or a footer")
+
+
+def _without_strays(origin: Origin, rows: str) -> list[str]:
+    """Rows are known by what they hold and never by their place, where another file has data."""
+    what = "blank rows, and units, headers or footers as the training file had" if origin.stray_texts else "blank rows"
+    lines = [
+        f'cells = {rows}.fillna("").astype(str).apply(lambda column: column.str.strip())',
+        f"{rows} = {rows}[~cells.isin({['', *origin.stray_texts]!r}).all(axis=1)]  # without {what}",
+    ]
+    if origin.totals_label:
+        name, label = origin.totals_label
+        raw = next((raw for raw, ours in origin.spelled.items() if ours == name), name)
+        lines += [
+            f"if cells.rename(columns=str).loc[{rows}.index[-1]].get({raw!r}) == {label!r}:",
+            f"    {rows} = {rows}[:-1]",
+        ]
     return lines
 
 

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.errors import FoldwiseError
 from core.phrases import listed, quoted
-from core.table import dates, markers
+from core.table import dates
 from core.table.draft import Draft, Habits, Typed
 from core.table.options import DateOrder
 from core.table.spelling import Spelling
@@ -48,7 +48,7 @@ def as_dates(draft: Draft, forced: bool) -> Typed | None:
     if found.zoned:
         draft.say("times with a zone were converted to UTC.")
     used = draft.note_markers(~draft.is_value)
-    missing = (*draft.missing(markers.AMONG_VALUES), *texts.filter(odd).to_pylist())
+    missing = (*draft.gaps, *texts.filter(odd).to_pylist())
     spelling = Spelling("datetime", missing, found.repairs, date_order=order)
     values = draft.by_row(found.values, np.datetime64("NaT"))
     return Typed(values, spelling, shows=Habits(date_order=shown, markers=used))
@@ -62,7 +62,7 @@ def _note_order(draft: Draft, order: DateOrder, proof: str | None) -> None:
     other = "month" if order == "day" else "day"
     draft.say(
         f"dates such as {quoted(draft.texts[0].as_py())} could have the day or the month first. They were read "
-        f"with the {order} first{f', to match {draft.habits.shown_by}' if draft.habits.date_order else ''}.",
+        f"with the {order} first{', to match the other columns' if draft.habits.date_order else ''}.",
         check=True,
         fix=draft.fix(f"Read the {other} first", date_order=other),
     )

@@ -21,7 +21,8 @@ _MOST_COMPARED = 50_000
 def is_boolean(draft: Draft) -> bool:
     if len(draft.texts) > 6:
         return False
-    words = {text.lower() for text in draft.texts.to_pylist()}
+    answers = draft.text.values.filter(~draft.text.among(draft.missing(markers.AMONG_VALUES)))
+    words = {text.lower() for text in answers.to_pylist()}
     # Beside yes and no, "None" or "N/A" may be a third answer; beside true and false it is a gap.
     third_answer = draft.text.among(["None", "none", "nil"]).any() and not words <= set(BOOLEAN_PAIRS[0])
     return not third_answer and (words <= set(BOOLEAN_PAIRS[0]) or any(words == set(pair) for pair in BOOLEAN_PAIRS))
@@ -66,7 +67,7 @@ def _markers_among_text(draft: Draft) -> tuple[str, ...]:
         held = draft.text.values.filter(draft.text.among([m for m in markers.BY_HABIT if m not in missing])).to_pylist()
         if held:
             draft.in_doubt = True
-            fix = draft.fix("Read as missing", missing=(*missing[1:], *held))
+            fix = draft.fix("Read as missing", also_missing=(*draft.options.also_missing, *held))
             draft.say(f"kept {listed(held)} as a category, since no number column uses it for a gap.", fix=fix)
     return missing
 

@@ -1,5 +1,7 @@
 """Deciding whether a column holds numbers, and how they are written."""
 
+from dataclasses import replace
+
 import numpy as np
 import pyarrow as pa
 
@@ -16,6 +18,10 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 def as_numbers(draft: Draft, forced: bool) -> Typed | None:
     texts = draft.texts
+    if len(texts) and draft.stored_as("m").all():
+        draft.say("durations were read as seconds.")
+        draft.note_markers(~draft.is_value)
+        return Typed(draft.by_row(numbers.seconds(texts), np.nan), Spelling("numeric", draft.gaps, durations=True))
     if (
         not forced
         and len(texts) > 200
@@ -23,7 +29,7 @@ def as_numbers(draft: Draft, forced: bool) -> Typed | None:
     ):
         return None
     said = len(draft.notes)
-    found, shown = _with_likeliest_mark(draft)
+    found, mark, shown = _with_likeliest_mark(draft)
     odd = np.isnan(found.values)
     if not forced and not _accept(draft, found, odd, said):
         return None
@@ -37,40 +43,64 @@ def as_numbers(draft: Draft, forced: bool) -> Typed | None:
         draft.say(f"not a number, and so read as missing: {draft.describe(odd)}.", check=True, fix=fix)
     _note_repairs(draft, found, odd)
 
-    missing = draft.missing(markers.AMONG_VALUES)
-    values = found.values
-    if len(own := [text for text in missing if text not in markers.AMONG_VALUES]):  # -999 also means -999.0
-        values = np.where(np.isin(values, numbers.parse_numbers(pa.array(own), found.decimal)), np.nan, values)
+    values = without_sentinels(found.values, draft, found.decimal)
     if infinite := int(draft.counts[np.isinf(values)].sum()):
         draft.say(f"infinite values ({infinite:,}) are left out of statistics, and count as missing in models.")
     used = draft.note_markers(~draft.is_value)
-    spelling = Spelling("numeric", (*missing, *texts.filter(odd).to_pylist()), found.repairs, decimal=found.decimal)
+    units = tuple(numbers.units_in(texts.filter(~odd))) if found.repairs else ()
+    missing, repairs = (*draft.gaps, *texts.filter(odd).to_pylist()), numbers.keeping_to(found.repairs, units)
+    spelling = Spelling("numeric", missing, repairs, decimal=mark, units=units)
     return Typed(draft.by_row(values, np.nan), spelling, shows=Habits(decimal=shown, markers=used))
+
+
+def with_mark(draft: Draft, mark: DecimalMark) -> Numbers:
+    """The mark is for the cells that are text. A number that the file stores as one is taken as it is."""
+    stored = draft.stored_as("f")
+    if not stored.any():
+        return numbers.read_numbers(draft.texts, mark)
+    written, values = numbers.read_numbers(draft.texts.filter(~stored), mark), np.empty(len(stored))
+    values[stored], values[~stored] = numbers.plain_numbers(draft.texts.filter(stored)), written.values
+    return replace(written, values=values)
+
+
+def plainly_with_points(draft: Draft, point: Numbers) -> bool:
+    """Plain numbers need no second reading, unless all of them could be thousands such as 1.234."""
+    if point.repairs or np.isnan(point.values).any():
+        return False
+    written, dotted = draft.texts.filter(~draft.stored_as("f")), r"[-+]?([1-9]\d{0,2}\.\d{3}|\d{1,3})"
+    return not (len(written) and matching(written[:50], dotted).all() and matching(written, dotted).all())
+
+
+def shows_a_point(draft: Draft, point: Numbers) -> bool:
+    return numbers.has_fractions(point.values[~draft.stored_as("f")])
+
+
+def without_sentinels(values: np.ndarray, draft: Draft, mark: DecimalMark) -> np.ndarray:
+    """The marker -999 also means -999.0."""
+    own = [text for text in draft.gaps if text not in markers.AMONG_VALUES]
+    return np.where(np.isin(values, numbers.parse_numbers(pa.array(own), mark)), np.nan, values) if own else values
 
 
 def _some_are_numbers(sample: pa.Array) -> bool:
     return any(np.isfinite(numbers.parse_numbers(sample, mark)).mean() > 0.3 for mark in ".,")
 
 
-def _with_likeliest_mark(draft: Draft) -> tuple[Numbers, DecimalMark | None]:
-    """The reading, and the decimal mark if the column itself proves it."""
+def _with_likeliest_mark(draft: Draft) -> tuple[Numbers, DecimalMark | None, DecimalMark | None]:
+    """The reading, the decimal mark if anything speaks for one, and the mark if the column itself proves it."""
     if told := draft.options.decimal or draft.file_options.decimal:
-        return numbers.read_numbers(draft.texts, told), None
-    point = numbers.read_numbers(draft.texts, ".")
-    if not point.repairs and not np.isnan(point.values).any():
-        # Plain numbers need no second reading, unless all of them could be thousands such as 1.234.
-        dotted = r"[-+]?([1-9]\d{0,2}\.\d{3}|\d{1,3})"
-        if not (matching(draft.texts[:50], dotted).all() and matching(draft.texts, dotted).all()):
-            return point, "." if numbers.has_fractions(point.values) else None
-    comma = numbers.read_numbers(draft.texts, ",")
+        return with_mark(draft, told), told, None
+    point = with_mark(draft, ".")
+    if plainly_with_points(draft, point):
+        return (point, ".", ".") if shows_a_point(draft, point) else (point, None, None)
+    comma = with_mark(draft, ",")
     by_point, by_comma = (
         draft.share(~np.isnan(reading.values)) if len(draft.texts) else 1 for reading in (point, comma)
     )
     if by_point != by_comma:
-        return (point, ".") if by_point > by_comma else (comma, ",")
+        return (point, ".", ".") if by_point > by_comma else (comma, ",", ",")
     differ = ~np.isnan(point.values) & (point.values != comma.values)
     if not differ.any():
-        return point, None
+        return point, None, None
 
     draft.in_doubt = True
     at = int(differ.argmax())
@@ -80,11 +110,11 @@ def _with_likeliest_mark(draft: Draft) -> tuple[Numbers, DecimalMark | None]:
     if "." not in example or chosen is comma or (draft.habits.semicolons and draft.habits.decimal is None):
         draft.say(
             f"{quoted(example)} could be {chosen.values[at]:g} or {other.values[at]:g}. It was read as the first"
-            f"{f', to match {draft.habits.shown_by}' if draft.habits.decimal else ''}.",
+            f"{', to match the other columns' if draft.habits.decimal else ''}.",
             check=True,
             fix=draft.fix(f"Use a decimal {_MARK_NAMES[other.decimal]}", decimal=other.decimal),
         )
-    return chosen, None
+    return chosen, chosen.decimal, None
 
 
 def _accept(draft: Draft, found: Numbers, odd: np.ndarray, said: int) -> bool:
@@ -111,7 +141,7 @@ def _accept(draft: Draft, found: Numbers, odd: np.ndarray, said: int) -> bool:
 def _objection(draft: Draft, found: Numbers, odd: np.ndarray) -> str | None:
     if found.repairs:
         valid = draft.texts.filter(~odd)
-        units = numbers.units_in(valid)
+        units = numbers.units_in(valid, most=1)
         if len(units) > 1:
             return f"it mixes {listed(units)}"
         if units == ["%"] and np.any(found.values[~odd][numbers.without_unit(valid)]):
@@ -139,6 +169,7 @@ def _note_repairs(draft: Draft, found: Numbers, odd: np.ndarray) -> None:
         return
     valid = draft.texts.filter(~odd)
     dressed = ~matching(valid, r"[-+]?\d*" + (r"(\.\d*)?" if found.decimal == "." else ""))
+    dressed &= ~draft.stored_as("f")[~odd]
     if dressed.any():
         at = int(dressed.argmax())
         value = found.values[~odd][at]

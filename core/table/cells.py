@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -15,6 +15,9 @@ from core.phrases import counted, listed, quoted
 from core.table.layout import NO_ROWS, Layout
 from core.table.notes import Note
 
+Stored = Literal["U", "f", "M", "m", "b"]
+"""What a file stores a cell as, in NumPy's letters: text, a number, a date, a duration or a boolean."""
+
 
 @dataclass(frozen=True)
 class TextColumn:
@@ -22,6 +25,8 @@ class TextColumn:
 
     values: pa.Array
     codes: np.ndarray
+    types: np.ndarray | None = None
+    """What each distinct value is `Stored` as, in a workbook or Parquet. A typed cell's text is our own writing."""
 
     @classmethod
     def of(cls, text: pa.Array | pa.ChunkedArray) -> "TextColumn":
@@ -44,13 +49,17 @@ class TextColumn:
         """For each distinct value, whether it is one of `texts`."""
         return pc.is_in(self.values, pa.array(texts, self.values.type)).to_numpy(zero_copy_only=False)
 
+    def stored_as(self, stored: Stored) -> np.ndarray:
+        return np.zeros(len(self.values), dtype=bool) if self.types is None else self.types == stored
+
     def cell(self, row: int) -> str:
         return self.values[int(self.codes[row])].as_py()
 
     def keeping(self, rows: np.ndarray) -> "TextColumn":
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.values)) > 0
-        return TextColumn(self.values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes])
+        types = None if self.types is None else self.types[used]
+        return TextColumn(self.values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes], types)
 
 
 @dataclass(frozen=True)
@@ -74,12 +83,14 @@ class Origin:
     ragged: bool = False
     """Whether some rows have spare separators at the end."""
     row_names: bool = False
-    blank_rows: bool = False
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
-    skipped_lines: tuple[int, ...] = ()
-    dropped: tuple[int, ...] = ()
-    """The stray rows that were dropped, by position among the rows that are not blank."""
+    long_rows: bool = False
+    """Whether over-long rows were skipped."""
+    stray_texts: tuple[str, ...] = ()
+    """The cells of the stray rows that were left out, by which such rows can be known in another file."""
+    totals_label: tuple[str, str] | None = None
+    """The column and the word that mark a totals row that was left out, whose numbers differ from file to file."""
 
 
 @dataclass(frozen=True)
@@ -87,6 +98,8 @@ class Cells:
     columns: dict[str, TextColumn]
     origin: Origin
     notes: tuple[Note, ...]
+    arrow: pa.Table | None = None
+    """A Parquet file's own columns."""
 
     @property
     def rows(self) -> int:
@@ -140,14 +153,13 @@ def assemble(fields: list[TextColumn], layout: Layout, origin: Origin, notes: It
         header_line=layout.header_line,
         first_line=layout.first_line,
         row_names=layout.row_names,
-        blank_rows=layout.first_line > layout.header_line + 1 > 1,
     )
     cells = Cells(columns, origin, tuple(said))
 
-    if all(blank.any() for blank in is_blank):
+    # In Parquet a row of nulls is a record, not spacing.
+    if origin.format != "parquet" and all(blank.any() for blank in is_blank):
         empty = np.logical_and.reduce([blank[column.codes] for blank, column in zip(is_blank, fields, strict=True)])
         if empty.any():
-            cells = replace(cells, origin=replace(origin, blank_rows=True))
             return cells.keeping(~empty).noting(Note(f"Skipped {counted(int(empty.sum()), 'blank row')}."))
     return cells
 

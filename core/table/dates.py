@@ -30,8 +30,8 @@ _YEAR_FIRST: dict[str, Repair] = {
     "month": (_PARTS, r"\3-\1-\2"),
     "year": (r"^(\d\d)[-/.](\d{1,2})[-/.](\d{1,2})\b", r"\1-\2-\3"),
 }
-ORDER_UNKNOWN: Repair = (_PARTS, r"day and month order unknown in \1/\2/\3")
-"""Where no order was ever settled, this makes pandas refuse such a date, and not guess."""
+_ORDER_UNKNOWN: Repair = (_PARTS, r"day and month order unknown in \1/\2/\3")
+"""Where the order does not settle it, this makes pandas refuse such a date, and not guess."""
 _CENTURY: tuple[Repair, ...] = (
     (r"^(69|[7-9]\d)(-\d{1,2}-\d)", r"19\1\2"),
     (r"^(\d\d)(-\d{1,2}-\d)", r"20\1\2"),
@@ -94,10 +94,10 @@ def read_dates(texts: pa.Array, order: DateOrder | None) -> Dates:
     ordering = (_YEAR_FIRST[order],) if order else ()
     dates, _ = repaired(dates, ordering)
     dates, century = repaired(dates, _CENTURY)
-    dates, _ = repaired(dates, _TIDY)
+    dates, _ = repaired(dates, (*_TIDY, _ORDER_UNKNOWN))
     clock = _CLOCK if matching(dates, r".*\d ?(?i:[ap]m).*").any() else ()
     dates, _ = repaired(dates, clock)
     values = np.full(len(texts), np.datetime64("NaT"), dtype="datetime64[us]")
     values[valid] = pd.to_datetime(dates.to_pandas(), format="mixed", utc=True, errors="coerce").dt.tz_localize(None)
-    repairs = (*widths, *ordering, *(_CENTURY if century else ()), *_TIDY, *clock)
+    repairs = (*widths, *ordering, *_CENTURY, *_TIDY, _ORDER_UNKNOWN, *clock)
     return Dates(values, repairs, bool(century), zoned)

@@ -18,8 +18,8 @@ from core.table.options import ReadOptions
 from core.table.threads import for_each_column
 
 
-def read_delimited(data: bytes, options: ReadOptions) -> Cells:
-    dialect, notes = find_dialect(data, options)
+def read_delimited(data: bytes, options: ReadOptions, code_pages: tuple[str, ...]) -> Cells:
+    dialect, notes = find_dialect(data, options, code_pages)
     sample = _sample(dialect.rows(data))
     layout = find_layout(sample, options.header_row)
     first = next(row for row in sample if row.line == layout.first_line)
@@ -42,7 +42,7 @@ def read_delimited(data: bytes, options: ReadOptions) -> Cells:
         escape=dialect.escape,
         padded_quotes=dialect.padded_quotes,
         ragged=repairs.trailing,
-        skipped_lines=tuple(repairs.long),
+        long_rows=bool(repairs.long),
     )
     return assemble(fields, replace(layout, notes=(*layout.notes, *repairs.notes())), origin, notes)
 

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from core.phrases import counted, listed
 from core.table import markers
-from core.table.cells import TextColumn
+from core.table.cells import Stored, TextColumn
 from core.table.notes import Fix, Note
 from core.table.options import ColumnOptions, DateOrder, DecimalMark, ReadOptions
 from core.table.spelling import Spelling
@@ -23,7 +23,6 @@ class Habits:
     date_order: DateOrder | None = None
     markers: frozenset[str] = frozenset()
     semicolons: bool = False
-    shown_by: str = "the other columns"
 
 
 @dataclass(frozen=True)
@@ -50,14 +49,19 @@ class Draft:
         return self.file_options.of(self.name)
 
     def missing(self, usual: tuple[str, ...]) -> tuple[str, ...]:
-        if self.options.missing is not None:
-            return ("", *self.options.missing)
-        return (*usual, *self.file_options.missing)
+        own = self.options.missing
+        return (*((*usual, *self.file_options.missing) if own is None else ("", *own)), *self.options.also_missing)
+
+    @cached_property
+    def gaps(self) -> tuple[str, ...]:
+        """Among numbers and dates, where `NA` can be no value, so that naming another marker leaves it a gap."""
+        usual = markers.AMONG_VALUES if self.options.missing else ()
+        return tuple(dict.fromkeys([*usual, *self.missing(markers.AMONG_VALUES)]))
 
     @cached_property
     def is_value(self) -> np.ndarray:
         """For each distinct text, whether it would be more than a gap among numbers or dates."""
-        return ~self.text.among(self.missing(markers.AMONG_VALUES))
+        return ~self.text.among(self.gaps)
 
     @cached_property
     def texts(self) -> pa.Array:
@@ -66,6 +70,10 @@ class Draft:
     @cached_property
     def counts(self) -> np.ndarray:
         return self.text.counts[self.is_value]
+
+    def stored_as(self, stored: Stored) -> np.ndarray:
+        """For each of `texts`."""
+        return self.text.stored_as(stored)[self.is_value]
 
     def share(self, of_texts: np.ndarray) -> float:
         """The share of the filled rows that hold the chosen texts."""

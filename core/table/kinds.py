@@ -1,7 +1,7 @@
 """Giving each column its kind, from its distinct values."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 from typing import TypeVar
 
@@ -15,7 +15,6 @@ from core.table.as_numbers import as_numbers
 from core.table.cells import Cells
 from core.table.draft import Draft, Habits, Typed
 from core.table.options import ReadOptions
-from core.table.spelling import Spelling
 from core.table.threads import for_each_column
 
 T = TypeVar("T")
@@ -24,37 +23,37 @@ ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uuid|guid)$|^id[\W_])|[a-z](Id|ID)$")
 _COUNTER_NAME = re.compile(r"(?i:unnamed: 0|index|row|row ?(no|num|number)|no\.?|nr\.?|#)")
 
 
-def type_columns(cells: Cells, options: ReadOptions, expected: Mapping[str, Spelling]) -> dict[str, Typed]:
-    """Type each column alone, then again those in doubt, with what the others have shown.
+def type_columns(cells: Cells, options: ReadOptions) -> dict[str, Typed]:
+    """Type each column alone, then again those in doubt, with what the others have shown."""
+    drafts, typed, habits = _alone(cells, options)
+    for name, draft in drafts.items():
+        if draft.in_doubt:
+            typed[name] = _type(Draft(name, draft.text, options, habits))
+        spelling = typed[name].spelling
+        if habits.decimal and spelling.kind == "numeric" and spelling.decimal is None:
+            typed[name] = replace(typed[name], spelling=numbers.with_decimal(spelling, habits.decimal))
+    return typed
 
-    `expected` is how the same columns were written in an earlier file; it settles what this one leaves open.
-    """
+
+def habits_of(cells: Cells) -> Habits:
+    return _alone(cells, ReadOptions())[2]
+
+
+def _alone(cells: Cells, options: ReadOptions) -> tuple[dict[str, Draft], dict[str, Typed], Habits]:
     drafts = {name: Draft(name, text, options, Habits()) for name, text in cells.columns.items()}
     typed = dict(zip(drafts, for_each_column(_type, drafts.values(), cells.rows), strict=True))
     shown = [column.shows for column in typed.values()]
     habits = Habits(
-        # In workbooks and Parquet, a number's text is our own writing, so it always has a point.
-        _agreed(each.decimal for each in shown) if cells.origin.format == "text" else None,
-        _agreed(each.date_order for each in shown),
+        # In workbooks and Parquet, numbers that are text are strays, and show no habit.
+        agreed(each.decimal for each in shown) if cells.origin.format == "text" else None,
+        agreed(each.date_order for each in shown),
         frozenset().union(*(each.markers for each in shown)),
         cells.origin.separator == ";",
     )
-    for name, draft in drafts.items():
-        if draft.in_doubt:
-            known = habits
-            if before := expected.get(name):
-                known = replace(
-                    habits,
-                    decimal=habits.decimal or (before.decimal if cells.origin.format == "text" else None),
-                    date_order=habits.date_order or before.date_order,
-                )
-                if not (habits.date_order if before.kind == "datetime" else habits.decimal):
-                    known = replace(known, shown_by="the training file")
-            typed[name] = _type(Draft(name, draft.text, options, known))
-    return typed
+    return drafts, typed, habits
 
 
-def _agreed(votes: Iterable[T | None]) -> T | None:
+def agreed(votes: Iterable[T | None]) -> T | None:
     cast = {vote for vote in votes if vote is not None}
     return cast.pop() if len(cast) == 1 else None
 
@@ -92,7 +91,7 @@ def _guess(draft: Draft) -> Typed | None:
         return typed
 
     values = typed.values[np.isfinite(typed.values)]
-    if not len(values) or numbers.has_fractions(values):
+    if not len(values) or numbers.has_fractions(values) or typed.spelling.durations:
         return typed
     unique = len(values) >= 10 and len(draft.texts) == len(values)
     if named_id or (unique and _COUNTER_NAME.fullmatch(draft.name) and np.all(np.diff(values) > 0)):

@@ -1,22 +1,30 @@
 """Numbers as people write them."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.table.options import DecimalMark
-from core.table.spelling import Repair, matching, narrowed, repaired
+from core.table.spelling import Repair, Spelling, matching, narrowed, repaired
 
 _MONEY = r"(?:US|[RAC])?\$|[€£¥￥₹₩₽₺₪元円]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł"
 _MEASURE = r"(?:[km]g|[kcm]m|ml|lbs?|oz|ft|ms|min|kWh|km/h|mph|°[CF]?|m[²³2]| [gmlLhs]| days| years)$"
 _UNIT = f"{_MONEY}|%|{_MEASURE}"
 _SPACE = "[ \u00a0\u202f\u2009]"
+_SAME_UNITS = (
+    ("US$", "USD", "$"), ("€", "EUR"), ("£", "GBP"), ("₹", "INR"), ("¥", "￥"), ("kr.", "kr"),
+    ("lbs", "lb"), ("l", "L"), ("m²", "m2"),
+)  # fmt: skip
+_ANY_UNIT: Repair = (f"{_SPACE}*(?:{_UNIT}){_SPACE}*", "")
 _DRESSING: tuple[Repair, ...] = (
     ("[−–]", "-"),
-    (f"{_SPACE}*(?:{_UNIT}){_SPACE}*", ""),
+    _ANY_UNIT,
     (r"^\((.*[0-9])\)$", r"-\1"),  # an accountant's negative
     (r"^([0-9].*[0-9]|[0-9])-$", r"-\1"),
     (f"(?:{_SPACE}|['’])([0-9]{{3}})\\b", r"\1"),
@@ -33,6 +41,7 @@ _PATTERNS = {
     mark: rf"[-+]?(((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
     for mark, grouped in _GROUPED.items()
 }
+BARE_SECONDS: Repair = (r"^([-+]?[0-9.]+)$", r"\1s")
 _CODE = r"0\d+|\+?\d{16,}"
 
 
@@ -56,6 +65,46 @@ def read_numbers(texts: pa.Array, decimal: DecimalMark) -> Numbers:
     values = np.full(len(texts), np.nan)
     values[valid] = python.cast(pa.float64()).to_numpy()
     return Numbers(values, (*widths, *dressing, *(_MARKS[","] if decimal == "," else marks)), decimal)
+
+
+def keeping_to(repairs: tuple[Repair, ...], units: Sequence[str]) -> tuple[Repair, ...]:
+    """The repairs, taking off these units and no others."""
+    names = (re.escape(name) + ("" if re.fullmatch(f"{_MONEY}|%", name) else "$") for name in _other_names(units))
+    own = (f"{_SPACE}*(?:{'|'.join(names)}){_SPACE}*", "")
+    return tuple(own if repair == _ANY_UNIT else repair for repair in repairs if units or repair != _ANY_UNIT)
+
+
+def with_decimal(spelling: Spelling, decimal: DecimalMark) -> Spelling:
+    """The spelling of whole numbers, once the rest of the file has shown its decimal mark."""
+    return replace(spelling, decimal=decimal, repairs=(*spelling.repairs, *(_MARKS[","] if decimal == "," else ())))
+
+
+def in_other_units(texts: pa.Array, units: Sequence[str]) -> np.ndarray:
+    """For each text, whether it has a unit that is none of these."""
+    known, other = pa.array(_other_names(units), pa.string()), np.zeros(len(texts), dtype=bool)
+    for found in _units(texts):
+        other |= pc.and_(found.is_valid(), pc.invert(pc.is_in(found, known))).to_numpy(zero_copy_only=False)
+    return other
+
+
+def _other_names(units: Sequence[str]) -> list[str]:
+    return [name for unit in units for name in next((same for same in _SAME_UNITS if unit in same), (unit,))]
+
+
+def is_currency(unit: str) -> bool:
+    return re.fullmatch(_MONEY, unit) is not None
+
+
+def misplaced_mark(repairs: tuple[Repair, ...], decimal: DecimalMark) -> tuple[int, str] | None:
+    """Where the repairs start on points and commas, if they do, and a Python pattern for what they would misread."""
+    first = next((i for i, repair in enumerate(repairs) if repair in _MARKS[decimal]), None)
+    return None if first is None else (first, rf"^(?!{_PATTERNS[decimal]}$)(.*[.,].*)$")
+
+
+def seconds(texts: pa.Array) -> np.ndarray:
+    """Of durations as pandas and Python write them. A bare number counts seconds."""
+    spelled = repaired(texts, (BARE_SECONDS,))[0].to_pandas()
+    return pd.to_timedelta(spelled, errors="coerce").dt.total_seconds().to_numpy()
 
 
 def parse_numbers(texts: pa.Array, decimal: str) -> np.ndarray:
@@ -85,10 +134,17 @@ def are_codes(texts: pa.Array, values: np.ndarray) -> bool:
     return bool(matching(narrowed(texts)[0], _CODE).any())
 
 
-def units_in(texts: pa.Array) -> list[str]:
-    """The currencies, percent signs and measures among the texts."""
-    found = pc.extract_regex(narrowed(texts)[0], f"(?P<unit>{_UNIT})").drop_null()
-    return sorted({unit.strip() for unit in pc.unique(found.field("unit")).to_pylist()})
+def units_in(texts: pa.Array, most: int | None = None) -> list[str]:
+    """The currencies, percent signs and measures among the texts, taking at `most` so many from each."""
+    return sorted({unit for found in islice(_units(texts), most) for unit in found.drop_null().unique().to_pylist()})
+
+
+def _units(texts: pa.Array) -> Iterator[pa.Array]:
+    """Each text's first unit or null, then its second, as in `$5 CAD`."""
+    texts = narrowed(texts)[0]
+    while (found := pc.extract_regex(texts, f"(?P<unit>{_UNIT})")).null_count < len(texts):
+        yield pc.utf8_trim_whitespace(pc.struct_field(found, "unit"))
+        texts = pc.replace_substring_regex(texts, _UNIT, "", max_replacements=1)
 
 
 def without_unit(texts: pa.Array) -> np.ndarray:

@@ -25,7 +25,12 @@ class ColumnOptions(Frozen):
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     missing: tuple[str, ...] | None = None
-    """The markers that mean missing here, in place of the usual ones. A blank always does."""
+    """The markers that mean missing here, in place of the file's and, among categories, of the usual ones.
+
+    A blank always does. With none at all, nothing else does.
+    """
+    also_missing: tuple[str, ...] = ()
+    """Markers that mean missing here, on top of all others."""
     merge: bool = False
     """Whether categories that differ only by case or spacing become one."""
 
@@ -39,6 +44,9 @@ class ReadOptions(Frozen):
     """The line that holds the names, counted from 1; 0 if there is none."""
     skip_long_rows: bool = False
     drop: tuple[StrayRows, ...] = ()
+    """The stray rows to leave out even where the file does not prove them."""
+    keep: tuple[StrayRows, ...] = ()
+    """Those to read as data even where it does."""
     decimal: DecimalMark | None = None
     date_order: DateOrder | None = None
     missing: tuple[str, ...] = ()

@@ -1,10 +1,13 @@
-"""Parquet columns as text, so that one set of rules types every format."""
+"""Parquet columns as cells that remember their types."""
 
+from dataclasses import replace
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import FoldwiseError, first_line
-from core.table.cells import Cells, Origin, TextColumn, assemble
+from core.table.cells import Cells, Origin, Stored, TextColumn, assemble
 from core.table.layout import NO_ROWS, Layout
 from core.table.notes import Note
 from core.table.source import check_unpacked_size, check_width
@@ -19,21 +22,67 @@ def read_parquet(data: bytes) -> Cells:
         check_width(about.num_columns)
         check_unpacked_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
         check_unpacked_size(about.num_rows * about.num_columns * 4)  # a constant column packs to almost nothing
-        table = file.read()
+        table = with_named_range(file.read(), 0, about.num_rows)
     except (pa.ArrowException, OSError) as error:
         raise FoldwiseError(f"The Parquet file is damaged ({first_line(error)}). Write it again.") from error
 
-    names, fields, notes = [], [], []
+    unnamed = [name for name in table.column_names if name.startswith("__index_level_")]
+    table = table.drop_columns(unnamed)
+    notes = [Note("left out, as it is the row index that pandas saved.", (name,)) for name in unnamed]
+    names, fields = [], []
     for name, column in zip(table.column_names, table.columns, strict=True):
-        if name.startswith("__index_level_"):
-            notes.append(Note("left out, as it is the row index that pandas saved.", (name,)))
-            continue
         try:
-            exact = column.cast(pa.float64()) if pa.types.is_floating(column.type) else column
-            fields.append(TextColumn.of(pc.fill_null(exact.cast(pa.string()), "")))
+            fields.append(_cells(column))
             names.append(name)
         except pa.ArrowException:
             notes.append(Note("left out, as it holds lists, records or binary data.", (name,), check=True))
     if not fields or not table.num_rows:
         raise FoldwiseError(NO_ROWS)
-    return assemble(fields, Layout(names, 0, 1, len(names), False, ()), Origin("parquet"), notes)
+    return replace(assemble(fields, Layout(names, 0, 1, len(names), False, ()), Origin("parquet"), notes), arrow=table)
+
+
+def with_named_range(table: pa.Table, start: int, rows: int) -> pa.Table:
+    """pandas stores an evenly spaced index, such as years, in the metadata alone. With a name, it is a column.
+
+    The table is the part from `start` on of a file with so many `rows`.
+    """
+    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
+        if isinstance(index, dict) and index["name"] is not None and str(index["name"]) not in table.column_names:
+            values = range(index["start"], index["stop"], index["step"])
+            if len(values) == rows:
+                part = pa.array(values[start : start + table.num_rows], pa.int64())
+                table = table.append_column(str(index["name"]), part)
+    return table.replace_schema_metadata()
+
+
+def _cells(column: pa.ChunkedArray) -> TextColumn:
+    if pa.types.is_dictionary(column.type):
+        column = column.cast(column.type.value_type)
+    cells = TextColumn.of(pc.fill_null(_text(column), ""))
+    return replace(cells, types=np.where(cells.among([""]), "U", _stored(column.type)))
+
+
+def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The same for a value whatever its width or its unit of time, and as a CSV file would have it."""
+    if pa.types.is_duration(column.type):
+        return pa.chunked_array([pa.array(column.to_pandas().map(str, na_action="ignore"), from_pandas=True)]).cast(
+            pa.string()
+        )
+    if pa.types.is_floating(column.type):
+        column = column.cast(pa.float64())
+        long_and_whole = pc.and_(
+            pc.and_(pc.greater(pc.abs(column), 1e9), pc.less(pc.abs(column), 1e15)), pc.equal(pc.floor(column), column)
+        )
+        if pc.any(long_and_whole).as_py():  # Arrow would write them with an exponent
+            whole = pc.if_else(long_and_whole, column, 0.0).cast(pa.int64()).cast(pa.string())
+            return pc.if_else(long_and_whole, whole, column.cast(pa.string()))
+    text = column.cast(pa.string())
+    return pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "") if pa.types.is_temporal(column.type) else text
+
+
+def _stored(kind: pa.DataType) -> Stored:
+    if pa.types.is_integer(kind) or pa.types.is_floating(kind) or pa.types.is_decimal(kind):
+        return "f"
+    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
+        return "M"
+    return "m" if pa.types.is_duration(kind) else "b" if pa.types.is_boolean(kind) else "U"

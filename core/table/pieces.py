@@ -15,16 +15,19 @@ import pyarrow as pa
 
 from core.errors import FoldwiseError, first_line
 from core.phrases import quoted
-from core.table.dialect import Dialect, find_dialect
+from core.table.dialect import CODE_PAGES, Dialect, find_dialect
 from core.table.layout import SAMPLE_ROWS, find_layout
 from core.table.options import ReadOptions
+from core.table.parquet import with_named_range
 from core.table.source import Source, is_workbook, only_member
 
 PIECE_BYTES = 4 * 1024**2
 PIECE_CELLS = 700_000
 
 
-def pieces(path: Path, options: ReadOptions) -> Iterator[tuple[Source, ReadOptions]]:
+def pieces(
+    path: Path, options: ReadOptions, code_pages: tuple[str, ...] = CODE_PAGES
+) -> Iterator[tuple[Source, ReadOptions]]:
     """Each piece, with the options that read it as the first was read. A small file or a workbook comes whole."""
     try:
         with ExitStack() as stack:
@@ -36,7 +39,7 @@ def pieces(path: Path, options: ReadOptions) -> Iterator[tuple[Source, ReadOptio
                 yield Source.from_path(path), options
             else:
                 stream.seek(0)
-                yield from _text(path.name, stream, head, options)
+                yield from _text(path.name, stream, head, options, code_pages)
     except (OSError, EOFError, zlib.error, zipfile.BadZipFile, pa.ArrowException) as error:
         reason = getattr(error, "strerror", None) or first_line(error)
         raise FoldwiseError(f"Cannot open {quoted(path)}: {reason}. Check the path and the file.") from error
@@ -60,15 +63,20 @@ def _parquet(stream: Any) -> Iterator[bytes]:
     file = pq.ParquetFile(stream, buffer_size=1 << 20, pre_buffer=False)
     if not file.metadata.num_rows:
         raise FoldwiseError("The file has no rows. Choose a file that holds a table.")
+    start = 0
     for batch in file.iter_batches(max(PIECE_CELLS // file.metadata.num_columns, 100)):
-        pq.write_table(pa.Table.from_batches([batch]), piece := io.BytesIO())
+        table = pa.Table.from_batches([batch]).replace_schema_metadata(file.schema_arrow.metadata)
+        pq.write_table(with_named_range(table, start, file.metadata.num_rows), piece := io.BytesIO())
+        start += batch.num_rows
         yield piece.getvalue()
 
 
-def _text(name: str, stream: Any, head: bytes, options: ReadOptions) -> Iterator[tuple[Source, ReadOptions]]:
+def _text(
+    name: str, stream: Any, head: bytes, options: ReadOptions, code_pages: tuple[str, ...]
+) -> Iterator[tuple[Source, ReadOptions]]:
     end = head.rfind(b"\n") + 1 or len(head)
     head = head[: end + (end % 2 if b"\0" in head else 0)]  # whole lines, in UTF-16 too
-    dialect = find_dialect(head, options)[0]
+    dialect = find_dialect(head, options, code_pages)[0]
     halfway = head.count(b"\n") // 2 + 2  # the head may end inside a quoted cell
     sample = takewhile(lambda row: row.line <= halfway, islice(dialect.rows(head), SAMPLE_ROWS))
     layout = find_layout(list(sample), options.header_row)

@@ -1,6 +1,5 @@
 """Reading a file: bytes to cells, and cells to a typed table."""
 
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 
@@ -9,13 +8,14 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.table.cells import Cells
 from core.table.delimited import read_delimited
+from core.table.dialect import CODE_PAGES
 from core.table.kinds import type_columns
 from core.table.notes import gathered
 from core.table.options import ReadOptions
 from core.table.parquet import read_parquet
-from core.table.source import Content, Source, unpack
+from core.table.source import Source, unpack
 from core.table.spelling import Spelling
-from core.table.stray_rows import point_out_or_drop
+from core.table.stray_rows import without_strays
 from core.table.table import Table, digest_of
 from core.table.workbook import read_workbook, sheet_names
 
@@ -29,22 +29,23 @@ def read_cells(source: Source, options: ReadOptions) -> Cells:
     """The slow half of reading, which depends only on `options.layout_only()`."""
     with ThreadPoolExecutor(1) as beside:  # hashing lets go of the interpreter's lock
         beside.submit(getattr, source, "digest")
-        return _cells(unpack(source), options)
+        return replace(without_strays(cut(source, options), options), arrow=None)
 
 
-def _cells(content: Content, options: ReadOptions) -> Cells:
+def cut(source: Source, options: ReadOptions, code_pages: tuple[str, ...] = CODE_PAGES) -> Cells:
+    """With every row, the stray ones too."""
+    content = unpack(source)
     if content.format == "parquet":
         cells = read_parquet(content.data)
+    elif content.format == "workbook":
+        cells = read_workbook(content.data, options)
     else:
-        cells = (read_workbook if content.format == "workbook" else read_delimited)(content.data, options)
-        cells = point_out_or_drop(cells, options.drop)
+        cells = read_delimited(content.data, options, code_pages)
     return replace(cells, origin=replace(cells.origin, compression=content.compression, member=content.member))
 
 
-def type_cells(
-    source: Source, cells: Cells, options: ReadOptions, expected: Mapping[str, Spelling] | None = None
-) -> Table:
-    typed = type_columns(cells, options, expected or {})
+def type_cells(source: Source, cells: Cells, options: ReadOptions) -> Table:
+    typed = type_columns(cells, options)
     spellings = {name: column.spelling for name, column in typed.items()}
     if cells.origin.format == "text" and not (options.columns or options.separator):
         _refuse_prose(cells, spellings)

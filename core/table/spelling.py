@@ -11,6 +11,10 @@ from core.table.options import DateOrder, DecimalMark, Kind
 Repair = tuple[str, str]
 """A regular expression and its replacement, in the syntax that RE2 and Python share."""
 
+FORMULA_START = r"[=+\-@\t\r]"
+GUARD: Repair = (f"^'({FORMULA_START})", r"\1")
+"""Takes off the apostrophe that keeps a spreadsheet from running a cell of our own CSV files."""
+
 FULL_WIDTH: tuple[Repair, ...] = tuple((chr(ord(plain) + 0xFEE0), plain) for plain in "0123456789.,+-%/:$")
 
 
@@ -24,7 +28,12 @@ class Spelling:
     aliases: dict[str, str] = field(default_factory=dict)
     """The category that each other spelling stands for."""
     decimal: DecimalMark | None = None
+    """None if the file did not show one."""
     date_order: DateOrder | None = None
+    units: tuple[str, ...] | None = ()
+    """The currencies, percent signs and measures beside the numbers. None if they are not known."""
+    durations: bool = False
+    """Whether the numbers are the seconds of durations."""
 
 
 def repaired(texts: pa.Array, repairs: tuple[Repair, ...]) -> tuple[pa.Array, tuple[Repair, ...]]:

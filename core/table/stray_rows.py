@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,8 +13,8 @@ from core.table import markers
 from core.table.cells import Cells, TextColumn
 from core.table.layout import looks_like_value
 from core.table.notes import Fix, Note
-from core.table.numbers import parse_numbers
-from core.table.options import StrayRows
+from core.table.numbers import parse_numbers, units_in
+from core.table.options import ReadOptions, StrayRows
 
 _TOTAL = re.compile(
     r"(grand |sub ?)?totals?\b.*|sum|all|average|mean|summe|gesamt\w*|totale|totaal|итого|всего|[合总總]?[计計]", re.I
@@ -22,52 +23,107 @@ _LOOKED_AT = 50
 """How many columns are enough to recognise such a row."""
 
 
-def point_out_or_drop(cells: Cells, drop: tuple[StrayRows, ...]) -> Cells:
+class _Stray(NamedTuple):
+    kind: StrayRows
+    rows: list[int]
+    what: str
+    proven: bool
+    """Whether the file leaves no doubt that the rows are no data."""
+    label: tuple[str, str] | None = None
+
+
+def without_strays(cells: Cells, options: ReadOptions, first: bool = True, last: bool = True) -> Cells:
+    """Leaves out those that are proven and points out the rest, unless the options say otherwise.
+
+    Of a file that comes in pieces, only the `first` has a row below the header and only the `last` an end.
+    """
+    if cells.origin.format == "parquet":
+        return cells
     keep = np.ones(cells.rows, dtype=bool)
-    notes = []
-    for kind, rows, what in _find(cells):
-        if kind in drop:
-            keep[rows] = False
-            notes.append(Note(f"Dropped {what}."))
+    notes, texts, label = [], [], None
+    for stray in _find(cells, first, last):
+        them = "it" if len(stray.rows) == 1 else "them"
+        others = {key: tuple(kind for kind in getattr(options, key) if kind != stray.kind) for key in ("drop", "keep")}
+        if stray.kind not in options.keep and (stray.proven or stray.kind in options.drop):
+            keep[stray.rows] = False
+            label = stray.label or label
+            texts += [] if stray.label else [cell for row in stray.rows[:10] for cell in cells.row(row) if cell]
+            fix = Fix(f"Bring {them} back", others | {"keep": (*others["keep"], stray.kind)})
+            notes.append(Note(f"Left out {stray.what}.", check=stray.kind not in options.drop, fix=fix))
         else:
-            fix = Fix("Drop it" if len(rows) == 1 else "Drop them", {"drop": (*drop, kind)})
-            notes.append(Note(f"Kept as data, though it seems to be {what}.", check=True, fix=fix))
+            fix = Fix(f"Leave {them} out", others | {"drop": (*others["drop"], stray.kind)})
+            notes.append(Note(f"Kept as data, though it seems to be {stray.what}.", check=True, fix=fix))
     if not keep.all():
-        cells = replace(
-            cells.keeping(keep), origin=replace(cells.origin, dropped=tuple(np.flatnonzero(~keep).tolist()))
-        )
+        origin = replace(cells.origin, stray_texts=tuple(dict.fromkeys(texts)), totals_label=label)
+        cells = replace(cells.keeping(keep), origin=origin)
     return cells.noting(*notes)
 
 
-def _find(cells: Cells) -> Iterator[tuple[StrayRows, list[int], str]]:
-    if cells.rows < 3:
+def _find(cells: Cells, first: bool, last: bool) -> Iterator[_Stray]:
+    if cells.rows < 2:
         return
     columns = list(cells.columns.values())[:_LOOKED_AT]
     valued = [column for column in columns if _holds_values(column)]
+    labels = [column for column in columns if not any(column is each for each in valued)]
     if headers := _repeated_headers(cells):
-        yield "headers", headers, f"the header again, in {counted(len(headers), 'row')}"
+        # In a single column of text, the name may well be one of the values.
+        yield _Stray(
+            "headers", headers, f"the header again, in {counted(len(headers), 'row')}", bool(valued or labels[1:])
+        )
 
     units = [cell for column in valued if (cell := column.cell(0)) not in markers.AMONG_VALUES]
-    units = units or [cell for cell in cells.row(0) if cell] * all(cell in ("", "-") for cell in cells.row(0))
-    if units and not any(map(looks_like_value, units)) and 0 not in headers:
-        yield "units", [0], f"a row of units below the header ({listed(units, most=3)})"
+    if set(cells.row(0)) <= {"", "-"}:
+        units = ["-"]
+    if first and units and not (any(map(looks_like_value, units)) or _have_units(units)) and 0 not in headers:
+        what = f"a row of units below the header ({listed(units, most=3)})"
+        yield _Stray("units", [0], what, _are_units(units, valued, labels))
+    if not last or cells.rows < 3:
+        return
 
-    last = cells.rows - 1
-    while last > max(cells.rows - 10, 1) and len(columns) > 1 and _is_remark(columns, last):
-        last -= 1
-    if footer := list(range(last + 1, cells.rows)):
-        yield "footer", footer, f"a footer below the table ({quoted(columns[0].cell(footer[0]))})"
+    end = cells.rows - 1
+    while end > max(cells.rows - 10, 1) and len(columns) > 1 and _is_remark(columns, end):
+        end -= 1
+    if footer := list(range(end + 1, cells.rows)):
+        yield _Stray("footer", footer, f"a footer below the table ({quoted(columns[0].cell(footer[0]))})", False)
 
-    label = next((cell for column in columns if _TOTAL.fullmatch((cell := column.cell(last)).rstrip(":"))
-                  and column.counts[column.codes[last]] == 1), None)  # fmt: skip
-    if valued and (label or _sums_up(valued, last)):
-        yield "totals", [last], f"a totals row at the end ({quoted(label) if label else 'it sums the rows above'})"
+    alone = [(name, each.cell(end)) for name, each in zip(cells.columns, columns, strict=False) if _is_alone(each, end)]
+    label = next((pair for pair in alone if _TOTAL.fullmatch(pair[1].rstrip(":"))), None)
+    filled = [column for column in valued if column.cell(end)][:8]
+    if label and valued:
+        proven = end >= 2 and any(_is_sum(column, end, mark, first) for column in filled for mark in ".,")
+        yield _Stray("totals", [end], f"a totals row at the end ({quoted(label[1])})", proven, label)
+    elif first and _sums_up(filled, end):
+        named = [column for column in labels if column.cell(end)]
+        # A few small numbers add up by chance, and in a doubling series every row does.
+        by_chance = (end < 6 and len(named) == len(labels)) or _sums_up(filled, end - 1)
+        proven = len(columns) > 1 and not by_chance and all(_is_alone(column, end) for column in named)
+        yield _Stray("totals", [end], "a totals row at the end (it sums the rows above)", proven)
+
+
+def _is_alone(column: TextColumn, row: int) -> bool:
+    return bool(column.counts[column.codes[row]] == 1)
+
+
+def _are_units(units: list[str], valued: list[TextColumn], labels: list[TextColumn]) -> bool:
+    """Whether the first row cannot be a case whose numbers are merely unreadable, as `Leeds, unknown, ca. 5` is."""
+    if any(column.cell(0) not in markers.AMONG_VALUES and not _is_alone(column, 0) for column in (*valued, *labels)):
+        return False
+    if any(re.search(r"(?<![\w^])\d", re.sub(r"^[(\[].*[)\]]$|/ ?\d+|^1/", "", unit)) for unit in units):
+        return False
+    if units_in(pa.array([f" {unit}" for unit in units])) or any(unit[0] in "([" for unit in units):
+        return True
+    unnamed = all(column.cell(0) in ("", "-") for column in labels)
+    return unnamed and (bool(labels) or len(set(units)) > 1)
 
 
 def _holds_values(column: TextColumn) -> bool:
     rows = np.linspace(1, len(column.codes) - 1, 9, dtype=int)
     present = [cell for row in rows if (cell := column.cell(row)) not in markers.AMONG_VALUES]
-    return sum(map(looks_like_value, present)) * 2 > len(present)
+    return sum(map(looks_like_value, present)) * 2 > len(present) or _have_units(present)
+
+
+def _have_units(cells: list[str]) -> bool:
+    return bool(np.isfinite(parse_numbers(pa.array(cells, pa.string()), ".")).sum() * 2 > len(cells))
 
 
 def _repeated_headers(cells: Cells) -> list[int]:
@@ -97,18 +153,23 @@ def _is_remark(columns: list[TextColumn], row: int) -> bool:
     )
 
 
-def _sums_up(columns: list[TextColumn], row: int) -> bool:
+def _sums_up(filled: list[TextColumn], row: int) -> bool:
     """Whether the row is the sum of those above in two columns, or in the only one it fills."""
-    filled = [column for column in columns[:8] if column.cell(row)]
-    matches = sum(any(_is_sum(column, row, mark) for mark in ".,") for column in filled)
+    matches = sum(any(_tops(column, row, mark) and _is_sum(column, row, mark) for mark in ".,") for column in filled)
     return row >= 3 and matches >= min(max(len(filled), 1), 2)
 
 
-def _is_sum(column: TextColumn, row: int, decimal: str) -> bool:
-    # A sum exceeds its neighbours, which spares parsing the whole column for nearly every table.
+def _tops(column: TextColumn, row: int, decimal: str) -> bool:
+    """A sum exceeds its neighbours, which spares parsing the whole column for nearly every table."""
     near = parse_numbers(pa.array([column.cell(i) for i in range(max(row - 30, 0), row + 1)]), decimal)
     above = near[:-1][np.isfinite(near[:-1])]
-    if not np.isfinite(near[-1]) or np.count_nonzero(above) < 3 or near[-1] < above.sum() * 0.999:
+    return bool(np.count_nonzero(above) >= 3 and near[-1] >= above.sum() * 0.999)
+
+
+def _is_sum(column: TextColumn, row: int, decimal: str, whole: bool = True) -> bool:
+    """Unless the rows above are the `whole` file, it is enough to exceed their sum."""
+    values = parse_numbers(column.values, decimal)[column.codes[: row + 1]]
+    above, total = values[:-1][np.isfinite(values[:-1])], values[-1]
+    if np.count_nonzero(above) < (2 if whole else 1):
         return False
-    values = parse_numbers(column.values, decimal)[column.codes[:row]]
-    return bool(np.isclose(values[np.isfinite(values)].sum(), near[-1], rtol=1e-4))
+    return bool(np.isclose(above.sum(), total, rtol=1e-4) if whole else total > above.sum() > 0)

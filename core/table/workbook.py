@@ -2,16 +2,20 @@
 
 import io
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import date, datetime, time, timedelta
 
+import numpy as np
+import pyarrow as pa
 from python_calamine import CalamineError, CalamineWorkbook
 
 from core.errors import FoldwiseError, first_line
 from core.phrases import listed, quoted
-from core.table.cells import Cells, Origin, TextColumn, assemble, transposed
+from core.table.cells import Cells, Origin, Stored, TextColumn, assemble
 from core.table.layout import SAMPLE_ROWS, Row, find_layout
 from core.table.notes import Note
 from core.table.options import ReadOptions
+
+_STORED: dict[type, Stored] = {int: "f", float: "f", date: "M", datetime: "M", timedelta: "m", bool: "b"}
 
 
 def sheet_names(data: bytes) -> list[str]:
@@ -19,7 +23,6 @@ def sheet_names(data: bytes) -> list[str]:
 
 
 def read_workbook(data: bytes, options: ReadOptions) -> Cells:
-
     book = _open(data)
     sheets = list(book.sheet_names)
     if options.sheet is not None and options.sheet not in sheets:
@@ -37,12 +40,11 @@ def read_workbook(data: bytes, options: ReadOptions) -> Cells:
     except FoldwiseError as error:
         raise FoldwiseError(f"Sheet {quoted(name)}: {error}") from error
     layout = replace(layout, width=len(grid[0]))
-    rows = (list(map(_text, cells)) for cells in grid[layout.first_line - 1 :])
     notes = []
     if len(sheets) > 1 and options.sheet is None:
         others = listed(each for each in sheets if each != name)
         notes.append(Note(f"Read the sheet {quoted(name)}. The workbook also has {others}.", check=True))
-    fields = [TextColumn.of(text) for text in transposed(rows, layout.width)]
+    fields = [_column(cells) for cells in zip(*grid[layout.first_line - 1 :], strict=True)]
     return assemble(fields, layout, Origin("workbook", sheet=name, sheets=tuple(sheets)), notes)
 
 
@@ -55,6 +57,13 @@ def _open(data: bytes) -> CalamineWorkbook:
 
 def _unreadable(error: Exception) -> FoldwiseError:
     return FoldwiseError(f"The workbook cannot be read ({first_line(error)}). Save it again, without a password.")
+
+
+def _column(cells: tuple[object, ...]) -> TextColumn:
+    texts = list(map(_text, cells))
+    typed = {text: _STORED[type(cell)] for text, cell in zip(texts, cells, strict=True) if type(cell) in _STORED}
+    column = TextColumn.of(pa.array(texts, pa.string()))
+    return replace(column, types=np.array([typed.get(text, "U") for text in column.values.to_pylist()]))
 
 
 def _text(cell: object) -> str:

@@ -11,7 +11,8 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from core.errors import FoldwiseError
 from core.export import tally
-from core.export.score import Scorer, Shipped, score_row, score_source
+from core.export.score import Scorer, score_row, score_source
+from core.export.shipped import Shipped
 from core.export.stream import score_path
 from core.table import pieces
 from core.table.source import Source
@@ -65,8 +66,8 @@ def test_wrong_kinds_unseen_levels_drift_and_missing_columns_are_named(bundle):
     rows.loc[3, "spend"], rows.loc[:4, "town"] = "lots", "Kiel"
     rows.loc[7, "spend"] = 9999
     said = " ".join(scored(bundle, rows).warnings)
-    assert "“spend”: not a number, and so read as missing: 1 cell (“lots”; the first in data row 4)" in said
-    assert "“town” has levels that training never saw, in 5 rows: “Kiel”" in said
+    assert "The first is data row 4: “lots” in “spend” is not a number." in said
+    assert "“town” has levels that training never saw, in 4 rows: “Kiel”" in said
     assert "far outside its training range, 11.01 to 80.66, in 1 row" in said
     assert "moved from the training data, so the scores may not hold: “spend”." in said
     with pytest.raises(FoldwiseError, match="lacks “town”"):

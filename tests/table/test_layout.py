@@ -2,6 +2,7 @@ import gzip
 import io
 import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -158,22 +159,81 @@ def test_a_stray_quote_is_reported_by_line(quoted_lines):
         read(lines(*rows))
 
 
+STRAYS = {
+    "totals": TEXT + "Total,111,29\n",
+    "totals, one of them a mean": TEXT + "Total,111,2.3\n",
+    "totals without a label": TEXT + f",{CLEAN['size'].sum()},{CLEAN['price'].sum()}\n",
+    "units": lines(HEADER, ",m²,k€", *LINES),
+    "units in brackets": lines(HEADER, "(name),(acres),(1000s)", *LINES),
+    "header again": lines(HEADER, *LINES[:6], HEADER, *LINES[6:]),
+}
+
+
+@pytest.mark.parametrize("what", STRAYS)
+def test_a_proven_stray_row_is_left_out_and_one_click_brings_it_back(what):
+    table = read(STRAYS[what])
+    pd.testing.assert_frame_equal(table.frame, read(TEXT).frame)
+    (note,) = [note for note in table.notes if note.text.startswith("Left out") and what[:5] in note.text]
+    kept = read_table(file := Source("t.csv", STRAYS[what].encode()), options := note.fix.applied_to(recipe().read))
+    assert kept.rows == 13
+    (note,) = [note for note in kept.notes if note.text.startswith("Kept as data")]
+    assert read_table(file, note.fix.applied_to(options)).rows == 12
+
+
 @pytest.mark.parametrize(
-    ("text", "word"),
+    "text",
     [
-        (TEXT + "Total,111,29\n", "totals"),
-        (TEXT + f",{CLEAN['size'].sum()},{CLEAN['price'].sum()}\n", "totals"),
-        (lines(HEADER, ",m²,k€", *LINES), "units"),
-        (TEXT + "Source: the land registry\n", "footer"),
-        (lines(HEADER, *LINES[:6], HEADER, *LINES[6:]), "header again"),
+        TEXT + "Total,7,2\n",
+        TEXT + f"Alder,{CLEAN['size'].sum()},{CLEAN['price'].sum()}\n",
+        lines(HEADER, "Alder,unknown,unknown", *LINES),
+        lines(HEADER, "Damson,unknown,pending", *LINES),
+        lines(HEADER, ",ca. 5,ca. 7", *LINES),
+        TEXT + "Source: the land registry\n",
     ],
+    ids=["a firm called Total", "a sum by chance", "no numbers", "a new town", "estimates", "a footer"],
 )
-def test_a_stray_row_is_pointed_out_and_one_click_drops_it(text, word):
+def test_a_row_that_may_be_data_is_pointed_out_and_one_click_drops_it(text):
     table = read(text)
-    (note,) = [note for note in table.notes if word in note.text]
+    (note,) = [note for note in table.notes if note.text.startswith("Kept as data") and note.check]
     assert table.rows == 13
     dropped = read_table(Source("t.csv", text.encode()), note.fix.applied_to(recipe().read))
     pd.testing.assert_frame_equal(dropped.frame, read(TEXT).frame)
+
+
+def test_a_row_that_sums_the_others_by_chance_stays():
+    assert read("id,x\na,1\nb,2\nc,3\nd,6\n").rows == 4
+    assert read(pd.DataFrame({"size": 2 ** np.arange(20), "bytes": 8 * 2 ** np.arange(20)})).rows == 20
+
+
+def test_totals_of_losses_and_of_numbers_with_units_are_proven():
+    assert read("shop,gain\na,-5\nb,-7\nc,2\nTotal,-10\n").rows == 3
+    assert read("shop,load\na,5 kg\nb,7 kg\nc,2 kg\nTotal,14 kg\n").rows == 3
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        *((text, {}) for text in STRAYS.values()),
+        (TEXT + "Total,111,29\nSource: the land registry\n", {"drop": ["footer"]}),
+        (lines(HEADER, *LINES[:3], "Alder,1,2,3", *LINES[3:]), {"skip_long_rows": True}),
+        (lines(HEADER, "Alder,1,2,3", *LINES), {"skip_long_rows": True}),
+        (workbook(data=[GRID[0], [None, "m²", "k€"], *GRID[1:], ["Total", 111, 29]]), {}),
+    ],
+    ids=[*STRAYS, "a footer", "a long row", "a long first row", "a workbook"],
+)
+def test_the_bundles_script_leaves_out_stray_rows_and_no_others(text, options, tmp_path, monkeypatch):
+    bundle = bundle_of(read(text, **options), recipe(target="price", cv={"folds": 2}))
+    bundle.write(tmp_path)
+    monkeypatch.chdir(tmp_path)
+    longer, is_text = pd.concat([CLEAN, CLEAN]), isinstance(text, str)
+    for rows, saved in (
+        (CLEAN, text.encode() if is_text else text),
+        (longer, longer.to_csv(index=False).encode() if is_text else workbook(data=[*GRID, *GRID[1:]])),
+        (CLEAN[:2], CLEAN[:2].to_csv(index=False).encode() if is_text else workbook(data=GRID[:3])),
+    ):
+        (tmp_path / "t.csv").write_bytes(saved)
+        exec(bundle.usage, script := {})
+        assert list(script["predictions"]) == pytest.approx(list(pipeline_of(bundle).predict(rows)))
 
 
 def test_clean_tables_raise_no_doubt(penguins):

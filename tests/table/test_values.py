@@ -4,7 +4,7 @@ import pytest
 
 from core.errors import FoldwiseError
 from core.table.options import ReadOptions
-from tests.support import bundle_of, notes_of, pipeline_of, read, recipe
+from tests.support import FAULTS, bundle_of, notes_of, pipeline_of, read, recipe
 
 nan = np.nan
 
@@ -157,6 +157,23 @@ def test_na_is_a_gap_among_categories_only_where_numbers_use_it():
     assert list(table.frame["x"].isna()) == [True, False, False, True]
     assert "“x”: read “NA” and “null” as missing" in notes_of(table)
     assert not column(cells, numbers, columns={"x": {"missing": []}}).frame["x"].isna().any()
+
+
+@pytest.mark.parametrize("key", ["missing", "also_missing"])
+def test_a_columns_second_marker_leaves_the_first_a_gap(key):
+    table = read((FAULTS / "two_markers.csv").read_bytes(), columns={"a": {key: ["-999"]}})
+    expected = pd.read_csv(FAULTS / "two_markers.csv", na_values=["-999"])["a"]
+    np.testing.assert_array_equal(table.frame["a"], expected)
+
+
+def test_a_columns_markers_add_to_the_files_or_replace_them_among_categories():
+    cells = ["a", "null", "none given", "unknown"]
+
+    def gaps(**own):
+        return list(column(cells, missing=["unknown"], columns={"x": own}).frame["x"].isna())
+
+    assert gaps(also_missing=["none given"]) == [False, True, True, True]
+    assert gaps(missing=["none given"]) == [False, False, True, False]
 
 
 def test_a_marker_of_the_users_own():

@@ -1,0 +1,141 @@
+"""Cutting a file of new rows into cells, whether or not it was saved as the training file was."""
+
+import codecs
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from core.errors import FoldwiseError
+from core.export.schema import Schema
+from core.export.shipped import Shipped
+from core.phrases import listed
+from core.pipeline.columns import all_unique
+from core.table.cells import Cells, TextColumn
+from core.table.dialect import CODE_PAGES, UNICODE
+from core.table.options import ReadOptions
+from core.table.read import cut
+from core.table.source import Source
+from core.table.spelling import GUARD, repaired
+from core.table.stray_rows import without_strays
+
+Pieces = Callable[[ReadOptions, tuple[str, ...]], Iterator[tuple[Source, ReadOptions]]]
+"""From a layout and the code pages to choose among, a file's pieces with the options that read each."""
+
+
+def cells_of(model: Shipped, pieces: Pieces, encoding: str | None) -> Iterator[Cells]:
+    """Each piece, cut as the training file was or, if that does not yield the columns, as the reader sees fit."""
+    training, (forced, code_pages) = model.recipe.read, _encodings(model)
+    found = ReadOptions(encoding=encoding or forced)
+    layouts = [
+        found.but(separator=training.separator, sheet=training.sheet, header_row=training.header_row),
+        found,
+        found.but(header_row=1),
+        *(found.but(header_row=1, separator=separator) for separator in ",;\t"),  # a row or two are little to go by
+    ]
+    # A first row that only might be units is better answered with its problem than left out.
+    strays = ReadOptions(drop=tuple(kind for kind in training.drop if kind != "units"), keep=training.keep)
+    failures = []
+    for layout in layouts:
+        rest = pieces(layout, code_pages)
+        try:
+            cells = _with_columns(cut(*next(rest), code_pages), model.schema)
+            break
+        except FoldwiseError as error:
+            failures.append(error)
+    else:
+        raise failures[0]
+    for number, following in enumerate(chain(rest, [None])):
+        yield without_strays(cells, strays, first=not number, last=following is None)
+        if following:
+            cells = _with_columns(cut(*following, code_pages), model.schema)
+
+
+def _encodings(model: Shipped) -> tuple[str | None, tuple[str, ...]]:
+    """An encoding that has to be forced, since chardet does not know it, and else the code pages that it may choose.
+
+    A few rows are too little to tell code pages apart, so it is the trained one, or one that has the trained letters.
+    """
+    from chardet.registry import lookup_encoding
+
+    trained = model.recipe.read.encoding or model.schema.encoding
+    known = lookup_encoding(codecs.lookup(trained).name) if trained else "utf-8"
+    if known not in UNICODE:
+        return (None, (known,)) if known else (trained, CODE_PAGES)
+    columns = model.schema.columns
+    texts = [
+        text for name, each in columns.items() for text in (name, *(each.levels or ())[:100]) if not text.isascii()
+    ]
+    fitting = (page for page in CODE_PAGES if sum(_can_write(page, text) for text in texts) * 2 >= len(texts))
+    return None, tuple(fitting)
+
+
+def _can_write(encoding: str, text: str) -> bool:
+    return text.encode(encoding, "ignore").decode(encoding) == text
+
+
+def _with_columns(cells: Cells, schema: Schema) -> Cells:
+    if cells.origin.format != "parquet":
+        cells = _unguarded(cells, schema)
+    absent = [name for name in schema.columns if name not in cells.columns]
+    if absent:
+        raise FoldwiseError(
+            f"The file lacks {listed(absent)}, which the pipeline needs. It has {listed(cells.columns)}."
+        )
+    if (
+        not cells.origin.header_line
+        and cells.row(0)[: len(schema.columns)] == list(cells.columns)[: len(schema.columns)]
+    ):
+        raise FoldwiseError("The first row holds the columns' names, and no data.")
+    return cells
+
+
+def _unguarded(cells: Cells, schema: Schema) -> Cells:
+    """Without the apostrophes that our own CSV files put before formulas, unless training knew the text with one."""
+    columns = {}
+    for name, column in cells.columns.items():
+        bare = re.sub(*GUARD, name)
+        own = name if name in schema.columns or bare in cells.columns else bare
+        texts, changed = repaired(column.values, (GUARD,))
+        if changed and (about := schema.columns.get(own)) and about.kind not in ("numeric", "datetime"):
+            changed = changed if about.levels and not column.among(_guarded(about.levels)).any() else ()
+        columns[own] = replace(column, values=texts) if changed else column
+    return replace(cells, columns=columns)
+
+
+def _guarded(levels: tuple[str, ...]) -> list[str]:
+    return [level for level in levels if re.match(GUARD[0], level)]
+
+
+def texts_of(column: TextColumn) -> pd.Series:
+    return column.values.take(column.codes).to_pandas()
+
+
+def as_written(cells: Cells) -> pd.DataFrame:
+    """The file's own columns: typed where it has types, and else as text."""
+    if cells.arrow is None:
+        return pd.DataFrame({name: _as_stored(column) for name, column in cells.columns.items()})
+    named = cells.arrow.rename_columns(all_unique(cells.arrow.column_names, ()))
+    return named.to_pandas(types_mapper=pd.ArrowDtype)
+
+
+def _as_stored(column: TextColumn) -> pd.Series:
+    blank = column.among([""])
+    stored = set() if column.types is None else set(column.types[~blank])
+    if len(stored) != 1 or stored == {"U"}:
+        return texts_of(column)
+    texts = pd.Series(np.where(blank, None, column.values.to_pylist()), dtype=object)
+    match stored.pop():
+        case "M":
+            values = pd.to_datetime(texts, format="ISO8601")
+        case "m":
+            values = pd.to_timedelta(texts)
+        case "b":
+            values = texts.map({"True": True, "False": False}).astype("boolean")
+        case _:
+            values = pa.array(texts).cast(pa.float64()).to_pandas().convert_dtypes()
+    return values.take(column.codes).reset_index(drop=True)
