@@ -6,14 +6,14 @@ from typing import Any
 import streamlit as st
 
 from core.evaluation.evaluate import shown
-from core.export.files import to_csv
+from core.export.files import to_csv, to_parquet
 from core.export.schema import ColumnSchema
 from core.export.score import score_row, score_source
 from core.figures.drift import drift, row_answer
 from core.figures.tables import answers_first
 from core.phrases import counted
 from ui import charts
-from ui.delivering import contents_chosen, delivered
+from ui.delivering import contents_for_scoring, delivered
 from ui.jobs import computed
 from ui.reading import ENCODINGS
 from ui.results import score_table
@@ -25,9 +25,10 @@ _MOST_FIELDS = 120
 
 st.title("Score")
 workspace, choices = need_table(), session().choices
-delivery = delivered(workspace, contents_chosen(workspace))
-
-
+contents = contents_for_scoring(workspace)
+delivery = delivered(workspace, contents)
+if delivery and contents.rows == "train":
+    st.caption("The pipeline is fitted on the training rows only, as set on the Export page.")
 if delivery and (threshold := delivery.recipe.threshold) is not None:
     st.caption(f"A row is positive from a score of {threshold:g} up, as set on the Decide page.")
 
@@ -57,14 +58,15 @@ if delivery and sections("score:section", "A file", "One row") == "A file":
     encoding = source and pick_or_none("Encoding", ENCODINGS, f"{key}:encoding", None, "Automatic", width=200)
     if source and (scored := computed("score", "Scoring", score_source, files, source, encoding)):
         with st.container(horizontal=True, vertical_alignment="center"):
+            unread = f" {scored.unread:,} of them got no answer." if scored.unread else ""
             st.markdown(
                 f"{code(source.name)} has {counted(len(scored.frame), 'row')}, in their order and with all "
-                "their columns.",
+                f"their columns.{unread}",
                 width="stretch",
             )
             download = partial(st.download_button, icon=":material/download:", on_click="ignore")
             download("scored.csv", partial(to_csv, scored.frame), "scored.csv", type="primary")
-            download("scored.parquet", partial(scored.frame.to_parquet, index=False), "scored.parquet")
+            download("scored.parquet", partial(to_parquet, scored.frame), "scored.parquet")
         if doubts := [each for each in scored.warnings if each not in scored.routine]:
             st.warning("\n".join(f"- {prose(each)}" for each in doubts), icon=":material/warning:")
         if scored.routine:

@@ -1,5 +1,6 @@
 """The present recipe's bundle, which the Export and Score pages share."""
 
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,6 +18,11 @@ def contents_chosen(workspace: Workspace) -> Contents:
     choices = session().choices
     rows: Any = choices.get("export:rows", "all") if len(workspace.dataset.test) else "all"
     return Contents(rows, choices.get("export:model", True) and workspace.dataset.target is not None)
+
+
+def contents_for_scoring(workspace: Workspace) -> Contents:
+    """With the model wherever there is a target, whatever the pickle is to hold."""
+    return replace(contents_chosen(workspace), model=workspace.dataset.target is not None)
 
 
 def delivered(workspace: Workspace, contents: Contents) -> Delivery | None:

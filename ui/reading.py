@@ -87,11 +87,11 @@ def column_options(table: Table, options: ReadOptions, change: Change) -> None:
         name = pick("Correct a column", table.names(), "corrected column")
         own, spelling = options.of(name), table.spellings[name]
 
-        def of(field: str, value: Any) -> Bound:
+        def of(field: str, value: Any, unset: Any = None) -> Bound:
             return Bound(
                 f"column:{name}:{field}",
                 value,
-                lambda new: change(lambda old: old.with_column(name, **{field: new or None})),
+                lambda new: change(lambda old: old.with_column(name, **{field: new or unset})),
             )
 
         of("kind", spelling.kind).selectbox("Kind", get_args(Kind))
@@ -99,8 +99,10 @@ def column_options(table: Table, options: ReadOptions, change: Change) -> None:
             _choose("Decimal mark", of("decimal", own.decimal), _DECIMALS)
         elif spelling.kind == "datetime":
             _choose("Date order", of("date_order", own.date_order), _ORDERS)
-        placeholder = "The usual" if own.missing is None else "Blanks only"
-        _markers("Missing markers", of("missing", own.missing or ()), placeholder)
+        if own.missing:
+            _markers("Its own markers", of("missing", own.missing))
+        placeholder = "Blanks only" if own.missing == () else "Such as -999"
+        _markers("Missing markers", of("also_missing", own.also_missing, ()), placeholder)
 
 
 def _choose(label: str, bound: Bound, labels: dict[str, str], **more: Any) -> None:
