@@ -119,6 +119,8 @@ class Recipe(Frozen):
             recipe = cls.model_validate(data)
         except ValidationError as error:
             raise FoldwiseError(explained(error)) from error
+        if recipe.seen and "keep" not in recipe.read.model_fields_set:
+            recipe = recipe.but(read=recipe.read.keeping_strays())
         return recipe if "kept_sources" in data else recipe.but(kept_sources=recipe._sources_seen())
 
     def _sources_seen(self) -> list[str]:
@@ -128,6 +130,8 @@ class Recipe(Frozen):
 
     def to_data(self) -> dict[str, Any]:
         data = {"version": VERSION, **self.model_dump(mode="json", exclude_defaults=True)}
+        if self.seen:
+            data["read"] = {**data.get("read", {}), "keep": list(self.read.keep)}
         return data | {"kept_sources": list(self.kept_sources)} if self._sources_seen() else data
 
     def to_json(self) -> str:

@@ -44,21 +44,22 @@ def reopened(described: Any, data: bytes) -> Workspace:
         ):
             history = History(tuple(map(Recipe.from_data, recipes)), at)
             if version == 1:
-                history = _with_sources_kept(history, Source(name, data))
+                history = _from_version_1(history, Source(name, data))
             workspace = Workspace(Source(name, data), history.present)
             workspace.history = history
             return workspace
     raise _damaged("its list of recipes is not valid")
 
 
-def _with_sources_kept(history: History, source: Source) -> History:
-    """In version 1, a derived target's source was a feature unless it had a role."""
-    if not any(recipe.target and recipe.table for recipe in history.recipes):
-        return history
+def _from_version_1(history: History, source: Source) -> History:
+    """Stray rows were data unless they were dropped, and a derived target's source a feature unless it had a role."""
     opened = Workspace(source, Recipe(read=history.present.read))
 
     def migrated(recipe: Recipe) -> Recipe:
         with suppress(FoldwiseError):  # a recipe far back in the history must not keep the project from opening
+            origin = opened.prepared_by(Recipe(read=recipe.read)).origin
+            if origin.stray_texts or origin.totals_label:
+                recipe = recipe.but(read=recipe.read.keeping_strays())
             sources = opened.prepared_by(recipe).sources(recipe.target) if recipe.target and recipe.table else []
             return recipe.but(kept_sources=[name for name in sources if name not in recipe.roles])
         return recipe

@@ -60,6 +60,10 @@ class ReadOptions(Frozen):
         columns = {**self.columns, column: self.of(column).but(**changes)}
         return self.but(columns={name: options for name, options in columns.items() if options != _NO_OPTIONS})
 
+    def keeping_strays(self) -> Self:
+        """With every row that `drop` does not name, which is how options without `keep` were saved."""
+        return self.but(keep=[kind for kind in ("totals", "units", "headers") if kind not in self.drop])
+
     def layout_only(self) -> Self:
         """The options that decide how the file is cut into cells, without those that interpret the cells."""
         return self.but(decimal=None, date_order=None, missing=(), columns={})

@@ -11,8 +11,10 @@ import pytest
 from core.export.bundle import build_bundle
 from core.export.score import score_source
 from core.recipe.recipe import Recipe
-from core.storage.project import open_project
+from core.storage.applying import stamped
+from core.storage.project import open_project, reopened
 from core.storage.shelf import Shelf
+from core.table.read import read_table
 from core.table.source import Source
 from core.workspace import Workspace
 from foldwise.cli import main
@@ -67,6 +69,20 @@ def test_work_opens_with_its_history(kept, tmp_path):
     else:
         workspace = open_project((folder / "project.foldwise").read_bytes())
     assert [len(each.places()) for each in workspace.history.recipes] == [0, 1, 7]
+    assert not workspace.recipe.read.keep
     assert_scored_as_then(refitted(workspace)[1], "penguins", 1e-3)
     workspace.undo()
     assert "ratio" in workspace.dataset.sorts
+
+
+@pytest.mark.parametrize(("read", "rows"), [({}, 22), ({"drop": ["units"]}, 21)])
+def test_stored_work_keeps_its_stray_rows_and_new_work_leaves_them_out(read, rows):
+    data = ("shop,x,y\n,kg,€\n" + "".join(f"a,{n},{n}.5\n" for n in range(20)) + "Total,190,200\n").encode()
+    source, written = Source("t.csv", data), {"version": 1, "read": read, "target": "y"}
+    project = {"name": "t.csv", "at": 1, "recipes": [{"version": 1}, written]}
+    old, new = (reopened(project | {"version": each}, data) for each in (1, 2))
+    assert (old.table.rows, new.table.rows) == (rows, 20)
+    old.undo()
+    assert old.table.rows == 22
+    assert read_table(source, Recipe.from_data(written | {"seen": {"x": "numeric"}}).read).rows == rows
+    assert read_table(source, Recipe.from_json(stamped(new.recipe, new.dataset).to_json()).read).rows == 20
