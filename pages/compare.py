@@ -1,6 +1,6 @@
 """Models, remedies for a rare class, and earlier runs, side by side."""
 
-from functools import partial
+from collections.abc import Callable
 
 import streamlit as st
 
@@ -13,7 +13,7 @@ from core.figures.evaluation import majority_sentence
 from core.models.catalog import MODELS, models_for
 from core.recipe.edits import carried_over
 from ui import charts
-from ui.evaluating import fitted_part, metric_picker
+from ui.evaluating import fitted_part, metric_picker, score_the_adopted
 from ui.jobs import computed, is_small
 from ui.navigation import link, next_step
 from ui.results import score_table
@@ -37,10 +37,16 @@ _USUAL = (
 st.title("Compare")
 workspace, dataset = need_table(), need_target()
 recipe, target = fitted_part(dataset, workspace.recipe), dataset.needing_target()
-work = partial(computed, unasked=is_small(dataset), outdated=False)
 section = sections("compare:section", "Models", *["Imbalance"] * bool(target.classes), "Runs so far")
 if workspace.recipe.threshold is not None and section != "Runs so far":
     remark(f"Here each cuts at the usual threshold, since {workspace.recipe.threshold:g} suits only one model.")
+
+
+def work(name: str, title: str, function: Callable[..., Comparison], *args: object) -> Comparison | None:
+    found = computed(name, title, function, *args, unasked=is_small(dataset), outdated=False)
+    if (last := session().tasks.result(name)) and last.has_tried(dataset, recipe):
+        score_the_adopted(dataset)
+    return found and found.allowing_for_search(dataset, workspace.recipe)
 
 
 def offer(found: Comparison, metric: str, key: str) -> None:

@@ -4,7 +4,8 @@ import streamlit as st
 
 from core.advice.scores import skews_probabilities
 from core.evaluation.engine import with_model
-from core.evaluation.thresholds import Tradeoff, out_of_fold_tradeoff
+from core.evaluation.thresholds import Decided, fairly_decided, out_of_fold_tradeoff
+from core.evaluation.tradeoff import Tradeoff
 from core.figures import thresholds as figures
 from core.recipe.edits import carried_over
 from ui import charts, results
@@ -44,16 +45,23 @@ elif evaluation := evaluated(dataset, recipe):
             if held is not None:
                 button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))
             st.caption("It then holds in this recipe's metrics and charts, and in the pickle.")
+        here, by_rule = (Decided.at(tradeoff, threshold), tradeoff), tradeoff.cuts_as_chosen(threshold, rule)
+        judged = {"Out of fold, set by hand": here}
+        if by_rule:
+            fair = view(fairly_decided, evaluation, dataset, threshold, rule), tradeoff
+            judged = {"Allowing for the choice": fair, "As chosen (optimistic)": here}
+        if evaluation.test and held == threshold and evaluation.digest in session().test_looks:
+            test = Tradeoff.of(evaluation.test.predictions, target, rule.share)
+            judged["Test (fair)"] = Decided.at(test, threshold), test
+        results.score_table(figures.outcomes(judged, rule), "What the threshold gives")
+        if by_rule:
+            st.caption("To allow for the choice, each fold is cut where the rule would cut on the other folds.")
         charts.pair(
             figures.matrix(tradeoff, threshold, target),
             "decision",
             figures.against_threshold(tradeoff, rule, threshold),
             "threshold",
         )
-        judged = {"Out of fold (optimistic)": tradeoff}
-        if evaluation.test and held == threshold and evaluation.digest in session().test_looks:
-            judged["Test (fair)"] = Tradeoff.of(evaluation.test.predictions, target, rule.share)
-        results.score_table(figures.outcomes(judged, rule, threshold), "What the threshold gives")
         if evaluation.folds[0].predictions.probabilities and skews_probabilities(recipe):
             st.caption(
                 "Class weights or resampling inflate the rare class's probability. Calibration, on Evaluate, "

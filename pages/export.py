@@ -5,6 +5,7 @@ from functools import partial
 import streamlit as st
 
 from core.delivery.tables import Format, predictions_file, transformed_file
+from core.evaluation.evaluate import scored_part
 from core.evaluation.thresholds import threshold_sentence
 from core.export.files import guard_note_on
 from core.phrases import counted, listed
@@ -66,7 +67,7 @@ elif section == "The script, train.py":
     st.caption(
         "It follows the recipe as it grows. It reads your file, prints the same scores, and saves the same pipeline."
     )
-    script = view(train_script, dataset, recipe.bare(), contents.rows, contents.model)
+    script = view(train_script, dataset, scored_part(recipe), contents.rows, contents.model)
     st.code(
         script[:_LONGEST_SHOWN] + "\n# … the file has the rest" * (len(script) > _LONGEST_SHOWN),
         line_numbers=True,

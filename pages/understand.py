@@ -7,7 +7,7 @@ import streamlit as st
 from core.evaluation import segments
 from core.evaluation.coefficients import coefficients, has_coefficients
 from core.evaluation.dependence import partial_dependence
-from core.evaluation.evaluate import evaluate, shown
+from core.evaluation.evaluate import evaluate, scored_part, shown
 from core.evaluation.importance import MOST_COLUMNS
 from core.evaluation.metrics import score
 from core.explore.association import first_to_show
@@ -24,7 +24,7 @@ from ui.widgets import button, pick, sections
 
 st.title("Understand")
 workspace, dataset = need_table(), need_target()
-recipe, target = workspace.recipe.bare(), dataset.needing_target()
+recipe, target = scored_part(workspace.recipe), dataset.needing_target()
 plain, run = fitted_part(dataset, recipe), partial(computed, unasked=is_small(dataset), outdated=False)
 linear = ["Coefficients"] * bool(plain.model and has_coefficients(plain.model))
 section = sections("understand:section", "Importance", *linear, "Partial dependence", "Worst rows", "Segments")

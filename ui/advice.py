@@ -5,6 +5,7 @@ import streamlit as st
 from core.advice import advisor
 from core.advice.finding import FLATTERING, Finding
 from core.advice.worth import Worth
+from core.evaluation.evaluate import scored_part
 from core.figures import comparison as figures
 from core.phrases import counted, listed
 from core.recipe.edits import carried_over
@@ -94,7 +95,7 @@ def _dismiss(key: str, away: bool) -> None:
 
 
 def _trial(workspace: Workspace, fixed: Recipe) -> None:
-    arguments = workspace.dataset, workspace.recipe.bare(), workspace.dataset_of(fixed), fixed
+    arguments = workspace.dataset, scored_part(workspace.recipe), workspace.dataset_of(fixed), fixed
     if found := computed("fix", "Trying the fix", advisor.try_fix, *arguments):
         with st.container(horizontal=True):
             for title, evaluation in (("As it is", found.before), ("With the fix", found.after)):
@@ -115,6 +116,7 @@ def worth(found: Worth, metric: str, name: str) -> None:
     charts.table(table, "Each one's gain, its interval, and the scores with and without it")
     remark(
         "The folds are the same with and without, and the intervals allow for their overlap. "
-        "Without a step, the default steps finish what it would have done.",
+        "Without a step, the default steps finish what it would have done. "
+        "Both scores take the threshold and the parameters as given.",
         *found.comparison.notes,
     )

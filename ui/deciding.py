@@ -5,7 +5,7 @@ from typing import Any
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import METRICS
-from core.evaluation.thresholds import CUT_METRICS, Tradeoff
+from core.evaluation.tradeoff import CUT_METRICS, Tradeoff
 from core.recipe.rule import Goal, Rule
 from core.table.table import digest_of
 from ui.state import session

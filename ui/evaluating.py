@@ -5,10 +5,11 @@ from functools import partial
 import streamlit as st
 
 from core.evaluation.engine import with_model
-from core.evaluation.evaluate import Evaluation, at_threshold, evaluate, evaluation_digest
+from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, scored_part, shown, with_choices
 from core.evaluation.metrics import METRICS, Metric, chosen_metric, metrics_for
 from core.evaluation.runs import recorded
 from core.evaluation.timing import SAMPLE_ROWS, slowness
+from core.phrases import joined
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from core.workspace import Workspace
@@ -25,22 +26,53 @@ def fitted_part(dataset: Dataset, recipe: Recipe) -> Recipe:
     return with_model(recipe.bare(), dataset).with_threshold(None)
 
 
-def evaluated(dataset: Dataset, recipe: Recipe, outdated: bool = False) -> Evaluation | None:
-    """Starts the cross-validation or offers to. Only with `outdated` may it return an earlier recipe's."""
+def evaluated(dataset: Dataset, recipe: Recipe, outdated: bool = False, asked: bool = False) -> Evaluation | None:
+    """Starts the cross-validation or, on a large table unless it is `asked` for, offers to.
+
+    Only with `outdated` may it return an earlier recipe's.
+    """
     plain, small = fitted_part(dataset, recipe), is_small(dataset)
     warn_if_slow(dataset, plain)
     # Beside the fits of a large table the importances cost little, and asking for them later would fit again.
-    work, unasked = partial(evaluate, explain=not small), small and recipe.cv.scheme not in _MANY_FITS
+    work, unasked = partial(evaluate, explain=not small), (small or asked) and recipe.cv.scheme not in _MANY_FITS
     found = computed("evaluate", "Cross-validation", work, dataset, plain, unasked=unasked, outdated=outdated)
     if found is None or found.digest != evaluation_digest(dataset, plain):
         return found
-    return _thresholded(found, dataset, recipe)
+    return _with_choices(found, dataset, recipe)
+
+
+def score_the_adopted(dataset: Dataset) -> None:
+    """For the sidebar. It takes a small part of the time that trying the candidates took."""
+    workspace = need_table()
+    if not latest(workspace)[1]:
+        evaluated(dataset, workspace.recipe, asked=True)
+
+
+def sidebar_score(workspace: Workspace) -> None:
+    """Only the present recipe's score stands as the score."""
+    evaluation, present = latest(workspace)
+    if evaluation is None:
+        st.caption("No score yet.")
+        return
+    with st.container(border=True, gap=None):
+        if not present:
+            st.metric("Cross-validated score", "–")
+            st.markdown(":orange-badge[:material/history: Outdated] :gray[Evaluate again]")
+            return
+        metric = headline(workspace.recipe, evaluation.metrics)
+        st.metric(f"{METRICS[metric].label}, cross-validated", evaluation.summary(metric))
+        st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric).mean)}]")
+        if evaluation.choices:
+            st.caption(f"Allows for the choice of {joined(evaluation.choices)}.")
 
 
 def explained(dataset: Dataset, recipe: Recipe) -> Evaluation | None:
     """The recipe's evaluation with its importances, if one has been made."""
-    wanted = evaluation_digest(dataset, recipe)
-    return next((each for each in _known() if each.digest == wanted and each.shuffled), None)
+    wanted = [evaluation_digest(dataset, recipe)]
+    if recipe.threshold is None:  # shuffled rows are scored at the threshold, but a search leaves them alone
+        wanted.append(evaluation_digest(dataset, recipe.bare()))
+    found = next((each for each in _known() if each.digest in wanted and each.shuffled), None)
+    return found and _with_choices(found, dataset, recipe)
 
 
 def _known() -> list[Evaluation]:
@@ -51,8 +83,10 @@ def _known() -> list[Evaluation]:
     )
 
 
-def _thresholded(found: Evaluation, dataset: Dataset, recipe: Recipe) -> Evaluation:
-    return view(at_threshold, found, dataset, recipe.bare()) if recipe.threshold is not None else found
+def _with_choices(found: Evaluation, dataset: Dataset, recipe: Recipe) -> Evaluation:
+    if found.digest == evaluation_digest(dataset, recipe):
+        return found
+    return view(with_choices, found, dataset, scored_part(recipe))
 
 
 def latest(workspace: Workspace) -> tuple[Evaluation | None, bool]:
@@ -60,7 +94,7 @@ def latest(workspace: Workspace) -> tuple[Evaluation | None, bool]:
     now, dataset, recipe = session(), workspace.dataset, workspace.recipe
     for found in _known() if dataset.target else []:
         if found.digest == evaluation_digest(dataset, fitted_part(dataset, recipe)):
-            found = _thresholded(found, dataset, recipe)
+            found = _with_choices(found, dataset, recipe)
         if found.digest == evaluation_digest(dataset, recipe):
             now.runs = recorded(now.runs, found, recipe)
             return found, True

@@ -7,8 +7,10 @@ from core.figures import paths as figures
 from core.models.penalised import Loss
 from core.phrases import figure
 from core.pipeline.dataset import Dataset
+from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
 from ui import charts
+from ui.evaluating import score_the_adopted
 from ui.jobs import computed, is_small
 from ui.model import validation_form
 from ui.state import edit
@@ -43,15 +45,12 @@ def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
             if len(path.outputs) > 1
             else 0
         )
-        model = path.model(chosen)
-        label = (
-            "This is the recipe's model"
-            if recipe.model == model
-            else f"Make {figure(path.alphas[chosen])} the recipe's model"
-        )
-        button(
-            label, type="primary", disabled=recipe.model == model, on_click=edit, args=(lambda r: r.but(model=model),)
-        )
+        adopted = path.adopted_by(recipe, dataset.needing_target(), metric, chosen)
+        done = adopted.model == recipe.model
+        label = "This is the recipe's model" if done else f"Make {figure(path.alphas[chosen])} the recipe's model"
+        button(label, type="primary", disabled=done, on_click=edit, args=(carried_over(recipe, adopted),))
+    if done:
+        score_the_adopted(dataset)
 
     left, right = st.columns(2, gap="medium")
     with left:

@@ -14,7 +14,7 @@ from core.evaluation.settings import tunables
 from core.evaluation.thresholds import threshold_sentence
 from core.figures import class_curves
 from core.figures import evaluation as figures
-from core.phrases import counted, quoted
+from core.phrases import counted, joined, quoted
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from core.tuning.axis_text import parsed, written
@@ -78,6 +78,9 @@ def confusion(evaluation: Evaluation) -> None:
     predictions, target = chosen_predictions(evaluation), evaluation.target
     shares = switch("Show", {False: "Counts", True: "Shares of each class"}, "confusion", label_visibility="collapsed")
     charts.show(figures.confusion_matrix(predictions, target, shares), "confusion-matrix")
+    if evaluation.choices and predictions is evaluation.out_of_fold():
+        chosen = joined(evaluation.choices)
+        remark(f"These rows chose {chosen}, so these counts are optimistic. The Scores tab allows for that.")
     score_table(Scoring(predictions, target).class_table(), "Precision, recall and F1 by class, and their averages")
 
 

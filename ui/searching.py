@@ -15,9 +15,10 @@ from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
 from core.table.table import digest_of
 from core.tuning.nested import nested_with_others
-from core.tuning.results import OPTIMISTIC, Searched
+from core.tuning.results import ALLOWING, Searched
 from core.tuning.search import estimate, planned, search
 from ui import charts
+from ui.evaluating import score_the_adopted
 from ui.jobs import computed, progress_of
 from ui.results import score_table
 from ui.state import edit, need_table, session, view
@@ -37,8 +38,8 @@ def searched() -> Searched | None:
 
 def adopted(dataset: Dataset, recipe: Recipe) -> Searched | None:
     """The latest search, if the recipe is its winner."""
-    found, recipe = searched(), recipe.with_threshold(None)
-    is_winner = found and adopting(recipe, found.best.recipe).with_threshold(None) == recipe
+    found = searched()
+    is_winner = found and adopting(recipe, found.best.recipe) == recipe
     return found if found and is_winner and _is_for(found, dataset, recipe) else None
 
 
@@ -52,7 +53,7 @@ def _is_for(found: Searched, dataset: Dataset, recipe: Recipe) -> bool:
 
 
 def _digest(dataset: Dataset, recipe: Recipe) -> str:
-    return dataset.digest + digest_of(recipe.bare().digest())
+    return dataset.digest + digest_of(recipe.bare().with_threshold(None).digest())
 
 
 def search_panel(dataset: Dataset, recipe: Recipe) -> None:
@@ -88,13 +89,15 @@ def _best_so_far() -> None:
 def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
     best, present = found.best, _is_for(found, dataset, recipe)
     with st.container(border=True):
-        say(found.sentence())
+        say(found.sentence(recipe))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             done = adopting(recipe, best.recipe) == recipe
             action = "The winner is in the recipe" if done else "Adopt the winner"
-            adopt = (carried_over(need_table().recipe, adopting(recipe, best.recipe)),)
+            adopt = (carried_over(need_table().recipe, found.adopted_by(recipe, dataset.needing_target())),)
             button(action, type="primary", disabled=done or not present, on_click=edit, args=adopt)
-            st.caption(OPTIMISTIC if present else "Outdated: the recipe has changed since. Search again, or undo.")
+            st.caption(ALLOWING if present else "Outdated: the recipe has changed since. Search again, or undo.")
+    if done and present:
+        score_the_adopted(dataset)
     warn(*filter(None, [found.edge_warning()]))
     failures, paths = found.failures(), list(found.plan.dials)
     offered = ["Trials", *["Heat map"] * (len(paths) > 1), "Parallel coordinates", "Best so far", "Other metrics"]

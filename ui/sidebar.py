@@ -6,8 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from core.evaluation.evaluate import shown
-from core.evaluation.metrics import METRICS
 from core.models.catalog import MODELS, chosen_model, model_settings
 from core.phrases import listed
 from core.recipe.edits import Bookmark
@@ -15,7 +13,7 @@ from core.recipe.recipe import Place, Step
 from core.steps.catalog import STEPS, summary
 from core.workspace import Workspace
 from ui.acts import carry_out
-from ui.evaluating import headline, latest
+from ui.evaluating import sidebar_score
 from ui.forms import step_form
 from ui.roles import ROLES
 from ui.state import edit, session
@@ -31,7 +29,7 @@ def sidebar(workspace: Workspace) -> Any:
     aim = f"Target {code(target.name)} ({target.task})" if target else "No target yet"
     kept = f", {workspace.prepared.rows:,} rows kept" * (workspace.prepared.rows < table.rows)
     st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns{kept}]  \n{aim}")
-    _score(workspace)
+    sidebar_score(workspace)
     badge = st.container()
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -62,18 +60,6 @@ def sidebar(workspace: Workspace) -> Any:
     if session().choices.get(_EDITED):
         _edit_dialog()
     return badge
-
-
-def _score(workspace: Workspace) -> None:
-    evaluation, present = latest(workspace)
-    if evaluation is None:
-        st.caption("No score yet.")
-        return
-    metric = headline(workspace.recipe, evaluation.metrics)
-    with st.container(border=True, gap=None):
-        st.metric(f"{METRICS[metric].label}, cross-validated", evaluation.summary(metric))
-        outdated = "" if present else " :orange-badge[:material/history: Outdated]"
-        st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric).mean)}]{outdated}")
 
 
 def _step(workspace: Workspace, place: Place) -> None:

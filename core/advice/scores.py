@@ -1,14 +1,13 @@
 """Scores that say less than they seem to."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from core.advice.finding import Finding, figures
 from core.evaluation.evaluate import Evaluation, shown
-from core.evaluation.metrics import METRICS
+from core.evaluation.metrics import METRICS, Spread
 from core.evaluation.predictions import usual_threshold
 from core.evaluation.significance import corrected_gap
 from core.models.catalog import MODELS
@@ -56,7 +55,7 @@ def skews_probabilities(recipe: Recipe) -> bool:
 
 def no_signal(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     name = _threshold_free(evaluation)
-    ours, theirs = evaluation.cv(name), evaluation.baseline(name)
+    ours, theirs = evaluation.estimate(name), evaluation.baseline(name)
     gap = corrected_gap(ours, theirs, name, 1 / max(len(evaluation.folds) - 1, 1))
     if np.isnan(gap.mean) or gap.mean > 0.15 or (gap.mean > 0.02 and not gap.p > 0.05):
         return
@@ -73,14 +72,16 @@ def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     name = "balanced_accuracy" if evaluation.target.classes else "r2"
     if evaluation.own is None:
         return
-    own = evaluation.own
+    outcomes = [evaluation.own, *evaluation.folds]
     if evaluation.threshold is not None:  # how the model was fitted does not depend on where it cuts
-        usual = usual_threshold(own.predictions.probabilities)
-        own, *folds = (each.cut_at(usual, evaluation.target) for each in (own, *evaluation.folds))
-        evaluation = replace(evaluation, own=own, folds=tuple(folds))
-    trained, held_out = own.scores[name], evaluation.cv(name)
-    if not trained - held_out.mean > max(WIDE_GAP, 2 * held_out.std / np.sqrt(len(held_out.folds))):
+        usual = usual_threshold(evaluation.own.predictions.probabilities)
+        outcomes = [each.cut_at(usual, evaluation.target) for each in outcomes]
+    folds = Spread(tuple(each.scores[name] for each in outcomes[1:]))
+    if not (gap := outcomes[0].scores[name] - folds.mean) > max(WIDE_GAP, 2 * folds.std / np.sqrt(len(folds.folds))):
         return
+    # The figures quoted are those of the table of scores, so under a threshold they are of a metric that ignores it.
+    name = name if evaluation.threshold is None else _threshold_free(evaluation)
+    trained, held_out = evaluation.own.scores[name], evaluation.estimate(name)
     message = (
         f"{METRICS[name].label} is {shown(trained)} on rows that the model was fitted on, and {shown(held_out.mean)} "
         "on others. The second figure is honest, and a simpler model may raise it."
@@ -89,7 +90,7 @@ def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     simpler = Model(kind="ridge") if model.kind == "linear" else restrained
     evidence = figures(METRICS[name].label, {"Training rows": trained, "Held-out rows": held_out.mean})
     remedy = "Restrain the model" if simpler != model else None
-    yield Finding("overfit", (), message, evidence, remedy, {"model": simpler}, min(trained - held_out.mean, 1))
+    yield Finding("overfit", (), message, evidence, remedy, {"model": simpler}, min(gap, 1))
 
 
 def _threshold_free(evaluation: Evaluation) -> str:

@@ -8,7 +8,6 @@ from core.advice.advisor import advise
 from core.advice.finding import Finding
 from core.delivery.report import report
 from core.delivery.verify import Probe, verify
-from core.evaluation.comparison import adopting
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.metrics import chosen_metric
 from core.export.bundle import Bundle, Contents, build_bundle, final_fit
@@ -17,7 +16,7 @@ from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
 from core.script.train import train_script
 from core.storage.applying import stamped
-from core.tuning.results import OPTIMISTIC, Searched
+from core.tuning.results import Searched
 from core.tuning.search import search
 
 
@@ -46,14 +45,12 @@ def deliver(
         chosen_metric(recipe.metric, dataset.target)
     if recipe.search and searched is None:
         searched, start = search(dataset, recipe, part_of(progress, 0, 0.6, "Searching: ")), 0.6
-        recipe = adopting(recipe, searched.best.recipe)
+        recipe = searched.adopted_by(recipe, dataset.needing_target())
     fitted = cache(partial(final_fit, dataset, recipe, contents))
     if dataset.target is None:
         evaluation = None
     elif not (evaluation and evaluation.shuffled and evaluation.digest == evaluation_digest(dataset, recipe)):
         evaluation = evaluate(dataset, recipe, part_of(progress, start, 0.75), explain=True, meanwhile=fitted)
-    if evaluation and searched:
-        evaluation = replace(evaluation, notes=tuple(dict.fromkeys([*evaluation.notes, OPTIMISTIC])))
     progress(0.8, "Fitting the pickle")
     bundle = build_bundle(dataset, recipe, evaluation, progress, contents, fitted())
     assert bundle.fitted is not None

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from core.evaluation.choosing import search_optimism
 from core.evaluation.engine import Tried, all_tried, with_model
 from core.evaluation.evaluate import baseline_scores, shown
 from core.evaluation.metrics import METRICS, Scores, Spread
@@ -28,10 +29,28 @@ class Comparison:
     baseline: tuple[Scores, ...]
     ratio: float
     notes: tuple[str, ...]
+    data: str = ""
+    """The dataset's digest."""
+    tuned: tuple[str, ...] = ()
+    """Those that are a search's winner, and whose scores are lessened by `optimism`."""
+    optimism: Scores | None = None
+
+    def has_tried(self, dataset: Dataset, recipe: Recipe) -> bool:
+        return self.data == dataset.digest and any(each.recipe == recipe for each in self.tried.values())
+
+    def allowing_for_search(self, dataset: Dataset, recipe: Recipe) -> "Comparison":
+        """Or the recipe's tuned model would have an edge over the others."""
+        if (optimism := search_optimism(dataset, recipe)) is None or recipe.tuned is None:
+            return self
+        kind = recipe.tuned.kind
+        tuned = tuple(name for name, each in self.tried.items() if each.recipe.model and each.recipe.model.kind == kind)
+        note = f"The scores of {MODELS[kind].label} allow for the choice of its parameters."
+        return replace(self, tuned=tuned, optimism=optimism, notes=(*self.notes, note)) if tuned else self
 
     def spreads(self, metric: str) -> dict[str, Spread]:
         """The best first."""
         found = {name: each.cv(metric) for name, each in self.tried.items()}
+        found |= {name: found[name].less((self.optimism or {}).get(metric, 0)) for name in self.tuned}
         found[BASELINE] = Spread(tuple(fold[metric] for fold in self.baseline))
         return dict(sorted(found.items(), key=lambda each: -METRICS[metric].merit(each[1].mean)))
 
@@ -83,7 +102,7 @@ def compare(dataset: Dataset, recipes: Mapping[str, Recipe], progress: Progress 
     tried = dict(zip(recipes, all_tried(dataset, list(recipes.values()), folds, progress), strict=True))
     notes += [f"{name} failed. {each.error}" for name, each in tried.items() if each.error]
     baseline = tuple(baseline_scores(dataset.needing_target(), *fold) for fold in folds)
-    return Comparison(tried, baseline, overlap(folds), tuple(notes))
+    return Comparison(tried, baseline, overlap(folds), tuple(notes), dataset.digest)
 
 
 def with_each_model(dataset: Dataset, recipe: Recipe, kinds: Sequence[str]) -> dict[str, Recipe]:
@@ -128,5 +147,7 @@ def compare_remedies(dataset: Dataset, recipe: Recipe, progress: Progress = sile
 
 
 def adopting(recipe: Recipe, other: Recipe) -> Recipe:
-    """With the steps and the model of a recipe that was tried."""
-    return recipe.but(steps=other.steps, model=other.model)
+    """With the steps and the model of a recipe that was tried. The threshold stays while its scale does."""
+    old, new = recipe.model, other.model
+    alike = old and new and (old.kind, old.calibration) == (new.kind, new.calibration)
+    return recipe.but(steps=other.steps, model=new).with_threshold(recipe.threshold if alike else None)

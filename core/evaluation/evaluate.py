@@ -9,10 +9,12 @@ import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
+from core.evaluation.choosing import cut_fairly, search_optimism
 from core.evaluation.engine import Attempt, Request, attempts, noting_warnings, pool_for, with_model
 from core.evaluation.importance import Shuffled, columns_to_shuffle
 from core.evaluation.metrics import METRICS, Metric, Scores, Spread, metrics_for, score
 from core.evaluation.predictions import Predictions, predict
+from core.phrases import joined
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import Fitter, checked_model
 from core.pipeline.schemes import described, in_effect
@@ -64,13 +66,30 @@ class Evaluation:
     threshold: float | None = None
     shuffled: tuple[Shuffled, ...] = field(default=(), repr=False)
     """What permutation importance comes from, if it was asked for."""
+    fair_predictions: Predictions | None = field(default=None, repr=False)
+    fair_scores: tuple[Scores, ...] = field(default=(), repr=False)
+    """If a rule chose the threshold: the rows, and each fold's scores, as cut by the other folds' choice."""
+    optimism: Scores | None = None
+    """If a search picked the model: by how much that flatters each metric."""
 
     @property
     def metrics(self) -> list[Metric]:
         return metrics_for(self.target)
 
+    @property
+    def choices(self) -> list[str]:
+        """What was chosen on these folds."""
+        made = {"the parameters": self.optimism is not None, "the threshold": bool(self.fair_scores)}
+        return [name for name, chosen in made.items() if chosen]
+
     def cv(self, metric: str) -> Spread:
+        """As scikit-learn would give it for this pipeline, whatever was chosen on these folds."""
         return Spread(tuple(fold.scores[metric] for fold in self.folds))
+
+    def estimate(self, metric: str) -> Spread:
+        """The score to show: `cv`, allowing for the choices."""
+        scores = self.fair_scores or [fold.scores for fold in self.folds]
+        return Spread(tuple(each[metric] for each in scores)).less((self.optimism or {}).get(metric, 0))
 
     def baseline(self, metric: str) -> Spread:
         return Spread(tuple(fold.baseline[metric] for fold in self.folds))
@@ -81,31 +100,35 @@ class Evaluation:
 
     @cached_property
     def _out_of_fold(self) -> Predictions:
-        pooled = Predictions.pooled([fold.predictions for fold in self.folds])
-        return pooled.taking(~pd.Series(pooled.rows).duplicated().to_numpy())
+        return Predictions.pooled([fold.predictions for fold in self.folds]).each_once()
 
     def summary(self, metric: str) -> str:
-        cv = self.cv(metric)
+        cv = self.estimate(metric)
         return shown(cv.mean) + f" ± {shown(cv.std)}" * (len(self.folds) > 1)
 
     def verdict(self, metric: str) -> str:
-        ours, theirs = self.cv(metric), self.baseline(metric)
+        ours, theirs = self.estimate(metric), self.baseline(metric)
         if np.isnan(ours.mean):
             return f"{METRICS[metric].label} has no value here. It needs both classes, or a model with probabilities."
         gain = (theirs.mean - ours.mean) if METRICS[metric].lower_is_better else (ours.mean - theirs.mean)
         how = "is clearly better than" if gain > 2 * ours.std else "is within noise of" if gain > 0 else "does not beat"
         how = "is better than" if gain > 0 and len(self.folds) == 1 else how
         guess = "the mean" if self.target.task == "regression" else "the commonest class"
+        over, plain = self.scheme or f"{len(self.folds)} folds", shown(self.cv(metric).mean)
+        if plain != shown(ours.mean):
+            over += f", allowing for the choice of {joined(self.choices)} ({plain} without)"
         return (
-            f"{METRICS[metric].label} is {self.summary(metric)} over {self.scheme or f'{len(self.folds)} folds'}. "
+            f"{METRICS[metric].label} is {self.summary(metric)} over {over}. "
             f"That {how} always predicting {guess}, which gives {shown(theirs.mean)}."
         )
 
     def table(self, with_test: bool) -> pd.DataFrame:
         rows = []
         for metric in (each for each in self.metrics if not (each.average and self.target.positive is not None)):
-            cv = self.cv(metric.name)
+            cv = self.estimate(metric.name)
             row = {"Metric": metric.label, "Cross-validation": cv.mean, "± spread": cv.std}
+            if self.choices:
+                row["As chosen (optimistic)"] = self.cv(metric.name).mean
             row["Baseline"] = self.baseline(metric.name).mean
             if with_test and self.test:
                 row |= {"Test": self.test.scores[metric.name], "Test baseline": self.test.baseline[metric.name]}
@@ -125,6 +148,8 @@ class Evaluation:
         return {
             "task": self.target.task,
             "positive": None if self.target.positive is None else self.target.classes[self.target.positive],
+            "estimate": {name: spread(self.estimate(name)) for name in names},
+            "allows_for": self.choices,
             "cv": {name: spread(self.cv(name)) for name in names},
             "test": {name: known(self.test.scores[name]) for name in names} if self.test else {},
             "baseline": {
@@ -142,8 +167,14 @@ def shown(value: float) -> str:
     return "–" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
 
 
+def scored_part(recipe: Recipe) -> Recipe:
+    """What the scores depend on: the fits, and the records of what was chosen on their folds."""
+    rule = None if recipe.threshold is None else recipe.threshold_rule
+    return recipe.bare().but(threshold_rule=rule, tuned=recipe.tuned)
+
+
 def evaluation_digest(dataset: Dataset, recipe: Recipe) -> str:
-    return digest_of(dataset.digest, (with_model(recipe, dataset) if dataset.target else recipe).bare().digest())
+    return digest_of(dataset.digest, scored_part(with_model(recipe, dataset) if dataset.target else recipe).digest())
 
 
 def evaluate(
@@ -177,32 +208,35 @@ def evaluate(
         tuple(by_fold),
         _outcome(target, held_out[-1]) if len(dataset.test) else None,
         tuple(dict.fromkeys(notes)),
-        evaluation_digest(dataset, recipe.with_threshold(None)),
+        evaluation_digest(dataset, recipe.bare().with_threshold(None)),
         described(recipe.cv, dataset.structure, len(folds)),
         _outcome(target, (folds[0][0], done[0].own)),
         shuffled=tuple(each.shuffled for each in done if each.shuffled),
     )
-    return at_threshold(found, dataset, recipe)
+    return with_choices(found, dataset, recipe)
 
 
-def at_threshold(evaluation: Evaluation, dataset: Dataset, recipe: Recipe) -> Evaluation:
-    """From an evaluation of the recipe without its threshold, that of the recipe. It fits nothing."""
+def with_choices(evaluation: Evaluation, dataset: Dataset, recipe: Recipe) -> Evaluation:
+    """From an evaluation of the fits alone, that of the recipe with its threshold and its search. It fits nothing."""
+    found = replace(evaluation, digest=evaluation_digest(dataset, recipe), optimism=search_optimism(dataset, recipe))
     if (threshold := recipe.threshold) is None:
-        return evaluation
-    target = evaluation.target
-    note = (
-        f"If the threshold of {threshold:g} was chosen on these folds, their scores are optimistic, "
-        "and the test rows give the fair ones."
-    )
-    return replace(
-        evaluation,
-        folds=tuple(fold.cut_at(threshold, target) for fold in evaluation.folds),
-        test=evaluation.test and evaluation.test.cut_at(threshold, target),
-        own=evaluation.own and evaluation.own.cut_at(threshold, target),
-        notes=(*evaluation.notes, note),
-        digest=evaluation_digest(dataset, recipe),
+        return found
+    target, rule = found.target, recipe.threshold_rule
+    found = replace(
+        found,
+        folds=tuple(fold.cut_at(threshold, target) for fold in found.folds),
+        test=found.test and found.test.cut_at(threshold, target),
+        own=found.own and found.own.cut_at(threshold, target),
         threshold=threshold,
     )
+    if rule and (folds := cut_fairly([fold.predictions for fold in found.folds], dataset, threshold, rule)):
+        scores = tuple(score(fold, target) for fold in folds)
+        return replace(found, fair_predictions=Predictions.pooled(folds).each_once(), fair_scores=scores)
+    note = (
+        f"If the threshold of {threshold:g} was set with an eye on these folds, their scores are optimistic, "
+        "and the test rows give the fair ones."
+    )
+    return replace(found, notes=(*found.notes, note))
 
 
 def fit_and_predict(

@@ -1,13 +1,19 @@
 """A penalty path, and how each penalty does out of fold, with all preprocessing fitted in each fold."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 from scipy.stats import rankdata
 
 from core.errors import FoldwiseError
+from core.evaluation.choosing import lead, leads, picked_by_the_others, record_of
 from core.evaluation.evaluate import noting_warnings
+from core.evaluation.metrics import Scores, score
+from core.evaluation.predictions import Predictions
+from core.evaluation.tradeoff import parts_of
 from core.models.penalised import KIND_FOR, Loss, fit_path, outputs, penalties
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import finished, fit_steps
@@ -17,6 +23,9 @@ from core.recipe.recipe import Model, Recipe
 
 LABELS = {"error": "Error rate", "auc": "ROC AUC", "mse": "Mean squared error"}
 MOST_SCORES = 100_000_000
+_CUTS = {"squares": 0.5, "logistic": 0}
+_Fold = tuple[np.ndarray, np.ndarray]
+"""Held-out rows, and their scores for each penalty and output."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +37,10 @@ class Curve:
     best: int
     conservative: int
     """The strongest penalty within one standard error of the best."""
+    estimate: float
+    """The best score, allowing for its having been picked."""
+    optimism: Scores
+    """That allowance, for each of the recipe's metrics."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +62,14 @@ class PenaltyPath:
         return Model(
             kind=KIND_FOR[self.loss], params={"alpha": float(self.alphas[position]), "l1_ratio": self.l1_ratio}
         )
+
+    def adopted_by(self, recipe: Recipe, target: Target, metric: str, position: int) -> Recipe:
+        """A model of this kind keeps its threshold and its other options."""
+        model, curve = self.model(position), self.curves[metric]
+        if recipe.model and recipe.model.kind == model.kind:
+            model = recipe.model.but(params=model.params)
+        tuned = record_of(target, model, model.params, curve.optimism) if position == curve.best else recipe.tuned
+        return recipe.but(model=model, tuned=tuned)
 
     def entry_order(self, output: int = 0) -> pd.DataFrame:
         """The columns as they first get a coefficient, while the penalty falls. Ties go by position."""
@@ -74,7 +95,7 @@ def penalty_path(
         raise FoldwiseError(
             "The path keeps 100 predictions for each row and class, and these are too many. Filter the rows."
         )
-    notes, Y = list(dataset.notes), outputs(target.y, classes, target.positive or 0)
+    notes = list(dataset.notes)
     folds, model = dataset.folds(recipe.cv, notes), Model(kind=KIND_FOR[loss])
     with noting_warnings(notes):
         progress(0, "All training rows")
@@ -88,9 +109,12 @@ def penalty_path(
             own = outputs(np.asarray(flow.y), classes, target.positive or 0)
             fitted = fit_path(np.asarray(flow.X, float), own, loss, l1_ratio, alphas)
             scores.append(fitted.scores(np.asarray(flow.transform(dataset, check), float)))
-    actual, cut = [Y[check] for _, check in folds], 0.5 if loss == "squares" else 0
-    curves = {metric: _curve(metric, actual, scores, cut) for metric in (("auc", "error") if classes else ("mse",))}
-    rows = np.concatenate([check for _, check in folds])
+    held_out = judges = [(check, each) for (_, check), each in zip(folds, scores, strict=True)]
+    rows, pooled = (np.concatenate(each) for each in zip(*held_out, strict=True))
+    if len(folds) == 1 or recipe.cv.scheme == "leave_one_out":
+        judges = [(rows[part], pooled[part]) for part in parts_of(rows, dataset.structure.groups)]
+    metrics = ("auc", "error") if classes else ("mse",)
+    curves = {metric: _curve(metric, target, loss, held_out, judges) for metric in metrics}
     return PenaltyPath(
         loss,
         l1_ratio,
@@ -100,7 +124,7 @@ def penalty_path(
         path.standardised,
         curves,
         rows,
-        np.concatenate(scores),
+        pooled,
         tuple(notes),
     )
 
@@ -109,12 +133,35 @@ def _names(target: Target) -> tuple[str, ...]:
     return (target.names[target.positive],) if target.positive is not None else target.names or (target.name,)
 
 
-def _curve(metric: str, actual: list[np.ndarray], scores: list[np.ndarray], cut: float) -> Curve:
-    pooled = _measure(metric, np.concatenate(actual), np.concatenate(scores), cut)
-    by_fold = pd.DataFrame([_measure(metric, *fold, cut) for fold in zip(actual, scores, strict=True)])
-    error, loss = by_fold.sem().fillna(0).to_numpy(), np.nan_to_num(-pooled if metric == "auc" else pooled)
-    best = int(loss.argmin())
-    return Curve(pooled, error, best, int((loss <= loss[best] + error[best]).argmax()))
+def _curve(metric: str, target: Target, loss: Loss, folds: list[_Fold], judges: list[_Fold]) -> Curve:
+    """`judges` are the folds, or parts that stand in for them."""
+
+    def measure(rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
+        return _measure(metric, outputs(target.y[rows], len(target.classes), target.positive or 0), scores, _CUTS[loss])
+
+    def scored(positions: Iterable[int]) -> list[Scores]:
+        taken = ((rows, scores[:, at]) for (rows, scores), at in zip(judges, positions, strict=True))
+        return [score(_predictions(target, loss, *each), target) for each in taken]
+
+    sign, pooled = 1 if metric == "auc" else -1, measure(*(np.concatenate(each) for each in zip(*folds, strict=True)))
+    error, merit = pd.DataFrame([measure(*fold) for fold in folds]).sem().fillna(0).to_numpy(), sign * pooled
+    best = int(np.nan_to_num(merit).argmax())
+    conservative = int((merit >= merit[best] - error[best]).argmax())
+    judged = np.column_stack([measure(*fold) for fold in judges])
+    picks = picked_by_the_others(sign * judged)
+    estimate = pooled[best] - lead(judged[best], judged[picks, np.arange(len(picks))], sign)
+    return Curve(pooled, error, best, conservative, estimate, leads(scored([best] * len(picks)), scored(picks)))
+
+
+def _predictions(target: Target, loss: Loss, rows: np.ndarray, scores: np.ndarray) -> Predictions:
+    """As the model with one penalty would give them."""
+    if not target.classes:
+        return Predictions(rows, target.y[rows], scores[:, 0])
+    if target.positive is not None:
+        scores = (scores - _CUTS[loss]) * ([-1, 1] if target.positive else [1, -1])
+    if loss == "logistic":
+        scores = expit(scores) / expit(scores).sum(axis=1, keepdims=True)
+    return Predictions(rows, target.y[rows], scores.argmax(axis=1), scores, loss == "logistic")
 
 
 def _measure(metric: str, Y: np.ndarray, scores: np.ndarray, cut: float) -> np.ndarray:

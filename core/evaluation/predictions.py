@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from core.evaluation.ranking import Ranking
 from core.pipeline.target import Target
@@ -30,6 +31,10 @@ class Predictions:
             np.concatenate(scores) if scores else None,
             all(part.probabilities for part in parts),
         )
+
+    def each_once(self) -> "Predictions":
+        """Of a row that is there several times, the first."""
+        return self.taking(~pd.Series(self.rows).duplicated().to_numpy())
 
     def taking(self, which: np.ndarray | slice) -> "Predictions":
         scores = None if self.scores is None else self.scores[which]

@@ -42,7 +42,7 @@ def recorded(runs: Sequence[Run], evaluation: Evaluation, recipe: Recipe) -> lis
         evaluation.digest,
         recipe,
         named,
-        {metric.name: evaluation.cv(metric.name) for metric in evaluation.metrics},
+        {metric.name: evaluation.estimate(metric.name) for metric in evaluation.metrics},
         {name: draw(pooled, target) for name, draw in curves.items()},
     )
     return [*runs, run][-MOST_RUNS:]

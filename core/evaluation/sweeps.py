@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import FoldwiseError
+from core.evaluation.choosing import lead, picked_by_the_others
 from core.evaluation.engine import Tried, all_tried
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS, Scores, Spread
@@ -128,4 +129,8 @@ def validation_sentence(sweep: Sweep, metric: str) -> str:
         sweep.numeric and best in (0, len(validation) - 1)
     )
     where = f"with {sweep.label} at {sweep.values[best]}"
-    return f"The best validation score is {shown(validation[best].mean)}, {where}.{edge} {_fit_at(sweep, metric, best)}"
+    folds, sign, plain = np.array([each.folds for each in validation]), METRICS[metric].sign, validation[best].mean
+    fair = plain - lead(folds[best], folds[picked_by_the_others(sign * folds), np.arange(folds.shape[1])], sign)
+    if shown(fair) != shown(plain):
+        where += f", or {shown(fair)} allowing for its having been picked"
+    return f"The best validation score is {shown(plain)}, {where}.{edge} {_fit_at(sweep, metric, best)}"

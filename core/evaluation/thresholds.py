@@ -1,145 +1,88 @@
-"""Choosing where to cut the score, from out-of-fold predictions alone."""
+"""What a threshold gives, from an evaluation's out-of-fold predictions."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import get_args
-
-import numpy as np
+from contextlib import suppress
+from typing import NamedTuple
 
 from core.errors import FoldwiseError
+from core.evaluation.choosing import cut_fairly
 from core.evaluation.evaluate import Evaluation, shown
 from core.evaluation.metrics import METRICS
-from core.evaluation.predictions import Predictions, usual_threshold
+from core.evaluation.predictions import Predictions
 from core.evaluation.ranking import Ranking
+from core.evaluation.tradeoff import Tradeoff
 from core.phrases import figure, percent
-from core.pipeline.target import Target
-from core.recipe.rule import CutMetric, Rule
-
-CUT_METRICS: tuple[CutMetric, ...] = get_args(CutMetric)
+from core.pipeline.dataset import Dataset
+from core.recipe.rule import Rule
 
 
-@dataclass(frozen=True)
-class Tradeoff:
-    """The confusion matrix at every cut, from the one that takes no row to the one that takes all."""
+class Decided(NamedTuple):
+    """Some rows, cut at one place or each fold at its own."""
 
-    ranking: Ranking
-    probabilities: bool
-    share: float | None = None
-    """Of positive rows in deployment. The counts are then those expected among as many rows as there are here."""
+    tradeoff: Tradeoff
+    position: int
 
     @classmethod
-    def of(cls, predictions: Predictions, target: Target, share: float | None = None) -> "Tradeoff":
-        if target.positive is None:
-            raise FoldwiseError("A threshold needs a target of two classes.")
-        if not (ranking := predictions.ranking(target.positive)).has_both:
-            raise FoldwiseError("The held-out rows are all of one class, so no threshold can be judged.")
-        return cls(ranking, predictions.probabilities, share)
+    def at(cls, tradeoff: Tradeoff, threshold: float) -> "Decided":
+        return cls(tradeoff, tradeoff.position(threshold))
 
-    @property
-    def rows(self) -> int:
-        return int(self.ranking.taken[-1])
+    @classmethod
+    def as_predicted(cls, predictions: Predictions, positive: int, share: float | None) -> "Decided":
+        flagged = (predictions.predicted == positive).astype(float)
+        return cls.at(Tradeoff(Ranking.of(predictions.actual == positive, flagged), True, share), 0.5)
 
-    @property
-    def usual(self) -> float:
-        return usual_threshold(self.probabilities)
+    def metric(self, name: str) -> float:
+        return float(self.tradeoff.metric(name)[self.position])
 
-    @property
-    def span(self) -> tuple[float, float, float]:
-        """The ends and the step of a slider over the scores."""
-        low, high = (0, 1) if self.probabilities else (np.floor(self.thresholds[-1]), np.ceil(self.thresholds[0]))
-        return float(min(low, 0)), float(max(high, 1e-3)), 0.001
-
-    @cached_property
-    def thresholds(self) -> np.ndarray:
-        """Halfway between neighbouring scores, so that rounding moves no row across."""
-        scores = self.ranking.scores[1:]
-        ends = (1.0, 0.0) if self.probabilities else (scores[0] + 1e-3, scores[-1] - 1e-3)
-        between = np.maximum((scores[:-1] + scores[1:]) / 2, np.nextafter(scores[1:], np.inf))
-        return np.concatenate([ends[:1], between, ends[1:]])
-
-    @cached_property
-    def counts(self) -> tuple[np.ndarray, ...]:
-        """True positives, false positives, false negatives, true negatives."""
-        tp, fp = self.ranking.hits.astype(float), self.ranking.false_alarms.astype(float)
-        if self.share is not None:
-            tp, fp = tp * self.share * self.rows / tp[-1], fp * (1 - self.share) * self.rows / fp[-1]
-        return tp, fp, tp[-1] - tp, fp[-1] - fp
-
-    def position(self, threshold: float) -> int:
-        return len(self.ranking.scores) - int(np.searchsorted(self.ranking.scores[::-1], threshold)) - 1
-
-    def matrix(self, threshold: float) -> tuple[float, ...]:
-        return tuple(float(each[self.position(threshold)]) for each in self.counts)
-
-    def costs(self, rule: Rule) -> np.ndarray:
-        return rule.false_positive * self.counts[1] + rule.false_negative * self.counts[2]
-
-    def metric(self, name: str) -> np.ndarray:
-        tp, fp, fn, tn = self.counts
-        formulas = {
-            "recall": lambda: tp / (tp + fn),
-            "precision": lambda: tp / (tp + fp),
-            "f1": lambda: 2 * tp / (2 * tp + fp + fn),
-            "accuracy": lambda: (tp + tn) / self.rows,
-            "balanced_accuracy": lambda: (tp / (tp + fn) + tn / (tn + fp)) / 2,
-            "mcc": lambda: (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)),
-        }
-        with np.errstate(all="ignore"):
-            return np.nan_to_num(formulas[name]())
-
-    def chosen(self, rule: Rule) -> float:
-        """Of equally good thresholds, the highest."""
-        recall, precision = self.metric("recall"), self.metric("precision")
-        # No probability lies above 1, so rows that score 1 are taken at any threshold.
-        possible = self.thresholds > np.append(self.ranking.scores[1:], -np.inf)
-        allowed, merit = {
-            "cost": lambda: (True, -self.costs(rule)),
-            "metric": lambda: (True, self.metric(rule.metric)),
-            "recall": lambda: (recall >= rule.least - 1e-12, precision),
-            "precision": lambda: (precision >= rule.least - 1e-12, recall),
-            "capacity": lambda: (
-                (taken := self.counts[0] + self.counts[1]) <= rule.top * self.rows / (rule.among or self.rows) + 1e-9,
-                taken,
-            ),
-        }[rule.goal]()
-        if not (allowed := allowed & possible).any():
-            if rule.goal == "capacity":
-                raise FoldwiseError("More rows than that share the highest score. Allow more, or choose another model.")
-            raise FoldwiseError(
-                f"No threshold gives a {rule.goal} of {percent(rule.least)}; the most is "
-                f"{percent(self.metric(rule.goal).max())}. Ask for less."
-            )
-        return self._rounded(int(np.where(allowed, merit, -np.inf).argmax()))
-
-    def _rounded(self, position: int) -> float:
-        """With as few digits as keep every row on its side."""
-        exact = float(self.thresholds[position])
-        return next((cut for digits in range(3, 16) if self.position(cut := round(exact, digits)) == position), exact)
+    def cost(self, rule: Rule) -> float:
+        """For a row."""
+        return float(self.tradeoff.costs(rule)[self.position] / self.tradeoff.rows)
 
 
 def out_of_fold_tradeoff(evaluation: Evaluation, share: float | None = None) -> Tradeoff:
     return Tradeoff.of(evaluation.out_of_fold(), evaluation.target, share)
 
 
+def fairly_decided(evaluation: Evaluation, dataset: Dataset, threshold: float, rule: Rule) -> Decided:
+    """What the rule that chose this threshold gives on rows that had no say in it."""
+    folds = cut_fairly([fold.predictions for fold in evaluation.folds], dataset, threshold, rule)
+    return Decided.as_predicted(Predictions.pooled(folds).each_once(), evaluation.target.positive or 0, rule.share)
+
+
 def threshold_sentence(evaluation: Evaluation, rule: Rule | None) -> str | None:
     """What the threshold is for and what it gains, since the headline metric may well be worse for it."""
     if (threshold := evaluation.threshold) is None:
         return None
-    cuts, found = f"The model cuts at {threshold:g}", evaluation.out_of_fold()
-    if rule is None or not (ranking := found.ranking(evaluation.target.positive or 0)).has_both:
+    cuts = f"The model cuts at {threshold:g}"
+    found, positive = evaluation.out_of_fold(), evaluation.target.positive or 0
+    if rule is None or not (ranking := found.ranking(positive)).has_both:
         return f"{cuts}, and the scores are for that threshold."
     tradeoff = Tradeoff(ranking, found.probabilities, rule.share)
     name = {"metric": rule.metric, "capacity": "precision"}.get(rule.goal, rule.goal)
     what = "The cost a row" if rule.goal == "cost" else METRICS[name].label
-    values = tradeoff.costs(rule) / tradeoff.rows if rule.goal == "cost" else tradeoff.metric(name)
     aim = {
         "cost": f"costs of {figure(rule.false_positive)} a false alarm and {figure(rule.false_negative)} a miss",
         "metric": f"the highest {what}",
         "capacity": f"acting on the top {rule.top:,} of {rule.among or tradeoff.rows:,} rows",
     }.get(rule.goal, f"a {rule.goal} of {percent(rule.least)}")
     aim += f", with {percent(rule.share)} of rows positive" if rule.share else ""
-    here, usual = (shown(values[tradeoff.position(cut)]) for cut in (threshold, tradeoff.usual))
+
+    chosen = None
+    with suppress(FoldwiseError):
+        chosen = tradeoff.chosen(rule)
+    if threshold == chosen:
+        origin = f"set for {aim}."
+    else:
+        choice = "no threshold will do" if chosen is None else f"the rule would choose {chosen:g}"
+        origin = f"set by hand or before a change: for {aim}, {choice}."
+
+    def value(decided: Decided) -> str:
+        return shown(decided.cost(rule) if rule.goal == "cost" else decided.metric(name))
+
+    here = f"{value(Decided.at(tradeoff, threshold))} out of fold"
+    if fair := evaluation.fair_predictions:
+        here = f"{value(Decided.as_predicted(fair, positive, rule.share))} allowing for that choice"
+    usual = value(Decided.at(tradeoff, tradeoff.usual))
     return (
-        f"{cuts}, set for {aim}. {what} is {here} out of fold, against {usual} at the usual {tradeoff.usual:g}. "
+        f"{cuts}, {origin} {what} is {here}, against {usual} at the usual {tradeoff.usual:g}. "
         "Other scores may be the lower for it."
     )

@@ -27,7 +27,7 @@ _MOST_CLASSES_DRAWN = 60
 
 
 def fold_scores(evaluation: Evaluation, metric: str) -> Chart:
-    spreads = {"This recipe": evaluation.cv(metric), "Baseline": evaluation.baseline(metric)}
+    spreads = {"This recipe": evaluation.estimate(metric), "Baseline": evaluation.baseline(metric)}
     numbers = pd.DataFrame({"fold": range(1, len(evaluation.folds) + 1)} | {k: s.folds for k, s in spreads.items()})
     return Chart(folds_in_rows(spreads, metric, (BLUE, GREY)), evaluation.verdict(metric), numbers)
 

@@ -69,9 +69,11 @@ def score_curve(path: PenaltyPath, metric: str) -> Chart:
     ):
         marker = {"color": colour, "size": 12, "symbol": symbol}
         drawn.add_scatter(x=[x[at]], y=[curve.pooled[at]], mode="markers", marker=marker, name=name)
+    plain, fair = shown(curve.pooled[curve.best]), shown(curve.estimate)
+    allowing = "" if fair == plain else f", allowing for its having been picked ({plain} without)"
     sentence = (
-        f"The best {LABELS[metric]} is {shown(curve.pooled[curve.best])}, at {figure(x[curve.best])}. That is "
-        f"optimistic, as these rows also picked it. The conservative choice, {figure(x[curve.conservative])}, is "
+        f"The best {LABELS[metric]} is {fair}, at {figure(x[curve.best])}{allowing}. "
+        f"The conservative choice, {figure(x[curve.conservative])}, is "
         f"within one standard error and gives {shown(curve.pooled[curve.conservative])}."
     )
     numbers = pd.DataFrame({"penalty": x, LABELS[metric]: curve.pooled, "standard error": curve.error})

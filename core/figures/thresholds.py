@@ -5,7 +5,8 @@ import pandas as pd
 
 from core.evaluation.curves import Confusion
 from core.evaluation.metrics import METRICS
-from core.evaluation.thresholds import Tradeoff
+from core.evaluation.thresholds import Decided
+from core.evaluation.tradeoff import Tradeoff
 from core.explore.thinning import MOST_POINTS
 from core.figures.evaluation import confusion_chart
 from core.figures.style import BLUE, GUIDE, ORANGE, PALETTE, Chart, blank, small
@@ -53,20 +54,14 @@ def against_threshold(tradeoff: Tradeoff, rule: Rule, threshold: float) -> Chart
     )
 
 
-def outcomes(tradeoffs: dict[str, Tradeoff], rule: Rule, threshold: float) -> pd.DataFrame:
-    """For each set of rows, what the threshold gives."""
-    rows = []
-    for name, each in tradeoffs.items():
-        at, costs = each.position(threshold), each.costs(rule) / each.rows
-        scores = {
-            METRICS[metric].label: each.metric(metric)[at] for metric in ("precision", "recall", "f1", "accuracy")
+def outcomes(decided: dict[str, tuple[Decided, Tradeoff]], rule: Rule) -> pd.DataFrame:
+    """For each way to judge the threshold, what it gives, and what the usual one costs on those rows."""
+    return pd.DataFrame(
+        {
+            "Rows": name,
+            **{METRICS[metric].label: each.metric(metric) for metric in ("precision", "recall", "f1", "accuracy")},
+            "Cost a row": each.cost(rule),
+            f"Cost at {rows.usual:g}": Decided.at(rows, rows.usual).cost(rule),
         }
-        rows.append(
-            {
-                "Rows": name,
-                **scores,
-                "Cost a row": costs[at],
-                f"Cost at {each.usual:g}": costs[each.position(each.usual)],
-            }
-        )
-    return pd.DataFrame(rows)
+        for name, (each, rows) in decided.items()
+    )

@@ -1,12 +1,16 @@
 """The split, the folds and the scores as source: scikit-learn's own calls where they give the same rows."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 from sklearn import metrics
 from sklearn import model_selection as ms
 
+from core.evaluation.choosing import search_optimism
+from core.evaluation.tradeoff import cut_by_the_others
 from core.phrases import natural_order
 from core.pipeline import schemes, splits
 from core.pipeline.dataset import Dataset, group_codes, moments
@@ -126,10 +130,10 @@ def score_lines(dataset: Dataset, recipe: Recipe, model: Model, write: Writer) -
             name: write.call(getattr(metrics, f"{name}_score"), *pair, **of_class)
             for name in ("precision", "recall", "f1")
         }
-        scores["roc_auc"] = write.call(metrics.roc_auc_score, pair[0], Code("found['score']"))
-        answers += ", 'score': model." + (
-            "predict_proba(X)[:, 1]" if gives_probabilities(model) else "decision_function(X)"
-        )
+        scores["roc_auc"] = write.call(metrics.roc_auc_score, Code("found['positive']"), Code("found['score']"))
+        decision = "model.decision_function(X)" if target.positive else "-model.decision_function(X)"
+        ranked = f"model.predict_proba(X)[:, {target.positive}]" if gives_probabilities(model) else decision
+        answers += f", 'row': judged_on, 'positive': y == {write(of_class['pos_label'])}, 'score': {ranked}"
     elif target.classes:
         scores["f1_macro"] = write.call(metrics.f1_score, *pair, average="macro")
     definitions = f'''
@@ -144,9 +148,36 @@ def scores(found):
     return pd.Series({write(scores)})
 '''
     lines = ["answers = [held_out(X, y, train[a], train[b]) for a, b in folds]"]
-    lines.append(
-        f"cv = pd.DataFrame({'[scores(pd.concat(answers))]' if scheme == 'leave_one_out' else 'map(scores, answers)'})"
-    )
-    test = ", 'test': scores(held_out(X, y, train, test))" * bool(len(dataset.test))
-    lines.append(f"print(pd.DataFrame({{'cv mean': cv.mean(), 'cv std': cv.std(ddof=0){test}}}).to_string())")
-    return definitions, lines
+    if scheme == "leave_one_out":
+        lines.append("answers = [pd.concat(answers)]")
+    lines.append("cv = pd.DataFrame(map(scores, answers))")
+    columns = "'cv mean': cv.mean(), 'cv std': cv.std(ddof=0)"
+    if len(dataset.test):
+        columns += ", 'test': scores(held_out(X, y, train, test))"
+    if allowing := _estimate_lines(dataset, recipe, model, list(scores), write):
+        columns += ", 'estimate': estimate"
+    return definitions, [*lines, *allowing, f"print(pd.DataFrame({{{columns}}}).to_string())"]
+
+
+def _estimate_lines(dataset: Dataset, recipe: Recipe, model: Model, names: list[str], write: Writer) -> list[str]:
+    """They define `estimate`, if anything was chosen on the folds."""
+    target, optimism = dataset.needing_target(), search_optimism(dataset, recipe)
+    lines, estimate = [], "cv.mean()"
+    if model.threshold is not None and recipe.threshold_rule and target.positive is not None:
+        groups = None if dataset.structure.groups is None else Code("groups")
+        arguments = Code("answers"), model.threshold, Code("rule"), gives_probabilities(model), groups
+        yes, no = (write(target.classes[each]) for each in (target.positive, 1 - target.positive))
+        lines += [
+            "# These folds chose the threshold, so each is cut where the others would have cut.",
+            f"rule = {write.call(SimpleNamespace, **asdict(recipe.threshold_rule))}",
+            f"for found, flagged in zip(answers, {write.call(cut_by_the_others, *arguments)}):",
+            f"    found['predicted'] = np.where(flagged, {yes}, {no})",
+        ]
+        estimate = "pd.DataFrame(map(scores, answers)).mean()"
+    if optimism is not None:
+        lines += [
+            "# A search picked the parameters on these folds. Its winner led the other folds' picks by so much.",
+            f"optimism = pd.Series({write({name: optimism.get(name, 0.0) for name in names})})",
+        ]
+        estimate += " - optimism"
+    return [*lines, f"estimate = {estimate}"] if lines else []

@@ -8,19 +8,23 @@ import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
+from core.evaluation.choosing import leads, picked_by_the_others, record_of
+from core.evaluation.comparison import adopting
 from core.evaluation.evaluate import shown
-from core.evaluation.metrics import METRICS, Spread
+from core.evaluation.metrics import METRICS, Scores, Spread
+from core.models.catalog import chosen_model
 from core.phrases import counted, figure, listed, quoted
 from core.pipeline.columns import all_unique
+from core.pipeline.target import Target
 from core.recipe.params import Number
 from core.recipe.recipe import Recipe
 from core.recipe.search import Range
 from core.tuning.space import Candidate
 from core.tuning.strategies import Plan, is_number
 
-OPTIMISTIC = (
-    "The winner's score is optimistic, because the same folds picked it. "
-    "Nested cross-validation and the test rows give fair ones."
+ALLOWING = (
+    "To allow for the choice, each fold judges the candidate that the other folds would pick. "
+    "Nested cross-validation and the test rows are stricter still."
 )
 
 
@@ -34,6 +38,14 @@ class Trial:
     scores: dict[str, Spread] = field(repr=False)
     seconds: float
     error: str | None
+    parts: tuple[Scores, ...] = field(default=(), repr=False)
+    """With a single fold, the scores on parts of it."""
+
+    def on(self, fold: int) -> Scores:
+        return self.parts[fold] if self.parts else {name: each.folds[fold] for name, each in self.scores.items()}
+
+    def by_fold(self, metric: str) -> tuple[float, ...]:
+        return tuple(part[metric] for part in self.parts) or self.scores[metric].folds
 
 
 @dataclass(frozen=True)
@@ -61,6 +73,25 @@ class Searched:
         return max(self.finalists, key=lambda trial: METRICS[metric].merit(trial.scores[metric].mean))
 
     @cached_property
+    def optimism(self) -> Scores:
+        """For each metric, how much better the winner does on each fold than the other folds' pick."""
+        best, finalists = self.best, self.finalists
+        picks = picked_by_the_others(METRICS[self.metric].sign * np.array([t.by_fold(self.metric) for t in finalists]))
+        fair = [finalists[pick].on(fold) for fold, pick in enumerate(picks)]
+        return leads([best.on(fold) for fold in range(len(picks))], fair)
+
+    @property
+    def estimate(self) -> float:
+        """The winner's score, allowing for its having been picked."""
+        return self.best.scores[self.metric].mean - self.optimism[self.metric]
+
+    def adopted_by(self, recipe: Recipe, target: Target) -> Recipe:
+        """With the winner, and the record by which its scores allow for the search."""
+        model = chosen_model(self.best.recipe.model, target.task)
+        searched = [path.removeprefix("model.") for path in self.best.params if path.startswith("model.")]
+        return adopting(recipe, self.best.recipe).but(tuned=record_of(target, model, searched, self.optimism))
+
+    @cached_property
     def labels(self) -> dict[str, str]:
         """What the pages call each path."""
         names = all_unique((dial.label for dial in self.plan.dials.values()), ("Trial", "Rows", "Seconds"))
@@ -79,12 +110,16 @@ class Searched:
     def described(self, params: Candidate) -> str:
         return ", ".join(f"{self.labels[path]} = {self.show(path, value)}" for path, value in params.items())
 
-    def sentence(self) -> str:
-        best = self.best
-        return (
-            f"Of {counted(len(self.trials), 'trial')}, the best {METRICS[self.metric].label} is "
-            f"{shown(best.scores[self.metric].mean)}, with {quoted(self.described(best.params), 300)}."
-        )
+    def sentence(self, recipe: Recipe | None = None) -> str:
+        """Beside the scores of a `recipe`, it says if those are at another threshold."""
+        best, label = self.best, METRICS[self.metric].label
+        found = f"Of {counted(len(self.trials), 'trial')}, the best {label} is {shown(self.estimate)}"
+        if (plain := shown(best.scores[self.metric].mean)) != shown(self.estimate):
+            found += f", allowing for its having been picked ({plain} without)"
+        found += f". The winner has {quoted(self.described(best.params), 300)}."
+        if recipe and recipe.threshold != (cut := best.recipe.threshold):
+            found += f" The search cut at {'the usual threshold' if cut is None else f'{cut:g}'}, unlike the recipe."
+        return found
 
     def table(self) -> pd.DataFrame:
         """The best first, and failures last."""
@@ -159,6 +194,7 @@ class Searched:
             "metric": self.metric,
             "best_params": self.best.params,
             "best_score": known(self.best),
+            "estimate": self.estimate if np.isfinite(self.estimate) else None,
             "trials": [{"params": t.params, "score": known(t), "rows": t.rows, "error": t.error} for t in trials],
-            "notes": list(filter(None, [OPTIMISTIC, self.edge_warning(), *self.notes])),
+            "notes": list(filter(None, [ALLOWING, self.edge_warning(), *self.notes])),
         }

@@ -3,12 +3,13 @@
 import time
 from collections.abc import Sequence
 from contextlib import closing, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from sklearn.utils import resample
 
 from core.errors import FoldwiseError
+from core.evaluation.choosing import scores_by_part
 from core.evaluation.engine import each_tried, pool_for
 from core.evaluation.metrics import METRICS, chosen_metric, metrics_for
 from core.evaluation.timing import Timing, timing
@@ -164,10 +165,12 @@ class _Judge:
 
         report(0, "")
         recipes = [recipe for recipe, _ in new.values()]
-        with closing(each_tried(self._pool, recipes, folds, report, self._batch)) as results:
+        with closing(each_tried(self._pool, recipes, folds, report, self._batch, keep=len(folds) == 1)) as results:
             for i, tried in results:
                 scores = {name: tried.cv(name) for name in names}
                 trial = Trial(first + i, new[keys[i]][1], tried.recipe, keys[i][1], scores, tried.seconds, tried.error)
+                if held_out := tried.attempts[0].predictions:
+                    trial = replace(trial, parts=tuple(scores_by_part(held_out, self._dataset)))
                 self.trials[keys[i]] = trial
                 publish(self._progress, trial)
         self._fits += len(new) * len(folds)

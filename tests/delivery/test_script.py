@@ -129,6 +129,8 @@ def assert_all_agree(table, rows, made, folder, monkeypatch):
     found, theirs = run_script(train_script(dataset, made), rows, folder, monkeypatch)
     for name, scores in found["cv"].items():
         assert list(scores) == pytest.approx(bundle.evaluation.cv(name).folds, rel=1e-5, abs=1e-6, nan_ok=True), name
+        estimate = found.get("estimate", found["cv"].mean())[name]
+        assert estimate == pytest.approx(bundle.evaluation.estimate(name).mean, rel=1e-5, abs=1e-6, nan_ok=True), name
     assert list(found["test"]) == list(dataset.test)
     ours = pipeline_of(bundle)
     for method in (name for name in ("predict", "predict_proba") if hasattr(ours, name)):

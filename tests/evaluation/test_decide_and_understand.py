@@ -13,12 +13,12 @@ from core.evaluation import curves, segments
 from core.evaluation.coefficients import coefficients
 from core.evaluation.comparison import compare_models, compare_remedies
 from core.evaluation.dependence import partial_dependence
-from core.evaluation.evaluate import at_threshold, evaluate
+from core.evaluation.evaluate import evaluate, with_choices
 from core.evaluation.importance import importances
 from core.evaluation.metrics import score
 from core.evaluation.predictions import Predictions
 from core.evaluation.ranking import auc_within
-from core.evaluation.thresholds import Tradeoff
+from core.evaluation.tradeoff import Tradeoff
 from core.figures import class_curves, thresholds
 from core.pipeline.check import some_rows
 from core.pipeline.target import Target
@@ -144,7 +144,7 @@ def test_a_precision_out_of_reach_is_refused():
 def test_the_threshold_holds_in_every_metric_and_in_the_pickle(model, positive):
     dataset, made = cancer(model=model, positive=positive, cv={"folds": 2})
     plain, bundle = evaluate(dataset, made.with_threshold(None)), bundle_of(example("breast_cancer"), made)
-    assert at_threshold(plain, dataset, made).to_data() == bundle.evaluation.to_data()
+    assert with_choices(plain, dataset, made).to_data() == bundle.evaluation.to_data()
     assert bundle.evaluation.cv("precision").mean < plain.cv("precision").mean
     assert "optimistic" in bundle.evaluation.notes[-1]
     pipeline, rows = pipeline_of(bundle), raw_example("breast_cancer")

@@ -33,7 +33,7 @@ def test_a_metric_a_tab_and_the_threshold_fit_nothing_and_a_restart_brings_it_al
     app.test.slider[0].set_value(0.001)
     app.settle().click("Use 0.001 as the threshold").click("Show the test scores")
     assert before < app.test.sidebar.metric[0].value
-    assert list(app.test.dataframe[0].value["Rows"]) == ["Out of fold (optimistic)", "Test (fair)"]
+    assert list(app.test.dataframe[0].value["Rows"]) == ["Out of fold, set by hand", "Test (fair)"]
 
     again = App(token=app.session.token).open("evaluate")
     assert again.session.workspace.history == app.session.workspace.history
@@ -52,13 +52,14 @@ def test_the_costs_stay_with_the_threshold_and_an_edit_that_reaches_it_says_so()
     assert app.widget("number_input", "A missed `M` costs").value == 20
     assert app.widget("button", f"{cut:g} is in the recipe").disabled
     cost = app.test.dataframe[0].value["Cost a row"][0]
-    sentence = f"set for costs of 1 a false alarm and 20 a miss. The cost a row is {cost:.3f} out of fold"
+    sentence = f"set for costs of 1 a false alarm and 20 a miss. The cost a row is {cost:.3f} allowing for"
     assert sentence in app.open("export").text
     assert sentence in app.session.tasks.result("export").bundle.files["report.html"].decode()
 
     assert "was chosen before this change" in app.open("evaluate").set("text_input", "C", "0.001").text
     assert app.open("decide").test.slider[0].value == cut
     assert any(each.label.endswith("the rule's choice") for each in app.test.button)
+    assert "set by hand or before a change" in app.open("evaluate").text
     assert "does not carry over" in app.open("evaluate").set("selectbox", "Model", "tree").text
     assert (app.recipe.threshold, app.recipe.threshold_rule.false_negative) == (None, 20)
 
