@@ -102,6 +102,7 @@ def _formula(param: Formula, bound: Bound, change: Changed, offer: Offer) -> Non
         st.markdown(
             'Write a column as `[name]` and a text as `"text"`. The operators are `+ - * / // % **`, '
             "`== != < <= > >=`, `and`, `or` and `not`. "
-            "What rests on a gap is a gap; `fill([x] > 0, false)` makes it false."
+            "A yes/no column is a condition, and beside dates a number is days. What rests on a gap is a gap, "
+            "which `fill([x] > 0, false)` makes false. In a filter, a comparison with a gap is false."
         )
         st.markdown("\n".join(f"- `{each.usage}` {each.help}" for each in FUNCTIONS.values()))

@@ -200,7 +200,8 @@ def _arithmetic(op: ast.operator, values: list[Value]) -> Value:
     adding = isinstance(op, ast.Add) and len(dates) == 1
     subtracting = isinstance(op, ast.Sub) and values[0].type == "date" and len(dates) <= 2
     if not (adding or subtracting):
-        return folded("number", _ARITHMETIC[type(op)], *(value.being("number") for value in values))
+        result = folded("number", _ARITHMETIC[type(op)], *(value.being("number") for value in values))
+        return settled(result) if isinstance(op, ast.Div | ast.FloorDiv | ast.Pow) else result
     days = [value.being("number") for value in values if value.type != "date"]
     if len(dates) == 2:
         span = days_between(dates[1], dates[0])

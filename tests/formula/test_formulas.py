@@ -71,6 +71,8 @@ CASES = {
     '[offer] != "0.95"': ["True", "False", GAP],
     '[day] < date("2024-12-31")': ["True", "False", GAP],
     "fill([a] / [b], 9) + is_missing([a] / [b])": [2, 10, 10],
+    "[a] / [b] < 1": ["False", GAP, GAP],
+    "max([a] / [b], 1) + 1 / [b] ** -1": [4, GAP, GAP],
     "[until] - [day] - 1": [6.25, GAP, GAP],
     "[until] - 1 - [day] - [b] + 1": [5.25, GAP, GAP],
     "1 + [day] + [b] / 4": [pd.Timestamp("2024-03-04 06:00"), pd.Timestamp("2025-01-01"), GAP],
