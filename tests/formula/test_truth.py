@@ -121,7 +121,7 @@ def test_the_app_the_pickle_and_the_script_agree(tmp_path, monkeypatch):
     table = [
         step("formula", name="high", expression="[Ozone] > 60"),
         step("formula", name="calm", expression='ifelse([sunny] and [Wind] < 10, "oui", "non")'),
-        step("formula", name="nights", expression="([end] - [start] - 1) * [calm]"),
+        step("formula", name="nights", expression="([end] - [start] - 1) * [calm] / ([Day] - 9)"),
         step("filter_by_formula", expression='([sunny] or not [Solar.R] < 30) and [start] + 7 < date("1973-10-01")'),
     ]
     roles = dict.fromkeys(["Ozone", "start", "end"], "ignore")
