@@ -56,7 +56,7 @@ def profile_column(column: pd.Series, kind: Kind) -> ColumnProfile:
         first, last = map(pd.Timestamp, values[[0, -1]].view(raw.dtype))
         return ColumnProfile(name, kind, missing, distinct, min=first, max=last, histogram=histogram)
     mean, median = float(values.mean()), float(values[[(len(values) - 1) // 2, len(values) // 2]].mean())
-    std = float(values.std(ddof=1)) if len(values) > 1 else None
+    std = (float(values.std(ddof=1)) if values[0] < values[-1] else 0.0) if len(values) > 1 else None
     return ColumnProfile(
         name, kind, missing, distinct, mean, std, median, float(values[0]), float(values[-1]), histogram
     )

@@ -20,6 +20,7 @@ from core.explore.outliers import bounds, find_outliers
 from core.explore.randomness import randomness
 from core.explore.row_rule import RowRule, filtered
 from core.explore.scatter import Pairs
+from core.table.profile import profile_column
 from tests.support import read
 
 seeds = pytest.mark.parametrize("seed", range(8))
@@ -237,3 +238,7 @@ def test_the_row_filter(penguins):
     rules = (RowRule("sex", ("male", "(missing)")), RowRule("body_mass_g", low=4000, high=5000))
     expected = penguins.frame.query("sex != 'female' and 4000 <= body_mass_g <= 5000")
     assert filtered(penguins, rules).frame.index.equals(expected.index)
+
+
+def test_a_constant_has_no_spread_at_all():
+    assert profile_column(pd.Series([0.1] * 301, name="rate"), "numeric").std == 0
