@@ -4,6 +4,7 @@ A column is read as its own cells prove, and otherwise as it was in training. On
 in training can show that the spelling has changed, and the rest of the file has a say only where training had none.
 """
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache, partial
@@ -62,11 +63,11 @@ def as_trained(cells: Cells, options: ReadOptions, trained: Mapping[str, Spellin
             if before:
                 style = agreed(now for then, now in proofs if then == before) or before
             elif spelling.kind == "datetime":
-                style = habits().date_order
+                style = habits().date_order or ("day" if re.match(r"\d+\.\d+\.", evidence.doubtful) else None)
             else:
                 style = habits().decimal or ("," if habits().semicolons and "," in evidence.doubtful else ".")
             if style:
-                why = "to match the training file" if style == before else "as the rest of the file suggests"
+                why = "to match the training file" if style == before else "as this file suggests"
                 draft.say(f"{quoted(evidence.doubtful)} was read with {_STYLES[style]}, {why}.", check=True)
         values = evidence.read(style)
         problems = _problems(draft, spelling, values, style is None and evidence.doubtful is not None)
@@ -113,7 +114,9 @@ def _of_dates(draft: Draft, trained: Spelling) -> _Evidence:
     if shown is None:
         return _Evidence(read)
     if not shown:
-        return _Evidence(read, doubtful=draft.texts[int(np.isnat(read(None)).argmax())].as_py())
+        either = np.where(read("day") == read("month"), read("day"), np.datetime64("NaT"))
+        doubtful = draft.texts[int(np.isnat(read(None)).argmax())].as_py()
+        return _Evidence(lambda order: read(order) if order else either, doubtful=doubtful)
     # In a tie the training file's order wins: 24-03-04 fits a year first as well as a day.
     orders = filter(None, [trained.date_order, *shown])
     return _Evidence(read, max(orders, key=lambda order: draft.counts[~np.isnat(read(order))].sum()))

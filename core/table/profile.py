@@ -68,7 +68,7 @@ def level_counts(column: pd.Series) -> np.ndarray:
 
 
 def iso(moment: pd.Timestamp) -> str:
-    return moment.date().isoformat() if moment == moment.normalize() else moment.isoformat()
+    return moment.isoformat().removesuffix("T00:00:00")
 
 
 def inspection(table: Table) -> dict[str, Any]:

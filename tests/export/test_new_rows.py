@@ -146,9 +146,10 @@ def test_dates_keep_the_trained_order_whatever_another_column_shows():
 
 
 def test_a_date_whose_order_nothing_shows_gets_no_answer():
-    found = scored(monthly("%Y-%m-%d"), "day,id\n03/04/2021,a\n2021-04-03,b\n").frame
-    assert list(found["prediction"]) == pytest.approx([nan, 4.5], nan_ok=True)
+    found = scored(monthly("%Y-%m-%d"), "day,id\n03/04/2021,a\n2021-04-03,b\n05/05/2021,c\n").frame
+    assert list(found["prediction"]) == pytest.approx([nan, 4.5, 5.5], nan_ok=True)
     assert "day or the month first" in found["problem"][0]
+    assert answers(monthly("%Y-%m-%d"), "day,id\n03.04.2021,a\n") == [4.5]
 
 
 def test_numbers_keep_the_trained_mark_whatever_another_column_shows():
@@ -300,7 +301,8 @@ def test_a_file_without_a_header_can_be_scored_again():
 def test_a_date_in_2999_is_exported_and_scored():
     days = [*(f"20{n:02}-03-04" for n in N[:10]), *["2999-12-31"] * 19, "1492-10-12"]
     rows = pd.DataFrame({"day": days, "y": [int(day[:4]) + 0.5 for day in days]})
-    deliver(*prepared(read(rows), target="y", task="regression", cv={"folds": 2}))
+    past_9999 = [step("formula", name="later", expression="[day] + 3000000")]
+    deliver(*prepared(read(rows), target="y", task="regression", table=past_9999, cv={"folds": 2}))
     bundle = bundle_of(read(rows), by_part("year"))
     assert answers(bundle, "day,id\n9999-12-31,a\n") == [9999.5]
     assert str(bundle.shipped.schema.columns["day"].typical.date()) in days
