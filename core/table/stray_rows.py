@@ -32,6 +32,16 @@ class _Stray(NamedTuple):
     label: tuple[str, str] | None = None
 
 
+class _Move(Fix):
+    """Puts one kind of row under `keep` or `drop`, and leaves the others where they are by then."""
+
+    def applied_to(self, options: ReadOptions) -> ReadOptions:
+        ((to, kind),) = self.changes.items()
+        lists = {key: [each for each in getattr(options, key) if each != kind] for key in ("drop", "keep")}
+        lists[to].append(kind)
+        return options.but(**lists)
+
+
 def without_strays(cells: Cells, options: ReadOptions, first: bool = True, last: bool = True) -> Cells:
     """Leaves out those that are proven and points out the rest, unless the options say otherwise.
 
@@ -43,15 +53,14 @@ def without_strays(cells: Cells, options: ReadOptions, first: bool = True, last:
     notes, texts, label = [], [], None
     for stray in _find(cells, first, last):
         them = "it" if len(stray.rows) == 1 else "them"
-        others = {key: tuple(kind for kind in getattr(options, key) if kind != stray.kind) for key in ("drop", "keep")}
         if stray.kind not in options.keep and (stray.proven or stray.kind in options.drop):
             keep[stray.rows] = False
             label = stray.label or label
             texts += [] if stray.label else [cell for row in stray.rows[:10] for cell in cells.row(row) if cell]
-            fix = Fix(f"Bring {them} back", others | {"keep": (*others["keep"], stray.kind)})
+            fix = _Move(f"Bring {them} back", {"keep": stray.kind})
             notes.append(Note(f"Left out {stray.what}.", check=stray.kind not in options.drop, fix=fix))
         else:
-            fix = Fix(f"Leave {them} out", others | {"drop": (*others["drop"], stray.kind)})
+            fix = _Move(f"Leave {them} out", {"drop": stray.kind})
             notes.append(Note(f"Kept as data, though it seems to be {stray.what}.", check=True, fix=fix))
     if not keep.all():
         origin = replace(cells.origin, stray_texts=tuple(dict.fromkeys(texts)), totals_label=label)

@@ -200,6 +200,12 @@ def test_a_row_that_may_be_data_is_pointed_out_and_one_click_drops_it(text):
     pd.testing.assert_frame_equal(dropped.frame, read(TEXT).frame)
 
 
+def test_two_quick_clicks_bring_back_both_rows():
+    text = STRAYS["units"] + "Total,111,29\n"
+    first, second = (note.fix for note in read(text).notes if note.text.startswith("Left out"))
+    assert read_table(Source("t.csv", text.encode()), second.applied_to(first.applied_to(recipe().read))).rows == 14
+
+
 def test_a_row_that_sums_the_others_by_chance_stays():
     assert read("id,x\na,1\nb,2\nc,3\nd,6\n").rows == 4
     assert read(pd.DataFrame({"size": 2 ** np.arange(20), "bytes": 8 * 2 ** np.arange(20)})).rows == 20
