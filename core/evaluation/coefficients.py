@@ -1,6 +1,7 @@
 """A linear model's coefficients, with intervals from statsmodels where those would be honest."""
 
 from dataclasses import dataclass
+from itertools import combinations
 
 import numpy as np
 import pandas as pd
@@ -24,7 +25,7 @@ MOST_COLUMNS = 500
 @dataclass(frozen=True)
 class Coefficients:
     tables: dict[str, pd.DataFrame]
-    """For the target, the positive class or each class: column, coefficient, and perhaps low, high and p."""
+    """For the target, the positive class, or each class or pair: column, coefficient, and perhaps low, high and p."""
     note: str
 
 
@@ -44,6 +45,8 @@ def coefficients(dataset: Dataset, recipe: Recipe, progress: Progress = silent) 
     sign = -1 if target.positive == 0 else 1
     if len(weights) > 1:
         names = [target.names[each] for each in fit.estimator.classes_]
+        if model.kind == "svm":  # it separates each pair of classes
+            names = [f"{one} against {other}" for one, other in combinations(names, 2)]
     else:
         names = [target.name if not target.classes else target.names[fit.estimator.classes_[-1] if sign > 0 else 0]]
     tables = {

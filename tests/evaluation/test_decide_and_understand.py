@@ -6,6 +6,7 @@ from scipy import stats
 from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 from sklearn.inspection import partial_dependence as their_dependence
+from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeRegressor
 
 from core.errors import FoldwiseError
@@ -230,6 +231,17 @@ def test_partial_dependence_equals_scikit_learns():
         tree, dataset.X(some_rows(dataset, 200)), ["x"], custom_values={"x": curve.index}, method="brute"
     )
     assert list(curve["y"]) == pytest.approx(theirs["average"][0])
+
+
+@pytest.mark.parametrize("classes", [3, 4])
+def test_a_linear_svm_has_coefficients_for_each_pair_of_classes(classes):
+    X = pd.DataFrame(np.random.default_rng(0).normal(size=(80, 2)).round(3), columns=["a", "b"])
+    y = pd.qcut(X["a"] + X["b"] / 2, classes, labels=list("pqrs")[:classes]).astype(str)
+    model = {"kind": "svm", "params": {"kernel": "linear"}}
+    found = coefficients(*prepared(read(X.assign(y=y)), target="y", model=model, split={"test_size": 0}))
+    pair = y.isin(["p", "r"])
+    theirs = SVC(kernel="linear").fit(X[pair], y[pair] == "p")
+    assert list(found.tables["p against r"]["coefficient"]) == pytest.approx(theirs.coef_[0], abs=1e-2)
 
 
 def test_intervals_are_statsmodels_and_are_withheld_where_they_would_mislead():
