@@ -29,7 +29,9 @@ def delivered(workspace: Workspace, contents: Contents) -> Delivery | None:
     """What is shipped is what was seen: the recipe's search goes along only once its winner has been adopted."""
     dataset, table = workspace.dataset, workspace.table
     searched = adopted(dataset, workspace.recipe) if dataset.target else None
-    recipe = workspace.recipe.but(search=searched.plan.search if searched else None)
+    # Run again at another threshold, the search could pick another winner.
+    repeatable = searched and searched.best.recipe.threshold == workspace.recipe.threshold
+    recipe = workspace.recipe.but(search=searched.plan.search if searched and repeatable else None)
     probe = workspace.views.get(("probe", table.digest), lambda: Probe.of(workspace.cells, table))
     # An evaluation that is already done saves its fits, but the bundle is the same with or without it.
     build = partial(deliver, evaluation=explained(dataset, recipe), searched=searched)

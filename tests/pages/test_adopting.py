@@ -24,6 +24,8 @@ def test_the_winner_stays_adopted_under_a_threshold_and_the_sidebar_follows():
     assert "Allows for the choice of the parameters and the threshold." in app.text
     assert app.open("tune").widget("button", "The winner is in the recipe").disabled
     assert in_sidebar(app.open("understand")) == afresh(app)
+    shipped = app.open("export").session.tasks.result("export").recipe
+    assert shipped == app.recipe.but(search=None)
     assert in_sidebar(app.open("scale").set("selectbox", "Method", "Robust")) == "–"
 
 
