@@ -4,8 +4,7 @@ import streamlit as st
 
 from core.advice.scores import skews_probabilities
 from core.evaluation.engine import with_model
-from core.evaluation.thresholds import Decided, fairly_decided, out_of_fold_tradeoff
-from core.evaluation.tradeoff import Tradeoff
+from core.evaluation.thresholds import fairly_decided, out_of_fold_tradeoff, outcomes
 from core.figures import thresholds as figures
 from core.recipe.edits import carried_over
 from ui import charts, results
@@ -45,17 +44,15 @@ elif evaluation := evaluated(dataset, recipe):
             if held is not None:
                 button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))
             st.caption("It then holds in this recipe's metrics and charts, and in the pickle.")
-        here, by_rule = (Decided.at(tradeoff, threshold), tradeoff), tradeoff.cuts_as_chosen(threshold, rule)
-        judged = {"Out of fold, set by hand": here}
-        if by_rule:
-            fair = view(fairly_decided, evaluation, dataset, threshold, rule), tradeoff
-            judged = {"Allowing for the choice": fair, "As chosen (optimistic)": here}
-        if evaluation.test and held == threshold and evaluation.digest in session().test_looks:
-            test = Tradeoff.of(evaluation.test.predictions, target, rule.share)
-            judged["Test (fair)"] = Decided.at(test, threshold), test
-        results.score_table(figures.outcomes(judged, rule), "What the threshold gives")
+        with_test = held == threshold and evaluation.digest in session().test_looks
+        by_rule = tradeoff.cuts_as_chosen(threshold, rule)
+        fair = view(fairly_decided, evaluation, dataset, threshold, rule) if by_rule else None
+        gives = outcomes(evaluation, tradeoff, threshold, rule, fair, with_test)
+        results.score_table(gives, "What the threshold gives")
         if by_rule:
             st.caption("To allow for the choice, each fold is cut where the rule would cut on the other folds.")
+        if evaluation.optimism:
+            st.caption("The first row's metrics allow for the search too. Its costs take the parameters as given.")
         charts.pair(
             figures.matrix(tradeoff, threshold, target),
             "decision",

@@ -3,16 +3,20 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+import pandas as pd
+
 from core.errors import FoldwiseError
 from core.evaluation.choosing import cut_fairly
 from core.evaluation.evaluate import Evaluation, shown
-from core.evaluation.metrics import METRICS
+from core.evaluation.metrics import METRICS, Scores
 from core.evaluation.predictions import Predictions
 from core.evaluation.ranking import Ranking
 from core.evaluation.tradeoff import Tradeoff
 from core.phrases import figure, percent
 from core.pipeline.dataset import Dataset
 from core.recipe.rule import Rule
+
+_BESIDE_THE_COST = ("precision", "recall", "f1", "accuracy")
 
 
 class Decided(NamedTuple):
@@ -30,8 +34,9 @@ class Decided(NamedTuple):
         flagged = (predictions.predicted == positive).astype(float)
         return cls.at(Tradeoff(Ranking.of(predictions.actual == positive, flagged), True, share), 0.5)
 
-    def metric(self, name: str) -> float:
-        return float(self.tradeoff.metric(name)[self.position])
+    def metric(self, name: str, optimism: Scores | None = None) -> float:
+        """Less a search's `optimism`."""
+        return float(self.tradeoff.metric(name)[self.position]) - (optimism or {}).get(name, 0)
 
     def cost(self, rule: Rule) -> float:
         """For a row."""
@@ -46,6 +51,27 @@ def fairly_decided(evaluation: Evaluation, dataset: Dataset, threshold: float, r
     """What the rule that chose this threshold gives on rows that had no say in it."""
     folds = cut_fairly([fold.predictions for fold in evaluation.folds], dataset, threshold, rule)
     return Decided.as_predicted(Predictions.pooled(folds).each_once(), evaluation.target.positive or 0, rule.share)
+
+
+def outcomes(
+    evaluation: Evaluation, pooled: Tradeoff, threshold: float, rule: Rule, fair: Decided | None, with_test: bool
+) -> pd.DataFrame:
+    """For each way to judge the threshold, what it gives, and what the usual one costs on those rows."""
+
+    def row(name: str, decided: Decided, among: Tradeoff, optimism: Scores | None = None) -> dict[str, object]:
+        scores = {METRICS[each].label: decided.metric(each, optimism) for each in _BESIDE_THE_COST}
+        usual = {f"Cost at {among.usual:g}": Decided.at(among, among.usual).cost(rule)}
+        return {"Rows": name, **scores, "Cost a row": decided.cost(rule), **usual}
+
+    here, optimism = Decided.at(pooled, threshold), evaluation.optimism
+    if fair:
+        rows = [row("Allowing for the choice", fair, pooled, optimism), row("As chosen (optimistic)", here, pooled)]
+    else:
+        rows = [row("Out of fold, set by hand", here, pooled, optimism)]
+    if with_test and evaluation.test:
+        test = Tradeoff.of(evaluation.test.predictions, evaluation.target, rule.share)
+        rows.append(row("Test (fair)", Decided.at(test, threshold), test))
+    return pd.DataFrame(rows)
 
 
 def threshold_sentence(evaluation: Evaluation, rule: Rule | None) -> str | None:
@@ -76,7 +102,7 @@ def threshold_sentence(evaluation: Evaluation, rule: Rule | None) -> str | None:
         origin = f"set by hand or before a change: for {aim}, {choice}."
 
     def value(decided: Decided) -> str:
-        return shown(decided.cost(rule) if rule.goal == "cost" else decided.metric(name))
+        return shown(decided.cost(rule) if rule.goal == "cost" else decided.metric(name, evaluation.optimism))
 
     here = f"{value(Decided.at(tradeoff, threshold))} out of fold"
     if fair := evaluation.fair_predictions:

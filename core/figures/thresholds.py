@@ -5,7 +5,6 @@ import pandas as pd
 
 from core.evaluation.curves import Confusion
 from core.evaluation.metrics import METRICS
-from core.evaluation.thresholds import Decided
 from core.evaluation.tradeoff import Tradeoff
 from core.explore.thinning import MOST_POINTS
 from core.figures.evaluation import confusion_chart
@@ -51,17 +50,4 @@ def against_threshold(tradeoff: Tradeoff, rule: Rule, threshold: float) -> Chart
     )
     return Chart(
         drawn, sentence, pd.DataFrame({"threshold": x[kept]} | {name: each[kept] for name, each in series.items()})
-    )
-
-
-def outcomes(decided: dict[str, tuple[Decided, Tradeoff]], rule: Rule) -> pd.DataFrame:
-    """For each way to judge the threshold, what it gives, and what the usual one costs on those rows."""
-    return pd.DataFrame(
-        {
-            "Rows": name,
-            **{METRICS[metric].label: each.metric(metric) for metric in ("precision", "recall", "f1", "accuracy")},
-            "Cost a row": each.cost(rule),
-            f"Cost at {rows.usual:g}": Decided.at(rows, rows.usual).cost(rule),
-        }
-        for name, (each, rows) in decided.items()
     )

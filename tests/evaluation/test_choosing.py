@@ -18,7 +18,7 @@ from core.evaluation.evaluate import evaluate, shown, with_choices
 from core.evaluation.paths import penalty_path
 from core.evaluation.settings import tunables
 from core.evaluation.sweeps import validation_curve, validation_sentence
-from core.evaluation.thresholds import fairly_decided, out_of_fold_tradeoff, threshold_sentence
+from core.evaluation.thresholds import fairly_decided, out_of_fold_tradeoff, outcomes, threshold_sentence
 from core.recipe.rule import Rule
 from core.tuning.search import search
 from foldwise.commands import fit
@@ -64,9 +64,8 @@ def test_each_fold_is_cut_where_the_others_would_cut():
         expected.append(accuracy_score(y[own], scores[own] >= cut))
     assert found.estimate("accuracy").folds == pytest.approx(expected)
     assert found.cv("accuracy").mean == pytest.approx(accuracy_score(y, scores >= made.threshold))
-    assert fairly_decided(found, dataset, made.threshold, ACCURACY).metric("accuracy") == pytest.approx(
-        np.mean(expected)
-    )
+    fair = fairly_decided(found, dataset, made.threshold, ACCURACY)
+    assert fair.metric("accuracy") == pytest.approx(np.mean(expected))
     assert f"Accuracy is {np.mean(expected):.3f} allowing" in threshold_sentence(found, ACCURACY)
 
 
@@ -125,6 +124,8 @@ def test_the_allowance_lasts_while_the_winner_and_the_rows_do(tmp_path, monkeypa
     made = found.adopted_by(made, dataset.target)
     bundle = assert_all_agree(dataset.table, noise(1), made, tmp_path, monkeypatch)
     assert bundle.evaluation.estimate("accuracy").mean == pytest.approx(found.estimate)
+    by_hand = outcomes(bundle.evaluation, out_of_fold_tradeoff(bundle.evaluation), 0.5001, ACCURACY, None, False)
+    assert by_hand["Accuracy"][0] == pytest.approx(found.estimate)
     assert "cut at the usual threshold" in found.sentence(made.with_threshold(0.3))
     compared = compare_models(dataset, made, ["knn", "tree"]).allowing_for_search(dataset, made)
     assert compared.spreads("accuracy")["k-nearest neighbours"].mean == pytest.approx(found.estimate)
