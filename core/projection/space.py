@@ -118,7 +118,7 @@ def remarks(flow: Flow, inputs: list[str]) -> list[str]:
         notes.append(
             f"The columns are not on one scale, so {quoted(spreads.idxmax())} outweighs the rest. Add a Scale step."
         )
-    if others := len(flow.sorts) - len(flow.named("numeric")):
+    if len(inputs) == len(flow.named("numeric")) and (others := len(flow.sorts) - len(inputs)):
         notes.append(f"Columns that are sparse or not yet numeric ({others:,}) are left out.")
     return notes
 
