@@ -28,10 +28,14 @@ with st.container():  # always there, so that a new step does not shift and redr
         st.success(
             "There are no gaps. If new rows have some, the pipeline fills them by default.", icon=":material/check:"
         )
-analyses = ["Where", "Together", "Is it random?"] if with_gaps else []
+# They stay when a step here drops the last gap, or the open tab would be lost.
+analyses = ["Where", "Together", "Is it random?"] if with_gaps or len(view(gaps_of, workspace.table).by_column) else []
 section = sections("missing:section", *analyses, "Fill or drop", "Compare imputers")
 
-if section == "Where":
+if section in analyses and not with_gaps:
+    st.caption("The file has gaps, but only in rows that the recipe leaves out.")
+
+elif section == "Where":
     left, right = st.columns(2, gap="medium")
     with left:
         st.subheader("By column")
