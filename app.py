@@ -3,9 +3,11 @@
 from typing import Any
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from ui.navigation import ICON, PAGES
 from ui.shell import run_page
+from ui.turns import in_turn
 
 
 def main() -> None:
@@ -17,4 +19,4 @@ def main() -> None:
 
 
 # With a folder named pages/, a cold deep link would skip a plain script; an App always runs main().
-app = st.App(main)
+app = st.App(main, middleware=[Middleware(in_turn)])
