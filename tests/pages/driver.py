@@ -15,12 +15,12 @@ BidiComponentManager.discover_and_register_components = lambda *given, **named: 
 
 
 class App:
-    def __init__(self, source=None, recipe=None, token=None):
+    def __init__(self, source=None, recipe=None, token=None, choices=()):
         self.test = AppTest.from_file(str(Path(__file__).with_name("entry.py")), default_timeout=120)
         if token:
             self.test.query_params["work"] = token
         if source is not None:
-            self.test.session_state["session"] = Session(Workspace(source, recipe))
+            self.test.session_state["session"] = Session(Workspace(source, recipe), choices=dict(choices))
         self.settle()
 
     @property

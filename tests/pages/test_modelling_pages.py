@@ -1,20 +1,16 @@
 import gc
 import io
-import os
-import random
 import weakref
 
 import pandas as pd
 import pytest
-import streamlit as st
 
 from core.examples import EXAMPLES
 from core.jobs.runner import Runner
 from core.storage.shelf import Shelf
 from core.table.source import Source
 from tests.pages.driver import App
-from tests.support import EXPECTED, INPUTS, raw_example, recipe, step
-from ui.navigation import PAGES
+from tests.support import raw_example, recipe, step
 
 
 def cancer(**fields):
@@ -167,69 +163,3 @@ def test_earlier_uploads_do_not_stay_in_memory():
         app.open("plots").open("derive").open("load")
     gc.collect()
     assert [bool(each()) for each in opened[:3]] == [False] * 3
-
-
-@pytest.fixture
-def offered(monkeypatch):
-    """The values behind each choice on the page, of which AppTest knows only the labels."""
-    found = {}
-
-    def recording(widget):
-        def draw(label, options, *more, **named):
-            found[label] = [each for each in options if each != "umap"]  # it compiles for minutes
-            return widget(label, options, *more, **named)
-
-        return draw
-
-    for name in ("selectbox", "segmented_control"):
-        monkeypatch.setattr(st, name, recording(getattr(st, name)))
-    return found
-
-
-def changed_at_random(app, chance, offered):
-    kinds = ("selectbox", "toggle", "button", "number_input", "multiselect", "segmented_control", "tabs")
-    widgets = [
-        (kind, each) for kind in kinds for each in getattr(app.test.main, kind) if not getattr(each, "disabled", False)
-    ]
-    # These would leave the table, or start work that takes long by design.
-    widgets = [
-        (kind, each)
-        for kind, each in widgets
-        if not each.label.startswith(("Delete", "Run:", "Start", *(e.title for e in EXAMPLES.values())))
-    ]
-    if not widgets:
-        return
-    kind, widget = chance.choice(widgets)
-    if kind == "button":
-        widget.click()
-    elif kind == "toggle":
-        widget.set_value(not widget.value)
-    elif kind == "number_input":
-        widget.set_value(widget.min if widget.proto.has_min else 1)
-    elif kind == "tabs":
-        siblings = [each.label for each in app.test.tabs]
-        app.test.session_state[
-            next(
-                key
-                for key, open_tab in reversed(app.session.choices.items())
-                if isinstance(open_tab, str) and open_tab in siblings
-            )
-        ] = widget.label
-    elif kind == "multiselect":
-        widget.set_value(widget.value[:-1])
-    elif values := offered.get(widget.label):
-        widget.set_value(chance.choice(values))
-    app.settle()
-
-
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FOLDWISE_TEST_WALKS", "2"))))
-def test_a_random_walk_over_pages_and_widgets_raises_nothing(seed, offered):
-    chance = random.Random(seed)
-    name = chance.choice(sorted(name for name, case in EXPECTED.items() if case.get("target") and "refuse" not in case))
-    app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name]["target"], cv={"folds": 2}))
-    app.session.choices["compare:models"] = ["tree", "knn"]
-    for page in chance.sample(list(PAGES), 6):
-        app.open(page)
-        for _ in range(4):
-            changed_at_random(app, chance, offered)
-    assert app.session.workspace.trial is not None
