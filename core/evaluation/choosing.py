@@ -62,6 +62,15 @@ def leads(winner: Sequence[Scores], picks: Sequence[Scores]) -> Scores:
     }
 
 
+def lessened(spread: Spread, metric: str, optimism: Scores | None) -> Spread:
+    """With the optimism taken off its mean. A share, such as recall, goes below 0 in no fold."""
+    amount = (optimism or {}).get(metric, 0)
+    if amount > 0 and metric not in ("r2", "mcc") and any(value < amount for value in spread.folds):
+        kept = 1 - amount / max(spread.mean, amount)
+        return Spread(tuple(value * kept for value in spread.folds))
+    return Spread(tuple(value - amount for value in spread.folds))
+
+
 def record_of(target: Target, winner: Model, searched: Iterable[str], optimism: Scores) -> Tuned:
     params = MODELS[winner.kind].resolve(winner.params)
     return Tuned(

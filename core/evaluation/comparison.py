@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.evaluation.choosing import search_optimism
+from core.evaluation.choosing import lessened, search_optimism
 from core.evaluation.engine import Tried, all_tried, with_model
 from core.evaluation.evaluate import baseline_scores, shown
 from core.evaluation.metrics import METRICS, Scores, Spread
@@ -50,7 +50,7 @@ class Comparison:
     def spreads(self, metric: str) -> dict[str, Spread]:
         """The best first."""
         found = {name: each.cv(metric) for name, each in self.tried.items()}
-        found |= {name: found[name].less((self.optimism or {}).get(metric, 0)) for name in self.tuned}
+        found |= {name: lessened(found[name], metric, self.optimism) for name in self.tuned}
         found[BASELINE] = Spread(tuple(fold[metric] for fold in self.baseline))
         return dict(sorted(found.items(), key=lambda each: -METRICS[metric].merit(each[1].mean)))
 

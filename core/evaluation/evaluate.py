@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
-from core.evaluation.choosing import cut_fairly, search_optimism
+from core.evaluation.choosing import cut_fairly, lessened, search_optimism
 from core.evaluation.engine import Attempt, Request, attempts, noting_warnings, pool_for, with_model
 from core.evaluation.importance import Shuffled, columns_to_shuffle
 from core.evaluation.metrics import METRICS, Metric, Scores, Spread, metrics_for, score
@@ -89,7 +89,7 @@ class Evaluation:
     def estimate(self, metric: str) -> Spread:
         """The score to show: `cv`, allowing for the choices."""
         scores = self.fair_scores or [fold.scores for fold in self.folds]
-        return Spread(tuple(each[metric] for each in scores)).less((self.optimism or {}).get(metric, 0))
+        return lessened(Spread(tuple(each[metric] for each in scores)), metric, self.optimism)
 
     def baseline(self, metric: str) -> Spread:
         return Spread(tuple(fold.baseline[metric] for fold in self.folds))

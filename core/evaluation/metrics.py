@@ -36,9 +36,6 @@ class Spread:
     def std(self) -> float:
         return float(np.std(self._known))
 
-    def less(self, amount: float) -> "Spread":
-        return Spread(tuple(value - amount for value in self.folds))
-
 
 @dataclass(frozen=True)
 class Metric:

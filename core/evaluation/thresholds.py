@@ -6,9 +6,9 @@ from typing import NamedTuple
 import pandas as pd
 
 from core.errors import FoldwiseError
-from core.evaluation.choosing import cut_fairly
+from core.evaluation.choosing import cut_fairly, lessened
 from core.evaluation.evaluate import Evaluation, shown
-from core.evaluation.metrics import METRICS, Scores
+from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.predictions import Predictions
 from core.evaluation.ranking import Ranking
 from core.evaluation.tradeoff import Tradeoff
@@ -36,7 +36,7 @@ class Decided(NamedTuple):
 
     def metric(self, name: str, optimism: Scores | None = None) -> float:
         """Less a search's `optimism`."""
-        return float(self.tradeoff.metric(name)[self.position]) - (optimism or {}).get(name, 0)
+        return lessened(Spread((self.tradeoff.metric(name)[self.position],)), name, optimism).mean
 
     def cost(self, rule: Rule) -> float:
         """For a row."""

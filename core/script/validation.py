@@ -179,5 +179,5 @@ def _estimate_lines(dataset: Dataset, recipe: Recipe, model: Model, names: list[
             "# A search picked the parameters on these folds. Its winner led the other folds' picks by so much.",
             f"optimism = pd.Series({write({name: optimism.get(name, 0.0) for name in names})})",
         ]
-        estimate += " - optimism"
+        estimate = f"({estimate} - optimism).clip(lower=0)" if target.classes else f"{estimate} - optimism"
     return [*lines, f"estimate = {estimate}"] if lines else []

@@ -127,6 +127,8 @@ def test_the_allowance_lasts_while_the_winner_and_the_rows_do(tmp_path, monkeypa
     by_hand = outcomes(bundle.evaluation, out_of_fold_tradeoff(bundle.evaluation), 0.5001, ACCURACY, None, False)
     assert by_hand["Accuracy"][0] == pytest.approx(found.estimate)
     assert "cut at the usual threshold" in found.sentence(made.with_threshold(0.3))
+    assert made.tuned.optimism["recall"] > 0
+    assert min(evaluate(dataset, made.with_threshold(1)).estimate("recall").folds) == 0
     compared = compare_models(dataset, made, ["knn", "tree"]).allowing_for_search(dataset, made)
     assert compared.spreads("accuracy")["k-nearest neighbours"].mean == pytest.approx(found.estimate)
     assert evaluate(dataset, made.but(steps=[{"kind": "scale"}])).choices == ["the parameters"]
