@@ -70,9 +70,9 @@ def score_curve(path: PenaltyPath, metric: str) -> Chart:
         marker = {"color": colour, "size": 12, "symbol": symbol}
         drawn.add_scatter(x=[x[at]], y=[curve.pooled[at]], mode="markers", marker=marker, name=name)
     plain, fair = shown(curve.pooled[curve.best]), shown(curve.estimate)
-    allowing = "" if fair == plain else f", allowing for its having been picked ({plain} without)"
+    allowing = "" if fair == plain else f", or {fair} allowing for its having been picked"
     sentence = (
-        f"The best {LABELS[metric]} is {fair}, at {figure(x[curve.best])}{allowing}. "
+        f"The best {LABELS[metric]} is {plain}, at {figure(x[curve.best])}{allowing}. "
         f"The conservative choice, {figure(x[curve.conservative])}, is "
         f"within one standard error and gives {shown(curve.pooled[curve.conservative])}."
     )

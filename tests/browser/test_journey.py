@@ -146,6 +146,7 @@ def test_sonar_from_upload_to_a_penalty_path_and_a_threshold_by_cost(server, vis
     user.tab("Penalty paths")
     user.sees_chart("enter first")
     user.sees("The best ROC AUC is 0.8")
+    user.sees("allowing for its having been picked")
     user.sees("In order of entry")
     user.click("the recipe's model")
     expect(user.sidebar).to_contain_text("Penalised least squares")
