@@ -86,7 +86,7 @@ def test_breast_cancer_validation_curve(cancer):
     found = sweeps.validation_curve(cancer, CANCER, tunable, [0.001, 0.01, 0.1, 1, 10, 100])
     means = [spread.mean for spread in found.validation("accuracy")]
     assert means == pytest.approx([0.886, 0.943, 0.976, 0.980, 0.972, 0.956], abs=0.003)
-    assert "at 1." in sweeps.validation_sentence(found, "accuracy")
+    assert "with C at 1," in sweeps.validation_sentence(found, "accuracy")
 
 
 def test_breast_cancer_test_metrics(cancer):
