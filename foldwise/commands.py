@@ -78,7 +78,7 @@ def fit(
         print(f"Note: {remark}")
     for finding in (each for each in done.findings if each.key not in recipe.dismissed):
         print(f"Finding ({finding.kind}): {finding.message}")
-    for line in filter(None, [done.searched and done.searched.sentence(), done.verified]):
+    for line in filter(None, [done.searched and done.searched.sentence(done.recipe), done.verified]):
         print(line)
     if bundle.evaluation:
         metric, test = chosen_metric(recipe.metric, bundle.evaluation.target), bundle.evaluation.test
