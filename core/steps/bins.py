@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import Binarizer, KBinsDiscretizer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import Binarizer, KBinsDiscretizer, StandardScaler
 
 from core.errors import FoldwiseError
 from core.parts import calling
@@ -21,7 +22,10 @@ def _build_bins(params: Params, fitting: Fitting) -> Any:
     bins = min(params["n_bins"], len(fitting.X))
     if params["encode"] == "onehot-dense":
         check_fits(fitting.setting.rows, bins * len(fitting.columns), "Use fewer bins, or codes.")
-    return KBinsDiscretizer(**params | {"n_bins": bins, "random_state": fitting.seed(params)})
+    binning = KBinsDiscretizer(**params | {"n_bins": bins, "random_state": fitting.seed(params)})
+    spans = fitting.X.max() - fitting.X.min()
+    # It would merge all bins that are under 1e-8 wide.
+    return make_pipeline(StandardScaler(with_mean=False), binning) if ((spans > 0) & (spans < 1e-5)).any() else binning
 
 
 def _bin_name(output: str, fitting: Fitting) -> str:
@@ -31,7 +35,8 @@ def _bin_name(output: str, fitting: Fitting) -> str:
 
 
 def _learned_bins(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    edges = [", ".join(map(figure, each[1:-1])) for each in fitted.bin_edges_]
+    units, fitted = (fitted[0].scale_, fitted[1]) if isinstance(fitted, Pipeline) else (1, fitted)
+    edges = [", ".join(map(figure, each[1:-1])) for each in fitted.bin_edges_ * units]
     return pd.DataFrame({"column": columns, "bins": fitted.n_bins_, "edges between them": edges})
 
 

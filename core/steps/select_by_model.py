@@ -12,6 +12,7 @@ from sklearn.multiclass import OneVsRestClassifier
 from core.errors import FoldwiseError
 from core.recipe.params import SEED, Choice, Number, Params
 from core.selection.sequential import by_model, by_neighbours, search
+from core.selection.standardising import well_sized
 from core.steps._base import Fitting, Transform
 from core.steps._selecting import (
     JUDGES,
@@ -48,7 +49,7 @@ def _l1(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, p
 def _forest(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, pd.DataFrame]:
     X, owner = design(params, fitting, groups)
     importances = np.bincount(
-        owner, forest(fitting, params, params["n_estimators"]).fit(X, fitting.y).feature_importances_
+        owner, forest(fitting, params, params["n_estimators"]).fit(well_sized(X), fitting.y).feature_importances_
     )
     if params["keep"] == "top":
         return scored(groups, "importance", importances, top(importances, params["max_features"]))

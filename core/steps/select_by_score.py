@@ -11,6 +11,7 @@ from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.recipe.params import SEED, Choice, Number, Params
 from core.selection.groups import basis, explained
+from core.selection.standardising import well_sized
 from core.steps._base import Fitting, Transform
 from core.steps._selecting import (
     JUDGES,
@@ -53,7 +54,7 @@ def _uncorrelated(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.
 
 def _f_of_classes(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
     if X.size < 5_000_000:
-        return fs.f_classif(X.to_numpy(float), y)[0]
+        return fs.f_classif(well_sized(X.to_numpy(float)), y)[0]
     # The same from each class's mean and variance, where `f_classif` would copy the table four times.
     classes = X.groupby(y)
     sizes, means = classes.size().to_numpy(), classes.mean().to_numpy()
@@ -87,7 +88,7 @@ def _standard_chi2(values: np.ndarray, y: np.ndarray) -> float:
 def _information(information: Any, values: np.ndarray, y: np.ndarray) -> float:
     """Columns of 0 and 1 are the levels of one category. Of other columns, the most telling counts."""
     if not np.isin(values, (0, 1)).all():
-        return information(values, y).max()
+        return information(well_sized(values), y).max()
     levels = np.unique(values, axis=0, return_inverse=True)[1].reshape(-1, 1)
     return information(levels, y, discrete_features=True)[0] if levels.max() + 1 < len(y) else np.nan
 
@@ -110,7 +111,8 @@ def _univariate(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.nd
     }
     title, function = tests[test]
     with np.errstate(all="ignore"):  # a constant column has no score
-        found = function(fitting.X if function is _f_of_classes else fitting.X.to_numpy(float), fitting.y)
+        X = fitting.X if function is _f_of_classes or test == "chi2" else well_sized(fitting.X.to_numpy(float))
+        found = function(X, fitting.y)
     scores = found[0] if isinstance(found, tuple) else found
     return scored(groups, title, scores, top(scores, params["k"]))
 
