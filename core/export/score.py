@@ -75,6 +75,7 @@ class Scorer:
         self._parsed = {name: each.spelling for name, each in columns.items() if each.kind in ("numeric", "datetime")}
         self._trained = self._parsed | ({target.name: target.spelling} if target and target.name not in columns else {})
         self._options = _options(model.recipe.read, self._trained)
+        self._spans = {name: each.span for name, each in columns.items() if each.span}
         self._used: dict[str, str] = {}
 
     def frames(self, pieces: Pieces, encoding: str | None) -> Iterator[pd.DataFrame]:
@@ -92,7 +93,7 @@ class Scorer:
     def score(self, cells: Cells) -> pd.DataFrame:
         schema, pipeline = self.model.schema, self.model.pipeline
         trained = {name: spelling for name, spelling in self._trained.items() if name in cells.columns}
-        read = as_trained(cells, self._options, trained)
+        read = as_trained(cells, self._options, trained, self._spans)
         self._read_alike(read)
         # Categories go in as written: the pipeline knows the training file's gaps and spellings.
         rows = pd.DataFrame({name: self._cells(name, cells, read) for name in schema.columns})

@@ -71,10 +71,6 @@ def plainly_with_points(draft: Draft, point: Numbers) -> bool:
     return not (len(written) and matching(written[:50], dotted).all() and matching(written, dotted).all())
 
 
-def shows_a_point(draft: Draft, point: Numbers) -> bool:
-    return numbers.has_fractions(point.values[~draft.stored_as("f")])
-
-
 def without_sentinels(values: np.ndarray, draft: Draft, mark: DecimalMark) -> np.ndarray:
     """The marker -999 also means -999.0."""
     own = [text for text in draft.gaps if text not in markers.AMONG_VALUES]
@@ -91,7 +87,7 @@ def _with_likeliest_mark(draft: Draft) -> tuple[Numbers, DecimalMark | None, Dec
         return with_mark(draft, told), told, None
     point = with_mark(draft, ".")
     if plainly_with_points(draft, point):
-        return (point, ".", ".") if shows_a_point(draft, point) else (point, None, None)
+        return (point, ".", ".") if numbers.has_fractions(point.values[~draft.stored_as("f")]) else (point, None, None)
     comma = with_mark(draft, ",")
     by_point, by_comma = (
         draft.share(~np.isnan(reading.values)) if len(draft.texts) else 1 for reading in (point, comma)

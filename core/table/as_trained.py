@@ -1,12 +1,14 @@
 """Reading new rows' numbers and dates for a pipeline that was trained on another file.
 
-A column is read as its own cells prove, and otherwise as it was in training. Only columns that were written like it
-in training can show that the spelling has changed, and the rest of the file has a say only where training had none.
+A column is read as it was in training, unless its cells give strong evidence for another style. A stray cell is none.
+Only columns that were written like it in training can add to that evidence, and the rest of the file has a say only
+where training had none. What stays in doubt is not read.
 """
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
 from typing import Any
 
@@ -15,17 +17,21 @@ import pyarrow as pa
 
 from core.phrases import listed, quoted
 from core.table import dates, numbers
-from core.table.as_numbers import plainly_with_points, shows_a_point, with_mark, without_sentinels
+from core.table.as_numbers import plainly_with_points, with_mark, without_sentinels
 from core.table.cells import Cells
 from core.table.draft import Draft, Habits
-from core.table.kinds import agreed, habits_of
+from core.table.kinds import habits_of
 from core.table.notes import Note
 from core.table.options import ReadOptions
 from core.table.spelling import Spelling, matching
 
+Span = tuple[float, float]
+
 _STYLES = {".": "a decimal point", ",": "a decimal comma"} | {
     each: f"the {each} first" for each in ("day", "month", "year")
 }
+_USUAL_MARK = {";": ",", ",": "."}
+"""Beside each separator."""
 
 
 @dataclass(frozen=True)
@@ -34,7 +40,7 @@ class Reread:
     problems: dict[str, str]
     """For each text that cannot be read, why not."""
     style: str | None
-    """The decimal mark or date order, if the values depend on it."""
+    """The decimal mark or date order, if the values depend on it and it is settled."""
     notes: tuple[Note, ...]
 
 
@@ -42,35 +48,59 @@ class Reread:
 class _Evidence:
     read: Callable[[Any], np.ndarray]
     """The values of the distinct texts, in a style."""
-    proven: str | None = None
-    doubtful: str | None = None
-    """A cell that reads well in either style."""
+    proofs: Counter[str] = field(default_factory=Counter)
+    """For each of the two likeliest styles, the rows that fit it and not the other."""
+    twofold: np.ndarray | None = None
+    """For each text, whether it has two readings. None if no text has."""
+    nearer: dict[str, np.ndarray] = field(default_factory=dict)
+    """For each style, those of the twofold texts that it brings far nearer to the trained range."""
+    one_month: bool = False
+    """Whether the dates all fall within a month in the order that they prove, as stray cells would not."""
+
+    def votes(self, draft: Draft) -> Counter[str]:
+        return self.proofs + Counter({style: int(draft.counts[texts].sum()) for style, texts in self.nearer.items()})
+
+    def undecided(self, draft: Draft) -> np.ndarray:
+        """For each text, whether it has two readings and the trained range favours neither."""
+        twofold = np.zeros(len(draft.texts), bool) if self.twofold is None else self.twofold
+        return np.logical_and.reduce([twofold, *(~texts for texts in self.nearer.values())])
 
 
-def as_trained(cells: Cells, options: ReadOptions, trained: Mapping[str, Spelling]) -> dict[str, Reread]:
+@dataclass(frozen=True)
+class _Alike:
+    """The evidence of all the columns that were written in one style in training."""
+
+    separator: str | None
+    proofs: Counter[str] = field(default_factory=Counter)
+    votes: Counter[str] = field(default_factory=Counter)
+
+
+def as_trained(
+    cells: Cells, options: ReadOptions, trained: Mapping[str, Spelling], spans: Mapping[str, Span]
+) -> dict[str, Reread]:
     drafts = {name: Draft(name, cells.columns[name], options, Habits()) for name in trained}
-    found = {name: _evidence(draft, trained[name]) for name, draft in drafts.items()}
-    proofs = {(_style(trained[name]), each.proven) for name, each in found.items()}
+    found = {name: _evidence(draft, trained[name], spans.get(name)) for name, draft in drafts.items()}
+    alike: dict[tuple[str, str | None], _Alike] = {}
+    for name, spelling in trained.items():
+        group = alike.setdefault((spelling.kind, _style(spelling)), _Alike(cells.origin.separator))
+        group.proofs.update(found[name].proofs)
+        group.votes.update(found[name].votes(drafts[name]))
     habits = cache(partial(habits_of, cells))
     read = {}
     for name, draft in drafts.items():
         spelling, evidence, before = trained[name], found[name], _style(trained[name])
-        told = draft.options.date_order if spelling.kind == "datetime" else draft.options.decimal
-        style = told or evidence.proven
+        style: str | None = draft.options.date_order if spelling.kind == "datetime" else draft.options.decimal
+        doubtful, sure = np.zeros(len(draft.texts), bool), True
+        if not style:
+            style, sure = _settled(draft, spelling, evidence, alike[spelling.kind, before], habits)
+            doubtful = evidence.undecided(draft) & (not sure)
+            for other in evidence.nearer.keys() - {style}:
+                doubtful |= evidence.nearer[other]
+            _note_guess(draft, evidence, style, before, doubtful)
         if style and before and style != before:
-            draft.say(f"read with {_STYLES[style]}, though the training file had {_STYLES[before]}.")
-        elif not style and evidence.doubtful:
-            if before:
-                style = agreed(now for then, now in proofs if then == before) or before
-            elif spelling.kind == "datetime":
-                style = habits().date_order or ("day" if re.match(r"\d+\.\d+\.", evidence.doubtful) else None)
-            else:
-                style = habits().decimal or ("," if habits().semicolons and "," in evidence.doubtful else ".")
-            if style:
-                why = "to match the training file" if style == before else "as this file suggests"
-                draft.say(f"{quoted(evidence.doubtful)} was read with {_STYLES[style]}, {why}.", check=True)
+            draft.say(f"read with {_STYLES[style]}, though the training file had {_STYLES[before]}.", check=not sure)
         values = evidence.read(style)
-        problems = _problems(draft, spelling, values, style is None and evidence.doubtful is not None)
+        problems = _problems(draft, spelling, values, doubtful)
         if cells.origin.format == "workbook":
             problems |= _hidden_units(draft, spelling, values)
         draft.note_markers(~draft.is_value)
@@ -78,15 +108,69 @@ def as_trained(cells: Cells, options: ReadOptions, trained: Mapping[str, Spellin
             values = without_sentinels(values, draft, spelling.decimal or ".")
         gap = np.datetime64("NaT") if spelling.kind == "datetime" else np.nan
         values = np.where(draft.text.among(list(problems))[draft.is_value], gap, values)
-        read[name] = Reread(draft.by_row(values, gap), problems, style, tuple(draft.notes))
+        read[name] = Reread(draft.by_row(values, gap), problems, style if sure else None, tuple(draft.notes))
     return read
+
+
+def _settled(
+    draft: Draft, trained: Spelling, evidence: _Evidence, alike: _Alike, habits: Callable[[], Habits]
+) -> tuple[str | None, bool]:
+    """The style to read a column in, and whether that is sure enough for the cells that have two readings."""
+    usual, votes = _style(trained), evidence.votes(draft)
+    if evidence.twofold is None:
+        return max(votes, key=lambda style: (votes[style], style == usual), default=None), True
+    example = draft.texts[int(evidence.twofold.argmax())].as_py()
+    if not usual:
+        shown = Habits() if alike.proofs else habits()
+        if trained.kind == "datetime":
+            usual = shown.date_order or ("day" if re.match(r"\d+\.\d+\.", example) else None)
+        else:
+            usual = shown.decimal or ("," if alike.separator == ";" and "," in example else ".")
+    undecided = int(draft.counts[evidence.undecided(draft)].sum())
+    most = max(votes.values(), default=0)
+    if not votes[usual or ""] and not (most > 1 and _enough(most, undecided)):
+        votes = alike.votes
+    rival = next((style for style, _ in votes.most_common() if style != usual), None)
+    if rival is None:
+        return usual, usual is not None
+    against, backing = votes[rival], votes.total() - votes[rival]
+    # Numbers far out of range may be just that, so the range needs a second sign.
+    seconded = rival == _USUAL_MARK.get(alike.separator or "") or (against > 2 and rival in example)
+    if not alike.proofs[rival] and not (seconded and _strays(alike.proofs.total(), against)):
+        return usual, backing >= against or _strays(against, undecided)
+    if usual and (against == 1 <= backing or _strays(against, backing + undecided)):
+        return usual, not evidence.one_month
+    if usual and against <= backing:
+        return usual, False
+    unopposed = _strays(backing, against) or (backing == 1 and against > 2)
+    return rival, unopposed and (_enough(against, undecided) if usual else not _strays(against, undecided))
+
+
+def _enough(proofs: int, undecided: int) -> bool:
+    """Whether so many rows speak for so many more: one for one, three for nine, and at most twenty each."""
+    return undecided <= proofs * min(proofs, 20)
+
+
+def _strays(rows: int, others: int) -> bool:
+    """Whether so many rows are slips among the others: one among nine, two among 36, ten among 900."""
+    return 9 * rows**2 <= others
+
+
+def _note_guess(draft: Draft, evidence: _Evidence, style: str | None, before: str | None, doubtful: np.ndarray) -> None:
+    if style is None or evidence.twofold is None or evidence.proofs[style]:
+        return
+    if (guessed := evidence.twofold & ~doubtful).any():
+        why = "to match the training file" if style == before else "as this file suggests"
+        draft.say(
+            f"{quoted(draft.texts[int(guessed.argmax())].as_py())} was read with {_STYLES[style]}, {why}.", check=True
+        )
 
 
 def _style(spelling: Spelling) -> str | None:
     return spelling.date_order if spelling.kind == "datetime" else spelling.decimal
 
 
-def _evidence(draft: Draft, trained: Spelling) -> _Evidence:
+def _evidence(draft: Draft, trained: Spelling, span: Span | None) -> _Evidence:
     if trained.kind == "datetime":
         return _of_dates(draft, trained)
     if trained.durations:
@@ -94,44 +178,78 @@ def _evidence(draft: Draft, trained: Spelling) -> _Evidence:
     if 0 < len(draft.texts) <= 6 and matching(draft.texts, "(?i:true|false)").all():
         return _Evidence(lambda _: np.array([text.lower() == "true" for text in draft.texts.to_pylist()], float))
     read = cache(partial(with_mark, draft))
-    point = read(".")
 
     def values(mark: str | None) -> np.ndarray:
         return read(mark or ".").values
 
-    if plainly_with_points(draft, point):
-        return _Evidence(values, "." if shows_a_point(draft, point) else None)
-    rows = {mark: draft.counts[~np.isnan(values(mark))].sum() for mark in ".,"}
-    if rows["."] != rows[","]:
-        return _Evidence(values, max(rows, key=rows.__getitem__))
-    differ = ~np.isclose(values("."), values(","), rtol=0, atol=0, equal_nan=True)
-    return _Evidence(values, doubtful=draft.texts[int(differ.argmax())].as_py() if differ.any() else None)
+    if plainly_with_points(draft, read(".")) and (
+        trained.decimal == "." or not matching(draft.texts, r".*\.\d{3}").any()
+    ):
+        fractions = (values(".") > np.floor(values("."))) & ~draft.stored_as("f")
+        return _Evidence(values, +Counter({".": int(draft.counts[fractions].sum())}))
+    found = _compared(draft, values, ".", ",")
+    if found.twofold is None or span is None:
+        return found
+    lead = np.where(found.twofold, _decades_out(values(","), span) - _decades_out(values("."), span), 0)
+    return replace(found, nearer={".": lead >= 2, ",": lead <= -2})
+
+
+def _decades_out(values: np.ndarray, span: Span) -> np.ndarray:
+    """By how many powers of ten each value is larger or smaller than all in the span."""
+    least, greatest = max(span[0], -span[1], 0), max(map(abs, span))
+    sizes = np.abs(values).clip(1e-100, 1e100)
+    return np.abs(np.log10(sizes / sizes.clip(least, max(greatest, 1e-100))))
+
+
+def _compared(draft: Draft, read: Callable[[Any], np.ndarray], one: str, other: str) -> _Evidence:
+    fits, fits_other = ~np.isnan(read(one)), ~np.isnan(read(other))
+    proofs = {one: int(draft.counts[fits & ~fits_other].sum()), other: int(draft.counts[fits_other & ~fits].sum())}
+    twofold = fits & fits_other & (read(one) != read(other))
+    return _Evidence(read, +Counter(proofs), twofold if twofold.any() else None)
 
 
 def _of_dates(draft: Draft, trained: Spelling) -> _Evidence:
-    read = cache(lambda order: dates.read_dates(draft.texts, order).values)
+    @cache
+    def read(order: Any) -> np.ndarray:
+        if order is None and shown is not None:
+            return np.where(read("day") == read("month"), read("day"), np.datetime64("NaT"))
+        return dates.read_dates(draft.texts, order).values
+
     shown = dates.order_evidence(draft.texts)
     if shown is None:
         return _Evidence(read)
     if not shown:
-        either = np.where(read("day") == read("month"), read("day"), np.datetime64("NaT"))
-        doubtful = draft.texts[int(np.isnat(read(None)).argmax())].as_py()
-        return _Evidence(lambda order: read(order) if order else either, doubtful=doubtful)
-    # In a tie the training file's order wins: 24-03-04 fits a year first as well as a day.
-    orders = filter(None, [trained.date_order, *shown])
-    return _Evidence(read, max(orders, key=lambda order: draft.counts[~np.isnat(read(order))].sum()))
+        twofold = ~np.isnat(read("day")) & (read(None) != read(trained.date_order or "day"))
+        return _Evidence(read, twofold=twofold if twofold.any() else None)
+    if list(shown) == [trained.date_order]:
+        return _Evidence(read, Counter({order: int(draft.counts.sum()) for order in shown}))
+    orders = sorted(
+        dict.fromkeys([*shown, "day", "month"]), key=lambda order: draft.counts[np.isnat(read(order))].sum()
+    )
+    one = trained.date_order or orders[0]
+    other = next(order for order in orders if order != one)
+    found, days = _compared(draft, read, one, other), read(other)[~np.isnat(read(other))]
+    return replace(found, one_month=list(found.proofs) == [other] and bool(np.ptp(days) < np.timedelta64(31, "D")))
 
 
-def _problems(draft: Draft, trained: Spelling, values: np.ndarray, unsettled: bool) -> dict[str, str]:
-    odd = draft.texts.filter(np.isnan(values))
-    if trained.kind == "datetime":
-        reason = "could have the day or the month first" if unsettled else "does not fit the order of the other dates"
-        fits = ~np.isnat(dates.read_dates(odd, "day").values) | ~np.isnat(dates.read_dates(odd, "month").values)
-        return {text: reason if fit else "is not a date" for text, fit in zip(odd.to_pylist(), fits, strict=True)}
+def _problems(draft: Draft, trained: Spelling, values: np.ndarray, doubtful: np.ndarray) -> dict[str, str]:
+    odd, in_doubt = draft.texts.filter(np.isnan(values)), draft.texts.filter(doubtful).to_pylist()
     if trained.durations:
         return dict.fromkeys(odd.to_pylist(), "is not a duration")
-    written = draft.texts.filter(~np.isnan(values) & ~draft.stored_as("f"))
-    return dict.fromkeys(odd.to_pylist(), "is not a number") | _in_other_units(draft, trained, written)
+    if trained.kind == "datetime":
+        fits = ~np.isnat(dates.read_dates(odd, "day").values) | ~np.isnat(dates.read_dates(odd, "month").values)
+        return (
+            dict.fromkeys(odd.to_pylist(), "is not a date")
+            | dict.fromkeys(odd.filter(fits).to_pylist(), "does not fit the order of the other dates")
+            | dict.fromkeys(in_doubt, "could have the day or the month first")
+        )
+    fits = ~np.isnan(numbers.parse_numbers(odd, ".")) | ~np.isnan(numbers.parse_numbers(odd, ","))
+    return (
+        dict.fromkeys(odd.to_pylist(), "is not a number")
+        | dict.fromkeys(odd.filter(fits).to_pylist(), "does not fit the decimal mark of the other numbers")
+        | dict.fromkeys(in_doubt, "could have a decimal mark or a thousands separator")
+        | _in_other_units(draft, trained, draft.texts.filter(~np.isnan(values) & ~draft.stored_as("f")))
+    )
 
 
 def _in_other_units(draft: Draft, trained: Spelling, texts: pa.Array) -> dict[str, str]:

@@ -161,6 +161,62 @@ def test_numbers_keep_the_trained_mark_whatever_another_column_shows():
     assert pipeline_of(whole_in_german).predict(pd.DataFrame({"x": ["1.234"]})) == pytest.approx([2468.5])
 
 
+def column(cells, separator=","):
+    return pd.DataFrame({"x": cells, "day": cells, "id": "a"}).to_csv(index=False, sep=separator)
+
+
+RATES = 1.001 + N / 4
+
+
+@pytest.mark.parametrize("rows", [1, 2, 30])
+@pytest.mark.parametrize(
+    ("trained", "written", "values", "stray"),
+    [
+        ("{:.3f}".format, "{:.3f}".format, RATES, "2,5"),
+        ("{:.3f}".format, "{:.3f}".format, RATES, "2,500"),
+        (None, "{:.3f}".format, RATES, "2,5"),
+        ("{:,.1f}".format, "{:,.0f}".format, 1000 + N * 250, "2,5"),
+        (lambda n: f"{n},0", lambda n: f"{n / 1000:.3f}", 1000 + N * 250, "2.5"),
+    ],
+    ids=["a comma", "a comma and three digits", "trained on Parquet", "thousands", "German thousands"],
+)
+def test_a_stray_number_changes_no_other_row(trained, written, values, stray, rows):
+    bundle = (
+        doubling(list(map(trained, values)), values) if trained else doubling(values, values, pd.DataFrame.to_parquet)
+    )
+    assert answers(bundle, column([*map(written, values[:rows]), stray])) == [*2 * values[:rows], nan]
+
+
+def test_a_stray_number_changes_no_other_column_and_needs_no_range_to_be_known():
+    wide = np.r_[0.5, N[1:] * 1000.0]
+    rows = pd.DataFrame({"x": wide, "n": N % 7 + 0.5, "y": 2 * wide})
+    bundle = bundle_of(read(rows), recipe(target="y", model={"kind": "linear"}, cv={"folds": 2}))
+    cells = [f"{rate:.3f}" for rate in RATES]
+    assert answers(bundle, pd.DataFrame({"x": cells, "n": [*N[1:], "2,5"]})) == list(2 * RATES)
+    assert answers(bundle, pd.DataFrame({"x": [*cells, "2,5"], "n": 1})) == [*2 * RATES, nan]
+    assert answers(bundle, pd.DataFrame({"x": [*cells[:3], "2,5"], "n": 1})) == [nan, nan, nan, 5]
+
+
+def test_the_trained_range_shows_a_file_that_was_saved_with_another_mark():
+    bundle, commas = doubling(RATES, RATES), [f"{rate:.3f}".replace(".", ",") for rate in RATES]
+    assert answers(bundle, column(commas)) == list(2 * RATES)
+    assert answers(bundle, column([*commas, "2.5"])) == [*2 * RATES, nan]
+    assert answers(bundle, column(commas[:1], ";")) == [2 * RATES[0]]
+    assert answers(bundle, column(["5,000", "4"])) == [nan, 8]
+    assert answers(doubling(1000.5 + N, 1000.5 + N), column(["1.001", "1.002", "1.003", "4"])) == [nan] * 3 + [8]
+
+
+def test_a_stray_date_changes_no_other_row_and_dates_in_doubt_get_no_answer():
+    bundle, firsts = monthly("%d/%m/%Y"), [f"01/{month:02}/2021" for month in range(1, 13)]
+    assert answers(bundle, column([*firsts, "03/25/2021"])) == [*np.arange(1.5, 13), nan]
+    assert answers(bundle, column(["02/01/2021", "01/02/2021", "03/25/2021"])) == [nan, nan, 3.5]
+    march = [f"03/{day:02}/2021" for day in range(1, 32)]
+    assert answers(bundle, column(march)) == [3.5] * 31
+    assert answers(bundle, column(march[-1:])) == [3.5]
+    assert answers(bundle, column([*march, "25/03/2021"])) == [3.5] * 31 + [nan]
+    assert answers(bundle, column(march[:13])) == [nan, nan, 3.5] + [nan] * 10
+
+
 def test_a_workbooks_numbers_and_its_text_are_each_read_as_they_are():
     table = read(as_workbook(pd.DataFrame({"x": [1.234, "2,5", 3.5, "1.000,5"], "y": range(4)})))
     assert list(table.frame["x"]) == [1.234, 2.5, 3.5, 1000.5]
