@@ -27,6 +27,11 @@ from core.table.table import Derivation, Table
 
 _SPACES = r"^\s+|\s+$"
 _SPACES_AND_GUARD = f"^'(?={FORMULA_START})|{_SPACES}"
+_MOMENT = re.compile(
+    r"(?=.)((?P<day>\d{4}-\d\d-\d\d)( |$))?"
+    r"((?P<hour>\d\d?)(?P<minutes>:[0-5]\d)((?P<seconds>:[0-5]\d)(\.(?P<fraction>\d+))?)?"
+    r"(?(day)(?P<zone>Z|[+-]\d\d:?\d\d)?))?"
+)
 
 
 def typings(table: Table, columns: list[str]) -> list[tuple[Pipeline, list[str]]]:
@@ -150,11 +155,37 @@ def _resaved(text: str, boolean: bool) -> set[str]:
         return {case(word) for word in words for case in (str.lower, str.upper, str.capitalize)}
     if not text.isascii():
         return {unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
-    if clock := re.fullmatch(r"0?([0-9]{1,2})(:[0-5][0-9])(:00)?", text):
-        return {hour + clock[2] + seconds for hour in (clock[1], clock[1].zfill(2)) for seconds in ("", ":00")}
+    if moment := _MOMENT.fullmatch(text):
+        return _moments(**moment.groupdict(""))
     pointed = re.sub(r"^(-?[0-9]+),([0-9]{1,2})$", r"\1.\2", text)  # three digits may be thousands
     if not re.fullmatch(r"[-+]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]{1,2})?", pointed):
         return set()
+    value = float(pointed)
     if whole := re.fullmatch(r"([-+]?[0-9]{1,30})(\.0*)?", pointed):
-        return {str(float(pointed)), str(int(whole[1]))}
-    return {str(float(pointed)), re.sub(r"\.([0-9]{1,2})$", r",\1", str(float(pointed)))}
+        return {str(value), str(int(whole[1])), *([_in_parquet(value)] if 1e10 <= abs(value) < 1e15 else [])}
+    if value.is_integer():
+        return {str(value), *([str(int(value))] if 1e10 <= abs(value) < 1e15 else [])}
+    found = {str(value), re.sub(r"\.([0-9]{1,2})$", r",\1", str(value)), _in_parquet(value)}
+    if abs(value) < 1e7 and value in (float(narrow := np.float32(value)), float(str(narrow))):
+        found |= {str(narrow), _in_parquet(float(narrow))}
+    return found
+
+
+def _in_parquet(value: float) -> str:
+    return pa.scalar(value).cast(pa.string()).as_py()
+
+
+def _moments(day: str, hour: str, minutes: str, seconds: str, fraction: str, zone: str) -> set[str]:
+    """A date, a time of day or both. Parquet gives as many decimals of a second as its unit has."""
+    fraction = fraction.rstrip("0")
+    ends = {f"{seconds or ':00'}.{fraction.ljust(digits, '0')}" for digits in (3, 6, 9)}
+    if not fraction:
+        ends |= {seconds or ":00", *([""] if seconds in ("", ":00") else [])}
+    times = {f"{hour.zfill(2)}{minutes or ':00'}{end}" for end in ends}
+    if not day:
+        return times | {time.removeprefix("0") for time in times if "." not in time}
+    zones = {"Z", "+00:00", "+0000"} if zone in ("Z", "+00:00", "+0000") else {zone.replace(":", "")}
+    zones |= {re.sub(r"(\d\d)(\d\d)", r"\1:\2", each) for each in zones}
+    return {f"{day} {time}{each}" for time in times for each in zones} | (
+        {day} if "00:00" in times and not zone else set()
+    )

@@ -63,21 +63,10 @@ def _cells(column: pa.ChunkedArray) -> TextColumn:
 
 
 def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """The same for a value whatever its width or its unit of time, and as a CSV file would have it."""
+    """Recipes and bundles name levels by this text, so it must not change. A duration's is the same in any unit."""
     if pa.types.is_duration(column.type):
-        return pa.chunked_array([pa.array(column.to_pandas().map(str, na_action="ignore"), from_pandas=True)]).cast(
-            pa.string()
-        )
-    if pa.types.is_floating(column.type):
-        column = column.cast(pa.float64())
-        long_and_whole = pc.and_(
-            pc.and_(pc.greater(pc.abs(column), 1e9), pc.less(pc.abs(column), 1e15)), pc.equal(pc.floor(column), column)
-        )
-        if pc.any(long_and_whole).as_py():  # Arrow would write them with an exponent
-            whole = pc.if_else(long_and_whole, column, 0.0).cast(pa.int64()).cast(pa.string())
-            return pc.if_else(long_and_whole, whole, column.cast(pa.string()))
-    text = column.cast(pa.string())
-    return pc.replace_substring_regex(text, r"( 00:00:00)?(\.0+)?$", "") if pa.types.is_temporal(column.type) else text
+        column = pa.chunked_array([pa.array(column.to_pandas().map(str, na_action="ignore"), from_pandas=True)])
+    return (column.cast(pa.float64()) if pa.types.is_floating(column.type) else column).cast(pa.string())
 
 
 def _stored(kind: pa.DataType) -> Stored:

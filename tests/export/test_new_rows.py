@@ -243,6 +243,29 @@ def test_levels_are_known_as_other_programs_save_them(levels, resaved):
     assert pipeline_of(bundle).predict(rows) == pytest.approx([2, 4])
 
 
+@pytest.mark.parametrize(
+    ("written", "typed"),
+    [
+        (["9:30", "11:05:07"], pa.array([time(9, 30), time(11, 5, 7)])),
+        (["09:30:00", "11:05:07.500000"], pa.array([time(9, 30), time(11, 5, 7, 500_000)], pa.time32("ms"))),
+        (["2024-01-02", "2024-01-03"], pa.array([datetime(2024, 1, 2), datetime(2024, 1, 3)], pa.timestamp("ns"))),
+        (
+            ["2024-01-02 01:00:00+01:00", "2024-01-02 10:30:00+01:00"],
+            pa.array([datetime(2024, 1, 2), datetime(2024, 1, 2, 9, 30)], pa.timestamp("us", "Europe/Paris")),
+        ),
+        (["12345678901", "20000000000"], pa.array([12345678901.0, 2e10])),
+        (["0.1", "0.2"], pa.array([0.1, 0.2], pa.float32())),
+    ],
+    ids=["times", "milliseconds", "days", "zoned", "long floats", "float32"],
+)
+def test_a_level_is_the_same_as_text_and_in_parquet(written, typed):
+    kind, rows = {"x": {"kind": "categorical"}}, pd.DataFrame({"x": pd.arrays.ArrowExtensionArray(typed)})
+    assert answers(doubling(written * 15, [1, 2] * 15, columns=kind), rows.to_parquet()) == [2, 4]
+    bundle = doubling(rows["x"].array.take([0, 1] * 15), [1, 2] * 15, pd.DataFrame.to_parquet, columns=kind)
+    assert answers(bundle, column(written)) == [2, 4]
+    assert pipeline_of(bundle).predict(pa.table({"x": typed}).to_pandas()) == pytest.approx([2, 4])
+
+
 def test_a_workbooks_number_whose_format_holds_its_unit_gets_no_answer():
     percents = doubling([f"{n}%" for n in N])
     assert answers(percents, as_workbook(pd.DataFrame({"x": [0.074, "7.4%", 0]}))) == [nan, 14.8, 0]

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from datetime import datetime, time
 from importlib.metadata import version
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from core.table.read import read_table
 from core.table.source import Source
 from core.workspace import Workspace
 from foldwise.cli import main
+from tests.support import recipe, step
 
 RELEASED = Path(__file__).with_name("released-5564a0a")
 CASES = ["penguins", "diabetes", "coupons"]
@@ -86,3 +88,19 @@ def test_stored_work_keeps_its_stray_rows_and_new_work_leaves_them_out(read, row
     assert old.table.rows == 22
     assert read_table(source, Recipe.from_data(written | {"seen": {"x": "numeric"}}).read).rows == rows
     assert read_table(source, Recipe.from_json(stamped(new.recipe, new.dataset).to_json()).read).rows == 20
+
+
+@pytest.mark.parametrize(
+    ("values", "level"),
+    [
+        ([time(9, 30), time(10)], "09:30:00.000000"),
+        ([datetime(2024, 1, 2), datetime(2024, 1, 3)], "2024-01-02 00:00:00.000000"),
+        ([12345678901.0, 2e10], "1.2345678901e+10"),
+    ],
+    ids=["a time", "a timestamp", "a long float"],
+)
+def test_a_parquet_level_keeps_the_name_that_stored_work_knows_it_by(values, level):
+    data = pd.DataFrame({"x": values * 10, "y": range(20)}).to_parquet()
+    chosen = [step("filter_by_formula", expression=f'[x] == "{level}"')]
+    saved = recipe(read={"columns": {"x": {"kind": "categorical"}}}, table=chosen)
+    assert list(Workspace(Source("t.parquet", data), saved).prepared.frame["y"]) == list(range(0, 20, 2))
