@@ -51,12 +51,14 @@ def fit(
     from core.pipeline.dataset import dataset_of
     from core.pipeline.suggest import suggested
     from core.recipe.recipe import Recipe
-    from core.storage.applying import unlike
+    from core.storage.applying import unlike, with_features
     from core.table.read import read_cells, type_cells
     from core.table.source import Source
 
     recipe, source = _recipe(recipe_file) if recipe_file else Recipe(target=target), Source.from_path(file)
     table = type_cells(source, cells := read_cells(source, recipe.read), recipe.read)
+    if recipe.seen and (kept := with_features(recipe, table, recipe.seen)) != recipe:
+        recipe, table = kept, type_cells(source, cells, kept.read)
     dataset, probe = dataset_of(table, recipe), Probe.of(cells, table) if verify else None
     done = deliver(
         dataset, recipe if recipe_file else suggested(dataset, recipe), Contents(rows, not steps_only), probe

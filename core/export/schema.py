@@ -47,6 +47,19 @@ class ColumnSchema(Frozen):
     def spelling(self) -> Spelling:
         return Spelling(self.kind, (), (), {}, self.decimal, self.date_order, self.units, bool(self.durations))
 
+    def could_count(self, counts: np.ndarray) -> bool:
+        """Whether training may have had these counts of a duration's unit.
+
+        The first bundles took a Parquet duration as such a count, and did not record the unit. Units are 1,000 apart.
+        """
+        if self.levels:
+            return all(level.removeprefix("-").isdigit() for level in self.levels)
+        if self.units is not None or self.span is None:
+            return False
+        trained = [abs(edge) for edge in self.edges or () if edge] or [abs(end) for end in self.span if end]
+        sizes = np.abs(counts[np.isfinite(counts) & (counts != 0)])
+        return not len(sizes) or (bool(trained) and 1 / 30 < np.median(sizes) / np.median(trained) < 30)
+
     def binned(self, column: pd.Series) -> np.ndarray:
         """The rows in each range or common level, then in other levels, and last the gaps."""
         if self.levels is not None:

@@ -7,20 +7,22 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.errors import FoldwiseError
 from core.evaluation.predictions import Predictions
 from core.export.files import guard_note, guarded
 from core.export.front import gaps_among
 from core.export.new_rows import Pieces, as_written, cells_of, texts_of
+from core.export.schema import Schema
 from core.export.shipped import Shipped, answers
 from core.export.tally import Tally
 from core.phrases import quoted
 from core.pipeline.columns import all_unique
 from core.progress import Progress, silent
 from core.table.as_trained import Reread, as_trained
-from core.table.cells import Cells
-from core.table.notes import gathered
+from core.table.cells import Cells, TextColumn
+from core.table.notes import Note, gathered
 from core.table.options import ColumnOptions, ReadOptions
 from core.table.source import Source
 from core.table.spelling import Spelling
@@ -92,6 +94,7 @@ class Scorer:
 
     def score(self, cells: Cells) -> pd.DataFrame:
         schema, pipeline = self.model.schema, self.model.pipeline
+        written, cells = as_written(cells), _with_counted_durations(cells, schema)
         trained = {name: spelling for name, spelling in self._trained.items() if name in cells.columns}
         read = as_trained(cells, self._options, trained, self._spans)
         self._read_alike(read)
@@ -111,7 +114,7 @@ class Scorer:
             nullable = {name: _NULLABLE[each.kind] for name, each in added.dtypes.items() if each.kind in _NULLABLE}
             added = added.astype(nullable)[usable].reindex(added.index)
             added[all_unique(["problem"], added.columns)[0]] = problems
-        self.added, written = added.shape[1], as_written(cells)
+        self.added = added.shape[1]
         return pd.concat([written.set_axis(all_unique(written.columns, added.columns), axis=1), added], axis=1)
 
     def _cells(self, name: str, cells: Cells, read: dict[str, Reread]) -> Any:
@@ -164,6 +167,20 @@ class Scorer:
             self.tally.judge(
                 Predictions(np.zeros(len(actual), np.int8), actual, predicted, scores, probabilities).taking(known)
             )
+
+
+def _with_counted_durations(cells: Cells, schema: Schema) -> Cells:
+    """Parquet's durations as counts of their unit, where the bundle was trained on such counts."""
+    for stored in cells.arrow.schema if cells.arrow is not None else ():
+        if pa.types.is_duration(stored.type) and (name := stored.name) in schema.columns:
+            column, unit = cells.columns[name], stored.type.unit
+            counts = pa.array(pd.to_timedelta(column.values.to_pandas())).cast(stored.type).cast(pa.int64())
+            if schema.columns[name].could_count(counts.to_numpy(zero_copy_only=False)[column.codes]):
+                counted = TextColumn(counts.cast(pa.string()).fill_null(""), column.codes)
+                said = f"its durations were counted in {quoted(unit)}, as the training file's seem to have been."
+                cells = replace(cells, columns=cells.columns | {name: counted})
+                cells = cells.noting(Note(f"{said} Fit the bundle again to be sure.", (name,), check=True))
+    return cells
 
 
 def _positions(names: tuple[str, ...], typed: pd.Series, written: pd.Series) -> np.ndarray:

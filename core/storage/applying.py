@@ -1,6 +1,7 @@
 """Applying a saved recipe to another file, such as next month's."""
 
-from collections.abc import Container
+from collections.abc import Container, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,6 +11,7 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.table_phase import step_title
 from core.recipe.recipe import Recipe, Step
 from core.steps.catalog import STEPS
+from core.table.options import Kind
 from core.table.table import Table
 from core.workspace import Workspace
 
@@ -27,6 +29,22 @@ def stamped(recipe: Recipe, dataset: Dataset) -> Recipe:
     return recipe.but(seen={name: table.kinds[name] for name in dataset.table.traced(dataset.sorts)[0]})
 
 
+def with_features(recipe: Recipe, table: Table, seen: Mapping[str, Kind]) -> Recipe:
+    """A stored recipe, with the features that it had: `seen` holds their kinds.
+
+    The first release read a workbook's durations as text, and Parquet's range index not at all.
+    """
+    timed = [name for name, each in table.spellings.items() if each.durations and table.origin.format == "workbook"]
+    read, roles = recipe.read, dict(recipe.roles)
+    for name in timed:
+        if seen.get(name, "numeric") != "numeric":
+            read = read.with_column(name, kind=seen[name])
+    for name in (*timed, *table.origin.range_index):
+        if name not in seen and name != recipe.target and table.kinds[name] != "identifier":
+            roles.setdefault(name, "ignore")
+    return recipe.but(read=read, roles=roles)
+
+
 def unlike(recipe: Recipe, table: Table) -> list[str]:
     """How a table differs from the one that the recipe was saved with."""
     said = []
@@ -42,7 +60,12 @@ def applied_to(workspace: Workspace, saved: Recipe) -> Applied:
     """Takes the recipe over a part at a time, and says what was left out. It changes nothing in the workspace."""
     for place in saved.places():
         STEPS[place.step.kind].resolve(place.step.params)
-    taking, saved = _Taking(workspace, unlike(saved, workspace.table)), saved.but(seen={})
+    table = workspace.table
+    if saved.seen:
+        with suppress(FoldwiseError):  # options that do not fit are named below
+            saved = with_features(saved, workspace.prepared_by(Recipe(read=saved.read)), saved.seen)
+            table = workspace.prepared_by(Recipe(read=saved.read))
+    taking, saved = _Taking(workspace, unlike(saved, table)), saved.but(seen={})
     if not taking.takes(None, **dict(saved)):
         taking.table_part(saved)
         taking.target_part(saved)

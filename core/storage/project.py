@@ -5,13 +5,18 @@ import json
 import zipfile
 import zlib
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 from core.errors import FoldwiseError, first_line
 from core.phrases import quoted
 from core.recipe.history import MOST_REMEMBERED, History
 from core.recipe.recipe import Recipe
+from core.storage.applying import with_features
+from core.table.options import Kind, ReadOptions
+from core.table.read import read_cells, type_cells
 from core.table.source import Source, check_unpacked_size
+from core.table.table import Table
 from core.workspace import Workspace
 
 VERSION = 2
@@ -60,11 +65,23 @@ def _from_version_1(history: History, source: Source) -> History:
             origin = opened.prepared_by(Recipe(read=recipe.read)).origin
             if origin.stray_texts or origin.totals_label:
                 recipe = recipe.but(read=recipe.read.keeping_strays())
+            table = opened.prepared_by(Recipe(read=recipe.read))
+            recipe = with_features(recipe, table, _kinds_as_text(table, source, recipe.read))
             sources = opened.prepared_by(recipe).sources(recipe.target) if recipe.target and recipe.table else []
             return recipe.but(kept_sources=[name for name in sources if name not in recipe.roles])
         return recipe
 
     return History(tuple(map(migrated, history.recipes)), history.at)
+
+
+def _kinds_as_text(table: Table, source: Source, options: ReadOptions) -> dict[str, Kind]:
+    """Those that a workbook's durations had in version 1."""
+    names = [name for name, spelling in table.spellings.items() if spelling.durations]
+    if not names or table.origin.format != "workbook":
+        return {}
+    cells = read_cells(source, options)
+    as_text = replace(cells, columns={name: replace(cells.columns[name], types=None) for name in names})
+    return type_cells(source, as_text, options).kinds
 
 
 def project_bytes(workspace: Workspace) -> bytes:

@@ -32,6 +32,7 @@ _STYLES = {".": "a decimal point", ",": "a decimal comma"} | {
 }
 _USUAL_MARK = {";": ",", ",": "."}
 """Beside each separator."""
+_UNIT_UNKNOWN = "is a duration, and the bundle does not record the unit that it was trained on. Fit the bundle again"
 
 
 @dataclass(frozen=True)
@@ -247,6 +248,7 @@ def _problems(draft: Draft, trained: Spelling, values: np.ndarray, doubtful: np.
     return (
         dict.fromkeys(odd.to_pylist(), "is not a number")
         | dict.fromkeys(odd.filter(fits).to_pylist(), "does not fit the decimal mark of the other numbers")
+        | dict.fromkeys(draft.texts.filter(draft.stored_as("m") & (trained.units is None)).to_pylist(), _UNIT_UNKNOWN)
         | dict.fromkeys(in_doubt, "could have a decimal mark or a thousands separator")
         | _in_other_units(draft, trained, draft.texts.filter(~np.isnan(values) & ~draft.stored_as("f")))
     )

@@ -83,6 +83,8 @@ class Origin:
     ragged: bool = False
     """Whether some rows have spare separators at the end."""
     row_names: bool = False
+    range_index: tuple[str, ...] = ()
+    """The column, if any, that a Parquet file holds in its metadata alone."""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
     long_rows: bool = False

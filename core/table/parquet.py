@@ -18,7 +18,7 @@ def read_parquet(data: bytes) -> Cells:
 
     try:
         file = pq.ParquetFile(pa.BufferReader(data))
-        about = file.metadata
+        about, stored = file.metadata, set(file.schema_arrow.names)
         check_width(about.num_columns)
         check_unpacked_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
         check_unpacked_size(about.num_rows * about.num_columns * 4)  # a constant column packs to almost nothing
@@ -38,7 +38,8 @@ def read_parquet(data: bytes) -> Cells:
             notes.append(Note("left out, as it holds lists, records or binary data.", (name,), check=True))
     if not fields or not table.num_rows:
         raise FoldwiseError(NO_ROWS)
-    return replace(assemble(fields, Layout(names, 0, 1, len(names), False, ()), Origin("parquet"), notes), arrow=table)
+    origin = Origin("parquet", range_index=tuple(name for name in names if name not in stored))
+    return replace(assemble(fields, Layout(names, 0, 1, len(names), False, ()), origin, notes), arrow=table)
 
 
 def with_named_range(table: pa.Table, start: int, rows: int) -> pa.Table:

@@ -1,25 +1,29 @@
 """What a released version stored opens whole, and keeps its answers."""
 
+import io
 import json
 import shutil
-from datetime import datetime, time
+from dataclasses import replace
+from datetime import datetime, time, timedelta
 from importlib.metadata import version
 from pathlib import Path
 
+import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 
 from core.export.bundle import build_bundle
 from core.export.score import score_source
 from core.recipe.recipe import Recipe
-from core.storage.applying import stamped
+from core.storage.applying import applied_to, stamped
 from core.storage.project import open_project, reopened
 from core.storage.shelf import Shelf
 from core.table.read import read_table
 from core.table.source import Source
 from core.workspace import Workspace
 from foldwise.cli import main
-from tests.support import recipe, step
+from tests.support import bundle_of, read, recipe, step
 
 RELEASED = Path(__file__).with_name("released-5564a0a")
 CASES = ["penguins", "diabetes", "coupons"]
@@ -104,3 +108,56 @@ def test_a_parquet_level_keeps_the_name_that_stored_work_knows_it_by(values, lev
     chosen = [step("filter_by_formula", expression=f'[x] == "{level}"')]
     saved = recipe(read={"columns": {"x": {"kind": "categorical"}}}, table=chosen)
     assert list(Workspace(Source("t.parquet", data), saved).prepared.frame["y"]) == list(range(0, 20, 2))
+
+
+@pytest.mark.parametrize("kind", ["numeric", "categorical"])
+def test_a_bundle_that_counted_a_durations_unit_answers_in_that_unit_and_else_asks_for_a_new_fit(kind):
+    seconds = np.array([30, 900, 7200] * 10)
+    made = recipe(target="y", task="regression", read={"columns": {"x": {"kind": kind}}}, model={"kind": "tree"})
+    counts = pd.DataFrame({"x": seconds * 10**6, "y": seconds + 0.5})
+    shipped = bundle_of(read(counts, columns={"x": {"kind": kind}}), made).shipped
+    first = shipped.schema.but(columns={"x": shipped.schema.columns["x"].but(units=None)})
+
+    def scored(unit):
+        rows = pd.DataFrame({"x": pd.to_timedelta([*seconds, None], "s").as_unit(unit)})
+        return score_source(replace(shipped, schema=first), Source("new", rows.to_parquet()))
+
+    found = scored("us").frame
+    assert list(found["prediction"][:-1]) == list(seconds + 0.5)
+    assert found["x"][0] == timedelta(seconds=30)
+    for unit in ("ms", "ns") if kind == "numeric" else ():
+        assert scored(unit).frame["problem"][:-1].str.endswith("Fit the bundle again").all()
+
+
+def with_durations(minutes):
+    book = openpyxl.Workbook()
+    for row in [["x", "z", "y"], *([timedelta(minutes=each), n % 7, n + 0.5] for n, each in enumerate(minutes))]:
+        book.active.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+YEARS = pd.DataFrame({"z": np.arange(30) % 7, "y": np.arange(30) + 0.5}, pd.RangeIndex(1990, 2020, name="x"))
+
+
+@pytest.mark.parametrize(
+    ("data", "then"),
+    [
+        (with_durations([5, 90, 1620] * 10), {"x": "categorical", "z": "numeric"}),
+        (with_durations(range(1500, 1530)), {"z": "numeric"}),
+        (YEARS.to_parquet(), {"z": "numeric"}),
+    ],
+    ids=["durations as categories", "durations as an identifier", "a range index"],
+)
+def test_stored_work_keeps_its_features_and_new_work_gets_the_typed_ones(data, then, tmp_path):
+    written = {"version": 1, "target": "y", "cv": {"folds": 2}}
+    old, new = (reopened({"version": n, "name": "t", "at": 0, "recipes": [written]}, data) for n in (1, 2))
+    now = {"x": "numeric", "z": "numeric"}
+    assert (old.dataset.sorts, new.dataset.sorts) == (then, now)
+    for saved, features in ((written | {"seen": then}, then), (stamped(new.recipe, new.dataset).to_data(), now)):
+        applied = applied_to(new, Recipe.from_data(saved))
+        assert (new.dataset_of(applied.recipe).sorts, applied.misfits) == (features, ())
+    (file := tmp_path / "t").write_bytes(data)
+    (path := tmp_path / "saved.json").write_text(json.dumps(written | {"seen": then}))
+    assert main(["fit", str(file), "--recipe", str(path), "--out", str(tmp_path), "--no-verify"]) == 0
+    assert json.loads((tmp_path / "recipe.json").read_text())["seen"] == then
