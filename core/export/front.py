@@ -16,13 +16,13 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import check_array
 
+from core.formula.truth import WORDS, truth_of
 from core.parts import by_columns, calling, chained, derive, pick
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 from core.table import markers
-from core.table.as_levels import BOOLEAN_PAIRS
 from core.table.numbers import BARE_SECONDS, misplaced_mark, parse_numbers
-from core.table.spelling import FORMULA_START, GUARD, Spelling
+from core.table.spelling import FORMULA_START, GUARD, Repair, Spelling
 from core.table.table import Derivation, Table
 
 _SPACES = r"^\s+|\s+$"
@@ -41,13 +41,14 @@ def typings(table: Table, columns: list[str]) -> list[tuple[Pipeline, list[str]]
         spelling = table.spellings[name]
         parsed = spelling.kind in ("numeric", "datetime")
         aliases = {} if parsed else _aliases(table.frame[name], spelling)
+        answers = [] if parsed else _yes_and_no(table.frame[name], spelling)
         # Our own CSV files put an apostrophe before a formula. It comes off, unless the training file had such cells.
         guarded = any(re.match(GUARD[0], text) for text in spelling.missing) or (
             not parsed and bool(table.frame[name].cat.categories.str.match(GUARD[0]).any())
         )
-        key = repr((spelling.kind, spelling.missing, spelling.repairs, spelling.durations, aliases, guarded))
+        key = repr((spelling.kind, spelling.missing, spelling.repairs, spelling.durations, aliases, answers, guarded))
         if key not in alike:
-            alike[key] = _typing(spelling, aliases, _SPACES if guarded else _SPACES_AND_GUARD), []
+            alike[key] = _typing(spelling, aliases, answers, _SPACES if guarded else _SPACES_AND_GUARD), []
         alike[key][1].append(name)
 
     return list(alike.values())
@@ -93,7 +94,7 @@ def history_guard(recipe: Recipe) -> list[tuple[str, Any]]:
     return [("history", FunctionTransformer(itemgetter(chained(len, partial(np.ones, dtype=bool), check))))]
 
 
-def _typing(spelling: Spelling, aliases: dict[str, Any], trimmed: str) -> Pipeline:
+def _typing(spelling: Spelling, aliases: dict[str, Any], answers: list[Repair], trimmed: str) -> Pipeline:
     gaps = ("gaps", _replacing("^(?:" + "|".join(map(re.escape, spelling.missing)) + ")$", np.nan))
     repairs = [(f"repair-{i}", _replacing(*repair)) for i, repair in enumerate(spelling.repairs, 1)]
     trim, text = ("trim", _replacing(trimmed, "")), ("text", calling("astype", "str"))
@@ -119,6 +120,7 @@ def _typing(spelling: Spelling, aliases: dict[str, Any], trimmed: str) -> Pipeli
     else:
         respell = methodcaller("mask", methodcaller("isin", list(aliases)), methodcaller("map", aliases))
         steps = [text, trim, *([("spellings", calling("apply", respell))] if aliases else []), gaps]
+        steps += [(f"answer-{i}", _replacing(*answer)) for i, answer in enumerate(answers, 1)]
         steps.append(("categories", calling("astype", object)))
     return Pipeline([(name, step.set_params(feature_names_out="one-to-one")) for name, step in steps])
 
@@ -131,6 +133,20 @@ def _without_categoricals() -> FunctionTransformer:
 def _replacing(pattern: str, replacement: Any) -> FunctionTransformer:
     """Acts on text cells only, so numbers that pandas has already parsed pass unchanged."""
     return calling("replace", pattern, replacement, regex=True)
+
+
+def _yes_and_no(column: pd.Series, spelling: Spelling) -> list[Repair]:
+    """What turns any word for yes or no into the column's own, if it holds such answers."""
+    levels, declared = column.cat.categories, spelling.kind == "boolean"
+    if len(levels) > 2 or (meanings := truth_of(levels, declared)) is None:
+        return []
+    own = {meanings[level.lower()]: level for level in levels}
+    if len(own) < (len(levels) if declared else 2):
+        return []
+    # N and S may be north and south, beside which NE and O are no answers.
+    words = WORDS | meanings if declared or any(len(level) > 1 for level in levels) else meanings
+    said = {truth: "|".join(re.escape(word) for word in words if words[word] == truth) for truth in own}
+    return [(f"(?i)^(?:{said[truth]})$", level.replace("\\", r"\\")) for truth, level in own.items()]
 
 
 def _aliases(column: pd.Series, spelling: Spelling) -> dict[str, Any]:
@@ -149,10 +165,7 @@ def _aliases(column: pd.Series, spelling: Spelling) -> dict[str, Any]:
 def _resaved(text: str, boolean: bool) -> set[str]:
     """What pandas, a spreadsheet or a typed file may make of a level."""
     if boolean or text.lower() in ("true", "false"):
-        words = {text.lower()}
-        for said, number in zip(zip(*BOOLEAN_PAIRS, strict=True), "01", strict=True):
-            words |= {*said, number, f"{number}.0"} if boolean and text.lower() in said else set()
-        return {case(word) for word in words for case in (str.lower, str.upper, str.capitalize)}
+        return {text.lower(), text.upper(), text.capitalize()}
     if not text.isascii():
         return {unicodedata.normalize("NFC", text), unicodedata.normalize("NFD", text)}
     if moment := _MOMENT.fullmatch(text):

@@ -14,6 +14,8 @@ _OTHERS = (
     ("falso", "verdadero"), ("falso", "verdadeiro"), ("falso", "vero"), ("onwaar", "waar"), ("falskt", "sant"),
     ("fałsz", "prawda"), ("ложь", "истина"), ("off", "on"),
 )  # fmt: skip
+WORDS = {word: word == yes for no, yes in (*_USUAL, *_OTHERS) for word in (no, yes)}
+"""What each word means, in a column that is known to hold a yes and a no."""
 
 
 def truth_of(levels: Collection[str], declared: bool = False) -> dict[str, bool] | None:

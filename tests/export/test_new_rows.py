@@ -227,6 +227,11 @@ def test_a_workbooks_numbers_and_its_text_are_each_read_as_they_are():
     ("levels", "resaved"),
     [
         (["no", "yes"], [False, True]),
+        (["nein", "ja"], [False, True]),
+        (["Nein", "Ja"], ["NO", "Yes"]),
+        (["нет", "да"], [0, 1]),
+        (["No", "Yes"], ["nein", "JA"]),
+        ([False, True], ["non", "oui"]),
         ([False, True], [0, 1]),
         ([0, 1], [False, True]),
         (["1,5", "2,5"], [1.5, 2.5]),
@@ -264,6 +269,11 @@ def test_a_level_is_the_same_as_text_and_in_parquet(written, typed):
     bundle = doubling(rows["x"].array.take([0, 1] * 15), [1, 2] * 15, pd.DataFrame.to_parquet, columns=kind)
     assert answers(bundle, column(written)) == [2, 4]
     assert pipeline_of(bundle).predict(pa.table({"x": typed}).to_pandas()) == pytest.approx([2, 4])
+
+
+def test_two_letters_take_no_other_languages_yes_and_no():
+    said = scored(doubling(["N", "S"] * 15, [1, 2] * 15), column(["NE", "O", "S"])).warnings
+    assert "never saw, in 2 rows" in said[0]
 
 
 def test_a_workbooks_number_whose_format_holds_its_unit_gets_no_answer():
