@@ -29,6 +29,9 @@ from core.table.spelling import Spelling
 
 _NULLABLE = {"i": "Int64", "u": "Int64", "b": "boolean", "O": "str"}
 """So that a label stays what it is beside a row without one."""
+_MOST_TAKEN = (3.4e38, 1e19)
+"""If the pipeline fails, it is tried without numbers past each of these. Trees take no more than a float32 holds, and a
+step may square or scale a number before they get it."""
 
 
 @dataclass(frozen=True)
@@ -93,14 +96,19 @@ class Scorer:
             )
 
     def score(self, cells: Cells) -> pd.DataFrame:
-        schema, pipeline = self.model.schema, self.model.pipeline
+        schema = self.model.schema
         written, cells = as_written(cells), _with_counted_durations(cells, schema)
         trained = {name: spelling for name, spelling in self._trained.items() if name in cells.columns}
         read = as_trained(cells, self._options, trained, self._spans)
         self._read_alike(read)
-        # Categories go in as written: the pipeline knows the training file's gaps and spellings.
-        rows = pd.DataFrame({name: self._cells(name, cells, read) for name in schema.columns})
-        typed, added = answers(pipeline, schema, rows)
+        for most in _MOST_TAKEN:
+            try:
+                typed, added = self._answers(cells, read)
+                break
+            except FoldwiseError:
+                read = {name: _within(most, each, cells.columns[name]) for name, each in read.items()}
+        else:
+            typed, added = self._answers(cells, read)
         problems = self._problems(cells, read)
         usable = problems.isna().to_numpy()
         for note in gathered([*cells.notes, *(note for name in self._parsed for note in read[name].notes)]):
@@ -115,7 +123,14 @@ class Scorer:
             added = added.astype(nullable)[usable].reindex(added.index)
             added[all_unique(["problem"], added.columns)[0]] = problems
         self.added = added.shape[1]
-        return pd.concat([written.set_axis(all_unique(written.columns, added.columns), axis=1), added], axis=1)
+        # A file that was scored before has an outdated problem beside its outdated prediction.
+        outdated = ["problem"] if "prediction" in written and "problem" not in schema.columns else []
+        return pd.concat([written.set_axis(all_unique(written.columns, [*added, *outdated]), axis=1), added], axis=1)
+
+    def _answers(self, cells: Cells, read: dict[str, Reread]) -> tuple[pd.DataFrame, pd.DataFrame]:
+        # Categories go in as written: the pipeline knows the training file's gaps and spellings.
+        rows = pd.DataFrame({name: self._cells(name, cells, read) for name in self.model.schema.columns})
+        return answers(self.model.pipeline, self.model.schema, rows)
 
     def _cells(self, name: str, cells: Cells, read: dict[str, Reread]) -> Any:
         if name not in self._parsed:
@@ -167,6 +182,15 @@ class Scorer:
             self.tally.judge(
                 Predictions(np.zeros(len(actual), np.int8), actual, predicted, scores, probabilities).taking(known)
             )
+
+
+def _within(most: float, read: Reread, column: TextColumn) -> Reread:
+    """With a problem in place of each larger number. An infinite one is a gap to the pipeline."""
+    if read.values.dtype.kind != "f":
+        return read
+    huge = np.isfinite(read.values) & (np.abs(read.values) > most)
+    problems = dict.fromkeys(texts_of(column)[huge], "is too large for the pipeline")
+    return replace(read, values=np.where(huge, np.nan, read.values), problems=read.problems | problems)
 
 
 def _with_counted_durations(cells: Cells, schema: Schema) -> Cells:

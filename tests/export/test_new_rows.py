@@ -97,6 +97,25 @@ def test_unreadable_cells_are_counted_and_a_file_of_them_is_refused(tmp_path, ca
     assert list(scored(bundle, "id,x\na,NA\nb,4\n").frame) == ["id", "x", "prediction"]
 
 
+def test_a_mended_file_that_is_scored_again_has_no_problem():
+    bundle = doubling(N)
+    mended = scored(bundle, "x,id\n1,a\nzz,b\n").frame.assign(x=[1, 4])
+    found = scored(bundle, mended).frame
+    assert list(found) == ["x", "id", "prediction (2)", "problem (2)", "prediction"]
+    assert list(found["prediction"]) == pytest.approx([2, 8])
+    assert list(scored(bundle, "x,problem\n1,mine\n").frame) == ["x", "problem", "prediction"]
+
+
+@pytest.mark.parametrize(("formula", "huge"), [("[x]", "-1e39"), ("[x] * [x]", "1e25")])
+def test_a_number_too_large_for_a_tree_stops_only_its_row(formula, huge):
+    table = [step("formula", name="z", expression=formula)]
+    made = recipe(target="y", task="regression", table=table, model={"kind": "tree"}, cv={"folds": 2})
+    found = scored(bundle_of(read(pd.DataFrame({"x": N, "y": 10.5 * (N > 15)})), made), column([1, huge, "1e15"])).frame
+    assert list(found["prediction"]) == pytest.approx([0, nan, 10.5], nan_ok=True)
+    assert found["problem"][1] == f"“{huge}” in “x” is too large for the pipeline"
+    assert scored(doubling(N), column([huge])).frame["prediction"][0] == pytest.approx(2 * float(huge))
+
+
 def test_an_odd_cell_that_training_took_for_a_gap_stays_one():
     bundle = doubling([*N[:-1], "ca. 7"])
     assert answers(bundle, "x,id\nca. 7,a\nca. 8,b\n") == [
