@@ -9,9 +9,10 @@ from core.explore.row_rule import RowRule, filtered
 from core.pipeline.check import Trial, try_recipe
 from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
 from core.pipeline.fitter import checked_model
-from core.pipeline.table_phase import run_table_phase, with_same_rows
+from core.pipeline.table_phase import run_table_phase
 from core.recipe.history import History
 from core.recipe.recipe import Recipe
+from core.steady import with_same_aim, with_same_roles, with_same_rows
 from core.table.cells import Cells
 from core.table.read import read_cells, type_cells
 from core.table.source import Source
@@ -90,9 +91,11 @@ class Workspace:
         self.trial_of(recipe)
         self.history = self.history.then(recipe)
 
-    def with_same_rows(self, edited: Recipe) -> Recipe:
-        """An edit of the present recipe, in which no change of a role or of the target picks other rows."""
-        return with_same_rows(self.table, self.recipe, edited)
+    def steadied(self, edited: Recipe) -> Recipe:
+        """An edit of the present recipe, with whatever it takes to change no other choice."""
+        edited = with_same_rows(self.table, self.recipe, edited)
+        edited = with_same_roles(self.recipe, edited, self.prepared_by)
+        return with_same_aim(self.recipe, edited, self.dataset_of)
 
     def undo(self) -> None:
         self.history = self.history.undone()

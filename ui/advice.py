@@ -87,7 +87,7 @@ def card(workspace: Workspace, finding: Finding) -> None:
                     )
                 button("Dismiss", key=f"dismiss:{key}", type="tertiary", on_click=_dismiss, args=(finding.key, True))
         if choices.get("advisor:trying") == key:
-            _trial(workspace, workspace.with_same_rows(finding.fixed(workspace.recipe)))
+            _trial(workspace, workspace.steadied(finding.fixed(workspace.recipe)))
 
 
 def _dismiss(key: str, away: bool) -> None:

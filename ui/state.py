@@ -12,7 +12,6 @@ import streamlit as st
 from pydantic import BaseModel, ValidationError
 
 from core.errors import FoldwiseError
-from core.phrases import joined
 from core.recipe.edits import Edit
 from core.recipe.recipe import Recipe, explained, threshold_notice
 from core.table.options import ReadOptions
@@ -56,6 +55,8 @@ class Session:
     workspace: "Workspace | None" = None
     previous: "Workspace | None" = None
     """The table before this one, with its recipe, so that one wrong click loses no work."""
+    previous_scores: "tuple[set[str], list[Run]]" = field(default_factory=lambda: (set(), []))
+    """Its `test_looks` and `runs`."""
     openings: int = 0
     """How many files have been tried. Widgets with this in their key start afresh after each."""
     unread: Unread | None = None
@@ -82,6 +83,10 @@ class Session:
     """What each button does."""
     acts: deque[Callable[[], object]] = field(default_factory=deque)
     """What the user has done, and no run has carried out yet."""
+    entries: int = 0
+    """How many values the user has entered."""
+    waiting: str | None = None
+    """The key of an offer that was clicked before the page had caught up with an entry."""
     lock: RLock = field(default_factory=RLock)
 
     def start_over(self, **fields: Any) -> None:
@@ -131,7 +136,9 @@ def open_source(source: Source, recipe: Recipe | None = None) -> None:
 def work_on(workspace: "Workspace") -> None:
     now = session()
     earlier = [*now.earlier, *filter(None, [now.token])]
-    now.start_over(workspace=workspace, previous=now.workspace, openings=now.openings, earlier=earlier)
+    looks, runs = now.previous_scores if workspace is now.previous else (set(), [])
+    past = {"previous": now.workspace, "previous_scores": (now.test_looks, now.runs), "earlier": earlier}
+    now.start_over(workspace=workspace, openings=now.openings, test_looks=looks, runs=runs, **past)
 
 
 def need_table() -> "Workspace":
@@ -152,25 +159,23 @@ def edit(change: Edit, whole: bool = False) -> None:
 
     A `whole` recipe, such as a saved one, is taken just as it is.
     """
+    from core.steady import notices  # brings in scikit-learn, which the first page should not wait for
+
     if _ACTING.get() is None:
         raise RuntimeError("Only the handler of a widget may edit the recipe.")
     workspace = need_table()
     before = workspace.recipe
     try:
         asked = change(before)
-        workspace.commit(asked if whole else workspace.with_same_rows(asked))
+        workspace.commit(asked if whole else workspace.steadied(asked))
     except (FoldwiseError, ValidationError) as error:
         session().refusal = explained(error) if isinstance(error, ValidationError) else str(error)
     else:
-        notices = threshold_notice(before, workspace.recipe), _same_rows_notice(asked, workspace.recipe)
-        session().notice, session().noticed_at = " ".join(filter(None, notices)) or None, None
-
-
-def _same_rows_notice(asked: Recipe, made: Recipe) -> str | None:
-    steps = [f"step {number}" for number, step in made.active("table") if step != asked.table[number - 1]]
-    if not steps:
-        return None
-    return f"So that the rows stay the same, {joined(steps)} now names the columns that it looked at."
+        said = [
+            threshold_notice(before, workspace.recipe),
+            *([] if whole else notices(before, asked, workspace.recipe)),
+        ]
+        session().notice, session().noticed_at = " ".join(filter(None, said)) or None, None
 
 
 def view(function: Callable[..., T], *args: Any) -> T:

@@ -21,10 +21,11 @@ def with_target(recipe: Recipe, table: Table, name: str | None, task: Task | Non
     roles = {column: role for column, role in recipe.roles.items() if column != name}
     if name != recipe.target:
         recipe = recipe.but(kept_sources=(), dismissed=())
-    model = recipe.model
-    if model and name is not None and (task or possible_tasks(table, name)[0]) not in MODELS[model.kind].estimators:
+    model, wanted = recipe.model, None if name is None else task or possible_tasks(table, name)[0]
+    if model and wanted and wanted not in MODELS[model.kind].estimators:
         model = None
-    model, recipe = model and model.but(calibration=None, threshold=None), recipe.but(threshold_rule=None)
+    model = model and model.but(calibration=model.calibration if wanted == "classification" else None, threshold=None)
+    recipe = recipe.but(threshold_rule=None)
     return recipe.but(
         target=name, task=task, positive=None, roles=roles, model=model, metric=None, search=None, auc_within=None
     )

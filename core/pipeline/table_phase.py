@@ -100,24 +100,3 @@ def _spent_on_target(table: Table, recipe: Recipe) -> set[str]:
             with blaming(step_title(number, step)):
                 table = _derived(table, entry, step)
     return set(table.sources(recipe.target))
-
-
-def with_same_rows(table: Table, before: Recipe, after: Recipe) -> Recipe:
-    """`after`, which ignores other columns than `before` or has another target, but picks the rows that it did.
-
-    A step that looks at all columns passes over ignored ones. Where that would now change its rows, it names its own.
-    """
-    if (before.read, before.table) != (after.read, after.table) or (before.roles, before.target) == (
-        after.roles,
-        after.target,
-    ):
-        return after
-    for position, step in enumerate(after.table):
-        entry = STEPS[step.kind]
-        if step.enabled and isinstance(entry, RowFilter) and isinstance(step.columns, str) and entry.takes:
-            given, params = run_table_phase(table, after, upto=position), entry.resolve(step.params)
-            was = [name for name in step_columns(given, step, before) if after.roles.get(name) != "id"]
-            now = step_columns(given, step, after)
-            if was != now and (entry.keep(params, given, was) != entry.keep(params, given, now)).any():
-                after = after.spliced("table", position, position + 1, step.but(columns=was))
-    return after

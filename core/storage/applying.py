@@ -24,8 +24,10 @@ class Applied:
 
 
 def stamped(recipe: Recipe, dataset: Dataset) -> Recipe:
-    """As it is saved: with the columns that it has been used on."""
-    table = dataset.table.as_read or dataset.table
+    """As it is saved: with the columns that it has been used on, and the class that its threshold is for."""
+    table, target = dataset.table.as_read or dataset.table, dataset.target
+    if recipe.threshold is not None and recipe.positive is None and target and target.positive is not None:
+        recipe = recipe.but(positive=target.names[target.positive])
     return recipe.but(seen={name: table.kinds[name] for name in dataset.table.traced(dataset.sorts)[0]})
 
 

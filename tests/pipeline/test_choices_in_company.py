@@ -22,7 +22,7 @@ def opened(frame, **fields):
 
 
 def edit(workspace, edited):
-    workspace.commit(workspace.with_same_rows(edited))
+    workspace.commit(workspace.steadied(edited))
     return workspace.dataset
 
 
@@ -103,3 +103,39 @@ def test_work_saved_before_kept_sources_has_the_features_that_it_had(roles, is_f
     assert ("Ozone" in reopened(project, opened(air).source.data).dataset.sorts) == is_feature
     seen = {name: "numeric" for name in air if name not in roles}
     assert ("Ozone" in dataset_of(read(air), Recipe.from_json(json.dumps(old | {"seen": seen}))).sorts) == is_feature
+
+
+def test_a_filter_that_makes_the_other_class_rarer_leaves_the_positive_one():
+    loans = real("modeldata", "credit_data")
+    assert loans.query("Records == 'yes'")["Status"].value_counts().idxmin() == "good"
+    workspace = opened(loans, target="Status", model={"kind": "logistic", "threshold": 0.2})
+    target = edit(
+        workspace, workspace.recipe.but(table=[step("filter_rows", column="Records", keep="in", levels=["yes"])])
+    ).target
+    assert (target.names[target.positive], workspace.recipe.threshold) == ("bad", 0.2)
+
+
+@pytest.mark.parametrize("model", [None, {"kind": "linear"}])
+def test_a_filter_that_leaves_few_values_leaves_the_regression(model):
+    workspace = opened(real("modeldata", "ames").iloc[:, -30:], target="TotRms_AbvGrd", model=model)
+    few = step("filter_rows", column="TotRms_AbvGrd", keep="between", low=0, high=10)
+    assert edit(workspace, workspace.recipe.but(table=[few])).target.task == "regression"
+
+
+def test_a_derived_column_takes_its_role_to_its_new_name_and_away():
+    twice = step("formula", name="twice", expression="[Wind] * 2")
+    workspace = opened(real("datasets", "airquality"), table=[HIGH, twice], target="high", roles={"twice": "ignore"})
+    smog, double = (
+        step("formula", **each["params"] | {"name": name}) for each, name in ((HIGH, "smog"), (twice, "double"))
+    )
+    assert edit(workspace, workspace.recipe.but(table=[smog, twice])).target.name == "smog"
+    assert "double" not in edit(workspace, workspace.recipe.but(table=[smog, double])).sorts
+    edit(workspace, workspace.recipe.but(table=[smog]))
+    assert workspace.recipe == recipe(table=[smog], target="smog")
+
+
+def test_a_saved_threshold_cuts_the_same_class_in_another_file():
+    loans = real("modeldata", "credit_data")
+    workspace = opened(loans, target="Status", model={"kind": "logistic", "threshold": 0.2})
+    target = dataset_of(read(loans.query("Records == 'yes'")), stamped(workspace.recipe, workspace.dataset)).target
+    assert target.names[target.positive] == "bad"
