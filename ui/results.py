@@ -137,4 +137,5 @@ def validation_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -
 def _sweep(found: sweeps.Sweep | None, metric: str, sentence: Callable[[sweeps.Sweep, str], str], name: str) -> None:
     if found and metric in found.metrics:
         charts.show(figures.sweep(found, metric, sentence(found, metric)), name)
-        remark("The bands are one standard deviation over the folds.", *found.notes)
+        banded = len(found.scores[0]) > 1
+        remark(*["The bands are one standard deviation over the folds."] if banded else [], *found.notes)

@@ -58,12 +58,13 @@ class Comparison:
         spreads = self.spreads(metric)
         best, *rest = spreads.values()
         p_values = [np.nan, *holm([corrected_gap(best, each, metric, self.ratio).p for each in rest])]
-        rows = []
+        rows, below_a_worse = [], False
         for (name, spread), p in zip(spreads.items(), p_values, strict=True):
             tried = self.tried.get(name)
-            verdict = (
-                "Best" if spread is best else "Cannot tell" if np.isnan(p) else "Worse" if p < LEVEL else "Within noise"
-            )
+            # One that falls further short than a worse one does is not as good, however widely its folds vary.
+            unclear = "Cannot tell" if np.isnan(p) or below_a_worse else "Within noise"
+            verdict = "Best" if spread is best else "Worse" if p < LEVEL else unclear
+            below_a_worse |= verdict == "Worse"
             rows.append(
                 {
                     "Name": name,

@@ -61,7 +61,7 @@ def outcomes(
     def row(name: str, decided: Decided, among: Tradeoff, optimism: Scores | None = None) -> dict[str, object]:
         scores = {METRICS[each].label: decided.metric(each, optimism) for each in _BESIDE_THE_COST}
         usual = {f"Cost at {among.usual:g}": Decided.at(among, among.usual).cost(rule)}
-        return {"Rows": name, **scores, "Cost a row": decided.cost(rule), **usual}
+        return {"Rows": name, **scores} | ({"Cost a row": decided.cost(rule), **usual} if rule.goal == "cost" else {})
 
     here, optimism = Decided.at(pooled, threshold), evaluation.optimism
     if fair:

@@ -28,7 +28,8 @@ def chosen(learned: pd.DataFrame) -> Chart:
         )
     top = learned.head(MOST_BARS)
     scores = top[title].replace(np.inf, top[title][np.isfinite(top[title])].max() * 2)
-    labels, colour = np.where(top["kept"], "kept", "dropped").tolist(), np.where(top["kept"], BLUE, GREY).tolist()
+    labels = np.where(top["kept"], "kept", np.where(scores < 0, "", "dropped")).tolist()  # or it covers the name
+    colour = np.where(top["kept"], BLUE, GREY).tolist()
     drawn = bars(list(top["column"]), scores, title[0].upper() + title[1:], colour=colour, labels=labels)
     cut = f" The chart shows the first {MOST_BARS}." * (len(learned) > MOST_BARS)
     return Chart(drawn, f"It keeps {learned['kept'].sum():,} of {counted(len(learned), 'column')}.{cut}", learned)

@@ -79,9 +79,12 @@ def preview_step(dataset: Dataset, recipe: Recipe, position: int, progress: Prog
 def preview_selection(dataset: Dataset, recipe: Recipe, position: int, progress: Progress = silent) -> Preview:
     """The same without `changes`, for a step that only drops columns. The first note says what goes on."""
     before, after = _before_and_after(dataset, recipe, position, progress)
-    judged, width = set(after.steps[-1].inputs), len(after.all_numeric().sorts)
+    judged = set(after.steps[-1].inputs)
     others = [name for name, sort in before.sorts.items() if name not in judged and sort != "text"]
-    said = f"Once they are encoded, {counted(width, 'column')} will go on to the model."
+    if any(step.enabled for step in recipe.steps[position + 1 :]):
+        said = "Those that it keeps go on to the next step."
+    else:
+        said = f"Once they are encoded, {counted(len(after.all_numeric().sorts), 'column')} will go on to the model."
     if passing := list(grouped(others, dataset.sorts)):
         said = f"It does not judge {counted(len(passing), 'column')}, which it lets pass: {listed(passing, 3)}. {said}"
     return replace(_compare(before, after, most=0), notes=(said, *after.notes[len(before.notes) :]))
