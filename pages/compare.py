@@ -1,6 +1,7 @@
 """Models, remedies for a rare class, and earlier runs, side by side."""
 
 from collections.abc import Callable
+from functools import partial
 
 import streamlit as st
 
@@ -19,7 +20,7 @@ from ui.navigation import link, next_step
 from ui.results import score_table
 from ui.state import edit, need_table, need_target, session
 from ui.text import remark, say
-from ui.widgets import button, pick, pick_many, sections
+from ui.widgets import offer, pick, pick_many, sections
 
 _USUAL = (
     "logistic",
@@ -49,19 +50,14 @@ def work(name: str, title: str, function: Callable[..., Comparison], *args: obje
     return found and found.allowing_for_search(dataset, workspace.recipe)
 
 
-def offer(found: Comparison, metric: str, key: str) -> None:
+def go_on(found: Comparison, metric: str, key: str) -> None:
     working = [name for name in found.spreads(metric) if name in found.tried and not found.tried[name].error]
     if working:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             chosen = found.tried[pick("Go on with", working, key, width=300)].recipe
             label = "It is in the recipe" if chosen == recipe else "Put it in the recipe"
-            button(
-                label,
-                type="primary",
-                disabled=chosen == recipe,
-                on_click=edit,
-                args=(carried_over(workspace.recipe, adopting(workspace.recipe, chosen)),),
-            )
+            put = carried_over(workspace.recipe, adopting(workspace.recipe, chosen))
+            offer(label, f"{key}:put", partial(edit, put), type="primary", disabled=chosen == recipe)
     remark(*found.notes)
 
 
@@ -79,7 +75,7 @@ if section == "Models":
     metric = metric_picker()
     if kinds and (found := work("compare", "Comparing models", compare_models, dataset, recipe, kinds)):
         charts.show(compared(found, metric), "models")
-        offer(found, metric, "compare:model")
+        go_on(found, metric, "compare:model")
         score_table(
             found.table(metric), "Each model's mean, spread and time, and its gap to the best", height="content"
         )
@@ -95,7 +91,7 @@ elif section == "Imbalance":
         score_table(
             found.means(["balanced_accuracy", "accuracy", *shown, "brier_score"]), "Each remedy by several metrics"
         )
-        offer(found, "balanced_accuracy", "compare:remedy")
+        go_on(found, "balanced_accuracy", "compare:remedy")
         remark(
             "Only each fold's training rows are resampled. Remedies mostly move the cut between the classes, "
             "as a threshold on the Decide page does without bending the probabilities."
@@ -104,12 +100,8 @@ elif runs := {run.number: run for run in session().runs}:
     score_table(runs_table(list(runs.values()), metric_picker()), "The runs so far")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = runs[pick("Run", list(reversed(runs)), "compare:run", format_func=lambda n: runs[n].title, width=420)]
-        button(
-            "Bring its recipe back",
-            disabled=run.recipe == workspace.recipe,
-            on_click=edit,
-            args=(lambda _: run.recipe, True),
-        )
+        back = partial(edit, lambda _: run.recipe, whole=True)
+        offer("Bring its recipe back", "compare:back", back, disabled=run.recipe == workspace.recipe)
     if target.classes:
         numbers = pick_many(
             "Curves of",

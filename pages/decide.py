@@ -1,5 +1,7 @@
 """Where to cut the score, given what each kind of mistake costs."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.advice.scores import skews_probabilities
@@ -14,7 +16,7 @@ from ui.navigation import next_step
 from ui.roles import positive_picker
 from ui.shell import contained
 from ui.state import edit, need_table, need_target, session, view
-from ui.widgets import button
+from ui.widgets import button, offer
 
 st.title("Decide")
 workspace, dataset = need_table(), need_target()
@@ -34,13 +36,8 @@ elif evaluation := evaluated(dataset, recipe):
         with st.container(horizontal=True, vertical_alignment="center"):
             done = held == threshold and recipe.threshold_rule == rule
             label = f"{threshold:g} is in the recipe" if done else f"Use {threshold:g} as the threshold"
-            button(
-                label,
-                type="primary",
-                disabled=done,
-                on_click=edit,
-                args=(carried_over(workspace.recipe, recipe.with_threshold(threshold).but(threshold_rule=rule)),),
-            )
+            use = carried_over(workspace.recipe, recipe.with_threshold(threshold).but(threshold_rule=rule))
+            offer(label, "decide:use", partial(edit, use), type="primary", disabled=done)
             if held is not None:
                 button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))
             st.caption("It then holds in this recipe's metrics and charts, and in the pickle.")

@@ -20,7 +20,7 @@ from ui.jobs import computed, is_small
 from ui.navigation import next_step
 from ui.state import edit, need_table, need_target, view
 from ui.text import remark, say
-from ui.widgets import button, pick, sections
+from ui.widgets import offer, pick, sections
 
 st.title("Understand")
 workspace, dataset = need_table(), need_target()
@@ -75,12 +75,12 @@ elif evaluation := evaluated(dataset, recipe):
                 f"Averaged within each value of {quoted(column)}, ROC AUC is {shown(within.mean)} over "
                 f"{counted(within.groups, 'group')}. Skipped, for having one class only: {within.skipped:,}."
             )
-            button(
+            offer(
                 "Make that a metric",
+                "understand:metric",
+                partial(edit, lambda r: r.but(auc_within=column, metric="roc_auc_within")),
                 help="It then stands beside the others, and a search can go by it.",
                 disabled=not within.groups or recipe.auc_within == column,
-                on_click=edit,
-                args=(lambda r: r.but(auc_within=column, metric="roc_auc_within"),),
             )
 if section in ("Importance", "Partial dependence") and len(dataset.sorts) > MOST_COLUMNS:
     remark(f"This covers the {MOST_COLUMNS} columns that are most linked to the target, of {len(dataset.sorts):,}.")

@@ -54,7 +54,12 @@ def _changed(key: str, widget: str) -> None:
     if shown and shown.widget == widget and not _same(entered := state.get(widget, shown.value), shown.value):
         shown.value = entered
         acts = state["session"].acts
-        acts.insert(max(len(acts) - _CLICKS.get(), 0), partial(shown.on_change, entered))
+        acts.insert(max(len(acts) - _CLICKS.get(), 0), partial(_enter, shown.on_change, entered))
+
+
+def _enter(on_change: Callable[[Any], object], value: Any) -> None:
+    session().entries += 1
+    on_change(value)
 
 
 def _triggered(key: str) -> None:

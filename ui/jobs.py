@@ -10,7 +10,7 @@ from ui.acts import carry_out
 from ui.state import identity, session, view
 from ui.tasks import Task, runner
 from ui.text import prose, refuse
-from ui.widgets import button
+from ui.widgets import button, offer
 
 if TYPE_CHECKING:
     from core.pipeline.dataset import Dataset
@@ -58,7 +58,7 @@ def computed(
             else:
                 st.info(f"{title} was cancelled.", icon=":material/cancel:")
         label = "Try again" if task and task.digest == digest and task.job.state == "failed" else f"Run: {title}"
-        button(label, key=f"start:{name}", type="primary", icon=":material/play_arrow:", on_click=start)
+        offer(label, f"start:{name}", start, type="primary", icon=":material/play_arrow:")
         if done and outdated and not unasked:
             st.warning("Outdated: this result is of an earlier recipe or setting.", icon=":material/history:")
             return done.job.result

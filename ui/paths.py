@@ -1,5 +1,7 @@
 """Penalty paths on screen."""
 
+from functools import partial
+
 import streamlit as st
 
 from core.evaluation.paths import LABELS, penalty_path
@@ -15,7 +17,7 @@ from ui.jobs import computed, is_small
 from ui.model import validation_form
 from ui.state import edit
 from ui.text import remark
-from ui.widgets import button, kept, pick, switch
+from ui.widgets import kept, offer, pick, switch
 
 
 def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
@@ -48,7 +50,7 @@ def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
         adopted = path.adopted_by(recipe, dataset.needing_target(), metric, chosen)
         done = adopted.model == recipe.model
         label = "This is the recipe's model" if done else f"Make {figure(path.alphas[chosen])} the recipe's model"
-        button(label, type="primary", disabled=done, on_click=edit, args=(carried_over(recipe, adopted),))
+        offer(label, "path:adopt", partial(edit, carried_over(recipe, adopted)), type="primary", disabled=done)
     if done:
         score_the_adopted(dataset)
 

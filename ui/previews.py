@@ -1,6 +1,7 @@
 """What a step does to the training rows, and what it is worth."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import streamlit as st
 
@@ -22,7 +23,7 @@ from ui.forms import table_before
 from ui.jobs import computed, is_small, quickly
 from ui.state import edit, view
 from ui.text import remark, say
-from ui.widgets import button, pick, sections
+from ui.widgets import offer, pick, sections
 
 
 def table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
@@ -107,4 +108,4 @@ def step_worth(workspace: Workspace, recipe: Recipe, position: int, topic: Topic
             chosen = found.recipe(pick("Go on with", names, f"{topic}:alternative", width=340))
             done = chosen.steps == workspace.recipe.steps
             put = carried_over(workspace.recipe, workspace.recipe.but(steps=chosen.steps))
-            button("Put it in the recipe", disabled=done, on_click=edit, args=(put,))
+            offer("Put it in the recipe", f"{topic}:put", partial(edit, put), disabled=done)

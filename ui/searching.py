@@ -24,7 +24,7 @@ from ui.results import score_table
 from ui.state import edit, need_table, session, view
 from ui.tasks import Task, runner
 from ui.text import refuse, remark, say, warn
-from ui.widgets import button, kept, pick, pick_many, sections
+from ui.widgets import button, kept, offer, pick, pick_many, sections
 
 
 def searched() -> Searched | None:
@@ -68,8 +68,8 @@ def search_panel(dataset: Dataset, recipe: Recipe) -> None:
         tasks.start("search", Task("Search", _digest(dataset, recipe), job, planned(dataset, recipe)))
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        button(
-            "Start the search", type="secondary" if task else "primary", icon=":material/play_arrow:", on_click=start
+        offer(
+            "Start the search", "search", start, type="secondary" if task else "primary", icon=":material/play_arrow:"
         )
         say(ahead.sentence)
     found = searched()
@@ -92,7 +92,7 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
         say(found.sentence(recipe))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
             done = adopting(recipe, best.recipe) == recipe
-            action = "The winner is in the recipe" if done else "Adopt the winner"
+            action = "The winner is in the recipe" if done and present else "Adopt the winner"
             adopt = (carried_over(need_table().recipe, found.adopted_by(recipe, dataset.needing_target())),)
             button(action, type="primary", disabled=done or not present, on_click=edit, args=adopt)
             st.caption(ALLOWING if present else "Outdated: the recipe has changed since. Search again, or undo.")

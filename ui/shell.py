@@ -53,6 +53,9 @@ def _draw(page: Any) -> None:
     except NotReady as need:
         st.info(str(need), icon=":material/info:")
         link("load", "Go to Load")
+    if now.waiting:
+        now.waiting = None
+        st.toast("Your last click came before the page had caught up, and did nothing.", icon=":material/error:")
 
     if now.workspace:
         from ui import advice

@@ -133,6 +133,25 @@ def button(label: str, *, on_click: Callable[..., object], args: Sequence[Any] =
     st.button(label, on_click=on_trigger(more.get("key", label), lambda _: on_click(*args)), **more)
 
 
+def offer(label: str, key: str, act: Callable[[], object], **more: Any) -> None:
+    """A button whose act is worked out from the page. After an entry, a click waits until it is drawn anew."""
+    now = session()
+    entries = now.entries
+    if now.waiting == key:
+        now.waiting = None
+        if not more.get("disabled"):
+            now.acts.append(act)
+            st.rerun()
+
+    def clicked() -> None:
+        if now.entries == entries:
+            act()
+        else:
+            now.waiting = key
+
+    button(label, key=key, on_click=clicked, **more)
+
+
 def menu(label: str, actions: Mapping[str, Callable[[], object]], key: str, **more: Any) -> None:
     chosen = on_trigger(key, lambda action: action in actions and actions[action]())
     st.menu_button(label, list(actions), key=key, on_click=chosen, **more)

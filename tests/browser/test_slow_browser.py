@@ -39,13 +39,20 @@ UNUSUAL = recipe(
     search={"kind": "random", "candidates": 4, "seconds": 60, "seed": 3},
 )
 
+# Throttling leaves an open socket alone. This holds the browser's reports back, and lets them go all at once.
+IN_BUNCHES = """every => {
+    const send = WebSocket.prototype.send, held = [];
+    WebSocket.prototype.send = function (report) { held.push([this, report.slice()]) };
+    setInterval(() => held.splice(0).forEach(([socket, report]) => send.call(socket, report)), every);
+}"""
+
 
 @pytest.fixture
 def cold(browser, server):
     """A browser with an empty cache, which has just opened a project."""
     context = browser.browser.new_context(viewport={"width": 1366, "height": 800}, reduced_motion="reduce")
 
-    def opened(source, made, slowdown=1, latency=0):
+    def opened(source, made, slowdown=1, latency=0, bunched=False):
         user = Visitor(context, server)
         user.upload(source.name, project_bytes(Workspace(source, made)), "work.foldwise")
         devtools = context.new_cdp_session(user.page)
@@ -53,6 +60,8 @@ def cold(browser, server):
         devtools.send("Emulation.setCPUThrottlingRate", {"rate": slowdown})
         conditions = {"offline": False, "latency": latency, "downloadThroughput": -1, "uploadThroughput": -1}
         devtools.send("Network.emulateNetworkConditions", conditions)
+        if bunched:
+            user.page.evaluate(IN_BUNCHES, latency)
         return user
 
     yield opened
@@ -79,11 +88,11 @@ def test_a_cold_and_throttled_look_at_every_page_and_tab_changes_nothing(cold):
     assert history(user) == [UNUSUAL]
 
 
-@pytest.mark.parametrize("latency", [0, 600])
+@pytest.mark.parametrize("latency", [0, 1500])
 def test_quick_edits_during_running_jobs_are_made_once_each_and_in_order(cold, latency):
     ames = Source("ames.csv", real("modeldata", "ames").to_csv(index=False).encode())
     first = recipe(target="Sale_Price", steps=[step("scale")])
-    user = cold(ames, first, latency=latency)
+    user = cold(ames, first, latency=latency, bunched=bool(latency))
     page, main = user.page, user.main
 
     def choose(label, option):

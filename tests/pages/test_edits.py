@@ -73,3 +73,42 @@ def test_a_second_projection_takes_the_place_of_the_first_or_follows_it():
     assert [each.kind for each in app.click("Add to recipe").recipe.steps] == ["scale", "lda"]
     app.click("Undo").set("segmented_control", "The recipe has a projection", False).click("Add to recipe")
     assert [each.kind for each in app.recipe.steps] == ["scale", "pca", "lda"]
+
+
+def test_a_new_target_keeps_what_suits_it_and_names_what_does_not():
+    model = {"kind": "naive_bayes", "calibration": "sigmoid"}
+    app = penguins(model=model, metric="balanced_accuracy", roles={"body_mass_g": "ignore"})
+    before = app.recipe
+    assert app.set("selectbox", "Target: the column to predict", "sex").recipe == before.but(target="sex")
+    assert "Removed" not in app.text
+    said = app.set("selectbox", "Target: the column to predict", "body_mass_g").text
+    assert "the ignore role of `body_mass_g`, the model Naive Bayes and the metric Balanced accuracy" in said
+
+
+def sexes():
+    return App(EXAMPLES["penguins"].source(), recipe(target="sex", steps=[step("scale")], cv={"folds": 2}))
+
+
+def test_a_threshold_is_that_of_the_cost_that_comes_with_the_click():
+    def used(app):
+        next(each for each in app.test.button if each.label.endswith("as the threshold")).click()
+        return app.settle().recipe
+
+    patient, quick = sexes().open("decide"), sexes().open("decide")
+    patient.set("number_input", "A false alarm costs", 9.0)
+    quick.widget("number_input", "A false alarm costs").set_value(9.0)
+    assert used(quick) == used(patient)
+    assert quick.recipe.threshold_rule.false_positive == 9
+
+
+def test_a_search_is_of_the_values_that_come_with_the_click():
+    app = sexes().open("tune")
+    app.widget("text_input", "C").set_value("20, 30")
+    trials = app.click("Start the search").session.tasks.result("search").trials
+    assert sorted(trial.params["model.C"] for trial in trials) == [20, 30]
+
+
+def test_coming_back_to_a_table_remembers_the_looks_at_its_test_rows():
+    app = sexes().open("evaluate").click("Show the test scores").open("load").click("Wine")
+    assert not app.session.test_looks
+    assert "1 time" in app.click("Back to `penguins.csv`").open("evaluate").text
