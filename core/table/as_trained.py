@@ -119,7 +119,8 @@ def _settled(
     """The style to read a column in, and whether that is sure enough for the cells that have two readings."""
     usual, votes = _style(trained), evidence.votes(draft)
     if evidence.twofold is None:
-        return max(votes, key=lambda style: (votes[style], style == usual), default=None), True
+        style = max(votes, key=lambda each: (votes[each], each == usual), default=None)
+        return style, style in (None, usual) or not _strays(votes.total(), int(draft.counts.sum()))
     example = draft.texts[int(evidence.twofold.argmax())].as_py()
     if not usual:
         shown = Habits() if alike.proofs else habits()

@@ -216,6 +216,13 @@ def test_a_stray_number_changes_no_other_column_and_needs_no_range_to_be_known()
     assert answers(bundle, pd.DataFrame({"x": [*cells[:3], "2,5"], "n": 1})) == [nan, nan, nan, 5]
 
 
+def test_a_stray_number_changes_no_later_piece_of_a_streamed_file(tmp_path, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 300)
+    (path := tmp_path / "new.csv").write_text(column(["2,5", *[1] * 200, "1,234"]))
+    score_path(doubling(N * 99 + 0.5, N * 99 + 0.5).shipped, path, tmp_path / "out.csv")
+    assert list(pd.read_csv(tmp_path / "out.csv")["prediction"][1:]) == pytest.approx([2] * 200 + [2468])
+
+
 def test_the_trained_range_shows_a_file_that_was_saved_with_another_mark():
     bundle, commas = doubling(RATES, RATES), [f"{rate:.3f}".replace(".", ",") for rate in RATES]
     assert answers(bundle, column(commas)) == list(2 * RATES)
