@@ -4,13 +4,14 @@ import codecs
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from itertools import chain
+from itertools import chain, pairwise
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from core.errors import FoldwiseError
+from core.export.cases import Cut, cases
 from core.export.schema import Schema
 from core.export.shipped import Shipped
 from core.phrases import listed
@@ -21,7 +22,6 @@ from core.table.options import ReadOptions
 from core.table.read import cut
 from core.table.source import Source
 from core.table.spelling import GUARD, repaired
-from core.table.stray_rows import without_strays
 
 Pieces = Callable[[ReadOptions, tuple[str, ...]], Iterator[tuple[Source, ReadOptions]]]
 """From a layout and the code pages to choose among, a file's pieces with the options that read each."""
@@ -37,8 +37,6 @@ def cells_of(model: Shipped, pieces: Pieces, encoding: str | None) -> Iterator[C
         found.but(header_row=1),
         *(found.but(header_row=1, separator=separator) for separator in ",;\t"),  # a row or two are little to go by
     ]
-    # A first row that only might be units is better answered with its problem than left out.
-    strays = ReadOptions(drop=tuple(kind for kind in training.drop if kind != "units"), keep=training.keep)
     failures = []
     for layout in layouts:
         rest = pieces(layout, code_pages)
@@ -49,10 +47,15 @@ def cells_of(model: Shipped, pieces: Pieces, encoding: str | None) -> Iterator[C
             failures.append(error)
     else:
         raise failures[0]
-    for number, following in enumerate(chain(rest, [None])):
-        yield without_strays(cells, strays, first=not number, last=following is None)
-        if following:
-            cells = _with_columns(cut(*following, code_pages), model.schema)
+
+    def cut_up(remaining: Iterator[tuple[Source, ReadOptions]], first: Cells | None = None) -> Cut:
+        for piece, following in pairwise(chain([first] if first else [], remaining, [None])):
+            assert piece is not None
+            found = piece if isinstance(piece, Cells) else _with_columns(cut(*piece, code_pages), model.schema)
+            yield found, following is None
+
+    known = model.schema.strays or {}
+    yield from cases(cut_up(rest, cells), lambda: cut_up(pieces(layout, code_pages)), known, training.keep)
 
 
 def _encodings(model: Shipped) -> tuple[str | None, tuple[str, ...]]:

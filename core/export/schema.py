@@ -120,12 +120,14 @@ class Schema(Frozen):
     outputs: tuple[str, ...] | None = None
     """The names of the columns that a pickle without a model makes."""
     encoding: str | None = None
+    strays: dict[int, dict[str, str]] | None = None
+    """The training file's own stray rows, as its `Origin` has them."""
     check: Check | None = None
 
     @classmethod
     def of(cls, table: Table, columns: list[str]) -> Self:
         described = {name: ColumnSchema.of(table.spellings[name]) for name in columns}
-        return cls(columns=described, encoding=table.origin.encoding)
+        return cls(columns=described, encoding=table.origin.encoding, strays=table.origin.stray_texts or None)
 
     def describing(self, table: Table, rows: np.ndarray, target: Target | None) -> Self:
         """With what these rows of the prepared table hold, except in columns that a step has overwritten."""

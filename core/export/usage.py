@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
+from core.export.cases_code import strays_function
 from core.table.cells import Origin
 from core.table.table import Table
 
@@ -19,12 +20,16 @@ def requirements(table: Table, extras: Sequence[str] = ()) -> str:
 
 def usage(table: Table, predicts: bool) -> str:
     """A whole script that reads a file laid out as the table's was, and runs the pipeline on it."""
-    imports, reading = reading_lines(table.origin)
+    imports, reading = reading_lines(table)
     last = "predictions = pipeline.predict(rows)" if predicts else "prepared = pipeline.transform(rows)"
     lines = [
         *(f"import {module}" for module in sorted([*imports, "pickle"])),
         "",
         "import pandas as pd",
+        "",
+        "",
+        *strays_function(table),
+        "",
         "",
         'with open("pipeline.pkl", "rb") as file:',
         "    pipeline = pickle.load(file)",
@@ -36,11 +41,13 @@ def usage(table: Table, predicts: bool) -> str:
     return "\n".join(lines) + "\n"
 
 
-def reading_lines(origin: Origin, variable: str = "rows") -> tuple[list[str], list[str]]:
+def reading_lines(table: Table, variable: str = "rows") -> tuple[list[str], list[str]]:
     """The modules to import, and the lines that read the file at `path` into the variable."""
+    origin = table.origin
     unpacking = origin.compression if origin.format != "text" or origin.member else None
     source = {"gzip": "gzip.open(path)", "zip": f"zipfile.ZipFile(path).open({origin.member!r})", None: "path"}
-    return {"gzip": ["gzip"], "zip": ["zipfile"], None: []}[unpacking], _reading(origin, source[unpacking], variable)
+    lines = [*_reading(origin, source[unpacking], variable), f"{variable} = without_strays({variable})"]
+    return {"gzip": ["gzip"], "zip": ["zipfile"], None: []}[unpacking], lines
 
 
 def _reading(origin: Origin, source: str, rows: str) -> list[str]:
@@ -66,7 +73,7 @@ def _reading(origin: Origin, source: str, rows: str) -> list[str]:
         ]
     if origin.row_names:
         lines.append(f"{rows} = {rows}.reset_index(names={origin.names[0]!r})")
-    return [comment, *lines, *_without_strays(origin, rows)]
+    return [comment, *lines]
 
 
 def _calls(origin: Origin, source: str, rows: str) -> list[str]:
@@ -93,23 +100,6 @@ def _calls(origin: Origin, source: str, rows: str) -> list[str]:
         f"names = {call}, nrows=0, index_col=False).columns",
         f"{rows} = {call}, header=None, {cells})[1:].set_axis(names, axis=1)",
     ]
-
-
-def _without_strays(origin: Origin, rows: str) -> list[str]:
-    """Rows are known by what they hold and never by their place, where another file has data."""
-    what = "blank rows, and units, headers or footers as the training file had" if origin.stray_texts else "blank rows"
-    lines = [
-        f'cells = {rows}.fillna("").astype(str).apply(lambda column: column.str.strip())',
-        f"{rows} = {rows}[~cells.isin({['', *origin.stray_texts]!r}).all(axis=1)]  # without {what}",
-    ]
-    if origin.totals_label:
-        name, label = origin.totals_label
-        raw = next((raw for raw, ours in origin.spelled.items() if ours == name), name)
-        lines += [
-            f"if cells.rename(columns=str).loc[{rows}.index[-1]].get({raw!r}) == {label!r}:",
-            f"    {rows} = {rows}[:-1]",
-        ]
-    return lines
 
 
 def _text_arguments(origin: Origin) -> dict[str, object]:

@@ -11,6 +11,7 @@ from sklearn.model_selection import FixedThresholdClassifier, StratifiedKFold
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from core.export.cases_code import strays_function
 from core.export.usage import reading_lines
 from core.models.catalog import chosen_model
 from core.pipeline import calibration, splits
@@ -94,11 +95,12 @@ def train_script(
         f"pipeline = {write.call(make_pipeline, *front, Code(fitted))}",
         _SAVING,
     ]
-    imports, reading = reading_lines(dataset.table.origin, "raw")
+    imports, reading = reading_lines(dataset.table, "raw")
     sections = [
         _HEAD + "\n".join([*(f"import {module}" for module in imports), *sorted(write.carrier.imports)]),
         *write.carrier.definitions,
         "\n".join(constants),
+        "\n".join(strays_function(dataset.table)),
         fitting,
         scoring,
         _ARGUMENTS,

@@ -14,9 +14,12 @@ from core.errors import FoldwiseError
 from core.phrases import counted, listed, quoted
 from core.table.layout import NO_ROWS, Layout
 from core.table.notes import Note
+from core.table.options import StrayRows
 
 Stored = Literal["U", "f", "M", "m", "b"]
 """What a file stores a cell as, in NumPy's letters: text, a number, a date, a duration or a boolean."""
+MIDNIGHT = " 00:00:00"
+"""What pandas adds to a workbook's date."""
 
 
 @dataclass(frozen=True)
@@ -89,10 +92,16 @@ class Origin:
     sheets: tuple[str, ...] = ()
     long_rows: bool = False
     """Whether over-long rows were skipped."""
-    stray_texts: tuple[str, ...] = ()
-    """The cells of the stray rows that were left out, by which such rows can be known in another file."""
+    stray_texts: dict[int, dict[str, str]] = field(default_factory=dict)
+    """Stray rows that were left out, with cells to know them by. A footer's position counts from the end."""
     totals_label: tuple[str, str] | None = None
-    """The column and the word that mark a totals row that was left out, whose numbers differ from file to file."""
+    """The column and the word that mark a totals row that was left out."""
+    kept: tuple[StrayRows, ...] = ()
+    """The kinds of stray row that are data, in another file too."""
+
+    @property
+    def has_names(self) -> bool:
+        return bool(self.header_line) or self.format == "parquet"
 
 
 @dataclass(frozen=True)
@@ -113,7 +122,8 @@ class Cells:
     def keeping(self, rows: np.ndarray) -> "Cells":
         if not rows.any():
             raise FoldwiseError(NO_ROWS)
-        return replace(self, columns={name: column.keeping(rows) for name, column in self.columns.items()})
+        columns = {name: column.keeping(rows) for name, column in self.columns.items()}
+        return replace(self, columns=columns, arrow=None if self.arrow is None else self.arrow.filter(rows))
 
     def noting(self, *notes: Note) -> "Cells":
         return replace(self, notes=(*self.notes, *notes))

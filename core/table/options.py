@@ -7,7 +7,7 @@ from pydantic import BaseModel, ConfigDict, Field
 Kind = Literal["numeric", "categorical", "boolean", "datetime", "text", "identifier"]
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["day", "month", "year"]
-StrayRows = Literal["totals", "units", "footer", "headers"]
+StrayRows = Literal["totals", "subtotals", "units", "footer", "headers"]
 
 
 class Frozen(BaseModel):
@@ -62,7 +62,9 @@ class ReadOptions(Frozen):
 
     def keeping_strays(self) -> Self:
         """With every row that `drop` does not name, which is how options without `keep` were saved."""
-        return self.but(keep=[kind for kind in ("totals", "units", "headers") if kind not in self.drop])
+        # To drop `totals` was then to drop the last row alone.
+        kinds = ("subtotals" if "totals" in self.drop else "totals", "units", "headers")
+        return self.but(keep=[kind for kind in kinds if kind not in self.drop])
 
     def layout_only(self) -> Self:
         """The options that decide how the file is cut into cells, without those that interpret the cells."""

@@ -15,12 +15,14 @@ from core.table.layout import looks_like_value
 from core.table.notes import Fix, Note
 from core.table.numbers import parse_numbers, units_in
 from core.table.options import ReadOptions, StrayRows
+from core.table.spelling import matching
+from core.table.totals import LOOKED_AT, MEAN, PLAIN_TOTAL, TOTAL, labelled_rows, numbers_of, proven_totals
 
 _TOTAL = re.compile(
     r"(grand |sub ?)?totals?\b.*|sum|all|average|mean|summe|gesamt\w*|totale|totaal|итого|всего|[合总總]?[计計]", re.I
 )
-_LOOKED_AT = 50
-"""How many columns are enough to recognise such a row."""
+_NO_UNIT = re.compile(r"\W*(unknown|unbekannt|pending|error|tb[acd]|n\.? ?[da]\.?|not? .*)\W*", re.I)
+_MOST_RECORDED = 100
 
 
 class _Stray(NamedTuple):
@@ -42,51 +44,58 @@ class _Move(Fix):
         return options.but(**lists)
 
 
-def without_strays(cells: Cells, options: ReadOptions, first: bool = True, last: bool = True) -> Cells:
-    """Leaves out those that are proven and points out the rest, unless the options say otherwise.
-
-    Of a file that comes in pieces, only the `first` has a row below the header and only the `last` an end.
-    """
-    if cells.origin.format == "parquet":
-        return cells
+def without_strays(cells: Cells, options: ReadOptions) -> Cells:
+    """Leaves out those that are proven and points out the rest, unless the options say otherwise."""
     keep = np.ones(cells.rows, dtype=bool)
-    notes, texts, label = [], [], None
-    for stray in _find(cells, first, last):
+    notes, label = [], None
+    texts: dict[int, dict[str, str]] = {}
+    for stray in _find(cells, options):
         them = "it" if len(stray.rows) == 1 else "them"
         if stray.kind not in options.keep and (stray.proven or stray.kind in options.drop):
             keep[stray.rows] = False
             label = stray.label or label
-            texts += [] if stray.label else [cell for row in stray.rows[:10] for cell in cells.row(row) if cell]
+            texts |= _recorded(cells, stray)
             fix = _Move(f"Bring {them} back", {"keep": stray.kind})
             notes.append(Note(f"Left out {stray.what}.", check=stray.kind not in options.drop, fix=fix))
         else:
             fix = _Move(f"Leave {them} out", {"drop": stray.kind})
             notes.append(Note(f"Kept as data, though it seems to be {stray.what}.", check=True, fix=fix))
-    if not keep.all():
-        origin = replace(cells.origin, stray_texts=tuple(dict.fromkeys(texts)), totals_label=label)
-        cells = replace(cells.keeping(keep), origin=origin)
-    return cells.noting(*notes)
+    origin = replace(cells.origin, stray_texts=texts, totals_label=label, kept=options.keep)
+    return replace(cells if keep.all() else cells.keeping(keep), origin=origin).noting(*notes)
 
 
-def _find(cells: Cells, first: bool, last: bool) -> Iterator[_Stray]:
+def _recorded(cells: Cells, stray: _Stray) -> dict[int, dict[str, str]]:
+    """Many rows that are proven need no record, since a script proves them again."""
+    most = 1 if stray.kind == "headers" else _MOST_RECORDED
+    start = cells.rows if stray.kind == "footer" else 0
+    columns = list(cells.columns.items())[:LOOKED_AT]
+    return {
+        row - start: {name: column.cell(row) for name, column in columns if _is_plain(column, row)}
+        for row in (stray.rows[:most] if stray.proven else stray.rows)
+    }
+
+
+def _is_plain(column: TextColumn, row: int) -> bool:
+    """Whether the cell is text or a number, which every reader writes alike."""
+    return column.types is None or column.types[column.codes[row]] in ("U", "f")
+
+
+def _find(cells: Cells, options: ReadOptions) -> Iterator[_Stray]:
     if cells.rows < 2:
         return
-    columns = list(cells.columns.values())[:_LOOKED_AT]
-    valued = [column for column in columns if _holds_values(column)]
-    labels = [column for column in columns if not any(column is each for each in valued)]
-    if headers := _repeated_headers(cells):
-        # In a single column of text, the name may well be one of the values.
-        yield _Stray(
-            "headers", headers, f"the header again, in {counted(len(headers), 'row')}", bool(valued or labels[1:])
-        )
+    columns = list(cells.columns.values())[:LOOKED_AT]
+    valued, labels = _by_sort(columns)
+    if headers := repeated_headers(cells):
+        yield _Stray("headers", headers, f"the header again, in {counted(len(headers), 'row')}", tells_headers(cells))
 
     units = [cell for column in valued if (cell := column.cell(0)) not in markers.AMONG_VALUES]
-    if set(cells.row(0)) <= {"", "-"}:
+    if "-" in cells.row(0) and set(cells.row(0)) <= {"", "-"}:
         units = ["-"]
-    if first and units and not (any(map(looks_like_value, units)) or _have_units(units)) and 0 not in headers:
+    are_values = any(map(looks_like_value, units)) or _have_units(units) or _is_typed(valued)
+    if units and not are_values and 0 not in headers:
         what = f"a row of units below the header ({listed(units, most=3)})"
         yield _Stray("units", [0], what, _are_units(units, valued, labels))
-    if not last or cells.rows < 3:
+    if cells.rows < 3:
         return
 
     end = cells.rows - 1
@@ -94,19 +103,69 @@ def _find(cells: Cells, first: bool, last: bool) -> Iterator[_Stray]:
         end -= 1
     if footer := list(range(end + 1, cells.rows)):
         yield _Stray("footer", footer, f"a footer below the table ({quoted(columns[0].cell(footer[0]))})", False)
+    data = np.ones(cells.rows, dtype=bool)
+    data[[*headers, *footer]] = False
+    yield from _totals(cells, data, end, apart="subtotals" in options.keep and "totals" not in options.keep)
 
+
+def _totals(cells: Cells, data: np.ndarray, end: int, apart: bool) -> Iterator[_Stray]:
+    """All that are proven are one stray, unless those above the last row are to be set `apart`."""
+    proven = proven_totals(cells, data)
+    rows = np.flatnonzero(proven).tolist()
+    if rows and not apart:
+        yield _labelled("totals", cells, rows, end, True)
+        if not proven[end]:  # a grand total may lack its label
+            yield from (last._replace(rows=[end]) for last in _last_total(cells.keeping(~proven), end - len(rows)))
+        return
+    last = list(_last_total(cells, end))
+    yield from last
+    if not rows and last and last[0].label and not last[0].proven:
+        rows = np.flatnonzero(labelled_rows(cells, PLAIN_TOTAL) & data).tolist()
+    if above := [row for row in rows if not last or row != end]:
+        yield _labelled("subtotals", cells, above, end, bool(proven.any()))
+
+
+def _labelled(kind: StrayRows, cells: Cells, rows: list[int], end: int, proven: bool) -> _Stray:
+    labels = [
+        next((name, cell) for name, column in cells.columns.items() if _is_label(cell := column.cell(row)))
+        for row in rows[:10]
+    ]
+    what = "a totals row at the end" if rows == [end] else counted(len(rows), "totals row")
+    words = listed(dict.fromkeys(cell for _, cell in labels), most=3)
+    return _Stray(kind, rows, f"{what} ({words})", proven, labels[0])
+
+
+def _is_label(cell: str) -> bool:
+    return bool(matching(pa.array([cell]), f"{TOTAL}|{MEAN}")[0])
+
+
+def _last_total(cells: Cells, end: int) -> Iterator[_Stray]:
+    """The last row on its own, which needs no label, or may have one that real rows share."""
+    columns = list(cells.columns.values())[:LOOKED_AT]
+    valued, labels = _by_sort(columns)
     alone = [(name, each.cell(end)) for name, each in zip(cells.columns, columns, strict=False) if _is_alone(each, end)]
     label = next((pair for pair in alone if _TOTAL.fullmatch(pair[1].rstrip(":"))), None)
     filled = [column for column in valued if column.cell(end)][:8]
     if label and valued:
-        proven = end >= 2 and any(_is_sum(column, end, mark, first) for column in filled for mark in ".,")
+        proven = end >= 2 and any(_is_sum(column, end, mark) for column in filled for mark in ".,")
         yield _Stray("totals", [end], f"a totals row at the end ({quoted(label[1])})", proven, label)
-    elif first and _sums_up(filled, end):
+    elif _sums_up(filled, end):
         named = [column for column in labels if column.cell(end)]
         # A few small numbers add up by chance, and in a doubling series every row does.
         by_chance = (end < 6 and len(named) == len(labels)) or _sums_up(filled, end - 1)
         proven = len(columns) > 1 and not by_chance and all(_is_alone(column, end) for column in named)
         yield _Stray("totals", [end], "a totals row at the end (it sums the rows above)", proven)
+
+
+def _by_sort(columns: list[TextColumn]) -> tuple[list[TextColumn], list[TextColumn]]:
+    """Those of numbers or dates, and the others."""
+    valued = [column for column in columns if _holds_values(column)]
+    return valued, [column for column in columns if not any(column is each for each in valued)]
+
+
+def _is_typed(columns: list[TextColumn]) -> bool:
+    """Whether the first row has a cell that is stored as a value, however that is written."""
+    return any(column.types is not None and column.types[column.codes[0]] != "U" for column in columns)
 
 
 def _is_alone(column: TextColumn, row: int) -> bool:
@@ -118,6 +177,8 @@ def _are_units(units: list[str], valued: list[TextColumn], labels: list[TextColu
     if any(column.cell(0) not in markers.AMONG_VALUES and not _is_alone(column, 0) for column in (*valued, *labels)):
         return False
     if any(re.search(r"(?<![\w^])\d", re.sub(r"^[(\[].*[)\]]$|/ ?\d+|^1/", "", unit)) for unit in units):
+        return False
+    if any(map(_NO_UNIT.fullmatch, units)):
         return False
     if units_in(pa.array([f" {unit}" for unit in units])) or any(unit[0] in "([" for unit in units):
         return True
@@ -135,11 +196,17 @@ def _have_units(cells: list[str]) -> bool:
     return bool(np.isfinite(parse_numbers(pa.array(cells, pa.string()), ".")).sum() * 2 > len(cells))
 
 
-def _repeated_headers(cells: Cells) -> list[int]:
-    if not cells.origin.header_line:
+def tells_headers(cells: Cells) -> bool:
+    """In a single column of text, the name may well be one of the values."""
+    first, *others = cells.columns.values()
+    return bool(others) or (cells.rows > 1 and _holds_values(first))
+
+
+def repeated_headers(cells: Cells) -> list[int]:
+    if not cells.origin.has_names:
         return []
     same = None
-    for name, column in list(cells.columns.items())[:_LOOKED_AT]:
+    for name, column in list(cells.columns.items())[:LOOKED_AT]:
         found = column.among([name, re.sub(r"\.\d+$|^Unnamed: \d+$", "", name)])
         if not found.any():
             return []
@@ -175,10 +242,7 @@ def _tops(column: TextColumn, row: int, decimal: str) -> bool:
     return bool(np.count_nonzero(above) >= 3 and near[-1] >= above.sum() * 0.999)
 
 
-def _is_sum(column: TextColumn, row: int, decimal: str, whole: bool = True) -> bool:
-    """Unless the rows above are the `whole` file, it is enough to exceed their sum."""
-    values = parse_numbers(column.values, decimal)[column.codes[: row + 1]]
+def _is_sum(column: TextColumn, row: int, decimal: str) -> bool:
+    values = numbers_of(column, decimal)[: row + 1]
     above, total = values[:-1][np.isfinite(values[:-1])], values[-1]
-    if np.count_nonzero(above) < (2 if whole else 1):
-        return False
-    return bool(np.isclose(above.sum(), total, rtol=1e-4) if whole else total > above.sum() > 0)
+    return bool(np.count_nonzero(above) >= 2 and np.isclose(above.sum(), total, rtol=1e-4))

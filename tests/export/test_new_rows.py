@@ -140,7 +140,7 @@ def test_a_problem_late_in_a_streamed_file_leaves_labels_as_they_are(classes, ou
 def test_a_streamed_file_loses_its_stray_rows_and_repeats_none(tmp_path, monkeypatch):
     monkeypatch.setattr(pieces, "PIECE_BYTES", 300)
     bundle = doubling(N, save=lambda rows: "A title\n\n" + rows.to_csv(index=False), header_row=3, drop=["footer"])
-    text = "id,x\n,kg\n" + "".join(f"row {n},{n}\n" for n in range(100)) + "Total,4950\n"
+    text = "id,x\n" + "".join(f"row {n},{n}\n" for n in range(100)) + "Total,4950\n"
     (path := tmp_path / "new.csv").write_text(text)
     score_path(bundle.shipped, path, tmp_path / "out.csv")
     assert list(pd.read_csv(tmp_path / "out.csv")["prediction"]) == answers(bundle, text) == list(range(0, 200, 2))

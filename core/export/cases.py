@@ -1,0 +1,67 @@
+"""Leaving out of new rows only what cannot be a case. `cases_code` writes the same rules for the bundle's scripts."""
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
+
+import numpy as np
+
+from core.phrases import counted
+from core.table.cells import Cells
+from core.table.notes import Note
+from core.table.options import StrayRows
+from core.table.stray_rows import repeated_headers, tells_headers
+from core.table.totals import MEAN, TOTAL, Marked, are_sums, labelled_rows
+
+Known = Mapping[int, Mapping[str, str]]
+Cut = Iterator[tuple[Cells, bool]]
+"""A file's pieces, each with whether it is the last."""
+
+
+def cases(pieces: Cut, again: Callable[[], Cut], known: Known, keep: tuple[StrayRows, ...]) -> Iterator[Cells]:
+    """Each piece without repeated headers, proven totals and the `known` stray rows of the training file.
+
+    A file in several pieces is read `again` for its sums, if it has a row that is labelled as a total.
+    """
+    proven = cache(lambda: are_sums(_marked(*piece) for piece in again()))
+    start = 0
+    unsaid: list[Note] = []
+    for cells, last in pieces:
+        found = {}
+        if "headers" not in keep and (headers := repeated_headers(cells)) and tells_headers(cells):
+            found["the header again, in {}"] = headers
+        if "totals" not in keep:
+            marked = _marked(cells, last)
+            if marked.totals.any() and (are_sums([marked]) if last and not start else proven()):
+                rows = np.flatnonzero(marked.totals | marked.means).tolist()
+                at_end = [cells.rows - 1] if last and cells.rows - 1 in rows else []
+                found["{} of totals"] = at_end if "subtotals" in keep else rows
+        found["{} that the training file had too, as units, totals or a footer"] = _known(cells, known, start, last)
+
+        stays, start = np.ones(cells.rows, dtype=bool), start + cells.rows
+        for what, rows in found.items():
+            if count := int(stays[rows].sum()):
+                unsaid.append(Note(f"Left out {what.format(counted(count, 'row'))}.", check=True))
+                stays[rows] = False
+        if stays.any() or start == cells.rows:
+            yield (cells if stays.all() else cells.keeping(stays)).noting(*unsaid)
+            unsaid = []
+
+
+def _marked(cells: Cells, last: bool) -> Marked:
+    """The rows labelled as totals, and an average that ends the file just below one."""
+    totals, means = labelled_rows(cells, TOTAL), np.zeros(cells.rows, dtype=bool)
+    if totals.any():
+        totals[repeated_headers(cells)] = False
+        means[-1] = last and cells.rows > 1 and totals[-2] and labelled_rows(cells, MEAN)[-1]
+    return Marked(cells, totals, means, last)
+
+
+def _known(cells: Cells, known: Known, start: int, last: bool) -> list[int]:
+    """Those in the same place with the same cells, as far as this file has their columns."""
+    rows = []
+    for position, texts in known.items():
+        row = position - start if position >= 0 else position + cells.rows if last else -1
+        shared = {name: text for name, text in texts.items() if name in cells.columns}
+        if 0 <= row < cells.rows and any(shared.values()):
+            rows += [row] * all(cells.columns[name].cell(row) == text for name, text in shared.items())
+    return rows
