@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from core.export.cases_code import strays_function
-from core.table.cells import Origin
+from core.table.cells import MIDNIGHT, Origin
 from core.table.table import Table
 
 PICKLE_NEEDS = ("scikit-learn", "pandas", "numpy", "scipy")
@@ -73,6 +73,12 @@ def _reading(origin: Origin, source: str, rows: str) -> list[str]:
         ]
     if origin.row_names:
         lines.append(f"{rows} = {rows}.reset_index(names={origin.names[0]!r})")
+    if origin.format == "workbook":
+        trim = "" if any(MIDNIGHT in name for name in origin.names) else f'.replace("{MIDNIGHT}", "")'
+        lines += [
+            "# A name may be a number or a date.",
+            f"{rows} = {rows}.rename(columns=lambda name: str(name){trim})",
+        ]
     return [comment, *lines]
 
 

@@ -1,5 +1,6 @@
 """A file cut into named columns of text, before any cell is interpreted."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -158,6 +159,9 @@ def assemble(fields: list[TextColumn], layout: Layout, origin: Origin, notes: It
     if padding:
         said.append(Note(f"Ignored {counted(len(padding), 'empty column')} without a name, left by spare separators."))
     spelled = {str(i): name for i, name in enumerate(names)} if layout.header is None else layout.untrimmed
+    if origin.format == "workbook":
+        dates = (name for name in names if re.fullmatch(r"\d{4}-\d\d-\d\d", name))
+        spelled = spelled | {name + MIDNIGHT: name for name in dates if name + MIDNIGHT not in names}
     origin = replace(
         origin,
         names=tuple(names),

@@ -1,8 +1,10 @@
 """The reader, `predict`, the README's script and train.py leave out the same rows, and no real one."""
 
 import io
+import pickle
 import runpy
 import sys
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
@@ -13,7 +15,8 @@ from core.export.stream import score_path
 from core.script.train import train_script
 from core.table import pieces
 from core.table.source import Source
-from tests.support import bundle_of, prepared, read, recipe
+from tests.support import bundle_of, pipeline_of, prepared, read, recipe
+from tests.table.test_layout import workbook
 from tests.table.test_totals import FILES, HEADER, ROWS, TOTAL, saved, total
 
 LINEAR = {"target": "y", "task": "regression", "model": {"kind": "linear"}, "cv": {"folds": 2}}
@@ -165,3 +168,13 @@ def test_a_scored_parquet_file_keeps_its_columns_beside_their_answers():
     found = score_source(trained(data).shipped, Source("new", data)).frame
     assert list(found["y"]) == right(ROWS) == list(found["prediction"])
     assert len(pd.read_parquet(io.BytesIO(data))) > len(found)
+
+
+@pytest.mark.parametrize("name", [2023, 0.5, datetime(2024, 1, 1), datetime(2024, 1, 1, 9, 30)], ids=str)
+def test_a_workbooks_column_may_be_named_by_a_number_or_a_date(name, by_readme, by_train, tmp_path):
+    header = ["shop", "w", name, "y"]
+    data = workbook(data=[header, *ROWS[:9], header, *ROWS[9:]])
+    script = by_train(data)
+    assert list(pickle.loads((tmp_path / "pipeline.pkl").read_bytes()).predict(script["raw"])) == right(ROWS)
+    assert by_readme(trained(data), data) == right(ROWS)
+    assert list(pipeline_of(trained(data)).predict(pd.DataFrame(ROWS, columns=header))) == right(ROWS)
