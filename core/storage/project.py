@@ -62,8 +62,7 @@ def _from_version_1(history: History, source: Source) -> History:
 
     def migrated(recipe: Recipe) -> Recipe:
         with suppress(FoldwiseError):  # a recipe far back in the history must not keep the project from opening
-            origin = opened.prepared_by(Recipe(read=recipe.read)).origin
-            if origin.stray_texts or origin.totals_label:
+            if opened.prepared_by(Recipe(read=recipe.read)).origin.stray_texts:
                 recipe = recipe.but(read=recipe.read.keeping_strays())
             table = opened.prepared_by(Recipe(read=recipe.read))
             recipe = with_features(recipe, table, _kinds_as_text(table, source, recipe.read))

@@ -95,8 +95,6 @@ class Origin:
     """Whether over-long rows were skipped."""
     stray_texts: dict[int, dict[str, str]] = field(default_factory=dict)
     """Stray rows that were left out, with cells to know them by. A footer's position counts from the end."""
-    totals_label: tuple[str, str] | None = None
-    """The column and the word that mark a totals row that was left out."""
     kept: tuple[StrayRows, ...] = ()
     """The kinds of stray row that are data, in another file too."""
 

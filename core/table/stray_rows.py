@@ -47,20 +47,19 @@ class _Move(Fix):
 def without_strays(cells: Cells, options: ReadOptions) -> Cells:
     """Leaves out those that are proven and points out the rest, unless the options say otherwise."""
     keep = np.ones(cells.rows, dtype=bool)
-    notes, label = [], None
+    notes = []
     texts: dict[int, dict[str, str]] = {}
     for stray in _find(cells, options):
         them = "it" if len(stray.rows) == 1 else "them"
         if stray.kind not in options.keep and (stray.proven or stray.kind in options.drop):
             keep[stray.rows] = False
-            label = stray.label or label
             texts |= _recorded(cells, stray)
             fix = _Move(f"Bring {them} back", {"keep": stray.kind})
             notes.append(Note(f"Left out {stray.what}.", check=stray.kind not in options.drop, fix=fix))
         else:
             fix = _Move(f"Leave {them} out", {"drop": stray.kind})
             notes.append(Note(f"Kept as data, though it seems to be {stray.what}.", check=True, fix=fix))
-    origin = replace(cells.origin, stray_texts=texts, totals_label=label, kept=options.keep)
+    origin = replace(cells.origin, stray_texts=texts, kept=options.keep)
     return replace(cells if keep.all() else cells.keeping(keep), origin=origin).noting(*notes)
 
 
