@@ -109,8 +109,6 @@ class _Parts:
         self._clashing = any(each.numbered for each in compiled.steps)
         self._unsure: set[str] = set()
         """The columns that a fold may lack."""
-        self._droppable: set[str] = set()
-        """Those of them that a step may have dropped."""
         self._waiting: list[FittedStep] = []
         """Wide encodings, whose inputs wait in the frame until it is made one sparse matrix."""
 
@@ -126,7 +124,6 @@ class _Parts:
                 yield from self._merge()
             yield from ((entry.kind, code) for code in self._step(fitted, self._compiled.steps[position + 1 :]))
             dropping = isinstance(entry, Transform) and entry.only_drops
-            self._droppable |= set(fitted.outputs) if dropping else set()
             self._unsure |= set(fitted.outputs) if dropping else set(fitted.outputs) - set(fitted.inputs)
         yield from self._merge()
         if "dense" in own:
@@ -154,7 +151,7 @@ class _Parts:
 
     def _names_unsure(self, fitted: FittedStep) -> bool:
         """Whether its transformer names a column that a fold may lack, so that each fold must build its own."""
-        names = [name for name in fitted.inputs if name in self._droppable]
+        names = [name for name in fitted.inputs if name in self._unsure]
         written = Writer()(fitted.transformer) if names and fitted.place == "frame" and fitted.transformer else ""
         return isinstance(STEPS[fitted.step.kind], Transform) and any(repr(name) in written for name in names)
 

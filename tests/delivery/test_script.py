@@ -227,3 +227,10 @@ def test_the_steps_alone_on_the_training_rows(target, tmp_path, monkeypatch):
     assert bundle.rows == len(dataset.train)
     theirs = run_script(train_script(dataset, made, "train", False), ROWS, tmp_path, monkeypatch)[1].transform(ROWS)
     assert theirs.to_numpy() == pytest.approx(ours.to_numpy())
+
+
+def test_a_gap_mark_that_one_fold_lacks(tmp_path, monkeypatch):
+    rows = ROWS[["age", "colour", "amount"]].assign(age=ROWS["age"].mask(ROWS.index == 7))
+    steps = [step("missing_indicator"), step("impute", strategy="constant")]
+    made = recipe(target="amount", steps=steps, cv={"folds": 2}, split={"test_size": 0})
+    assert_all_agree(read(rows), rows, made, tmp_path, monkeypatch)
