@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.errors import FoldwiseError
 from core.phrases import joined, listed
 from core.recipe.recipe import Step
+from core.selection.groups import source_of
 from core.steps._base import Sort
 
 
@@ -47,8 +48,8 @@ class Columns:
         ancestors = dict(self.ancestors)
         for name in outputs:
             if name not in used:
-                stems = [name[:at] for at, mark in enumerate(name) if mark in "=:" and name[:at] in used]
-                ancestors[name] = (self.ancestors[stems[-1]] if stems else everything) | {name}
+                source = source_of(name, used)
+                ancestors[name] = (self.ancestors[source] if source in used else everything) | {name}
         return Columns({**outputs, **{name: sort for name, sort in self.sorts.items() if name not in used}}, ancestors)
 
 

@@ -87,8 +87,8 @@ def given_to(step: Step, dataset: Dataset, earlier: Recipe, rows: np.ndarray) ->
         other = "Truncated SVD takes sparse ones." if flow.named("sparse") else "Encode the categories first."
         raise FoldwiseError(f"{entry.label} finds no numeric column at this point in the recipe. {other}")
     flow, inputs = flow.ready_for(inputs)
-    if chosen := any(flow.sorts[name] == "sparse" for name in inputs) and set(inputs):
-        flow = flow.merged()
+    if any(flow.sorts[name] == "sparse" for name in inputs):
+        flow, chosen = flow.merged(), set(inputs)
         return flow, [name for name in flow.sorts if name in chosen]
     return flow, inputs
 

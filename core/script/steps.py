@@ -72,7 +72,8 @@ def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled
         ready, inputs = flow.ready_for(inputs) if entry.needs_complete else (flow, inputs)
         if isinstance(entry, Transform) and entry.only_drops:
             if judges_whole(step.params):
-                inputs = [name for name in ready.sorts if name in set(inputs)]
+                chosen = set(inputs)
+                inputs = [name for name in ready.sorts if name in chosen]
                 ready = replace(ready, setting=after_judging(ready, inputs))
             kept = FittedStep(number, step, tuple(inputs), tuple(inputs), given=ready.sorts)
             flow = replace(ready, steps=(*ready.steps, kept))
@@ -232,7 +233,7 @@ class _Parts:
             return list(fitted.inputs)
         # What is made of a column starts with its name, and a fold may make more of it, such as another level.
         own = self._dataset.sorts
-        made_of = {name: source_of(name, own) if source_of(name, own) in own else None for name in fitted.given}
+        made_of = {name: stem if (stem := source_of(name, own)) in own else None for name in fitted.given}
         split = {source for name, source in made_of.items() if name not in chosen}
         sources = dict.fromkeys(source for name in fitted.inputs if (source := made_of[name]) and source not in split)
         exact = [name for name in fitted.inputs if made_of[name] not in sources]

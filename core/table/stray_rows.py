@@ -31,7 +31,7 @@ class _Stray(NamedTuple):
     what: str
     proven: bool
     """Whether the file leaves no doubt that the rows are no data."""
-    label: tuple[str, str] | None = None
+    labelled: bool = False
 
 
 class _Move(Fix):
@@ -118,7 +118,7 @@ def _totals(cells: Cells, data: np.ndarray, end: int, apart: bool) -> Iterator[_
         return
     last = list(_last_total(cells, end))
     yield from last
-    if not rows and last and last[0].label and not last[0].proven:
+    if not rows and last and last[0].labelled and not last[0].proven:
         rows = np.flatnonzero(labelled_rows(cells, PLAIN_TOTAL) & data).tolist()
     if above := [row for row in rows if not last or row != end]:
         yield _labelled("subtotals", cells, above, end, bool(proven.any()))
@@ -126,12 +126,11 @@ def _totals(cells: Cells, data: np.ndarray, end: int, apart: bool) -> Iterator[_
 
 def _labelled(kind: StrayRows, cells: Cells, rows: list[int], end: int, proven: bool) -> _Stray:
     labels = [
-        next((name, cell) for name, column in cells.columns.items() if _is_label(cell := column.cell(row)))
-        for row in rows[:10]
+        next(cell for column in cells.columns.values() if _is_label(cell := column.cell(row))) for row in rows[:10]
     ]
     what = "a totals row at the end" if rows == [end] else counted(len(rows), "totals row")
-    words = listed(dict.fromkeys(cell for _, cell in labels), most=3)
-    return _Stray(kind, rows, f"{what} ({words})", proven, labels[0])
+    words = listed(dict.fromkeys(labels), most=3)
+    return _Stray(kind, rows, f"{what} ({words})", proven, labelled=True)
 
 
 def _is_label(cell: str) -> bool:
@@ -142,12 +141,12 @@ def _last_total(cells: Cells, end: int) -> Iterator[_Stray]:
     """The last row on its own, which needs no label, or may have one that real rows share."""
     columns = list(cells.columns.values())[:LOOKED_AT]
     valued, labels = _by_sort(columns)
-    alone = [(name, each.cell(end)) for name, each in zip(cells.columns, columns, strict=False) if _is_alone(each, end)]
-    label = next((pair for pair in alone if _TOTAL.fullmatch(pair[1].rstrip(":"))), None)
+    alone = [column.cell(end) for column in columns if _is_alone(column, end)]
+    label = next((cell for cell in alone if _TOTAL.fullmatch(cell.rstrip(":"))), None)
     filled = [column for column in valued if column.cell(end)][:8]
     if label and valued:
         proven = end >= 2 and any(_is_sum(column, end, mark) for column in filled for mark in ".,")
-        yield _Stray("totals", [end], f"a totals row at the end ({quoted(label[1])})", proven, label)
+        yield _Stray("totals", [end], f"a totals row at the end ({quoted(label)})", proven, labelled=True)
     elif _sums_up(filled, end):
         named = [column for column in labels if column.cell(end)]
         # A few small numbers add up by chance, and in a doubling series every row does.
