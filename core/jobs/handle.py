@@ -2,21 +2,23 @@
 
 import os
 import pickle
-import subprocess
-import sys
 import threading
 import weakref
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from pathlib import Path
+from multiprocessing import Pipe
+from multiprocessing.connection import wait
 from typing import Any, Literal
 
-from core.jobs.processes import KEEP, end_children, receive, send
+from joblib.externals.loky.backend import get_context
+
+from core.jobs.processes import end_children
+from core.jobs.worker import FORGET, Order, serve
 
 State = Literal["queued", "running", "done", "failed", "cancelled"]
 Call = tuple[Callable[..., Any], tuple[Any, ...]]
 
-_ROOT = Path(__file__).resolve().parents[2]
+_CAPS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 _LOST = "The worker process ended before it finished, perhaps for lack of memory. Try again, or use fewer rows."
 
 
@@ -24,64 +26,79 @@ class Handle:
     """The worker keeps a call's first argument, which is the table, until another comes or the server drops its own."""
 
     def __init__(self, warm: Sequence[str], threads: int) -> None:
-        caps = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), str(threads))
-        path = os.pathsep.join(filter(None, [str(_ROOT), os.environ.get("PYTHONPATH")]))
-        self.process = subprocess.Popen(
-            [sys.executable, "-P", "-m", "core.jobs.worker", *warm],
-            stdin=subprocess.PIPE,
-            stdout=subprocess.PIPE,
-            env={**caps, **os.environ, "PYTHONPATH": path},
-            start_new_session=True,  # Ctrl+C is for the server; the worker follows when its pipe closes
+        # loky's tracker frees what cancelled jobs leave behind, and would report that as a leak when the server ends.
+        os.environ.setdefault("PYTHONWARNINGS", "ignore:resource_tracker")
+        self._line, theirs = Pipe()
+        # Unlike the standard library's, loky's process does not run `__main__` again, which Streamlit has replaced.
+        self._process = get_context("loky").Process(
+            target=serve,
+            args=(theirs, os.getpid(), warm),
+            daemon=True,
+            env={"PYTHONSAFEPATH": "1"} | {name: os.environ.get(name, str(threads)) for name in _CAPS},
         )
+        with theirs:
+            self._process.start()
+        self._ready = False
         self._kept: weakref.ref[Any] | None = None
         self._sending = threading.RLock()
 
     @property
     def alive(self) -> bool:
-        return self.process.poll() is None
+        return not wait([self._process.sentinel], timeout=0)
 
     def has(self, call: Call) -> bool:
         kept = self._kept and self._kept()
         return kept is not None and bool(call[1]) and call[1][0] is kept
 
     def run(self, call: Call, report: Callable[[float, str], None], keep: Callable[[Any], None]) -> tuple[State, Any]:
-        assert self.process.stdout
-        with suppress(OSError):
+        try:
+            if not self._ready:  # on Windows, writing to a worker that has died while starting would block for ever
+                self._receive()
+                self._ready = True
             self._send(call)
-            while (message := receive(self.process.stdout)) is not None:
-                state, content = pickle.loads(message)
-                if state == "progress":
+            while True:
+                kind, content = self._receive()
+                if kind == "progress":
                     report(*content)
-                elif state == "piece":
+                elif kind == "piece":
                     keep(content)
                 else:
-                    return state, content
-        self.kill()
-        return "failed", _LOST
+                    return kind, content
+        except (EOFError, OSError):
+            self.kill()
+            return "failed", _LOST
+
+    def _receive(self) -> Any:
+        if self._line not in wait([self._line, self._process.sentinel]):
+            raise EOFError
+        return pickle.loads(self._line.recv_bytes())
 
     def _send(self, call: Call) -> None:
-        assert self.process.stdin
         function, args = call
         with self._sending:
-            if not self.has(call):
-                self._kept = None
-                with suppress(IndexError, TypeError):  # a plain value, such as a number, goes with the call
-                    self._kept = weakref.ref(args[0], self._drop)
-                send(self.process.stdin, pickle.dumps(args[: bool(self._kept)], protocol=5), KEEP)
-            send(self.process.stdin, pickle.dumps((function, args[bool(self._kept) :]), protocol=5))
+            if self.has(call):
+                order = Order(function, args[1:])
+            else:
+                self._forget(self._kept)
+                try:
+                    self._kept = weakref.ref(args[0], self._forget)
+                    order = Order(function, args[1:], table=args[0])
+                except (IndexError, TypeError):  # a plain value, such as a number, is not kept
+                    order = Order(function, args)
+            self._line.send_bytes(pickle.dumps(order, protocol=5))
 
-    def _drop(self, gone: "weakref.ref[Any]") -> None:
-        with self._sending, suppress(OSError, ValueError):
-            if self._kept is gone and self.process.stdin:
+    def _forget(self, table: "weakref.ref[Any] | None") -> None:
+        with self._sending, suppress(OSError):
+            if table is not None and table is self._kept:
                 self._kept = None
-                send(self.process.stdin, pickle.dumps(()), KEEP)
+                self._line.send_bytes(FORGET)
 
     def kill(self) -> None:
         if self.alive:
-            end_children(self.process.pid, and_itself=True)
-            self.process.wait()
+            end_children(self._process.pid, and_itself=True)
+        self._process.join()
 
     def close(self) -> None:
         self.kill()
-        with suppress(OSError):
-            self.process.__exit__(None, None, None)
+        with self._sending:
+            self._line.close()

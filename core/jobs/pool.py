@@ -1,5 +1,6 @@
 """Running many fits at once: here, on this machine's other cores, or on a Dask cluster."""
 
+import os
 import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
@@ -8,6 +9,7 @@ from typing import Any, Self, TypeVar
 
 from core.errors import FoldwiseError
 from core.jobs.cluster import Cluster, scheduler_address
+from core.jobs.processes import end_with
 
 T = TypeVar("T")
 WORTH_STARTING = 5.0
@@ -69,8 +71,14 @@ def _on_cores(
     from joblib import Parallel, delayed
     from threadpoolctl import threadpool_limits
 
-    # No memory maps: a cancelled job would leave a user's rows behind in a temporary file.
-    parallel = Parallel(cores(), return_as="generator_unordered", max_nbytes=None, batch_size=1)
+    parallel = Parallel(
+        cores(),
+        return_as="generator_unordered",
+        batch_size=1,
+        max_nbytes=None,  # no memory maps: a cancelled job would leave a user's rows behind in a temporary file
+        initializer=end_with,
+        initargs=(os.getpid(),),
+    )
     calls = (delayed(_numbered)(position, function, shared, item) for position, item in items)
     try:
         with warnings.catch_warnings():

@@ -1,32 +1,31 @@
-"""What both ends of a worker's pipe need."""
+"""Ending processes together."""
 
+import os
+import signal
+import threading
 from contextlib import suppress
-from typing import IO
 
 import psutil
 
-KEEP = b"keep"
-"""Starts a message that holds no call, but the arguments to put first in the calls that follow."""
 
+def end_with(parent: int) -> None:
+    """From now on this process ends when `parent` does, however that ends, and leaves Ctrl+C to it."""
 
-def send(pipe: IO[bytes], message: bytes, start: bytes = b"") -> None:
-    pipe.write((len(start) + len(message)).to_bytes(8, "big") + start)
-    pipe.write(message)
-    pipe.flush()
+    def watch() -> None:
+        with suppress(psutil.NoSuchProcess):
+            psutil.Process(parent).wait()
+        end_children(os.getpid())
+        os._exit(0)
 
-
-def receive(pipe: IO[bytes]) -> bytes | None:
-    """None once the other end has gone."""
-    header = pipe.read(8)
-    size = int.from_bytes(header, "big")
-    message = pipe.read(size)
-    return message if len(header) == 8 and len(message) == size else None
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def end_children(pid: int, and_itself: bool = False) -> None:
     """The process itself goes first, or it would report its children's deaths."""
     with suppress(psutil.NoSuchProcess):
         process = psutil.Process(pid)
-        for child in [*[process] * and_itself, *process.children(recursive=True)]:
+        family = process.children(recursive=True)
+        for member in [process, *family] if and_itself else family:
             with suppress(psutil.NoSuchProcess):
-                child.kill()
+                member.kill()

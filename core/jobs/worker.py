@@ -1,70 +1,79 @@
-"""A worker process: reads pickled calls from its parent's pipe, and answers with progress and a result."""
+"""A worker process: takes pickled calls from the server, and answers with progress and a result."""
 
 import gc
 import importlib
-import os
+import multiprocessing
 import pickle
-import queue
-import sys
-import threading
 import traceback
-from typing import IO, Any
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
 
 from core.errors import FoldwiseError
-from core.jobs.processes import KEEP, end_children, receive, send
+from core.jobs.processes import end_with
+
+FORGET = b"forget"
+"""The message on which a worker frees the table that it keeps."""
 
 
-def main(warm: list[str]) -> None:
-    answers = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # a library's print must not end up in the pipe
-    calls: queue.SimpleQueue[bytes] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(calls,), daemon=True).start()
+class Order(NamedTuple):
+    """Call `function` with the kept table, if there is one, and then `args`."""
+
+    function: Callable[..., Any]
+    args: tuple[Any, ...]
+    table: Any = None
+    """One to keep, from this call on."""
+
+
+def serve(line: Connection, server: int, warm: Sequence[str]) -> None:
+    end_with(server)
+    multiprocessing.current_process().daemon = False  # or joblib would give it no other cores
     for module in warm:
         importlib.import_module(module)
     gc.freeze()  # the libraries' objects never die, so the collector need not walk them at every turn
     gc.set_threshold(20_000)
-    kept: tuple[Any, ...] = ()
-    while True:
-        if (message := calls.get()).startswith(KEEP):
-            kept = ()  # freed before the next is unpacked
-            kept = pickle.loads(memoryview(message)[len(KEEP) :])
-        else:
-            _run(message, kept, answers)
-        del message
+    answers = _Answers(line)
+    kept: list[Any] = []
+    with suppress(EOFError, ConnectionError):  # the server has gone
+        answers.send("ready", None)
+        while True:
+            _take(line, kept, answers)
 
 
-def _listen(calls: "queue.SimpleQueue[bytes]") -> None:
-    """The pipe closes when the server ends, however it ends, and the worker goes with it."""
-    with os.fdopen(os.dup(sys.stdin.fileno()), "rb") as pipe:
-        while (call := receive(pipe)) is not None:
-            calls.put(call)
-            del call  # or this thread would hold a user's rows for as long as it waits
-    end_children(os.getpid())
-    os._exit(0)
+class _Answers:
+    """Also what a job gets as `progress`."""
+
+    def __init__(self, line: Connection) -> None:
+        self._line = line
+
+    def __call__(self, share: float, doing: str) -> None:
+        self.send("progress", (share, doing))
+
+    def keep(self, piece: object) -> None:
+        self.send("piece", piece)
+
+    def send(self, kind: str, content: object) -> None:
+        self._line.send_bytes(pickle.dumps((kind, content), protocol=5))
 
 
-def _run(call: bytes, kept: tuple[Any, ...], answers: IO[bytes]) -> None:
-    def answer(*message: Any) -> None:
-        send(answers, pickle.dumps(message, protocol=5))
-
-    class Listener:
-        def __call__(self, share: float, doing: str) -> None:
-            answer("progress", (share, doing))
-
-        def keep(self, piece: object) -> None:
-            answer("piece", piece)
-
+def _take(line: Connection, kept: list[Any], answers: _Answers) -> None:
+    """One message. Nothing of it stays in memory afterwards but what is in `kept`."""
+    message = line.recv_bytes()
+    if message == FORGET:
+        kept.clear()
+        return
+    order: Order = pickle.loads(message)
+    del message
+    if order.table is not None:
+        kept.append(order.table)
     try:
-        function, args = pickle.loads(call)
-        answer("done", function(*kept, *args, progress=Listener()))
+        answers.send("done", order.function(*kept, *order.args, progress=answers))
     except FoldwiseError as error:
-        answer("failed", str(error))
+        answers.send("failed", str(error))
     except MemoryError:
-        answer("failed", "The machine ran out of memory. Use fewer rows or columns, or a lighter model.")
+        answers.send("failed", "The machine ran out of memory. Use fewer rows or columns, or a lighter model.")
     except Exception as error:
         traceback.print_exc()
-        answer("failed", f"The work failed unexpectedly ({type(error).__name__}). The server's log has the details.")
-
-
-if __name__ == "__main__":
-    main(sys.argv[1:])
+        name = type(error).__name__
+        answers.send("failed", f"The work failed unexpectedly ({name}). The server's log has the details.")

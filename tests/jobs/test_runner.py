@@ -62,7 +62,7 @@ def test_cancel_ends_the_worker_with_its_children_and_the_queue_goes_on(runner):
     assert waiting.state == "queued"
     dropped.cancel()
     job.cancel()
-    assert (job.state, gone(worker)) == ("cancelled", True)
+    assert (job.state, job.pieces, gone(worker)) == ("cancelled", ["a piece"], True)
     until(lambda: gone(child))
     assert ended(waiting).result[0] == 2
     assert dropped.share == 0
@@ -75,22 +75,53 @@ def test_failures_become_messages_and_the_runner_recovers(runner):
     assert ended(runner.submit(work.add, 1, 1)).state == "done"
 
 
-def test_a_busy_worker_ends_when_its_server_is_killed():
-    script = """
-import time
+def test_a_job_can_be_cancelled_while_its_worker_starts(runner):
+    job = runner.submit(work.add, bytes(10_000_000), b"")
+    until(lambda: job.state != "queued")
+    job.cancel()
+    assert ended(runner.submit(work.add, 1, 1)).result[0] == 2
+
+
+def test_the_other_cores_stop_when_their_worker_dies(runner):
+    job = runner.submit(work.on_other_cores)
+    until(lambda: job.share == 0.5)
+    worker, child = map(int, job.doing.split())
+    assert worker != child
+    psutil.Process(worker).kill()
+    assert "ended before it finished" in ended(job).error
+    until(lambda: gone(child))
+
+
+# It has no `if __name__ == "__main__"`, as a Streamlit page has none.
+SERVER = """
+import sys, time
+sys.path.insert(0, sys.argv[1])
 from core.jobs.runner import Runner
 from tests.jobs import work
-job = Runner(workers=1).submit(work.endless)
-while job.share == 0:
+job = Runner(workers=1).submit(getattr(work, sys.argv[2]))
+while job.active and job.share == 0:
     time.sleep(0.02)
-print(job.doing, flush=True)
-time.sleep(600)
+print(job.error or job.doing, flush=True)
+sys.stdin.read()
 """
-    with subprocess.Popen([sys.executable, "-c", script], cwd=ROOT, stdout=subprocess.PIPE, text=True) as server:
-        pids = list(map(int, server.stdout.readline().split()))
-        assert [gone(pid) for pid in pids] == [False, False]
-        server.kill()
-    until(lambda: all(map(gone, pids)))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("job", "killed"), [("endless", True), ("on_other_cores", True), ("on_other_cores", False)])
+def test_no_process_outlives_the_server_wherever_it_was_started(job, killed, tmp_path):
+    (tmp_path / "server.py").write_text(SERVER, encoding="utf-8")
+    for name in ("tests", "core"):  # a user's own folders, which a worker must not take for ours
+        (tmp_path / "here" / name).mkdir(parents=True)
+        (tmp_path / "here" / name / "__init__.py").write_text("raise ImportError", encoding="utf-8")
+    command = [sys.executable, tmp_path / "server.py", ROOT, job]
+    with subprocess.Popen(command, cwd=tmp_path / "here", stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+        busy = set(map(int, server.stdout.readline().split()))
+        family = {child.pid for child in psutil.Process(server.pid).children(recursive=True)}
+        assert len(busy & family) == 2
+        if killed:
+            server.kill()
+    assert killed or server.returncode == 0
+    until(lambda: all(map(gone, family)))
 
 
 def test_owners_take_turns():

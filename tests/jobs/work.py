@@ -6,6 +6,8 @@ import sys
 import time
 
 from core.errors import FoldwiseError
+from core.jobs import pool
+from core.progress import publish
 
 
 def add(a, b, progress):
@@ -15,8 +17,21 @@ def add(a, b, progress):
 
 def endless(progress):
     child = subprocess.Popen([sys.executable, "-c", "import time; time.sleep(600)"])
+    publish(progress, "a piece")
     progress(0.5, f"{os.getpid()} {child.pid}")
     time.sleep(600)
+
+
+def on_other_cores(progress):
+    """Names itself and a process of joblib's, and never ends."""
+    pool.cores = lambda: 2
+    for _, pid in pool.Pool(None, heavy=True).map(_pid_after, [0, 600]):
+        progress(0.5, f"{os.getpid()} {pid}")
+
+
+def _pid_after(shared, seconds):
+    time.sleep(seconds)
+    return os.getpid()
 
 
 def mistaken(progress):
