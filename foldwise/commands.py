@@ -7,10 +7,15 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from core.errors import FoldwiseError
+from core.progress import part_of
 from foldwise import APP_ROOT
+from foldwise.terminal import shown_progress, tidy_when_stopped
 
 if TYPE_CHECKING:
+    from core.delivery.deliver import Delivery
     from core.recipe.recipe import Recipe
+    from core.table.cells import Cells
+    from core.table.table import Table
 
 
 def serve(port: int | None) -> None:
@@ -23,11 +28,13 @@ def serve(port: int | None) -> None:
 
 
 def inspect(file: Path, recipe_file: Path | None) -> None:
+    from core.recipe.recipe import Recipe
     from core.table.profile import inspection
     from core.table.read import read_table
     from core.table.source import Source
 
-    table = read_table(Source.from_path(file), _recipe(recipe_file).read if recipe_file else None)
+    options = Recipe.from_json(Source.from_path(recipe_file).data).read if recipe_file else None
+    table = read_table(Source.from_path(file), options)
     print(json.dumps(inspection(table), indent=2, ensure_ascii=False))
 
 
@@ -44,39 +51,68 @@ def fit(
     from core.delivery.deliver import deliver
     from core.delivery.tables import predictions_file, transformed_file
     from core.delivery.verify import Probe
-    from core.evaluation.evaluate import shown
-    from core.evaluation.metrics import chosen_metric
     from core.export.bundle import Contents
-    from core.export.files import guard_note_on
+    from core.export.destination import Destination
+    from core.export.manifest import FILES
+    from core.export.swap import recover
     from core.pipeline.dataset import dataset_of
     from core.pipeline.suggest import suggested
     from core.recipe.recipe import Recipe
-    from core.storage.applying import unlike, with_features
+    from core.table.source import Source
+
+    recover(out)  # first, as the recipe may be among the files to put back
+    followed = Source.from_path(recipe_file).data if recipe_file else None
+    recipe = Recipe(target=target) if followed is None else Recipe.from_json(followed)
+    extras = [f"transformed.{tables}", *([f"out-of-fold.{tables}"] if recipe.target else [])] if tables else []
+    destination = Destination(out, file, followed)
+    destination.check([*FILES, *extras])
+
+    with shown_progress() as progress:
+        progress(0, f"Reading {file.name}")
+        recipe, cells, table = _read(file, recipe)
+        progress(0.05, "Preparing the table")
+        dataset, probe = dataset_of(table, recipe), Probe.of(cells, table) if verify else None
+        chosen, contents = recipe if recipe_file else suggested(dataset, recipe), Contents(rows, not steps_only)
+        done = deliver(dataset, chosen, contents, probe, progress=part_of(progress, 0.1, 0.95))
+        files, evaluation = done.bundle.files, done.bundle.evaluation
+        progress(0.95, "Writing the files")
+        if tables:
+            files[f"transformed.{tables}"] = transformed_file(dataset, done.recipe, tables)
+        if tables and evaluation:
+            files[f"out-of-fold.{tables}"] = predictions_file(dataset, done.recipe, evaluation, tables)
+        with tidy_when_stopped():
+            written, notes = destination.write(files)
+    _print_results(done, recipe, table, notes)
+    print(f"Wrote {', '.join(written)} to {out}")
+
+
+def _read(file: Path, recipe: "Recipe") -> tuple["Recipe", "Cells", "Table"]:
+    """A saved recipe comes back with the features that it had."""
+    from core.storage.applying import with_features
     from core.table.read import read_cells, type_cells
     from core.table.source import Source
 
-    recipe, source = _recipe(recipe_file) if recipe_file else Recipe(target=target), Source.from_path(file)
+    source = Source.from_path(file)
     table = type_cells(source, cells := read_cells(source, recipe.read), recipe.read)
     if recipe.seen and (kept := with_features(recipe, table, recipe.seen)) != recipe:
-        recipe, table = kept, type_cells(source, cells, kept.read)
-    dataset, probe = dataset_of(table, recipe), Probe.of(cells, table) if verify else None
-    done = deliver(
-        dataset, recipe if recipe_file else suggested(dataset, recipe), Contents(rows, not steps_only), probe
-    )
-    bundle = done.bundle
-    if tables:
-        bundle.files[f"transformed.{tables}"] = transformed_file(dataset, done.recipe, tables)
-    if tables and bundle.evaluation:
-        bundle.files[f"out-of-fold.{tables}"] = predictions_file(dataset, done.recipe, bundle.evaluation, tables)
-    bundle.write(out)
+        return kept, cells, type_cells(source, cells, kept.read)
+    return recipe, cells, table
 
+
+def _print_results(done: "Delivery", recipe: "Recipe", table: "Table", notes: list[str]) -> None:
+    from core.evaluation.evaluate import shown
+    from core.evaluation.metrics import chosen_metric
+    from core.export.files import guard_note_on
+    from core.storage.applying import unlike
+
+    bundle = done.bundle
     for note in table.notes:
         print(f"Note: {note.text}")
         if note.check and note.fix:
             options = note.fix.applied_to(recipe.read).model_dump_json(exclude_defaults=True)
             print(f'      {note.fix.label} with "read": {options} in the recipe.')
     guarded = filter(None, (guard_note_on(name, data) for name, data in bundle.files.items()))
-    for remark in (*unlike(recipe, table), *bundle.notes, *guarded):
+    for remark in (*unlike(recipe, table), *bundle.notes, *guarded, *notes):
         print(f"Note: {remark}")
     for finding in (each for each in done.findings if each.key not in recipe.dismissed):
         print(f"Finding ({finding.kind}): {finding.message}")
@@ -87,21 +123,27 @@ def fit(
         print(
             bundle.evaluation.verdict(metric), f"On the test rows it is {shown(test.scores[metric])}." if test else ""
         )
-    print(f"Wrote {', '.join(bundle.files)} to {out}")
 
 
 def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) -> None:
-    from core.export.shipped import Shipped
-    from core.export.stream import score_folder, score_path
-
-    if out.resolve() == file.resolve():
-        raise FoldwiseError("--out names the input file, which would be overwritten. Choose another name.")
     if out.suffix.lower() in (".xlsx", ".xls", ".gz", ".zip"):
         raise FoldwiseError(f"--out cannot end in {out.suffix}: the output is CSV, or Parquet if it ends in .parquet.")
-    if file.is_dir():
-        done = score_folder(bundle, file, out, encoding)
-    else:
-        done = [score_path(Shipped.from_folder(bundle), file, out, encoding)]
+    from core.export.shipped import Shipped
+    from core.export.stream import claiming, outputs_of, score_path, score_paths
+
+    outputs, model = outputs_of(file, out), Shipped.from_folder(bundle)
+    with (
+        tidy_when_stopped(),
+        claiming(list(outputs.values()), bundle, model),
+        shown_progress(file.is_dir()) as progress,
+    ):
+        if file.is_dir():
+            done = score_paths(model, outputs, encoding, progress)
+        else:
+            progress(0, f"Reading {file.name}")
+            done = [score_path(model, file, out, encoding, progress)]
+    for note in model.notes:
+        print(f"Note: {note}", file=sys.stderr)
     for written in (each for each in done if not each.error):
         for warning in written.warnings:
             print(f"Note{f' on {written.out.name}' * file.is_dir()}: {warning}", file=sys.stderr)
@@ -144,10 +186,3 @@ def worker(scheduler: str, host: str, processes: int) -> None:
             f"{host}:0",
         ]
     )
-
-
-def _recipe(path: Path) -> "Recipe":
-    from core.recipe.recipe import Recipe
-    from core.table.source import Source
-
-    return Recipe.from_json(Source.from_path(path).data)

@@ -54,12 +54,15 @@ def deliver(
     progress(0.8, "Fitting the pickle")
     bundle = build_bundle(dataset, recipe, evaluation, progress, contents, fitted())
     assert bundle.fitted is not None
-    progress(0.85, "Checking the pickle")
-    verified = verify(bundle.pickled(), bundle.fitted, dataset, recipe, probe) if probe else None
-    progress(0.92, "Writing the script and the report")
+    verified = None
+    if probe:
+        progress(0.85, "Checking the pickle")
+        verified = verify(bundle.pickled(), bundle.fitted, dataset, recipe, probe)
+    progress(0.9, "Asking the advisor")
     findings = tuple(advise(dataset, recipe, evaluation) if dataset.target else ())
     metrics = json.loads(bundle.files["metrics.json"]) | {"findings": [each.to_data(recipe) for each in findings]}
     metrics |= {"search": searched.to_data()} if searched else {}
+    progress(0.95, "Writing the script and the report")
     texts = {
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "recipe.json": stamped(recipe, dataset).to_json(),

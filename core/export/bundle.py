@@ -14,7 +14,7 @@ import numpy as np
 from sklearn.pipeline import Pipeline
 
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, noting_warnings
-from core.export.files import write_atomically
+from core.export.destination import Destination, with_manifest
 from core.export.front import derived_parts, front_parts, history_guard
 from core.export.schema import Schema
 from core.export.shipped import Shipped, check_of
@@ -47,6 +47,7 @@ Their order does not matter, and others are ignored. `columns.json` has their le
 ## The other files
 
 `recipe.json` rebuilds it (`foldwise fit FILE --recipe recipe.json --out DIR`), and `metrics.json` holds its scores.
+`foldwise-manifest.json` has the files' hashes, by which `foldwise predict` knows a damaged or foreign pickle.
 `train.py` does the same without Foldwise (`python train.py FILE --out DIR`), and `report.html` opens offline.
 """
 
@@ -88,13 +89,12 @@ class Bundle:
     def zipped(self) -> bytes:
         archive = io.BytesIO()
         with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED) as opened:
-            for name, data in self.files.items():
+            for name, data in with_manifest(self.files).items():
                 opened.writestr(name, data)
         return archive.getvalue()
 
     def write(self, folder: Path) -> None:
-        for name, data in self.files.items():
-            write_atomically(folder / name, data)
+        Destination(folder).write(self.files)
 
 
 def build_bundle(

@@ -4,18 +4,17 @@ import csv
 import io
 import os
 import re
-import secrets
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
 import pandas as pd
 import pyarrow as pa
 
-from core.errors import FoldwiseError
-from core.phrases import counted, listed, quoted
+from core.export.partials import partial_of, writing
+from core.phrases import counted, listed
 from core.table.spelling import FORMULA_START
 
 _HARMLESS = r"[-+]?[$€£¥]?[\d.,]*(?:[eE][-+]?\d+)?\s?[%€]?|-inf|--"
@@ -30,9 +29,10 @@ def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
 @contextmanager
 def atomically(path: Path, private: bool = False) -> Iterator[BinaryIO]:
     """A file that takes its name only once it is whole and on the disk. A `private` one is for its owner alone."""
-    partial = path.with_name(f".{path.name}.{secrets.token_hex(4)}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
+    partial = partial_of(path)
+    with writing(path):
+        with suppress(FileExistsError):  # a file is in the way, which the next line says more clearly
+            path.parent.mkdir(parents=True, exist_ok=True)
         try:
             partial.touch(0o600 if private else 0o666, exist_ok=False)
             with partial.open("wb") as file:
@@ -42,10 +42,6 @@ def atomically(path: Path, private: bool = False) -> Iterator[BinaryIO]:
             partial.replace(path)
         finally:
             partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise FoldwiseError(
-            f"Cannot write {quoted(path, most=200)}: {error.strerror}. Choose another place."
-        ) from error
 
 
 def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:

@@ -17,11 +17,14 @@ import pandas as pd
 from pydantic import ValidationError
 from scipy.sparse import issparse
 from sklearn.exceptions import InconsistentVersionWarning
+from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
 from core.evaluation.predictions import class_scores
+from core.export.manifest import MANIFEST, PICKLE, Manifest
 from core.export.schema import Check, ColumnSchema, Schema, date_of
+from core.export.swap import stages
 from core.export.usage import PICKLE_NEEDS
 from core.phrases import quoted
 from core.pipeline.table_phase import blaming
@@ -29,6 +32,7 @@ from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 
 _CHECK_ROWS, _CHECK_ANSWERS = 12, 20
+_EDITED = 'recipe.json has changed since the fit. Its "read" options apply, and the rest does once you fit it again.'
 
 
 @dataclass(frozen=True)
@@ -41,21 +45,40 @@ class Shipped:
     digest: str
     versions: Mapping[str, str] = field(default_factory=dict)
     """Of the libraries that the pickle was made with, as far as they are known."""
+    notes: tuple[str, ...] = ()
 
     @classmethod
     def from_folder(cls, folder: Path) -> "Shipped":
+        """Raises, before anything is unpickled, if a file that scoring reads is damaged or foreign."""
         try:
-            recipe = Recipe.from_json((folder / "recipe.json").read_bytes())
-            schema = Schema.model_validate_json((folder / "columns.json").read_bytes())
+            files = {name: (folder / name).read_bytes() for name in (PICKLE, "columns.json", "recipe.json")}
             pins = path.read_text("utf-8", "replace") if (path := folder / "requirements.txt").exists() else ""
-            versions = dict(re.findall(rf"(?m)^({'|'.join(PICKLE_NEEDS)})==(\S+)", pins))
-            return cls((folder / "pipeline.pkl").read_bytes(), recipe, schema, str(folder), versions)
+            manifest = Manifest.in_folder(folder)  # last, so that a fit which comes between the reads is noticed
         except OSError as error:
+            way_out = (
+                "A fit was cut off, or is still writing. Fit again." if stages(folder) else "Name a bundle's folder."
+            )
             raise FoldwiseError(
-                f"Cannot open {quoted(error.filename, most=200)}: {error.strerror}. Name a bundle's folder."
+                f"Cannot open {quoted(error.filename or folder, most=200)}: {error.strerror}. {way_out}"
             ) from error
+        for name in (PICKLE, "columns.json"):
+            if manifest and not manifest.matches(name, files[name]):
+                raise _misfit(folder / name, f"its hash is not the one in {MANIFEST}")
+        try:
+            schema = Schema.model_validate_json(files["columns.json"])
         except ValidationError as error:
-            raise _damaged(str(folder), error) from error
+            raise _misfit(folder / "columns.json", error.errors()[0]["msg"]) from error
+        try:
+            recipe = Recipe.from_json(files["recipe.json"])
+        except FoldwiseError as error:
+            raise FoldwiseError(f"Cannot use {quoted(folder / 'recipe.json', most=200)}. {error}") from error
+        if schema.target and recipe.target != schema.target.name:
+            raise _misfit(folder / "recipe.json", f"its target is not {quoted(schema.target.name)}")
+        versions = dict(re.findall(rf"(?m)^({'|'.join(PICKLE_NEEDS)})==(\S+)", pins))
+        edited = (
+            manifest and "recipe.json" in manifest.sha256 and not manifest.matches("recipe.json", files["recipe.json"])
+        )
+        return cls(files[PICKLE], recipe, schema, str(folder), versions, (_EDITED,) if edited else ())
 
     @cached_property
     def pipeline(self) -> Any:
@@ -65,7 +88,7 @@ class Shipped:
             with warnings.catch_warnings(record=True) as raised:
                 warnings.simplefilter("always")
                 pipeline = pickle.loads(self.pickled)
-        except (pickle.UnpicklingError, EOFError, AttributeError, ImportError, ValueError, TypeError) as error:
+        except Exception as error:  # a damaged pickle can fail in any way
             raise (self._unfit(pins, "does not load") if pins else _damaged(self.digest, error)) from error
         for each in raised:
             if isinstance(each.message, InconsistentVersionWarning):
@@ -74,6 +97,10 @@ class Shipped:
             raise self._unfit(pins, "has no check rows to be tried on")
         if pins and not _passes(pipeline, self.schema):
             raise self._unfit(pins, "now gives its check rows other answers")
+        if reason := _disagreement(pipeline, self.schema):
+            raise _misfit(Path(self.digest, PICKLE), reason)
+        if "history" in pipeline.named_steps and not self.needs_history:
+            raise _misfit(Path(self.digest, "recipe.json"), "it lacks the pickle's step that needs neighbouring rows")
         return pipeline
 
     def _unfit(self, pins: Mapping[str, str], why: str) -> FoldwiseError:
@@ -89,18 +116,42 @@ class Shipped:
         return next((entry.label for entry in entries if entry.in_order), None)
 
 
-def _damaged(where: str, error: Exception) -> FoldwiseError:
+def _damaged(folder: str, error: Exception) -> FoldwiseError:
     return FoldwiseError(
-        f"The bundle in {quoted(where)} is damaged, or from other library versions ({first_line(error)}). "
-        "Install its requirements.txt, or fit it again."
+        f"{quoted(Path(folder, PICKLE), most=200)} is damaged, or from other library versions ({first_line(error)}). "
+        "Install the bundle's requirements.txt, or fit it again."
     )
+
+
+def _misfit(path: Path, reason: str) -> FoldwiseError:
+    return FoldwiseError(
+        f"{quoted(path, most=200)} is damaged, or does not belong to this bundle: {reason}. "
+        "Restore it, or move it away and fit again."
+    )
+
+
+def _disagreement(pipeline: Any, schema: Schema) -> str | None:
+    """What shows a foreign pickle, where no manifest does."""
+    if not isinstance(pipeline, Pipeline):
+        return "it holds no pipeline"
+    if set(getattr(pipeline.named_steps.get("types"), "feature_names_in_", schema.columns)) != set(schema.columns):
+        return "it takes other columns than columns.json names"
+    predicts = hasattr(pipeline, "predict")
+    if predicts and schema.outputs:
+        return "it has a model, and by columns.json it has none"
+    if predicts and schema.target and hasattr(pipeline, "classes_") != bool(schema.target.names):
+        return "it is for another target than columns.json names"
+    return None
 
 
 def answers(pipeline: Any, schema: Schema, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows as the pipeline types them, and what it makes of them."""
     front = list(pipeline.named_steps).index("order") + 1 if "order" in pipeline.named_steps else 1
     with blaming("The pipeline"), noting_warnings([]):
-        typed = pipeline[:front].transform(rows)
+        try:
+            typed = pipeline[:front].transform(rows)
+        except KeyError as error:
+            raise ValueError(f"{PICKLE} takes other columns than columns.json names: {error}") from error
         if not hasattr(pipeline, "predict"):
             prepared = pipeline[front:].transform(typed)
             if issparse(prepared):

@@ -1,7 +1,8 @@
 """Scoring files on disk a piece at a time. The output appears whole or not at all."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,10 +11,13 @@ import pandas as pd
 
 from core.errors import FoldwiseError
 from core.export.files import atomically, guard_note, guarded, to_arrow, to_csv
+from core.export.ownership import check_not_inputs, check_replaceable
+from core.export.partials import check_writable, clear_abandoned, making, writing
 from core.export.score import Scorer, whole
 from core.export.shipped import Shipped
 from core.jobs.pool import Pool
-from core.phrases import quoted
+from core.phrases import counted, quoted
+from core.progress import Progress, silent
 from core.table.pieces import pieces
 from core.table.source import Source
 
@@ -34,18 +38,20 @@ class _LateProblem(Exception):
     """A row cannot be read, and the pieces before it were written without the column that says so."""
 
 
-def score_path(model: Shipped, path: Path, out: Path, encoding: str | None = None) -> Written:
+def score_path(
+    model: Shipped, path: Path, out: Path, encoding: str | None = None, progress: Progress = silent
+) -> Written:
     """The output is Parquet if its name says so, and CSV otherwise."""
     try:
-        return _written(Scorer(model), path, out, encoding)
+        return _written(Scorer(model), path, out, encoding, progress)
     except _LateProblem:
-        return _written(Scorer(model, with_problems=True), path, out, encoding)
+        return _written(Scorer(model, with_problems=True), path, out, encoding, progress)
 
 
-def _written(scorer: Scorer, path: Path, out: Path, encoding: str | None) -> Written:
+def _written(scorer: Scorer, path: Path, out: Path, encoding: str | None, progress: Progress) -> Written:
     altered: Counter[str] = Counter()
     with atomically(out) as file:
-        frames = _scored(scorer, path, encoding)
+        frames = _scored(scorer, path, encoding, progress)
         if out.suffix == ".parquet":
             import pyarrow.parquet as pq
 
@@ -64,7 +70,7 @@ def _written(scorer: Scorer, path: Path, out: Path, encoding: str | None) -> Wri
     )
 
 
-def _scored(scorer: Scorer, path: Path, encoding: str | None) -> Iterator[pd.DataFrame]:
+def _scored(scorer: Scorer, path: Path, encoding: str | None, progress: Progress) -> Iterator[pd.DataFrame]:
     step, columns, added = scorer.model.needs_history, None, 0
     # Where every row needs its neighbours, the file must fit in memory.
     for frame in scorer.frames(whole(_whole(path, step)) if step else partial(pieces, path), encoding):
@@ -75,6 +81,7 @@ def _scored(scorer: Scorer, path: Path, encoding: str | None) -> Iterator[pd.Dat
         if not frame.columns.isin(columns).all():
             raise FoldwiseError("A column without a name is empty at first, and has values later. Give it a name.")
         yield frame.reindex(columns=columns, fill_value="")
+        progress(0, f"{counted(scorer.tally.rows, 'row')} scored")
 
 
 def _whole(path: Path, step: str) -> Source:
@@ -86,17 +93,49 @@ def _whole(path: Path, step: str) -> Source:
         ) from error
 
 
-def score_folder(bundle: Path, folder: Path, out: Path, encoding: str | None = None) -> list[Written]:
-    """Each table in the folder, on this machine's cores or on the cluster, whose workers must see both folders."""
-    paths = sorted(path for path in folder.iterdir() if path.suffix.lower() in _TABLES and path.name[0] != ".")
+def outputs_of(source: Path, out: Path) -> dict[Path, Path]:
+    """Where a file's scored rows go, or those of each table in a folder. Raises if that is onto an input."""
+    if not source.is_dir():
+        check_not_inputs([out], [source])
+        return {source: out}
+    paths = sorted(path for path in source.iterdir() if path.suffix.lower() in _TABLES and path.name[0] != ".")
     if not paths:
-        raise FoldwiseError(f"{quoted(folder)} holds no table. It takes files that end in {', '.join(_TABLES)}.")
+        raise FoldwiseError(f"{quoted(source)} holds no table. It takes files that end in {', '.join(_TABLES)}.")
     names = [path.name if path.suffix in (".csv", ".parquet") else f"{path.name}.csv" for path in paths]
     if len(set(names)) < len(names):
         raise FoldwiseError(f"Two files would both be written as {quoted(max(names, key=names.count))}. Rename one.")
-    work = [(path.resolve(), (out / name).resolve(), encoding) for path, name in zip(paths, names, strict=True)]
-    with Pool(Shipped.from_folder(bundle)) as pool:
-        return [written for _, written in sorted(pool.map(_one_of_many, work))]
+    outputs = [out / name for name in names]
+    check_not_inputs([out, *outputs], [source, *paths])
+    return dict(zip(paths, outputs, strict=True))
+
+
+@contextmanager
+def claiming(outputs: Sequence[Path], bundle: Path, model: Shipped) -> Iterator[None]:
+    """Checks that these files of one folder can and may be written. Clears what killed processes leave, ours too."""
+    folder, names = outputs[0].parent, {path.name for path in outputs}
+    with writing(folder):
+        check_replaceable(outputs, bundle, model.schema)
+    clear_abandoned(folder, names)
+    check_writable(folder, outputs[0].name)
+    with writing(folder), making(folder):
+        try:
+            yield
+        finally:
+            clear_abandoned(folder, names)
+
+
+def score_paths(
+    model: Shipped, outputs: Mapping[Path, Path], encoding: str | None = None, progress: Progress = silent
+) -> list[Written]:
+    """On this machine's cores or on the cluster, whose workers must see both folders."""
+    work = [(path.absolute(), out.parent.resolve() / out.name, encoding) for path, out in outputs.items()]
+    done: dict[int, Written] = {}
+    progress(0, f"0 of {counted(len(work), 'file')} scored")
+    with Pool(model) as pool, closing(pool.map(_one_of_many, work)) as results:
+        for position, written in results:
+            done[position] = written
+            progress(len(done) / len(work), f"{len(done):,} of {counted(len(work), 'file')} scored")
+    return [done[position] for position in sorted(done)]
 
 
 def _one_of_many(model: Shipped, work: tuple[Path, Path, str | None]) -> Written:

@@ -3,7 +3,7 @@
 import os
 import time
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import ExitStack, closing
 from typing import Any, Self, TypeVar
 
@@ -35,7 +35,7 @@ class Pool:
 
     def map(
         self, function: Callable[[Any, Any], T], items: Sequence[Any], meanwhile: Callable[[], object] | None = None
-    ) -> Iterator[tuple[int, T]]:
+    ) -> Generator[tuple[int, T]]:
         """Each item's position and result, as they finish. Closing the iterator drops the rest.
 
         If the work goes to other cores, this process does `meanwhile` in place of waiting.

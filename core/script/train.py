@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from core.export.cases_code import strays_function
+from core.export.manifest import MANIFEST
 from core.export.usage import reading_lines
 from core.models.catalog import chosen_model
 from core.pipeline import calibration, splits
@@ -32,6 +33,8 @@ Usage: python train.py FILE --out DIR
 """
 
 import argparse
+import hashlib
+import json
 import pickle
 from pathlib import Path
 
@@ -60,8 +63,16 @@ def folds_within(part):
     """A step's inner folds keep to the group and the time as well."""
     return partial({inner_folds}, found) if (found := structure_of(part)).governed else None
 '''
-_SAVING = """arguments.out.mkdir(parents=True, exist_ok=True)
-(arguments.out / "pipeline.pkl").write_bytes(pickle.dumps(pipeline))
+_SAVING = f"""arguments.out.mkdir(parents=True, exist_ok=True)
+pickled = pickle.dumps(pipeline)
+(arguments.out / "pipeline.pkl").write_bytes(pickled)
+
+# In this script's own bundle, `foldwise predict` is to accept the new pickle.
+manifest = arguments.out / "{MANIFEST}"
+if manifest.exists() and arguments.out.samefile(Path(__file__).parent):
+    record = json.loads(manifest.read_bytes())
+    record["sha256"]["pipeline.pkl"] = hashlib.sha256(pickled).hexdigest()
+    manifest.write_text(json.dumps(record, indent=2))
 """
 
 

@@ -165,6 +165,7 @@ def test_a_folder_goes_on_past_a_bad_file(bundle, tmp_path, capsys):
 
 def test_a_bundle_with_the_first_columns_file_still_scores(bundle, tmp_path):
     bundle.write(tmp_path)
+    (tmp_path / "foldwise-manifest.json").unlink()
     shutil.copy(ROOT / "tests" / "storage" / "formats" / "columns-1.json", tmp_path / "columns.json")
     rows = customers(20)
     found = score_source(Shipped.from_folder(tmp_path), Source("new.csv", rows.to_csv(index=False).encode()))

@@ -53,7 +53,7 @@ def by_train(tmp_path, monkeypatch):
     def run(data, **options):
         (tmp_path / "train.py").write_text(train_script(*prepared(read(data, **options), **LINEAR, read=options)))
         (tmp_path / "data").write_bytes(data)
-        monkeypatch.setattr(sys, "argv", ["train.py", str(tmp_path / "data"), "--out", str(tmp_path)])
+        monkeypatch.setattr(sys, "argv", ["train.py", str(tmp_path / "data"), "--out", str(tmp_path / "o")])
         return runpy.run_path(str(tmp_path / "train.py"))
 
     return run
@@ -175,6 +175,6 @@ def test_a_workbooks_column_may_be_named_by_a_number_or_a_date(name, by_readme, 
     header = ["shop", "w", name, "y"]
     data = workbook(data=[header, *ROWS[:9], header, *ROWS[9:]])
     script = by_train(data)
-    assert list(pickle.loads((tmp_path / "pipeline.pkl").read_bytes()).predict(script["raw"])) == right(ROWS)
+    assert list(pickle.loads((tmp_path / "o" / "pipeline.pkl").read_bytes()).predict(script["raw"])) == right(ROWS)
     assert by_readme(trained(data), data) == right(ROWS)
     assert list(pipeline_of(trained(data)).predict(pd.DataFrame(ROWS, columns=header))) == right(ROWS)
