@@ -16,6 +16,7 @@ from core.evaluation.metrics import Scores, Spread, score
 from core.evaluation.predictions import Predictions, predict
 from core.jobs.pool import Pool
 from core.models.catalog import MODELS, chosen_model, ensemble_size
+from core.phrases import quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import Fitter, family
 from core.pipeline.splits import Fold
@@ -95,8 +96,23 @@ def attempts(dataset: Dataset, request: Request) -> list[Attempt]:
                 attempt = _attempt(fitter, recipe, request)
             done.append(replace(attempt, notes=(*attempt.notes, *notes)))
         except FoldwiseError as error:
-            done.append(Attempt(error=str(error)))
+            done.append(Attempt(error=_too_large(dataset, request.check, error) or str(error)))
     return done
+
+
+def _too_large(dataset: Dataset, rows: np.ndarray, error: FoldwiseError) -> str | None:
+    """Trees take no more than a float32 holds, and scikit-learn does not say which cell has more."""
+    if "float32" not in str(error):
+        return None
+    numbers = dataset.table.frame[list(dataset.sorts)].iloc[rows].select_dtypes("float")
+    huge = np.argwhere(np.isfinite(values := numbers.to_numpy()) & (np.abs(values) > np.finfo(np.float32).max))
+    if not len(huge):
+        return None
+    row, column = huge[0]
+    return (
+        f"{quoted(numbers.columns[column])} has {values[row, column]:g} in data row {numbers.index[row] + 1:,}, and "
+        "the model takes no number past 3.4e+38. Correct or blank the cell, clip the outliers, or choose another model."
+    )
 
 
 def _attempt(fitter: Fitter, recipe: Recipe, request: Request) -> Attempt:

@@ -99,6 +99,14 @@ def test_a_mistake_exits_2_with_one_line(line, cause, capsys):
     assert cause in said
 
 
+@pytest.mark.parametrize("model", ["tree", "forest"])
+def test_fit_names_the_cell_that_is_too_large_for_a_tree(folder, model, capsys):
+    (folder / "t.csv").write_text("z,x,y\n" + "".join(f"{n % 7},{-1e39 if n == 5 else n},{n}.5\n" for n in range(60)))
+    (folder / "r.json").write_text(recipe(target="y", model={"kind": model}, cv={"folds": 2}).to_json())
+    assert run("fit t.csv --recipe r.json --out b") == 2
+    assert "“x” has -1e+39 in data row 6," in capsys.readouterr().err
+
+
 def test_predict_names_a_missing_column_and_writes_nothing(folder, capsys):
     assert run("fit penguins.csv --target species --out b") == 0
     raw_example("penguins").drop(columns="island").to_csv("new.csv", index=False)
