@@ -1,8 +1,24 @@
-"""The one exception that users are meant to read."""
+"""The exceptions that users are meant to read."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 
 class FoldwiseError(Exception):
     """Something the user can put right. The message is plain text that names the cause and a way out."""
+
+
+class TooLarge(FoldwiseError):
+    """The work is past a limit on size, and may be sound otherwise."""
+
+
+@contextmanager
+def minding_memory() -> Iterator[None]:
+    """For what no limit foresaw."""
+    try:
+        yield
+    except MemoryError as error:
+        raise TooLarge("The machine ran out of memory. Use fewer rows or columns, or a lighter model.") from error
 
 
 def first_line(error: BaseException) -> str:

@@ -49,6 +49,13 @@ def duration(seconds: float) -> str:
     return counted(max(round(seconds), 1), "second")
 
 
+def in_bytes(size: float) -> str:
+    for power, unit in ((4, "TB"), (3, "GB"), (2, "MB"), (1, "kB")):
+        if (count := size / 1024**power) >= 1:
+            return f"{count:,.{1 if count < 100 else 0}f}".removesuffix(".0") + f" {unit}"
+    return counted(round(size), "byte")
+
+
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
 

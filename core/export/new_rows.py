@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.errors import FoldwiseError
+from core.errors import FoldwiseError, TooLarge
 from core.export.cases import Cut, cases
 from core.export.schema import Schema
 from core.export.shipped import Shipped
@@ -43,6 +43,8 @@ def cells_of(model: Shipped, pieces: Pieces, encoding: str | None) -> Iterator[C
         try:
             cells = _with_columns(cut(*next(rest), code_pages), model.schema)
             break
+        except TooLarge:
+            raise
         except FoldwiseError as error:
             failures.append(error)
     else:
@@ -122,7 +124,7 @@ def as_written(cells: Cells) -> pd.DataFrame:
     """The file's own columns: typed where it has types, and else as text."""
     if cells.arrow is None:
         return pd.DataFrame({name: _as_stored(column) for name, column in cells.columns.items()})
-    named = cells.arrow.rename_columns(all_unique(cells.arrow.column_names, ()))
+    named = cells.arrow.spelled_out().rename_columns(all_unique(cells.arrow.schema.names, ()))
     return named.to_pandas(types_mapper=pd.ArrowDtype)
 
 

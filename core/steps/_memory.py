@@ -3,7 +3,7 @@
 import psutil
 
 from core.errors import FoldwiseError
-from core.table.source import MAX_COLUMNS
+from core.table.limits import MAX_COLUMNS
 
 
 def check_fits(rows: int, columns: int, way_out: str) -> None:

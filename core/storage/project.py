@@ -3,19 +3,19 @@
 import io
 import json
 import zipfile
-import zlib
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
 from core.errors import FoldwiseError, first_line
-from core.phrases import quoted
+from core.phrases import in_bytes, quoted
 from core.recipe.history import MOST_REMEMBERED, History
 from core.recipe.recipe import Recipe
 from core.storage.applying import with_features
+from core.table import archives
 from core.table.options import Kind, ReadOptions
 from core.table.read import read_cells, type_cells
-from core.table.source import Source, check_unpacked_size
+from core.table.source import Source
 from core.table.table import Table
 from core.workspace import Workspace
 
@@ -97,13 +97,18 @@ def is_project(source: Source) -> bool:
 
 
 def open_project(data: bytes) -> Workspace:
+    if not data.startswith(archives.ZIP):
+        raise _damaged("it is no zip archive")
     try:
-        with zipfile.ZipFile(io.BytesIO(data)) as archive:
-            check_unpacked_size(archive.getinfo(_DATA).file_size)
-            with archive.open(_MANIFEST) as file:
-                described = json.loads(file.read(_MOST_MANIFEST_BYTES))
-            content = archive.read(_DATA)
-    except (zipfile.BadZipFile, zlib.error, KeyError, ValueError, EOFError, RuntimeError, OSError) as error:
+        with archives.opened(io.BytesIO(data)) as archive:
+            text = archives.member(archive, _MANIFEST, len(data)).read(_MOST_MANIFEST_BYTES + 1)
+            content = archives.member(archive, _DATA, len(data)).read()
+        if len(text) > _MOST_MANIFEST_BYTES:
+            raise _damaged(f"its recipes take more than the limit of {in_bytes(_MOST_MANIFEST_BYTES)}")
+        described = json.loads(text)
+    except RecursionError as error:
+        raise _damaged("its list of recipes is nested too deeply") from error
+    except (KeyError, ValueError) as error:
         raise _damaged(first_line(error)) from error
     return reopened(described, content)
 

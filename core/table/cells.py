@@ -16,6 +16,7 @@ from core.phrases import counted, listed, quoted
 from core.table.layout import NO_ROWS, Layout
 from core.table.notes import Note
 from core.table.options import StrayRows
+from core.table.parquet_file import Columns
 
 Stored = Literal["U", "f", "M", "m", "b"]
 """What a file stores a cell as, in NumPy's letters: text, a number, a date, a duration or a boolean."""
@@ -108,8 +109,7 @@ class Cells:
     columns: dict[str, TextColumn]
     origin: Origin
     notes: tuple[Note, ...]
-    arrow: pa.Table | None = None
-    """A Parquet file's own columns."""
+    arrow: Columns | None = None
 
     @property
     def rows(self) -> int:
@@ -138,8 +138,13 @@ def transposed(rows: Iterable[list[str]], width: int) -> list[pa.ChunkedArray]:
     return [pa.chunked_array(chunk, pa.string()) for chunk in chunks]
 
 
-def assemble(fields: list[TextColumn], layout: Layout, origin: Origin, notes: Iterable[Note] = ()) -> Cells:
-    """Name the columns, and drop the blank rows and the columns that have neither a name nor a value."""
+def assemble(
+    fields: list[TextColumn], layout: Layout, origin: Origin, notes: Iterable[Note] = (), skipped: int = 0
+) -> Cells:
+    """Name the columns, and drop the blank rows and the columns that have neither a name nor a value.
+
+    So many blank rows were `skipped` before.
+    """
     header = layout.header or [""] * len(fields)
     names, naming = _unique_names(header) if layout.header else ([f"V{i}" for i in range(len(fields))], [])
     is_blank = [column.among([""]) for column in fields]
@@ -172,10 +177,13 @@ def assemble(fields: list[TextColumn], layout: Layout, origin: Origin, notes: It
 
     # In Parquet a row of nulls is a record, not spacing.
     if origin.format != "parquet" and all(blank.any() for blank in is_blank):
-        empty = np.logical_and.reduce([blank[column.codes] for blank, column in zip(is_blank, fields, strict=True)])
+        empty = np.ones(cells.rows, dtype=bool)
+        for blank, column in zip(is_blank, fields, strict=True):
+            if not blank.all():
+                empty &= blank[column.codes]
         if empty.any():
-            return cells.keeping(~empty).noting(Note(f"Skipped {counted(int(empty.sum()), 'blank row')}."))
-    return cells
+            cells, skipped = cells.keeping(~empty), skipped + int(empty.sum())
+    return cells.noting(Note(f"Skipped {counted(skipped, 'blank row')}.")) if skipped else cells
 
 
 def _unique_names(header: list[str]) -> tuple[list[str], list[Note]]:

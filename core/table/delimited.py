@@ -13,16 +13,20 @@ from core.phrases import counted, joined
 from core.table.cells import Cells, Origin, TextColumn, assemble, transposed
 from core.table.dialect import Dialect, find_dialect
 from core.table.layout import SAMPLE_ROWS, Layout, Row, find_layout
+from core.table.limits import check_cells, most_cells
 from core.table.notes import Note
 from core.table.options import ReadOptions
+from core.table.source import Content
 from core.table.threads import for_each_column
 
 
-def read_delimited(data: bytes, options: ReadOptions, code_pages: tuple[str, ...]) -> Cells:
+def read_delimited(content: Content, options: ReadOptions, code_pages: tuple[str, ...]) -> Cells:
+    data = content.data
     dialect, notes = find_dialect(data, options, code_pages)
     sample = _sample(dialect.rows(data))
     layout = find_layout(sample, options.header_row)
     first = next(row for row in sample if row.line == layout.first_line)
+    _check_cells(content, dialect, layout)
 
     repairs = _Repairs(layout.width, dialect, options.skip_long_rows)
     fields = _parse_regular(data, dialect, layout, len(first.raw))
@@ -45,6 +49,17 @@ def read_delimited(data: bytes, options: ReadOptions, code_pages: tuple[str, ...
         long_rows=bool(repairs.long),
     )
     return assemble(fields, replace(layout, notes=(*layout.notes, *repairs.notes())), origin, notes)
+
+
+def _check_cells(content: Content, dialect: Dialect, layout: Layout) -> None:
+    """Short and blank rows are filled up, so a wide line above many of them makes far more cells than the file has."""
+    data = content.data
+    rows = max(data.count(end) if end in data else 0 for end in (b"\n", b"\r")) - layout.first_line + 1
+    most = most_cells(content.packed) // layout.width
+    if rows > most and b'"' in data:  # a row may have several lines
+        found = sum(1 for _ in islice(dialect.rows(data, layout.first_line), most + 1))
+        rows = rows if found > most else found
+    check_cells(rows, layout.width, content.packed)
 
 
 def _has_break(cell: str) -> bool:

@@ -7,11 +7,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
+from typing import IO
 
-from core.errors import FoldwiseError
+from core.errors import FoldwiseError, TooLarge
 from core.phrases import quoted
 from core.table.layout import Row
+from core.table.limits import MAX_LINE
 from core.table.notes import Fix, Note
 from core.table.options import ReadOptions
 
@@ -22,9 +25,8 @@ WIDE_GAPS = r"\s{2,}"
 """The separator of aligned columns whose cells hold single spaces."""
 
 _MARKUP = re.compile(r'\s*(?:(?P<JSON>\{\s*"|\[\s*[\[{])|(?P<HTML>(?i:<!doctype|<html|<table))|(?P<XML><\?xml|<svg))')
-_LONGEST_LINE = 1 << 24
 
-csv.field_size_limit(_LONGEST_LINE)
+csv.field_size_limit(MAX_LINE)
 
 
 @dataclass(frozen=True)
@@ -61,10 +63,33 @@ class Dialect:
                 yield Row(line, cells)
                 line = offset + reader.line_num + 1
         except csv.Error as error:
+            if "field limit" in str(error) and self._closes_cell(lines):
+                raise _too_long(f"A cell in the row at line {line}") from error
             raise FoldwiseError(
                 f'Line {line} has a stray quote (") that is not closed where its cell ends. '
                 'Remove it, or quote the whole cell and double the quote inside ("").'
             ) from error
+
+    def _closes_cell(self, rest: Iterator[str]) -> bool:
+        """Whether the next quote ends a cell. A quote that is never closed also seems to start a very long one."""
+        quotes = (re.search('"(.?)', text.replace('""', "").replace(f'{self.escape}"', "")) for text in rest)
+        found = next(filter(None, quotes), None)
+        return found is not None and found[1] in ("", "\r", self.separator)
+
+
+def short_lines(text: IO[str]) -> Iterator[str]:
+    """The lines, of which none is read past the limit."""
+    for number, line in enumerate(iter(partial(text.readline, MAX_LINE + 1), ""), 1):
+        if len(line) > MAX_LINE:
+            raise _too_long(f"Line {number}")
+        yield line
+
+
+def _too_long(what: str) -> TooLarge:
+    return TooLarge(
+        f"{what} is longer than the limit of {MAX_LINE:,} characters for a cell or a line. "
+        "Shorten it, or leave its column out."
+    )
 
 
 def find_dialect(data: bytes, options: ReadOptions, code_pages: tuple[str, ...]) -> tuple[Dialect, list[Note]]:
@@ -131,7 +156,7 @@ def _known(encoding: str) -> str:
 
 def _lines(data: bytes, encoding: str) -> Iterator[str]:
     try:
-        yield from io.TextIOWrapper(io.BytesIO(data), encoding, newline="")
+        yield from short_lines(io.TextIOWrapper(io.BytesIO(data), encoding, newline=""))
     except UnicodeError as error:
         raise FoldwiseError(
             f"The file is not valid {encoding.removesuffix('-sig')} text. Choose another encoding."
@@ -141,8 +166,6 @@ def _lines(data: bytes, encoding: str) -> Iterator[str]:
 def _first_lines(data: bytes, encoding: str) -> list[str]:
     lines, size = [], 0
     for line in islice(_lines(data, encoding), 100):
-        if len(line) > _LONGEST_LINE:
-            raise FoldwiseError("The file is not a table: it has a line of over 16 million characters.")
         lines.append(line)
         size += len(line)
         if size > 30_000 and len(lines) >= 5:

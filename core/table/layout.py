@@ -9,8 +9,8 @@ from itertools import pairwise
 from core.errors import FoldwiseError
 from core.phrases import counted, listed
 from core.table import markers
+from core.table.limits import check_width
 from core.table.notes import Fix, Note
-from core.table.source import check_width
 
 SAMPLE_ROWS = 200
 NO_ROWS = "The file has no rows of data, at most a header. Choose a file with rows below the column names."

@@ -6,61 +6,52 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.errors import FoldwiseError, first_line
+from core.errors import FoldwiseError
 from core.table.cells import Cells, Origin, Stored, TextColumn, assemble
 from core.table.layout import NO_ROWS, Layout
 from core.table.notes import Note
-from core.table.source import check_unpacked_size, check_width
+from core.table.parquet_file import whole
+from core.table.source import Content
 
 
-def read_parquet(data: bytes) -> Cells:
-    import pyarrow.parquet as pq
-
-    try:
-        file = pq.ParquetFile(pa.BufferReader(data))
-        about, stored = file.metadata, set(file.schema_arrow.names)
-        check_width(about.num_columns)
-        check_unpacked_size(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
-        check_unpacked_size(about.num_rows * about.num_columns * 4)  # a constant column packs to almost nothing
-        table = with_named_range(file.read(), 0, about.num_rows)
-    except (pa.ArrowException, OSError) as error:
-        raise FoldwiseError(f"The Parquet file is damaged ({first_line(error)}). Write it again.") from error
-
+def read_parquet(content: Content) -> Cells:
+    columns = whole(content.data, content.packed)
+    table = columns.table
+    if not table.num_rows:
+        raise FoldwiseError(NO_ROWS)
     unnamed = [name for name in table.column_names if name.startswith("__index_level_")]
-    table = table.drop_columns(unnamed)
+    table, schema = table.drop_columns(unnamed), pa.schema(each for each in columns.schema if each.name not in unnamed)
     notes = [Note("left out, as it is the row index that pandas saved.", (name,)) for name in unnamed]
     names, fields = [], []
     for name, column in zip(table.column_names, table.columns, strict=True):
         try:
             fields.append(_cells(column))
             names.append(name)
-        except pa.ArrowException:
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
             notes.append(Note("left out, as it holds lists, records or binary data.", (name,), check=True))
-    if not fields or not table.num_rows:
-        raise FoldwiseError(NO_ROWS)
-    origin = Origin("parquet", range_index=tuple(name for name in names if name not in stored))
-    return replace(assemble(fields, Layout(names, 0, 1, len(names), False, ()), origin, notes), arrow=table)
-
-
-def with_named_range(table: pa.Table, start: int, rows: int) -> pa.Table:
-    """pandas stores an evenly spaced index, such as years, in the metadata alone. With a name, it is a column.
-
-    The table is the part from `start` on of a file with so many `rows`.
-    """
-    for index in (table.schema.pandas_metadata or {}).get("index_columns", []):
-        if isinstance(index, dict) and index["name"] is not None and str(index["name"]) not in table.column_names:
-            values = range(index["start"], index["stop"], index["step"])
-            if len(values) == rows:
-                part = pa.array(values[start : start + table.num_rows], pa.int64())
-                table = table.append_column(str(index["name"]), part)
-    return table.replace_schema_metadata()
+    if not fields:
+        raise FoldwiseError("The file holds only lists, records or binary data. Turn them into numbers or text.")
+    cells = assemble(
+        fields, Layout(names, 0, 1, len(names), False, ()), Origin("parquet", range_index=columns.added), notes
+    )
+    return replace(cells, arrow=replace(columns, table=table, schema=schema))
 
 
 def _cells(column: pa.ChunkedArray) -> TextColumn:
-    if pa.types.is_dictionary(column.type):
-        column = column.cast(column.type.value_type)
+    codes = None
+    if pa.types.is_dictionary(column.type) or pa.types.is_duration(column.type):
+        column, codes = _distinct(column)
     cells = TextColumn.of(pc.fill_null(_text(column), ""))
-    return replace(cells, types=np.where(cells.among([""]), "U", _stored(column.type)))
+    types = np.where(cells.among([""]), "U", _stored(column.type))
+    return replace(cells, codes=cells.codes if codes is None else cells.codes[codes], types=types)
+
+
+def _distinct(column: pa.ChunkedArray) -> tuple[pa.ChunkedArray, np.ndarray]:
+    """The values that rows have, in the order in which they first come, and each row's position among them."""
+    coded = column.dictionary_encode()
+    coded = coded.cast(pa.dictionary(pa.int32(), coded.type.value_type)).combine_chunks()
+    used = pc.dictionary_encode(coded.indices, null_encoding="encode")
+    return pa.chunked_array([coded.dictionary.take(used.dictionary)]), used.indices.to_numpy()
 
 
 def _text(column: pa.ChunkedArray) -> pa.ChunkedArray:

@@ -13,11 +13,12 @@ from core.table.kinds import type_columns
 from core.table.notes import gathered
 from core.table.options import ReadOptions
 from core.table.parquet import read_parquet
+from core.table.sheets import read_sheet
 from core.table.source import Source, unpack
 from core.table.spelling import Spelling
 from core.table.stray_rows import without_strays
 from core.table.table import Table, digest_of
-from core.table.workbook import read_workbook, sheet_names
+from core.table.workbook import read_workbook
 
 
 def read_table(source: Source, options: ReadOptions | None = None) -> Table:
@@ -36,11 +37,11 @@ def cut(source: Source, options: ReadOptions, code_pages: tuple[str, ...] = CODE
     """With every row, the stray ones too."""
     content = unpack(source)
     if content.format == "parquet":
-        cells = read_parquet(content.data)
+        cells = read_parquet(content)
     elif content.format == "workbook":
-        cells = read_workbook(content.data, options)
+        cells = read_workbook(content, options)
     else:
-        cells = read_delimited(content.data, options, code_pages)
+        cells = read_delimited(content, options, code_pages)
     return replace(cells, origin=replace(cells.origin, compression=content.compression, member=content.member))
 
 
@@ -69,6 +70,8 @@ def layout_choices(source: Source) -> tuple[bool, tuple[str, ...]]:
     """For a file that could not be read: whether it is text, and its sheets. Either means other options may help."""
     try:
         content = unpack(source)
-        return content.format == "text", tuple(sheet_names(content.data)) if content.format == "workbook" else ()
+        if content.format == "workbook":
+            return False, tuple(read_sheet(content.data, content.packed, names_only=True).sheets)
+        return content.format == "text", ()
     except FoldwiseError:
         return False, ()

@@ -1,65 +1,82 @@
 """Cutting one sheet of a workbook into cells."""
 
-import io
+from bisect import bisect_left
 from dataclasses import replace
 from datetime import date, datetime, time, timedelta
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
-from python_calamine import CalamineError, CalamineWorkbook
 
-from core.errors import FoldwiseError, first_line
-from core.phrases import listed, quoted
+from core.errors import FoldwiseError
+from core.phrases import counted, joined, listed, quoted
 from core.table.cells import Cells, Origin, Stored, TextColumn, assemble
 from core.table.layout import SAMPLE_ROWS, Row, find_layout
+from core.table.limits import check_cells, check_width
 from core.table.notes import Note
 from core.table.options import ReadOptions
+from core.table.sheet_reader import column_letters
+from core.table.sheets import Sheet, read_sheet
+from core.table.source import Content
 
 _STORED: dict[type, Stored] = {int: "f", float: "f", date: "M", datetime: "M", timedelta: "m", bool: "b"}
+FAR_ROWS, FAR_COLUMNS, MOST_FAR_CELLS = 10_000, 1000, 10
 
 
-def sheet_names(data: bytes) -> list[str]:
-    return list(_open(data).sheet_names)
-
-
-def read_workbook(data: bytes, options: ReadOptions) -> Cells:
-    book = _open(data)
-    sheets = list(book.sheet_names)
-    if options.sheet is not None and options.sheet not in sheets:
-        raise FoldwiseError(f"The workbook has no sheet called {quoted(options.sheet)}. Choose among {listed(sheets)}.")
-    try:
-        # A sheet of a row or two is a cover page, unless there is nothing better.
-        name = options.sheet or next((each for each in sheets if book.get_sheet_by_name(each).height > 2), sheets[0])
-        grid = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
-    except CalamineError as error:
-        raise _unreadable(error) from error
-
-    sample = [Row(line, list(map(_text, cells))) for line, cells in enumerate(grid[:SAMPLE_ROWS], 1)]
-    try:
-        layout = find_layout(sample, options.header_row)
-    except FoldwiseError as error:
-        raise FoldwiseError(f"Sheet {quoted(name)}: {error}") from error
-    layout = replace(layout, width=len(grid[0]))
+def read_workbook(content: Content, options: ReadOptions) -> Cells:
+    sheet = read_sheet(content.data, content.packed, options.sheet)
+    if sheet.name is None:
+        raise FoldwiseError(
+            f"The workbook has no sheet called {quoted(options.sheet)}. Choose among {listed(sheet.sheets)}."
+        )
     notes = []
-    if len(sheets) > 1 and options.sheet is None:
-        others = listed(each for each in sheets if each != name)
-        notes.append(Note(f"Read the sheet {quoted(name)}. The workbook also has {others}.", check=True))
-    fields = [_column(cells) for cells in zip(*grid[layout.first_line - 1 :], strict=True)]
-    return assemble(fields, layout, Origin("workbook", sheet=name, sheets=tuple(sheets)), notes)
+    if len(sheet.sheets) > 1 and options.sheet is None:
+        others = listed(each for each in sheet.sheets if each != sheet.name)
+        notes.append(Note(f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}.", check=True))
+    sheet, far = _without_far_cells(sheet)
+    if far:
+        notes.append(Note(f"Left out {counted(len(far), 'cell')} far from the table: {joined(far)}.", check=True))
+    (height, width), lines, columns = sheet.ends, sheet.lines, sheet.columns
+    check_width(width)
+    check_cells(len(lines), len(columns), content.packed)
 
-
-def _open(data: bytes) -> CalamineWorkbook:
+    sample = [
+        Row(line, [_text(columns[at][row]) if at in columns else "" for at in range(width)])
+        for row, line in enumerate(lines[: bisect_left(lines, SAMPLE_ROWS + 1)])
+    ]
     try:
-        return CalamineWorkbook.from_filelike(io.BytesIO(data))
-    except CalamineError as error:
-        raise _unreadable(error) from error
+        layout = replace(find_layout(sample, options.header_row), width=width)
+    except FoldwiseError as error:
+        raise FoldwiseError(f"Sheet {quoted(sheet.name)}: {error}") from error
+    first = bisect_left(lines, layout.first_line)
+    blank = _column([""] * (len(lines) - first))
+    fields = [_column(columns[at][first:]) if at in columns else blank for at in range(width)]
+    origin = Origin("workbook", sheet=sheet.name, sheets=tuple(sheet.sheets), ragged=bool(far))
+    return assemble(fields, layout, origin, notes, skipped=height - layout.first_line + 1 - len(blank.codes))
 
 
-def _unreadable(error: Exception) -> FoldwiseError:
-    return FoldwiseError(f"The workbook cannot be read ({first_line(error)}). Save it again, without a password.")
+def _without_far_cells(sheet: Sheet) -> tuple[Sheet, list[str]]:
+    """Without the few cells to the right of the table that are also far from it, and so belong to no column."""
+    if not sheet.columns:
+        return sheet, []
+    last_line = next((a for a, b in pairwise(sheet.lines) if b - a > FAR_ROWS), sheet.lines[-1])
+    last_column = next((a for a, b in pairwise(sheet.columns) if b - a > FAR_COLUMNS), max(sheet.columns))
+    columns, far = dict(sheet.columns), list[str]()
+    for at, cells in reversed(sheet.columns.items()):
+        held = {line: cell for line, cell in zip(sheet.lines, cells, strict=True) if cell != ""}
+        if len(far) + len(held) > MOST_FAR_CELLS or (at <= last_column and min(held) <= last_line):
+            break
+        far[:0] = [f"{column_letters(at)}{line} ({quoted(_text(cell), 30)})" for line, cell in held.items()]
+        del columns[at]
+    if not far:
+        return sheet, []
+    rows = [row for row in range(len(sheet.lines)) if any(cells[row] != "" for cells in columns.values())]
+    columns = {at: [cells[row] for row in rows] for at, cells in columns.items()}
+    lines = [sheet.lines[row] for row in rows]
+    return replace(sheet, lines=lines, columns=columns, ends=(lines[-1], max(columns) + 1)), far
 
 
-def _column(cells: tuple[object, ...]) -> TextColumn:
+def _column(cells: list[object]) -> TextColumn:
     texts = list(map(_text, cells))
     typed = {text: _STORED[type(cell)] for text, cell in zip(texts, cells, strict=True) if type(cell) in _STORED}
     column = TextColumn.of(pa.array(texts, pa.string()))

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from core.errors import FoldwiseError
-from core.table import source
+from core.table import limits
 from core.table.read import read_table
 from core.table.source import Source
 from tests.support import bundle_of, notes_of, pipeline_of, read, recipe
@@ -303,7 +303,7 @@ def test_too_many_columns():
 
 def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):
     with (path := tmp_path / "huge.csv").open("wb") as file:
-        file.truncate(source.MAX_BYTES + 1)
+        file.truncate(limits.MAX_BYTES + 1)
     with pytest.raises(FoldwiseError, match="limit of 1 GB"):
         Source.from_path(path)
 
@@ -312,6 +312,6 @@ def test_a_file_over_the_limit_is_refused_before_it_is_read(tmp_path):
     "pack", [gzip.compress, lambda data: zipped(a=data), lambda data: gzip.compress(data) + gzip.compress(b"1")]
 )
 def test_unpacking_is_bounded(pack, monkeypatch):
-    monkeypatch.setattr(source, "MAX_UNPACKED_BYTES", 1000)
+    monkeypatch.setattr(limits, "MAX_UNPACKED_BYTES", 1000)
     with pytest.raises(FoldwiseError, match="unpacks to more than"):
         read(pack(TEXT.encode() * 50))

@@ -1,0 +1,112 @@
+"""A script that reads one sheet with calamine. It imports nothing of ours, and so starts at once.
+
+calamine lays out the whole rectangle around a sheet's cells, and aborts the process if that does not fit. So it gets a
+process of its own, and an .xlsx sheet that is mostly empty has its rows and columns moved together first.
+"""
+
+import io
+import pickle
+import re
+import sys
+import zipfile
+from collections.abc import Iterable
+from typing import Any
+
+from python_calamine import CalamineWorkbook
+
+_CELL = re.compile(rb"<(?:\w+:)?c[\s/>]")
+_ADDRESS = re.compile(rb"""(<(?:\w+:)?c\s(?:[^>]*?\s)?r=["'])([A-Z]{1,3})([1-9]\d*)""")
+_CORNER = re.compile(rb"""<(?:\w+:)?dimension ref=["']\w+:([A-Z]{1,3})(\d+)""")
+_SMALL = 1_000_000
+"""A rectangle of so many cells is not worth shrinking."""
+
+Moved = tuple[list[int], list[int]]
+"""Where each row and each column was, from 0."""
+
+
+def read(data: bytes | str, wanted: str | None, names_only: bool) -> dict[str, Any]:
+    """The fields of a `Sheet`, from a workbook's bytes or its path."""
+    data, moved = (data, None) if names_only or isinstance(data, str) else _moved_together(data)
+    book = CalamineWorkbook.from_object(data if isinstance(data, str) else io.BytesIO(data))
+    sheets = list(book.sheet_names)
+    if names_only or wanted not in (None, *sheets):
+        return {"sheets": sheets}
+
+    def place(axis: int, index: int) -> int:
+        return moved[axis][index] if moved else index
+
+    # A sheet of a row or two is a cover page, unless there is nothing better.
+    for name in [wanted] if wanted else [*sheets, sheets[0]]:
+        sheet = book.get_sheet_by_name(name)
+        (top, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (0, -1)
+        if place(0, bottom) - place(0, top) >= 2:
+            break
+    grid = enumerate(sheet.iter_rows() if sheet.start else ())  # it starts at the first row, but the first used column
+    rows = {place(0, index) + 1: cells for index, cells in grid if cells.count("") < len(cells)}
+    del sheet
+    columns = {
+        place(1, index): [sys.intern(cell) if type(cell) is str else cell for cell in cells]
+        for index, cells in enumerate(zip(*rows.values(), strict=True), left)
+        if cells.count("") < len(cells)
+    }
+    ends = (place(0, bottom) + 1, place(1, right) + 1) if rows else (0, 0)
+    return {"sheets": sheets, "name": name, "lines": list(rows), "columns": columns, "ends": ends}
+
+
+def _moved_together(data: bytes) -> tuple[bytes, Moved | None]:
+    """All sheets get the same new numbers, so that it does not matter which member is which sheet."""
+    if not data.startswith(b"PK"):
+        return data, None
+    archive = zipfile.ZipFile(io.BytesIO(data))
+    names = [name for name in archive.namelist() if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name)]
+    if not any(_mostly_empty(archive, name) for name in names):
+        return data, None
+    rows, letters = {1}, {b"A"}
+    for text in map(archive.read, names):
+        cells = sum(1 for _ in _CELL.finditer(text))
+        for found in _ADDRESS.finditer(text):
+            letters.add(found[2])
+            rows.add(int(found[3]))
+            cells -= 1
+        if cells:  # one without an address follows the one before, wherever that goes
+            return data, None
+    new_row = {row: new for new, row in enumerate(sorted(rows), 1)}
+    new_letters = {each: column_letters(new).encode() for new, each in enumerate(sorted(letters, key=_position))}
+
+    def renamed(found: re.Match[bytes]) -> bytes:
+        return b"%b%b%d" % (found[1], new_letters[found[2]], new_row[int(found[3])])
+
+    with zipfile.ZipFile(shrunk := io.BytesIO(), "w") as written:
+        for name in dict.fromkeys(archive.namelist()):
+            text = archive.read(name)
+            if name not in names and b"sheetData>" in text and _CELL.search(text):  # a sheet in an unusual place
+                return data, None
+            written.writestr(name, _ADDRESS.sub(renamed, text) if name in names else text)
+    return shrunk.getvalue(), ([row - 1 for row in new_row], list(map(_position, new_letters)))
+
+
+def _mostly_empty(archive: zipfile.ZipFile, name: str) -> bool:
+    """Whether the sheet's rectangle has more cells than the sheet has bytes."""
+    with archive.open(name) as member:
+        corners: Iterable[Any] = _CORNER.findall(member.read(4096))
+    size = archive.getinfo(name).file_size
+    if not corners or size < _SMALL:
+        corners = (found.group(2, 3) for found in _ADDRESS.finditer(archive.read(name)))
+    height, columns = 0, {b"A"}
+    for letters, row in corners:
+        height = max(height, int(row))
+        columns.add(letters)
+    return height * (max(map(_position, columns)) + 1) > max(size, _SMALL)
+
+
+def _position(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters))) - 1
+
+
+def column_letters(position: int) -> str:
+    """`A` for 0, and `AA` for 26."""
+    return (column_letters(position // 26 - 1) if position >= 26 else "") + chr(65 + position % 26)
+
+
+if __name__ == "__main__":
+    pickle.dump(read(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
