@@ -21,6 +21,7 @@ from core.table.archives import ZIP, opened, workbook_size
 from core.table.limits import check_unpacked
 
 FREE_MEMORY, MEMORY_PER_BYTE = 1024**3, 20
+_ENCRYPTED_PARTS = ("EncryptedPackage".encode("utf-16-le"), b"encrypted-package")
 _SUFFIXES = {"xl/workbook.xml": ".xlsx", "xl/workbook.bin": ".xlsb"}
 
 
@@ -52,7 +53,7 @@ def read_sheet(data: bytes, packed: int, name: str | None = None, names_only: bo
         return found
     if re.search("memory allocation of|capacity overflow|MemoryError|limit exceeded", found):
         raise _too_large(most)
-    if "PasswordError" in found or (data.startswith(ZIP) and b"encrypted-package" in data):
+    if "PasswordError" in found or any(name in data for name in _ENCRYPTED_PARTS):
         raise FoldwiseError("The workbook is encrypted, and Foldwise takes no password. Save it again without one.")
     said = (found.strip() or "its reader was ended").splitlines()[-1].split(": ", 1)[-1]
     raise FoldwiseError(f"The workbook cannot be read ({shortened(said, 300)}). Save it again, as .xlsx or CSV.")
@@ -97,5 +98,5 @@ def _too_large(most: int) -> TooLarge:
 
 def _suffix(data: bytes) -> str:
     if not data.startswith(ZIP):
-        return ".xlsx" if "EncryptedPackage".encode("utf-16-le") in data else ".xls"
+        return ".xls"
     return next((_SUFFIXES[name] for name in opened(io.BytesIO(data)).namelist() if name in _SUFFIXES), ".ods")
