@@ -16,6 +16,8 @@ from core.table.spelling import Spelling
 BOOLEAN_PAIRS = (("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("falsch", "wahr"), ("faux", "vrai"))
 _MOST_COMPARED = 50_000
 """Past this many levels, they are neither sorted nor searched for near-twins."""
+_LONG_REPEATS = 200
+"""Bytes in an average row."""
 
 
 def is_boolean(draft: Draft) -> bool:
@@ -56,9 +58,17 @@ def as_levels(draft: Draft, kind: Kind | None) -> Typed:
     codes = np.full(len(is_gap), -1, dtype=np.int32)
     codes[~is_gap] = np.arange(len(named)) if categories is named else pc.index_in(named, categories).to_numpy()
     # They are distinct already. pandas' own check would first make a Python string of each, which is slow for ids.
-    dtype = pd.CategoricalDtype._from_fastpath(pd.Index(categories.to_pandas(), dtype="str"), ordered=False)
+    dtype = pd.CategoricalDtype._from_fastpath(
+        pd.Index(categories.to_pandas(), dtype=_storage(levels, counts)), ordered=False
+    )
     values = pd.Categorical.from_codes(codes[draft.text.codes], dtype=dtype, validate=False)
     return Typed(values, Spelling(kind, missing, aliases=aliases))
+
+
+def _storage(levels: pa.Array, counts: np.ndarray) -> pd.StringDtype:
+    """Whatever takes the column as an array gets a copy of an Arrow text for each row, but shares a Python one."""
+    repeats = (counts - 1) @ pc.binary_length(levels).to_numpy()
+    return pd.StringDtype("python" if repeats > _LONG_REPEATS * counts.sum() else "pyarrow", na_value=np.nan)
 
 
 def _markers_among_text(draft: Draft) -> tuple[str, ...]:
