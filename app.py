@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
+from ui.hosts import own_hosts_only
 from ui.navigation import ICON, PAGES
 from ui.shell import run_page
 from ui.turns import in_turn
@@ -19,4 +20,4 @@ def main() -> None:
 
 
 # With a folder named pages/, a cold deep link would skip a plain script; an App always runs main().
-app = st.App(main, middleware=[Middleware(in_turn)])
+app = st.App(main, middleware=[Middleware(own_hosts_only), Middleware(in_turn)])
