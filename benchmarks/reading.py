@@ -33,14 +33,14 @@ def peak(reader: str, data: bytes) -> float:
 
 def _own_peak(reader: str, path: Path) -> None:
     READERS[reader](coupons_csv(1000))  # whatever is imported on first use
-    Path("/proc/self/clear_refs").write_text("5")  # Linux then takes the present size as the high-water mark
+    Path("/proc/self/clear_refs").write_bytes(b"5")  # Linux then takes the present size as the high-water mark
     before = _high_water()
     READERS[reader](path.read_bytes())
     print(_high_water() - before)
 
 
 def _high_water() -> float:
-    line = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
+    line = next(line for line in Path("/proc/self/status").read_bytes().splitlines() if line.startswith(b"VmHWM"))
     return int(line.split()[1]) / 1000
 
 

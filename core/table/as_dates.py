@@ -50,7 +50,7 @@ def as_dates(draft: Draft, forced: bool) -> Typed | None:
     used = draft.note_markers(~draft.is_value)
     missing = (*draft.gaps, *texts.filter(odd).to_pylist())
     spelling = Spelling("datetime", missing, found.repairs, date_order=order)
-    values = draft.by_row(found.values, np.datetime64("NaT"))
+    values = draft.by_row(found.values, np.datetime64("NaT", "us"))
     return Typed(values, spelling, shows=Habits(date_order=shown, markers=used))
 
 

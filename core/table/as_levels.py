@@ -57,12 +57,18 @@ def as_levels(draft: Draft, kind: Kind | None) -> Typed:
         )
     codes = np.full(len(is_gap), -1, dtype=np.int32)
     codes[~is_gap] = np.arange(len(named)) if categories is named else pc.index_in(named, categories).to_numpy()
-    # They are distinct already. pandas' own check would first make a Python string of each, which is slow for ids.
-    dtype = pd.CategoricalDtype._from_fastpath(
-        pd.Index(categories.to_pandas(), dtype=_storage(levels, counts)), ordered=False
-    )
+    dtype = _dtype_of(pd.Index(categories.to_pandas(), dtype=_storage(levels, counts)))
     values = pd.Categorical.from_codes(codes[draft.text.codes], dtype=dtype, validate=False)
     return Typed(values, Spelling(kind, missing, aliases=aliases))
+
+
+def _dtype_of(categories: pd.Index) -> pd.CategoricalDtype:
+    if len(categories) <= _MOST_COMPARED:
+        return pd.CategoricalDtype(categories)
+    # The constructor would make a Python string of each id to prove them distinct. Unpickling takes that on trust.
+    dtype = pd.CategoricalDtype()
+    dtype.__setstate__({"categories": categories, "ordered": False})
+    return dtype
 
 
 def _storage(levels: pa.Array, counts: np.ndarray) -> pd.StringDtype:

@@ -107,7 +107,7 @@ def as_trained(
         draft.note_markers(~draft.is_value)
         if spelling.kind == "numeric":
             values = without_sentinels(values, draft, spelling.decimal or ".")
-        gap = np.datetime64("NaT") if spelling.kind == "datetime" else np.nan
+        gap = np.datetime64("NaT", "us") if spelling.kind == "datetime" else np.nan
         values = np.where(draft.text.among(list(problems))[draft.is_value], gap, values)
         read[name] = Reread(draft.by_row(values, gap), problems, style if sure else None, tuple(draft.notes))
     return read
@@ -214,7 +214,7 @@ def _of_dates(draft: Draft, trained: Spelling) -> _Evidence:
     @cache
     def read(order: Any) -> np.ndarray:
         if order is None and shown is not None:
-            return np.where(read("day") == read("month"), read("day"), np.datetime64("NaT"))
+            return np.where(read("day") == read("month"), read("day"), np.datetime64("NaT", "us"))
         return dates.read_dates(draft.texts, order).values
 
     shown = dates.order_evidence(draft.texts)

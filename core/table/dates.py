@@ -97,7 +97,7 @@ def read_dates(texts: pa.Array, order: DateOrder | None) -> Dates:
     dates, _ = repaired(dates, (*_TIDY, _ORDER_UNKNOWN))
     clock = _CLOCK if matching(dates, r".*\d ?(?i:[ap]m).*").any() else ()
     dates, _ = repaired(dates, clock)
-    values = np.full(len(texts), np.datetime64("NaT"), dtype="datetime64[us]")
+    values = np.full(len(texts), np.datetime64("NaT", "us"))
     values[valid] = pd.to_datetime(dates.to_pandas(), format="mixed", utc=True, errors="coerce").dt.tz_localize(None)
     repairs = (*widths, *ordering, *_CENTURY, *_TIDY, _ORDER_UNKNOWN, *clock)
     return Dates(values, repairs, bool(century), zoned)

@@ -30,7 +30,7 @@ def serving(command, folder, **variables):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     environment = {**os.environ, "STREAMLIT_SERVER_HEADLESS": "true", **variables}
-    with tempfile.TemporaryFile("w+") as log:
+    with tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as log:
         process = subprocess.Popen([*command, str(port)], cwd=folder, env=environment, stdout=log, stderr=log)
         try:
             for _ in range(600):

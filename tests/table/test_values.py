@@ -223,3 +223,10 @@ def test_kinds():
 def test_a_kind_that_cannot_hold_is_refused(kind):
     with pytest.raises(FoldwiseError, match="“x” cannot be"):
         column(["red", "green", "blue"], columns={"x": {"kind": kind}})
+
+
+def test_a_long_column_of_ids_has_the_type_that_pandas_would_give_it():
+    ids = [f"id{number}" for number in range(60_000)]
+    column = read(pd.DataFrame({"id": ids})).frame["id"]
+    assert column.dtype == pd.CategoricalDtype(ids)
+    assert column.tolist() == ids
