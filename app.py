@@ -5,7 +5,9 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
+from ui.browsers import with_key
 from ui.hosts import own_hosts_only
+from ui.keeping import sweeping
 from ui.navigation import ICON, PAGES
 from ui.shell import run_page
 from ui.turns import in_turn
@@ -20,4 +22,4 @@ def main() -> None:
 
 
 # With a folder named pages/, a cold deep link would skip a plain script; an App always runs main().
-app = st.App(main, middleware=[Middleware(own_hosts_only), Middleware(in_turn)])
+app = st.App(main, lifespan=sweeping, middleware=[Middleware(each) for each in (own_hosts_only, with_key, in_turn)])

@@ -9,7 +9,7 @@ from core.phrases import counted, quoted
 from core.recipe.recipe import Recipe
 from core.table.options import ReadOptions
 from core.table.read import layout_choices
-from ui import charts, opening, reading
+from ui import charts, kept_work, opening, reading
 from ui.navigation import next_step
 from ui.state import edit, open_source, session, view, work_on
 from ui.text import code, refuse
@@ -24,11 +24,13 @@ if workspace is None:
 else:
     with st.container(horizontal=True, vertical_alignment="center"):
         st.title("Load", width="stretch")
-        if previous := session().previous:
-            button(f"Back to {code(previous.source.name)}", type="tertiary", on_click=work_on, args=(previous,))
+        if (previous := session().previous) and previous.workspace:
+            back = f"Back to {code(previous.workspace.source.name)}"
+            button(back, type="tertiary", on_click=work_on, args=(previous,))
         with st.popover("Open another table", icon=":material/folder_open:", key=f"another:{session().openings}"):
             st.caption("Another table starts a new recipe. You can come back to the present one.")
             opening.uploader()
+            kept_work.listing()
             opening.examples()
 
 if unread:
@@ -43,6 +45,7 @@ if unread:
     button("Dismiss", on_click=setattr, args=(session(), "unread", None))
 
 if workspace is None:
+    kept_work.listing()
     opening.examples()
 else:
     from ui import projects, roles  # brings in scikit-learn, which the first page should not wait for

@@ -4,6 +4,7 @@ import streamlit as st
 
 from core.examples import EXAMPLES, Example
 from ui import widgets
+from ui.keeping import open_upload
 from ui.state import open_source
 from ui.widgets import button
 
@@ -12,7 +13,7 @@ _FIRST = "churn"  # the walk-through starts with it
 
 
 def uploader() -> None:
-    widgets.uploader(f"Upload a table: {_EXTENSIONS}", "upload", open_source)
+    widgets.uploader(f"Upload a table: {_EXTENSIONS}", "upload", open_upload)
 
 
 def examples() -> None:

@@ -11,7 +11,7 @@ from core.storage.applying import applied_to, stamped
 from core.storage.project import SUFFIX, project_bytes
 from core.table.source import Source
 from core.workspace import Workspace
-from ui import keeping
+from ui import kept_work
 from ui.state import edit, need_table, session
 from ui.text import warn
 from ui.widgets import button, uploader
@@ -40,7 +40,7 @@ def save_and_apply(workspace: Workspace) -> None:
         st.caption(
             "A project holds the table, the recipe and its undo history, but no scores. Upload it like any table."
         )
-        keeping.own_data()
+        kept_work.own_data()
     with right:
         st.subheader("Apply a saved recipe")
         uploader("A recipe.json, such as last month's", "recipe upload", _apply, max_upload_size=20)

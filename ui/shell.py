@@ -23,7 +23,7 @@ def run_page(page: Any) -> None:
     try:
         _draw(page)
     finally:
-        keeping.save()  # the results that it found
+        keeping.save(drawn=True)  # the results that it found
 
 
 def _draw(page: Any) -> None:

@@ -1,10 +1,11 @@
 """What one browser session holds. Nothing here is shared between sessions."""
 
+import secrets
 from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from threading import RLock
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -21,6 +22,7 @@ from ui.tasks import Tasks, runner
 if TYPE_CHECKING:
     from core.evaluation.runs import Run
     from core.pipeline.dataset import Dataset
+    from core.storage.kept import Kept
     from core.workspace import Workspace
 
 T = TypeVar("T")
@@ -51,31 +53,37 @@ class Shown:
 
 
 @dataclass
-class Session:
+class Work:
+    """A table, and all that has been done with it."""
+
     workspace: "Workspace | None" = None
-    previous: "Workspace | None" = None
-    """The table before this one, with its recipe, so that one wrong click loses no work."""
-    previous_scores: "tuple[set[str], list[Run]]" = field(default_factory=lambda: (set(), []))
-    """Its `test_looks` and `runs`."""
+    tasks: Tasks = field(default_factory=Tasks)
+    test_looks: set[str] = field(default_factory=set)
+    """The evaluations whose test scores have been shown."""
+    runs: "list[Run]" = field(default_factory=list)
+    kept: "Kept | None" = None
+    saved: dict[str, object] = field(default_factory=dict)
+    """A mark of each result as the disk has it."""
+
+
+@dataclass
+class Session(Work):
+    browser: str = field(default_factory=secrets.token_hex)
+    """Kept work is listed to the browsers that have opened it."""
+    previous: Work | None = None
+    """The table before this one, so that one wrong click loses no work."""
+    damaged: str | None = None
+    """The token of kept work that could not be opened."""
     openings: int = 0
     """How many files have been tried. Widgets with this in their key start afresh after each."""
     unread: Unread | None = None
     refusal: str | None = None
     """Why the last edit was not made."""
-    tasks: Tasks = field(default_factory=Tasks)
     choices: dict[str, Any] = field(default_factory=dict)
     """What the user has picked on the pages but is no part of the recipe, such as a chart's columns."""
-    test_looks: set[str] = field(default_factory=set)
-    """The evaluations whose test scores have been shown."""
-    runs: "list[Run]" = field(default_factory=list)
     notice: str | None = None
     """Something to say at the top of the page, until the page or the recipe changes."""
     noticed_at: object = None
-    token: str | None = None
-    """What the work is kept under on disk."""
-    earlier: list[str] = field(default_factory=list)
-    """The tokens of the tables opened before, so that deleting reaches them too."""
-    saved: dict[str, object] = field(default_factory=dict)
     unsaved: str | None = None
     """Why the work could not be kept."""
     shown: dict[str, Shown] = field(default_factory=dict)
@@ -89,10 +97,15 @@ class Session:
     """The key of an offer that was clicked before the page had caught up with an entry."""
     lock: RLock = field(default_factory=RLock)
 
-    def start_over(self, **fields: Any) -> None:
+    def start_over(self, **given: Any) -> None:
         """Forgets the table and all that goes with it, even the widgets, whose late reports then do nothing."""
-        self.tasks.cancel_all()
-        vars(self).update(vars(Session(lock=self.lock, **fields)))
+        self.tasks.let_go()
+        vars(self).update(vars(Session(browser=self.browser, openings=self.openings + 1, lock=self.lock, **given)))
+
+    def say(self, notice: str) -> None:
+        """Beside whatever else this run has to say."""
+        unsaid = self.notice if self.noticed_at is None else None
+        self.notice, self.noticed_at = f"{unsaid} {notice}" if unsaid else notice, None
 
 
 _ACTING: ContextVar[Session | None] = ContextVar("acting", default=None)
@@ -130,15 +143,13 @@ def open_source(source: Source, recipe: Recipe | None = None) -> None:
     except FoldwiseError as error:
         session().unread = Unread(source, recipe.read, str(error))
         return
-    work_on(workspace)
+    work_on(Work(workspace))
 
 
-def work_on(workspace: "Workspace") -> None:
+def work_on(work: Work) -> None:
     now = session()
-    earlier = [*now.earlier, *filter(None, [now.token])]
-    looks, runs = now.previous_scores if workspace is now.previous else (set(), [])
-    past = {"previous": now.workspace, "previous_scores": (now.test_looks, now.runs), "earlier": earlier}
-    now.start_over(workspace=workspace, openings=now.openings, test_looks=looks, runs=runs, **past)
+    present = Work(**{each.name: getattr(now, each.name) for each in fields(Work)})
+    now.start_over(**vars(work), previous=present if present.workspace else None)
 
 
 def need_table() -> "Workspace":

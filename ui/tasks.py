@@ -1,10 +1,12 @@
 """A session's long work, by name. It outlives page switches, and ends with the session."""
 
 import weakref
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from core.jobs.runner import Job, Runner
 
@@ -25,6 +27,7 @@ class Task:
     job: Job
     about: Any = None
     """Whatever it takes to make sense of the job's pieces."""
+    holders: "weakref.WeakSet[Tasks]" = field(default_factory=weakref.WeakSet, compare=False)
 
 
 class Tasks:
@@ -33,7 +36,14 @@ class Tasks:
         self._done: dict[str, Task] = {}
         self.on_screen: set[str] = set()
         """Those whose progress the present run has drawn."""
-        weakref.finalize(self, _cancel, self._latest)
+        context = get_script_run_ctx(suppress_warning=True)
+        self._session = context.session_id if context else ""
+        weakref.finalize(self, _let_go, self._latest, None)
+
+    @property
+    def connected(self) -> bool:
+        """Not so the session that a refresh has left behind, which lingers for minutes."""
+        return not runtime.exists() or runtime.get_instance().is_active_session(self._session)
 
     def latest(self, name: str) -> Task | None:
         return self._latest.get(name)
@@ -49,8 +59,9 @@ class Tasks:
 
     def start(self, name: str, task: Task) -> None:
         self.finished(name)
-        if old := self._latest.get(name):
-            old.job.cancel()
+        if (old := self._latest.get(name)) and old is not task:
+            _let_go({name: old}, self)
+        task.holders.add(self)
         self._latest[name] = task
 
     def ended(self) -> dict[str, Task]:
@@ -61,15 +72,23 @@ class Tasks:
     def running(self) -> dict[str, Task]:
         return {name: task for name, task in self._latest.items() if task.job.active}
 
-    def take_over(self, other: "Tasks") -> None:
-        """From the session that a refresh has left behind. Running work has one owner, who may cancel it."""
+    def share(self, other: "Tasks") -> None:
+        """With another tab on the same work, or with the session that a refresh has left behind."""
         for name, task in list(other._latest.items()):
-            self.start(name, other._latest.pop(name) if task.job.active else task)
+            self.start(name, task)
 
-    def cancel_all(self) -> None:
-        _cancel(self._latest)
+    def let_go(self) -> None:
+        """Of the running work. What has ended stays."""
+        _let_go(running := self.running(), self)
+        for name, task in running.items():
+            if not task.job.pieces:
+                del self._latest[name]
 
 
-def _cancel(tasks: dict[str, Task]) -> None:
+def _let_go(tasks: dict[str, Task], holder: Tasks | None) -> None:
+    """Cancels each, unless another tab still waits for it."""
     for task in tasks.values():
-        task.job.cancel()
+        if not any(other is not holder and other.connected for other in list(task.holders)):
+            task.job.cancel()
+        if holder:
+            task.holders.discard(holder)

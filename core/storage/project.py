@@ -36,23 +36,26 @@ def manifest(workspace: Workspace) -> dict[str, Any]:
     }
 
 
-def reopened(described: Any, data: bytes) -> Workspace:
-    """From a manifest and the file's bytes."""
+def reopened(described: Any, source: Source) -> Workspace:
+    """From a manifest and its file."""
+    history = history_in(described, source)
+    workspace = Workspace(source, history.present)
+    workspace.history = history
+    return workspace
+
+
+def history_in(described: Any, source: Source) -> History:
     if isinstance(described, dict) and described.get("version", VERSION) not in range(1, VERSION + 1):
         raise FoldwiseError(
             f"The project has format version {quoted(described['version'])}, and this Foldwise reads up to version "
             f"{VERSION}. Upgrade Foldwise."
         )
     match described:
-        case {"version": version, "name": str(name), "at": int(at), "recipes": list(recipes)} if (
+        case {"version": version, "name": str(), "at": int(at), "recipes": list(recipes)} if (
             0 <= at < len(recipes) <= MOST_REMEMBERED
         ):
             history = History(tuple(map(Recipe.from_data, recipes)), at)
-            if version == 1:
-                history = _from_version_1(history, Source(name, data))
-            workspace = Workspace(Source(name, data), history.present)
-            workspace.history = history
-            return workspace
+            return _from_version_1(history, source) if version == 1 else history
     raise _damaged("its list of recipes is not valid")
 
 
@@ -106,11 +109,12 @@ def open_project(data: bytes) -> Workspace:
         if len(text) > _MOST_MANIFEST_BYTES:
             raise _damaged(f"its recipes take more than the limit of {in_bytes(_MOST_MANIFEST_BYTES)}")
         described = json.loads(text)
+        source = Source(described["name"], content)
     except RecursionError as error:
         raise _damaged("its list of recipes is nested too deeply") from error
-    except (KeyError, ValueError) as error:
+    except (KeyError, TypeError, ValueError) as error:
         raise _damaged(first_line(error)) from error
-    return reopened(described, content)
+    return reopened(described, source)
 
 
 def _damaged(reason: str) -> FoldwiseError:

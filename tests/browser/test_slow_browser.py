@@ -6,6 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from core.examples import EXAMPLES
+from core.storage.kept import Kept
 from core.storage.project import project_bytes
 from core.storage.shelf import Shelf
 from core.table.source import Source
@@ -72,7 +73,7 @@ def history(user):
     """Every recipe that there has been, as the server has kept them."""
     user.go("Load")
     token = parse_qs(urlsplit(user.page.url).query)["work"][0]
-    return list(Shelf.configured().slot(token).load()[0].history.recipes)
+    return list(Kept.opened(Shelf.configured(), token, "the test")[0].history.recipes)
 
 
 def test_a_cold_and_throttled_look_at_every_page_and_tab_changes_nothing(cold):

@@ -1,6 +1,7 @@
 """Running the app without a browser."""
 
 from pathlib import Path
+from unittest.mock import patch
 
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
@@ -15,13 +16,18 @@ BidiComponentManager.discover_and_register_components = lambda *given, **named: 
 
 
 class App:
-    def __init__(self, source=None, recipe=None, token=None, choices=()):
+    def __init__(self, source=None, recipe=None, token=None, choices=(), browser=None):
         self.test = AppTest.from_file(str(Path(__file__).with_name("entry.py")), default_timeout=120)
         if token:
             self.test.query_params["work"] = token
         if source is not None:
             self.test.session_state["session"] = Session(Workspace(source, recipe), choices=dict(choices))
-        self.settle()
+        with patch("ui.keeping.browser_key", return_value=browser):
+            self.settle()
+
+    @property
+    def token(self):
+        return self.session.kept.token
 
     @property
     def session(self):

@@ -7,7 +7,6 @@ import pytest
 
 from core.examples import EXAMPLES
 from core.jobs.runner import Runner
-from core.storage.shelf import Shelf
 from core.table.source import Source
 from tests.pages.driver import App
 from tests.support import raw_example, recipe, step
@@ -31,7 +30,7 @@ def test_a_metric_a_tab_and_the_threshold_fit_nothing_and_a_restart_brings_it_al
     assert before < app.test.sidebar.metric[0].value
     assert list(app.test.dataframe[0].value["Rows"]) == ["Out of fold, set by hand", "Test (fair)"]
 
-    again = App(token=app.session.token).open("evaluate")
+    again = App(token=app.token).open("evaluate")
     assert again.session.workspace.history == app.session.workspace.history
     assert again.test.sidebar.metric[0].value == app.test.sidebar.metric[0].value
     assert "looked at 1 time" in again.text
@@ -44,7 +43,7 @@ def test_the_costs_stay_with_the_threshold_and_an_edit_that_reaches_it_says_so()
     cut = app.test.slider[0].value
     app.click(f"Use {cut:g} as the threshold")
 
-    app = App(token=app.session.token).open("decide")
+    app = App(token=app.token).open("decide")
     assert app.widget("number_input", "A missed `M` costs").value == 20
     assert app.widget("button", f"{cut:g} is in the recipe").disabled
     cost = app.test.dataframe[0].value["Cost a row"][0]
@@ -58,30 +57,6 @@ def test_the_costs_stay_with_the_threshold_and_an_edit_that_reaches_it_says_so()
     assert "set by hand or before a change" in app.open("evaluate").text
     assert "does not carry over" in app.open("evaluate").set("selectbox", "Model", "tree").text
     assert (app.recipe.threshold, app.recipe.threshold_rule.false_negative) == (None, 20)
-
-
-def test_a_refresh_takes_over_a_running_search():
-    app = cancer(search={"kind": "random", "candidates": 5000, "space": {"model.C": {"low": 0.01, "high": 1}}})
-    app.open("tune").widget("button", "Start the search").click().run()
-    job, again = app.session.tasks.latest("search").job, App().test
-    del again.session_state["session"]
-    again.query_params["work"] = app.session.token
-    again.run()
-    app.session.tasks.cancel_all()  # as when the session that was left behind ends
-    assert job.active
-    next(each for each in again.button if each.label == "Cancel").click().run()
-    assert job.state == "cancelled"
-
-
-def test_deleting_reaches_every_table_of_the_tab():
-    app = App().click("Wine")
-    first = app.session.token
-    tokens = [first, app.click("Penguins").session.token]
-    assert all(Shelf.configured().slot(token).load() for token in tokens)
-    app.tab("load:section", "Save, apply or delete").click("Delete for good")
-    assert not any(Shelf.configured().slot(token).folder.exists() for token in tokens)
-    assert app.session.workspace is None
-    assert "has expired, was deleted" in App(token=first).text
 
 
 def test_a_damaged_project_leaves_the_work_alone_and_a_saved_recipe_names_its_misfits():

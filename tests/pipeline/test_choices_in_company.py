@@ -92,7 +92,7 @@ def test_a_saved_recipe_keeps_its_decision_on_a_source_that_also_feeds_a_feature
     workspace = opened(real("datasets", "airquality"), table=[HIGH, measured], target="high", kept_sources=kept)
     saved = Recipe.from_json(stamped(workspace.recipe, workspace.dataset).to_json())
     assert applied_to(workspace, saved).recipe == workspace.recipe
-    assert reopened(manifest(workspace), workspace.source.data).recipe == workspace.recipe
+    assert reopened(manifest(workspace), workspace.source).recipe == workspace.recipe
 
 
 @pytest.mark.parametrize(("roles", "is_feature"), [({}, True), ({"Ozone": "ignore"}, False)])
@@ -100,7 +100,7 @@ def test_work_saved_before_kept_sources_has_the_features_that_it_had(roles, is_f
     air = real("datasets", "airquality")
     old = {"version": 1, "target": "high", "roles": roles, "table": [HIGH]}
     project = {"version": 1, "name": "air.csv", "at": 1, "recipes": [{"version": 1}, old]}
-    assert ("Ozone" in reopened(project, opened(air).source.data).dataset.sorts) == is_feature
+    assert ("Ozone" in reopened(project, opened(air).source).dataset.sorts) == is_feature
     seen = {name: "numeric" for name in air if name not in roles}
     assert ("Ozone" in dataset_of(read(air), Recipe.from_json(json.dumps(old | {"seen": seen}))).sorts) == is_feature
 

@@ -17,6 +17,7 @@ from core.export.bundle import build_bundle
 from core.export.score import score_source
 from core.recipe.recipe import Recipe
 from core.storage.applying import applied_to, stamped
+from core.storage.kept import Kept
 from core.storage.project import open_project, reopened
 from core.storage.shelf import Shelf
 from core.table.read import read_table
@@ -71,7 +72,7 @@ def test_work_opens_with_its_history(kept, tmp_path):
     folder = RELEASED / "penguins"
     if kept:
         shelf = Shelf(shutil.copytree(folder / "kept" / "workspaces", tmp_path / "workspaces"), 30)
-        workspace, _ = shelf.slot("released-penguins").load()
+        _, workspace = Kept.opened(shelf, "released-penguins", "browser")
     else:
         workspace = open_project((folder / "project.foldwise").read_bytes())
     assert [len(each.places()) for each in workspace.history.recipes] == [0, 1, 7]
@@ -86,7 +87,7 @@ def test_stored_work_keeps_its_stray_rows_and_new_work_leaves_them_out(read, row
     data = ("shop,x,y\n,kg,€\n" + "".join(f"a,{n},{n}.5\n" for n in range(20)) + "Total,190,200\n").encode()
     source, written = Source("t.csv", data), {"version": 1, "read": read, "target": "y"}
     project = {"name": "t.csv", "at": 1, "recipes": [{"version": 1}, written]}
-    old, new = (reopened(project | {"version": each}, data) for each in (1, 2))
+    old, new = (reopened(project | {"version": each}, source) for each in (1, 2))
     assert (old.table.rows, new.table.rows) == (rows, 20)
     old.undo()
     assert old.table.rows == 22
@@ -151,7 +152,7 @@ YEARS = pd.DataFrame({"z": np.arange(30) % 7, "y": np.arange(30) + 0.5}, pd.Rang
 )
 def test_stored_work_keeps_its_features_and_new_work_gets_the_typed_ones(data, then, tmp_path):
     written = {"version": 1, "target": "y", "cv": {"folds": 2}}
-    old, new = (reopened({"version": n, "name": "t", "at": 0, "recipes": [written]}, data) for n in (1, 2))
+    old, new = (reopened({"version": n, "name": "t", "at": 0, "recipes": [written]}, Source("t", data)) for n in (1, 2))
     now = {"x": "numeric", "z": "numeric"}
     assert (old.dataset.sorts, new.dataset.sorts) == (then, now)
     for saved, features in ((written | {"seen": then}, then), (stamped(new.recipe, new.dataset).to_data(), now)):

@@ -1,9 +1,5 @@
 import io
 import json
-import os
-import subprocess
-import sys
-import time
 import zipfile
 from pathlib import Path
 
@@ -14,10 +10,9 @@ from core.examples import EXAMPLES
 from core.recipe.recipe import Recipe
 from core.storage.applying import applied_to, stamped
 from core.storage.project import open_project, project_bytes
-from core.storage.shelf import Shelf
 from core.table.source import Source
 from core.workspace import Workspace
-from tests.support import ROOT, raw_example, recipe, step
+from tests.support import raw_example, recipe, step
 
 FORMATS = Path(__file__).with_name("formats")
 
@@ -61,51 +56,6 @@ def test_a_damaged_or_newer_project_says_so(change, message):
         new.writestr("data", old.read("data"))
     with pytest.raises(FoldwiseError, match=message):
         open_project(changed.getvalue() if change else whole[:-300])
-
-
-def test_a_workspace_is_private_expires_and_can_be_deleted(tmp_path):
-    shelf = Shelf(tmp_path / "kept", 30)
-    old, fresh = shelf.new(), shelf.new()
-    for slot in (old, fresh):
-        slot.save(workspace := worked(), {"looks": ["a"]})
-    fresh.keep("evaluate", [1, 2])
-    assert len(fresh.token) >= 32 and fresh.token not in str(fresh.folder)
-    assert {path.stat().st_mode & 0o077 for path in (shelf.folder, *shelf.folder.rglob("*"))} == {0}
-    os.utime(old.folder, (time.time() - 31 * 86_400,) * 2)
-    shelf.sweep()
-    assert old.load() is shelf.slot("../" + fresh.folder.name).load() is None
-    loaded, extras = shelf.slot(fresh.token).load()
-    assert (loaded.history, extras, list(fresh.results())) == (
-        workspace.history,
-        {"looks": ["a"]},
-        [("evaluate", [1, 2])],
-    )
-    fresh.delete()
-    assert list(shelf.folder.iterdir()) == []
-
-
-def test_an_operator_can_switch_it_off(monkeypatch):
-    assert Shelf.configured().days == 30
-    monkeypatch.setenv("FOLDWISE_KEEP_DAYS", "0")
-    assert Shelf.configured() is None
-
-
-def test_a_process_killed_in_mid_save_loses_at_most_the_last_edit(tmp_path):
-    script = f"""
-import os, pathlib, signal
-from core.storage.shelf import Shelf
-from core.table.source import Source
-from core.workspace import Workspace
-slot = Shelf(pathlib.Path({str(tmp_path)!r}), 1).slot("token")
-workspace = Workspace(Source("t.csv", b"a,b\\n1,2\\n3,4\\n"))
-for seed in (1, 2, 3):
-    workspace.commit(workspace.recipe.but(split={{"seed": seed}}))
-    if seed == 3:  # dies with half of the bytes written
-        os.fsync = lambda file: (os.ftruncate(file, 40), os.kill(os.getpid(), signal.SIGKILL))
-    slot.save(workspace, {{}})
-"""
-    assert subprocess.run([sys.executable, "-c", script], cwd=ROOT, check=False).returncode == -9
-    assert [each.split.seed for each in Shelf(tmp_path, 1).slot("token").load()[0].history.recipes] == [0, 1, 2]
 
 
 def test_a_saved_recipe_on_next_months_file_names_the_columns_that_no_longer_fit():

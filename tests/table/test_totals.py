@@ -112,5 +112,5 @@ def test_a_first_row_of_unknowns_or_nulls_is_data():
 )
 def test_stored_work_keeps_the_rows_that_it_had(what, how, drop, rows):
     data, written = saved(FILES[what], how), {"version": 1, "read": {"drop": drop}, "target": "y"}
-    assert reopened({"version": 1, "name": "t", "at": 0, "recipes": [written]}, data).table.rows == rows
+    assert reopened({"version": 1, "name": "t", "at": 0, "recipes": [written]}, Source("t", data)).table.rows == rows
     assert read_table(Source("t", data), Recipe.from_data(written | {"seen": {"w": "numeric"}}).read).rows == rows

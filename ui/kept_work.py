@@ -1,0 +1,110 @@
+"""The work that this browser has opened: listing it, going on with it, and deleting it."""
+
+from contextlib import suppress
+from functools import partial
+
+import streamlit as st
+
+from core.errors import FoldwiseError
+from core.phrases import counted, figure, listed, quoted, shortened
+from core.storage.shelf import Entry, Shelf
+from ui.keeping import resume
+from ui.state import session
+from ui.text import code, prose, say
+from ui.widgets import button, menu
+
+_FIRST_FEW = 4
+
+
+def _mine() -> dict[str, Entry]:
+    with suppress(FoldwiseError):  # the top of the page says what is wrong with the setting
+        return Shelf.configured().opened_by(session().browser)
+    return {}
+
+
+def listing() -> None:
+    """All but the work that is open."""
+    now = session()
+    mine = _mine()
+    others = [(token, entry) for token, entry in mine.items() if not (now.kept and now.kept.token == token)]
+    if not others:
+        return
+    st.markdown("Or go on with your kept work:")
+    with st.container(border=True, gap="xsmall"):
+        for token, entry in others[:_FIRST_FEW]:
+            _row(token, entry)
+        if older := others[_FIRST_FEW:]:
+            with st.expander(f"{len(older):,} older"):
+                for token, entry in older:
+                    _row(token, entry)
+    if now.workspace is None:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            days = figure(Shelf.configured().days)
+            st.caption(f"Only this browser lists these. Each is kept for {days} days after its last use.")
+            with st.popover("Delete my data", icon=":material/delete:", type="tertiary"):
+                _deleting_all(mine)
+
+
+def _row(token: str, entry: Entry) -> None:
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"kept-{entry.slot.id}"):
+        about = prose(f"{entry.about}. Last used {entry.last_use}.")
+        with st.container(gap=None):
+            st.markdown(code(shortened(entry.name, 60)))
+            st.caption(about)
+        button("Open", key=f"resume:{entry.slot.id}", on_click=resume, args=(token,))
+        menu("Delete", {"Delete for good": partial(_delete, entry)}, f"delete:{entry.slot.id}", type="tertiary")
+
+
+def own_data() -> None:
+    """Says how long the open work is kept, and offers to delete it."""
+    now = session()
+    if now.kept:
+        st.caption(
+            f"This table, its recipe and its results are kept on the server for {figure(now.kept.shelf.days)} days "
+            "after their last use. This page's address brings them back, to whoever has it."
+        )
+    else:
+        st.caption("This work is not kept on the server, so a refresh starts over. Save a project to go on later.")
+    mine = _mine()
+    with st.popover("Delete my data", icon=":material/delete:", type="tertiary"):
+        if len(mine) > 1 and now.kept and (entry := Entry.of(now.kept.slot)):
+            say(f"This deletes the open table, {quoted(entry.name)}, with its recipe and results.")
+            button("Delete this one for good", on_click=_delete, args=(entry,))
+        _deleting_all(mine)
+
+
+def _deleting_all(mine: dict[str, Entry]) -> None:
+    """Only what it names: another tab may have opened more by the time of the click."""
+    if len(mine) > 1:
+        names = listed(dict.fromkeys(entry.name for entry in mine.values()))
+        say(f"This deletes all {len(mine):,} tables that this browser has opened, with recipes and results: {names}.")
+    else:
+        st.markdown("This deletes the table, its recipe and its results.")
+    label = f"Delete all {len(mine):,} for good" if len(mine) > 1 else "Delete for good"
+    button(label, key="delete all", on_click=_delete_all, args=(list(mine),))
+
+
+def _delete_all(tokens: list[str]) -> None:
+    now = session()
+    try:
+        if tokens := [*tokens, *(work.kept.token for work in (now, now.previous) if work and work.kept)]:
+            Shelf.configured().delete_all(tokens)
+    except FoldwiseError as error:
+        now.say(str(error))
+        return
+    left = " What another tab has opened meanwhile is listed below." if _mine() else ""
+    now.start_over(notice=f"Your data have been deleted from the server.{left}")
+
+
+def _delete(entry: Entry) -> None:
+    now = session()
+    try:
+        entry.slot.delete()
+    except FoldwiseError as error:
+        now.say(str(error))
+        return
+    if now.kept and now.kept.slot == entry.slot:
+        now.start_over()
+    copies = sum(other.data_hash == entry.data_hash for other in _mine().values()) if entry.data_hash else 0
+    still = f" The same table is still kept in {counted(copies, 'other piece')} of work." if copies else ""
+    now.say(f"The work on {quoted(entry.name)} has been deleted.{still}")
