@@ -1,17 +1,21 @@
 """Permutation importance: how much worse held-out rows are predicted once one of the user's columns is shuffled."""
 
+import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from core.evaluation.metrics import METRICS, Scores, score
 from core.evaluation.predictions import Predictions, predict
+from core.evaluation.shuffling import Prepared
 from core.explore.association import plottable, ranked
 from core.pipeline.check import some_rows
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import Fit
+from core.pipeline.target import Target
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 
@@ -43,11 +47,23 @@ def shuffled_scores(dataset: Dataset, recipe: Recipe, fit: Fit, check: np.ndarra
     random, target = np.random.default_rng(dataset.setting.seed), dataset.needing_target()
     rows = check[np.sort(random.permutation(len(check))[:MOST_ROWS])]
     X, repeats = dataset.X(rows, fit.flow.orders), 3 if len(rows) <= MOST_ROWS // 3 else 1
-    changes = [(name, X[name].array.take(random.permutation(len(X)))) for name in columns for _ in range(repeats)]
-    found = predicted_with(dataset, recipe, fit, rows, [None, *changes])
+    orders = {name: [random.permutation(len(X)) for _ in range(repeats)] for name in columns}
+    if not _in_order(recipe) and (prepared := Prepared.of(fit.flow, X, orders)):
+        found = _predicted_from(prepared, fit, rows, target)
+    else:
+        changes = [(name, X[name].array.take(order)) for name in columns for order in orders[name]]
+        found = predicted_with(dataset, recipe, fit, rows, [None, *changes])
     intact, *rest = (score(each, target) for each in found)
     by_column = {name: rest[i * repeats : (i + 1) * repeats] for i, name in enumerate(columns)}
     return Shuffled(intact, by_column, len(rows), len(check))
+
+
+def _predicted_from(prepared: Prepared, fit: Fit, rows: np.ndarray, target: Target) -> Iterator[Predictions]:
+    for copies in prepared.copies(max(_CELLS_AT_ONCE // max(prepared.intact.size, 1), 1)):
+        with warnings.catch_warnings():  # to check a wide frame's names and dtypes takes longer than to predict
+            warnings.filterwarnings("ignore", "X does not have valid feature names")
+            found = _each_copy(fit, copies, rows, target)
+        yield from found
 
 
 def predicted_with(
@@ -55,7 +71,7 @@ def predicted_with(
 ) -> Iterator[Predictions]:
     """The rows once for each change of one column's values. Copies go through together, which is far faster."""
     X, target = dataset.X(rows, fit.flow.orders), dataset.needing_target()
-    alone = any(STEPS[step.kind].in_order for _, step in recipe.active("steps"))  # or copies would be neighbours
+    alone = _in_order(recipe)
     size = 1 if alone else max(_CELLS_AT_ONCE // (len(X) * max(X.shape[1], len(fit.flow.sorts) // 10)), 1)
     for start in range(0, len(changes), size):
         part = changes[start : start + size]
@@ -66,8 +82,17 @@ def predicted_with(
                 if change and change[0] == name:
                     column[at * len(X) : (at + 1) * len(X)] = change[1]
             copies[name] = column
-        together = predict(fit.estimator, fit.flow.applied_to(copies), np.tile(rows, len(part)), target)
-        yield from (together.taking(slice(at * len(X), (at + 1) * len(X))) for at in range(len(part)))
+        yield from _each_copy(fit, fit.flow.applied_to(copies), rows, target)
+
+
+def _in_order(recipe: Recipe) -> bool:
+    """Whether a step looks at neighbouring rows, so that no copies may go through together."""
+    return any(STEPS[step.kind].in_order for _, step in recipe.active("steps"))
+
+
+def _each_copy(fit: Fit, copies: Any, rows: np.ndarray, target: Target) -> Iterator[Predictions]:
+    together = predict(fit.estimator, copies, np.resize(rows, copies.shape[0]), target)
+    return (together.taking(slice(start, start + len(rows))) for start in range(0, copies.shape[0], len(rows)))
 
 
 def importances(folds: Sequence[Shuffled], metric: str) -> pd.DataFrame:
