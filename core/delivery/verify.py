@@ -28,6 +28,8 @@ sys.modules.update(dict.fromkeys(["core", "ui", "pages", "foldwise", "streamlit"
 import pandas as pd
 pickled, columns, methods = pickle.load(sys.stdin.buffer)
 pipeline, rows = pickle.loads(pickled), pd.DataFrame(columns)
+if len(methods) > 1:  # the steps before the model are slow on many columns, and the same for each
+    pipeline, rows = pipeline[-1], pipeline[:-1].transform(rows)
 pickle.dump([getattr(pipeline, method)(rows) for method in methods], sys.stdout.buffer)
 """
 

@@ -10,14 +10,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from core.export.partials import partial_of, writing
 from core.phrases import counted, listed
-from core.table.spelling import FORMULA_START
+from core.table.spelling import FORMULA_START, matching
 
-_HARMLESS = r"[-+]?[$€£¥]?[\d.,]*(?:[eE][-+]?\d+)?\s?[%€]?|-inf|--"
+_HARMLESS = r"[-+]?[$€£¥]?[\p{Nd}.,]*(?:[eE][-+]?\d+)?[\s\p{Z}]?[%€]?|-inf|--"
+_TEXT = pd.StringDtype(na_value=np.nan)
+_CELLS_AT_ONCE = 500_000
+"""pandas writes rows in chunks, and pays for each column in each. Its own chunks hold few rows of a wide table."""
 _WHY_GUARDED = "a leading apostrophe, so that no spreadsheet runs it as a formula. Parquet output has none."
 
 
@@ -46,23 +51,30 @@ def atomically(path: Path, private: bool = False) -> Iterator[BinaryIO]:
 
 def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Negative numbers stay numbers."""
-    names, *texts = (text.mask(_is_formula(text), "'" + text) for text in _texts(frame))
-    safe = frame.copy(deep=False).set_axis(range(frame.shape[1]), axis=1)
-    for text in texts:
-        safe[text.name] = text
+    safe, names = _with_texts(frame), pd.Series(frame.columns).astype("str")
+    header_cells, (positions, cells) = pa.array(names), _text_cells(safe)
+    formulas = _is_formula(cells).reshape(len(positions), len(frame))
+    for position, own in zip(positions, formulas, strict=True):
+        if own.any():
+            safe[position] = safe[position].mask(own, "'" + safe[position])
+    safe.columns = names.mask(_is_formula(header_cells), "'" + names)
     # Python's writer leaves a lone carriage return bare, and every reader then ends the row there.
-    returns = any(text.str.contains("\r", regex=False).any() for text in (names, *texts))
-    quoting = csv.QUOTE_NONNUMERIC if returns else csv.QUOTE_MINIMAL
-    return (
-        safe.set_axis(names, axis=1).to_csv(index=False, header=header, lineterminator="\n", quoting=quoting).encode()
-    )
+    returns = any(pc.any(pc.match_substring(each, "\r")).as_py() for each in (header_cells, cells))
+    return safe.to_csv(
+        index=False,
+        header=header,
+        lineterminator="\n",
+        quoting=csv.QUOTE_NONNUMERIC if returns else csv.QUOTE_MINIMAL,
+        chunksize=_CELLS_AT_ONCE // len(names) + 1,
+    ).encode()
 
 
 def guarded(frame: pd.DataFrame, header: bool = True) -> Counter[str]:
     """For each column, how many cells `to_csv` gives an apostrophe, its name among them."""
-    names, *texts = _texts(frame)
-    in_cells = Counter({names[text.name]: int(_is_formula(text).sum()) for text in texts})
-    return in_cells + Counter(names[_is_formula(names)] if header else [])
+    names, (positions, cells) = pd.Series(frame.columns).astype("str"), _text_cells(_with_texts(frame))
+    counts = _is_formula(cells).reshape(len(positions), len(frame)).sum(axis=1)
+    in_cells = Counter(dict(zip(names[positions], counts.tolist(), strict=True)))
+    return in_cells + Counter(names[_is_formula(pa.array(names))] if header else [])
 
 
 def guard_note(cells: Counter[str]) -> str | None:
@@ -90,12 +102,14 @@ def to_parquet(frame: pd.DataFrame) -> bytes:
     return file.getvalue()
 
 
-def _texts(frame: pd.DataFrame) -> Iterator[pd.Series]:
-    """The names, then each column of text, which is named by its position."""
-    yield pd.Series(frame.columns).astype("str")
-    for position, (_, column) in enumerate(frame.items()):
-        if column.dtype.kind not in "fiubMm":
-            yield as_text(column).rename(position)
+def _with_texts(frame: pd.DataFrame) -> pd.DataFrame:
+    """With all but numbers and dates as text, and the columns named by their positions."""
+    frame = frame.set_axis(range(frame.shape[1]), axis=1)
+    others = [at for at, dtype in enumerate(frame.dtypes) if dtype.kind not in "fiubMm" and dtype != _TEXT]
+    if not others:
+        return frame
+    texts = pd.DataFrame({position: as_text(frame[position]) for position in others})
+    return pd.concat([frame.drop(columns=others), texts], axis=1)[frame.columns]
 
 
 def as_text(column: pd.Series) -> pd.Series:
@@ -103,5 +117,14 @@ def as_text(column: pd.Series) -> pd.Series:
     return (column.map(str, na_action="ignore") if isinstance(column.dtype, pd.ArrowDtype) else column).astype("str")
 
 
-def _is_formula(text: pd.Series) -> pd.Series:
-    return text.str.match(FORMULA_START) & ~text.str.fullmatch(_HARMLESS)
+def _text_cells(frame: pd.DataFrame) -> tuple[list[int], pa.Array]:
+    """The columns of text, and their cells in one array: to compile a pattern for each would take longer."""
+    positions = [at for at, dtype in enumerate(frame.dtypes) if dtype == _TEXT]
+    chunks = [chunk for at in positions for chunk in pa.chunked_array(pa.array(frame[at].array)).chunks]
+    return positions, pa.chunked_array(chunks, pa.large_string()).combine_chunks()
+
+
+def _is_formula(cells: pa.Array) -> np.ndarray:
+    found = pc.match_substring_regex(cells, f"^{FORMULA_START}").fill_null(False).to_numpy(zero_copy_only=False).copy()
+    found[found] = ~matching(cells.filter(found), _HARMLESS)
+    return found

@@ -77,6 +77,36 @@ def derived_parts(derivations: list[Derivation], wanted: list[str]) -> list[tupl
     return [*parts, ("features", FunctionTransformer(itemgetter(wanted)))] if parts else []
 
 
+def typed_by(pipeline: Pipeline, rows: pd.DataFrame) -> pd.DataFrame:
+    """What an exported pipeline's front gives, in a fraction of its time.
+
+    It types each cell by itself, so columns that are written alike can go through as one, and each text only once.
+    """
+    rows, blocks = pipeline["columns"].transform(rows), []
+    dtypes = rows.dtypes.to_dict()
+    for _, typing, names in pipeline["types"].transformers_:
+        for dtype in dict.fromkeys(dtypes[name] for name in names):
+            alike = [name for name in names if dtypes[name] == dtype]
+            cells = _typed_cells(typing, _stacked(rows[alike]))
+            blocks.append(pd.DataFrame(cells.reshape(len(alike), -1).T, columns=alike, dtype=cells.dtype, copy=False))
+    return pipeline["order"].transform(pd.concat(blocks, axis=1))
+
+
+def _stacked(alike: pd.DataFrame) -> pd.Series:
+    if isinstance(dtype := alike.dtypes.iloc[0], np.dtype):
+        return pd.Series(alike.to_numpy().ravel("F"), dtype=dtype, copy=False)
+    return pd.concat([column for _, column in alike.items()], ignore_index=True)
+
+
+def _typed_cells(typing: Pipeline, cells: pd.Series) -> np.ndarray:
+    repeated = cells.dtype == "str" or cells.dtype.kind in "Mm"  # among objects, 1 would pass for 1.0 and for True
+    codes, distinct = pd.factorize(cells, use_na_sentinel=False) if repeated else (slice(None), cells)
+    frame = pd.DataFrame({"cells": distinct})
+    for _, step in typing.steps:
+        frame = step.func(frame)
+    return frame["cells"].to_numpy()[codes]
+
+
 def gaps_among(pipeline: Pipeline, name: str, texts: list[str]) -> list[str]:
     """Those of the texts that an exported pipeline takes for gaps, as it does its training file's own odd cells."""
     groups = getattr(pipeline.named_steps.get("types"), "transformers_", [])
@@ -156,7 +186,7 @@ def _aliases(column: pd.Series, spelling: Spelling) -> dict[str, Any]:
     known = {**{level: level for level in column.cat.categories}, **spelling.aliases}
     meanings: dict[str, set[str]] = {}
     for text, level in {**known, **dict.fromkeys(spelling.missing[1:], "")}.items():
-        for other in _resaved(text, spelling.kind == "boolean"):
+        for other in sorted(_resaved(text, spelling.kind == "boolean")):
             meanings.setdefault(other, set()).add(level)
     certain = {text: levels.pop() for text, levels in meanings.items() if len(levels) == 1 and text not in known}
     return {**certain, **spelling.aliases}

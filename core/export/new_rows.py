@@ -122,6 +122,8 @@ def texts_of(column: TextColumn) -> pd.Series:
 
 def as_written(cells: Cells) -> pd.DataFrame:
     """The file's own columns: typed where it has types, and else as text."""
+    if cells.origin.format == "text":  # together, as pandas is slow to make each
+        return pa.table({name: column.values.take(column.codes) for name, column in cells.columns.items()}).to_pandas()
     if cells.arrow is None:
         return pd.DataFrame({name: _as_stored(column) for name, column in cells.columns.items()})
     named = cells.arrow.spelled_out().rename_columns(all_unique(cells.arrow.schema.names, ()))

@@ -22,6 +22,7 @@ from sklearn.pipeline import Pipeline
 from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
 from core.evaluation.predictions import class_scores
+from core.export.front import typed_by
 from core.export.manifest import MANIFEST, PICKLE, Manifest
 from core.export.schema import Check, ColumnSchema, Schema, date_of
 from core.export.swap import stages
@@ -149,7 +150,7 @@ def answers(pipeline: Any, schema: Schema, rows: pd.DataFrame) -> tuple[pd.DataF
     front = list(pipeline.named_steps).index("order") + 1 if "order" in pipeline.named_steps else 1
     with blaming("The pipeline"), noting_warnings([]):
         try:
-            typed = pipeline[:front].transform(rows)
+            typed = typed_by(pipeline, rows) if front > 1 else pipeline[0].transform(rows)
         except KeyError as error:
             raise ValueError(f"{PICKLE} takes other columns than columns.json names: {error}") from error
         if not hasattr(pipeline, "predict"):

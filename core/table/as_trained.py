@@ -108,7 +108,8 @@ def as_trained(
         if spelling.kind == "numeric":
             values = without_sentinels(values, draft, spelling.decimal or ".")
         gap = np.datetime64("NaT", "us") if spelling.kind == "datetime" else np.nan
-        values = np.where(draft.text.among(list(problems))[draft.is_value], gap, values)
+        if problems:
+            values = np.where(draft.text.among(list(problems))[draft.is_value], gap, values)
         read[name] = Reread(draft.by_row(values, gap), problems, style if sure else None, tuple(draft.notes))
     return read
 
@@ -238,21 +239,31 @@ def _problems(draft: Draft, trained: Spelling, values: np.ndarray, doubtful: np.
     odd, in_doubt = draft.texts.filter(np.isnan(values)), draft.texts.filter(doubtful).to_pylist()
     if trained.durations:
         return dict.fromkeys(odd.to_pylist(), "is not a duration")
+    misfits = _in_some_style(odd, trained)
     if trained.kind == "datetime":
-        fits = ~np.isnat(dates.read_dates(odd, "day").values) | ~np.isnat(dates.read_dates(odd, "month").values)
         return (
             dict.fromkeys(odd.to_pylist(), "is not a date")
-            | dict.fromkeys(odd.filter(fits).to_pylist(), "does not fit the order of the other dates")
+            | dict.fromkeys(misfits, "does not fit the order of the other dates")
             | dict.fromkeys(in_doubt, "could have the day or the month first")
         )
-    fits = ~np.isnan(numbers.parse_numbers(odd, ".")) | ~np.isnan(numbers.parse_numbers(odd, ","))
     return (
         dict.fromkeys(odd.to_pylist(), "is not a number")
-        | dict.fromkeys(odd.filter(fits).to_pylist(), "does not fit the decimal mark of the other numbers")
+        | dict.fromkeys(misfits, "does not fit the decimal mark of the other numbers")
         | dict.fromkeys(draft.texts.filter(draft.stored_as("m") & (trained.units is None)).to_pylist(), _UNIT_UNKNOWN)
         | dict.fromkeys(in_doubt, "could have a decimal mark or a thousands separator")
         | _in_other_units(draft, trained, draft.texts.filter(~np.isnan(values) & ~draft.stored_as("f")))
     )
+
+
+def _in_some_style(texts: pa.Array, trained: Spelling) -> list[str]:
+    """Those that one decimal mark or date order can read."""
+    if not len(texts):  # as in most columns, and to compile the patterns takes longer than to read one
+        return []
+    if trained.kind == "datetime":
+        one, other = (dates.read_dates(texts, order).values for order in ("day", "month"))
+    else:
+        one, other = (numbers.parse_numbers(texts, mark) for mark in ".,")
+    return texts.filter(~np.isnan(one) | ~np.isnan(other)).to_pylist()
 
 
 def _in_other_units(draft: Draft, trained: Spelling, texts: pa.Array) -> dict[str, str]:

@@ -57,3 +57,8 @@ def check_cells(rows: int, columns: int, packed: int, streamed: bool = False, in
         )
     if not streamed:
         check_room(cells * 8, f"The file's {table}", _FEWER, copies=3)
+
+
+def piece_factor(columns: int) -> int:
+    """How many times larger the pieces of a wide file are, since each piece costs some time for each column."""
+    return min(max(columns // 200, 1), 4)

@@ -11,7 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import FoldwiseError, first_line
-from core.table.limits import FREE_BYTES, check_cells, check_unpacked, check_width
+from core.table.limits import FREE_BYTES, check_cells, check_unpacked, check_width, piece_factor
 
 _SIGNATURE_BYTES = 28
 _ROW_BY_ROW = "Written out row by row, the file's texts come"
@@ -50,12 +50,13 @@ def whole(data: bytes, packed: int) -> Columns:
 
 
 def parts(stream: Any, packed: int, cells: int, size: int) -> Iterator[pa.Table]:
-    """The file in tables of about so many cells or bytes at most."""
+    """The file in tables of about so many cells, or more if it is wide, and so many bytes at most."""
     with _explaining():
         file, schema = _opened(stream, packed, streamed=True)
         rows, start, total = file.metadata.num_rows, 0, 0
         if not rows:
             raise FoldwiseError("The file has no rows. Choose a file that holds a table.")
+        cells *= piece_factor(len(schema))
         at_once = max(cells * rows // sum(chunk.num_values for _, chunk in _chunks(file)), 100)
         for table in _tables(file, at_once):
             columns = _columns(table, schema, packed, start, rows)

@@ -13,7 +13,7 @@ from core.phrases import quoted
 from core.table.archives import refuse_archive, unpacked
 from core.table.dialect import CODE_PAGES, Dialect, find_dialect, short_lines
 from core.table.layout import SAMPLE_ROWS, find_layout
-from core.table.limits import FREE_CELLS, MAX_LINE, check_cells
+from core.table.limits import FREE_CELLS, MAX_LINE, check_cells, piece_factor
 from core.table.options import ReadOptions
 from core.table.parquet_file import parts
 from core.table.source import Source, format_of
@@ -74,7 +74,7 @@ def _text(
     lines, rows = short_lines(io.TextIOWrapper(stream, dialect.encoding, newline="")), 0
     try:
         top = "".join(islice(lines, layout.first_line - 1))
-        while block := _block(lines, FREE_CELLS // 4 // layout.width):
+        while block := _block(lines, FREE_CELLS // 4 // layout.width, PIECE_BYTES * piece_factor(layout.width)):
             check_cells(rows := rows + len(block), layout.width, packed, streamed=True)
             yield Source(name, "".join([top, *_whole_rows(block, lines, dialect)]).encode()), pinned
     except UnicodeError as error:
@@ -84,11 +84,11 @@ def _text(
         ) from error
 
 
-def _block(lines: Iterator[str], most: int) -> list[str]:
+def _block(lines: Iterator[str], most: int, most_bytes: int) -> list[str]:
     block, size = [], 0
     for line in islice(lines, most):
         block.append(line)
-        if (size := size + len(line)) > PIECE_BYTES:
+        if (size := size + len(line)) > most_bytes:
             break
     return block
 

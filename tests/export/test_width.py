@@ -1,0 +1,63 @@
+"""Scoring handles the columns of a wide table together, and gives what it would give one at a time."""
+
+import io
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from core.export.bundle import Contents, final_fit, pickled
+from core.export.files import guarded, to_csv
+from core.export.front import typed_by
+from core.export.new_rows import texts_of
+from core.table import pieces
+from core.table.options import ReadOptions
+from core.table.read import read_cells, read_table
+from core.table.source import Source
+from tests.support import INPUTS, prepared
+
+AWKWARD = (
+    "assay_odd_names.csv", "bakery_sales_de.csv", "deliveries_day_first.csv", "members_booleans.csv",
+    "orders_gbk.csv", "pumps_dates_with_gaps.parquet", "stores_mixed_cells.xlsx", "travel_survey.csv",
+)  # fmt: skip
+
+
+@pytest.mark.parametrize("name", AWKWARD)
+def test_columns_typed_together_are_as_the_pickle_types_them(name):
+    source = Source.from_path(INPUTS / name)
+    dataset, made = prepared(table := read_table(source))
+    pipeline = pickle.loads(pickled(dataset, made, final_fit(dataset, made, Contents())))
+    texts = pd.DataFrame({name: texts_of(each) for name, each in read_cells(source, ReadOptions()).columns.items()})
+    parsed = texts.assign(**table.frame[table.names("numeric", "datetime")].reset_index(drop=True))
+    for rows in (texts, parsed, parsed.astype(object), parsed.head(1), parsed.reindex([-1, -2])):
+        pd.testing.assert_frame_equal(typed_by(pipeline, rows), pipeline[:3].transform(rows))
+
+
+def test_formulas_are_guarded_in_their_own_cells_of_a_wide_table():
+    frame = pd.DataFrame(np.full((3, 300), "-1.5\u00a0€"), dtype="str").add_prefix("c").assign(c5=1.5, c6=np.nan)
+    frame.loc[0, "c0"], frame.loc[2, "c7"], frame.loc[1, "c299"], frame.loc[1, "c8"] = "=a", "-b", "@c", np.nan
+    back = pd.read_csv(io.BytesIO(to_csv(frame)))
+    changed = back.compare(frame).xs("self", axis=1, level=1).stack().dropna()
+    assert changed.to_dict() == {(0, "c0"): "'=a", (1, "c299"): "'@c", (2, "c7"): "'-b"}
+    assert guarded(frame) == {"c0": 1, "c7": 1, "c299": 1}
+
+
+@pytest.mark.parametrize(
+    ("frame", "written"),
+    [(pd.DataFrame({"a": [1]}), b"a\n1\n"), (pd.DataFrame({"=a": pd.Series([], dtype="str")}), b"'=a\n")],
+)
+def test_a_table_without_text_or_rows_is_written(frame, written):
+    assert to_csv(frame) == written
+
+
+@pytest.mark.parametrize("suffix", ["csv", "parquet"])
+def test_a_wide_file_comes_in_fewer_pieces_than_a_tall_one_of_as_many_cells(suffix, tmp_path, monkeypatch):
+    monkeypatch.setattr(pieces, "PIECE_BYTES", 100_000)
+    monkeypatch.setattr(pieces, "PIECE_CELLS", 50_000)
+    counts = []
+    for columns in (100, 1000):
+        frame = pd.DataFrame(np.ones((400_000 // columns, columns), int)).add_prefix("c")
+        getattr(frame, f"to_{suffix}")(path := tmp_path / f"rows.{suffix}", index=False)
+        counts.append(len(list(pieces.pieces(path, ReadOptions()))))
+    assert counts == [8, 2]
