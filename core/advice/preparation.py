@@ -104,13 +104,10 @@ def _categories_of(dataset: Dataset, recipe: Recipe, position: int) -> list[str]
     left = list(dataset.setting.levels)
     for at, step in enumerate(recipe.steps[: position + 1]):
         entry = STEPS[step.kind]
-        chosen = [
-            name
-            for name in left
-            if step.columns in ("all", "categorical") or (isinstance(step.columns, tuple) and name in step.columns)
-        ]
+        named = step.columns if isinstance(step.columns, tuple) else ()
+        chosen = set(left if step.columns in ("all", "categorical") else named)
         if at == position:
-            return chosen
+            return [name for name in left if name in chosen]
         if step.enabled and (
             step.kind == "drop_columns" or (entry.topic == "encode" and entry.takes == ("categorical",))
         ):
@@ -119,6 +116,7 @@ def _categories_of(dataset: Dataset, recipe: Recipe, position: int) -> list[str]
 
 
 def _reencoded(recipe: Recipe, position: int, names: list[str], among: list[str], new: Step) -> Recipe:
-    rest = tuple(name for name in among if name not in names)
+    moved = set(names)
+    rest = tuple(name for name in among if name not in moved)
     kept = [recipe.steps[position].but(columns=rest)] if rest else []
     return recipe.spliced("steps", position, position + 1, new.but(columns=tuple(names)), *kept)

@@ -14,13 +14,14 @@ def coded(X: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, list[np.
 
     An encoder handles text a cell at a time, and integers all at once.
     """
-    X, found = X.copy(deep=False), []
-    for name in names:
+    positions, found = np.empty((len(X), len(names)), dtype=np.intp, order="F"), []
+    for at, name in enumerate(names):
         codes, seen = pd.factorize(X[name])
         levels, places = np.unique(np.asarray(seen, dtype=object), return_inverse=True)
-        X[name] = np.append(places, len(levels))[codes]
+        positions[:, at] = np.append(places, len(levels))[codes]
         found.append(np.append(levels, np.nan) if codes.min() < 0 else levels)
-    return X, found
+    as_codes = pd.DataFrame(positions, X.index, list(names), copy=False)
+    return pd.concat([X.drop(columns=list(names)), as_codes], axis=1)[X.columns], found
 
 
 def row_major(X: Any) -> Any:

@@ -26,7 +26,9 @@ def after_judging(flow: "Flow", inputs: Iterable[str]) -> Setting:
 def selected(flow: "Flow", fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
     """A wide encoding is judged by its input, which waits in the frame. `train.py` has no more than that either."""
     chosen, origin = set(fitted.inputs), {name: name for name in flow.sorts}
-    origin |= {name: source_of(name, block.inputs) for block in flow.blocks for name in block.names}
+    for block in flow.blocks:
+        inputs = set(block.inputs)
+        origin |= {name: source_of(name, inputs) for name in block.names}
     wanted = {origin[name] for name in chosen}
     judged = [name for name in flow.X.columns if name in wanted]
     fitting = flow.fitting(judged)

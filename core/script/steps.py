@@ -205,7 +205,8 @@ class _Parts:
         """All columns but those that the step leaves alone. A wide encoding is judged by its input."""
         chosen, waiting = set(fitted.inputs), [name for each in self._waiting for name in each.inputs]
         aside = [name for name, sort in fitted.given.items() if name not in chosen and sort != "sparse"]
-        judged = {source_of(name, {*waiting, *self._dataset.sorts}) for name in chosen}
+        sources = {*waiting, *self._dataset.sorts}
+        judged = {source_of(name, sources) for name in chosen}
         aside += [name for name in waiting if name not in judged]
         levels = {source_of(name, self._dataset.sorts) for name in aside} - judged  # a fold may have more of them
         either = "|".join([*map(re.escape, aside), *(f"{re.escape(name)}=.*" for name in sorted(levels))])
