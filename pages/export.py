@@ -4,10 +4,9 @@ from functools import partial
 
 import streamlit as st
 
-from core.delivery.tables import Format, predictions_file, transformed_file
+from core.delivery.tables import Format, predictions_file, transformed_with_notes
 from core.evaluation.evaluate import scored_part
 from core.evaluation.thresholds import threshold_sentence
-from core.export.files import guard_note_on
 from core.phrases import counted, listed
 from core.script.train import train_script
 from ui import advice
@@ -80,11 +79,12 @@ elif section == "Tables":
         st.subheader("The transformed table")
         st.caption("Every row after the steps, which are fitted on the training rows, with its split and its target.")
         arguments = dataset, recipe.bare().but(model=None), suffix
-        if data := computed(
-            "table", "Transforming the table", transformed_file, *arguments, unasked=False, outdated=False
+        if made := computed(
+            "table", "Transforming the table", transformed_with_notes, *arguments, unasked=False, outdated=False
         ):
+            data, notes = made
             download(f"transformed.{suffix}", partial(bytes, data), f"transformed.{suffix}")
-            remark(*filter(None, [guard_note_on(f"transformed.{suffix}", data)]))
+            remark(*notes)
     evaluation, present = latest(workspace)
     with right:
         st.subheader("Out-of-fold predictions")

@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.segments import answers
-from core.export.files import to_csv
+from core.export.files import guard_note_on, to_csv
 from core.pipeline.columns import all_unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import finished, fit_steps
@@ -41,6 +41,13 @@ def transformed_file(dataset: Dataset, recipe: Recipe, format: Format, progress:
         about = about.assign(**{all_unique(["split"], [*about, target.name])[0]: split})
         about[target.name] = target.labels(target.y[rows])
     return _file(about, pd.DataFrame(values, columns=list(flow.sorts)), rows, format)
+
+
+def transformed_with_notes(
+    dataset: Dataset, recipe: Recipe, format: Format, progress: Progress = silent
+) -> tuple[bytes, list[str]]:
+    data = transformed_file(dataset, recipe, format, progress)
+    return data, list(filter(None, [guard_note_on(f"transformed.{format}", data)]))
 
 
 def predictions_file(dataset: Dataset, recipe: Recipe, evaluation: Evaluation, format: Format) -> bytes:

@@ -108,7 +108,7 @@ def test_nested_cross_validation_and_the_transformed_table_run_when_asked():
     assert len(app.test.dataframe[-1].value) == 3
 
     app.open("export").tab("export:section", "Tables").click("Run: Transforming the table")
-    table = pd.read_csv(io.BytesIO(app.session.tasks.result("table")))
+    table = pd.read_csv(io.BytesIO(app.session.tasks.result("table")[0]))
     assert len(table) == 569
     assert table.loc[table["split"] == "training", "mean radius"].mean() == pytest.approx(0, abs=1e-6)
 
