@@ -7,9 +7,15 @@ from contextlib import contextmanager
 class FoldwiseError(Exception):
     """Something the user can put right. The message is plain text that names the cause and a way out."""
 
+    culprit: str | None = None
+    """The title of the step or model that it came from."""
+
 
 class TooLarge(FoldwiseError):
     """The work is past a limit on size, and may be sound otherwise."""
+
+
+OUT_OF_MEMORY = "The machine ran out of memory. Use fewer rows or columns, or a lighter model."
 
 
 @contextmanager
@@ -18,7 +24,7 @@ def minding_memory() -> Iterator[None]:
     try:
         yield
     except MemoryError as error:
-        raise TooLarge("The machine ran out of memory. Use fewer rows or columns, or a lighter model.") from error
+        raise TooLarge(OUT_OF_MEMORY) from error
 
 
 def first_line(error: BaseException) -> str:

@@ -10,6 +10,8 @@ import psutil
 from core.errors import TooLarge
 from core.phrases import in_bytes
 
+MOST_CROSSED = 10_000
+
 
 @cache
 def memory() -> int:
@@ -29,3 +31,13 @@ def check_room(size: float, what: str, way_out: str, copies: float = 4) -> None:
             f"{what} would take {in_bytes(size)} of memory, and the limit on this machine is "
             f"{in_bytes(memory() / copies)}. {way_out}"
         )
+
+
+def check_crossed(columns: int, way_out: str) -> None:
+    """For work that solves a matrix of every column against every other. Its time grows with the cube."""
+    if columns > MOST_CROSSED:
+        raise TooLarge(
+            f"it would solve a matrix of {columns:,} × {columns:,}, and the limit is {MOST_CROSSED:,} each way. "
+            f"{way_out}"
+        )
+    check_room(columns**2 * 8, f"its matrix of {columns:,} × {columns:,}", way_out)

@@ -4,12 +4,13 @@ from collections import OrderedDict
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar
 
+from core.errors import FoldwiseError, TooLarge
 from core.evaluation.metrics import chosen_metric
 from core.explore.row_rule import RowRule, filtered
 from core.pipeline.check import Trial, try_recipe
 from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
 from core.pipeline.fitter import checked_model
-from core.pipeline.table_phase import run_table_phase
+from core.pipeline.table_phase import run_table_phase, step_title
 from core.recipe.history import History
 from core.recipe.recipe import Recipe
 from core.steady import with_same_aim, with_same_roles, with_same_rows
@@ -38,14 +39,19 @@ class Memo:
 
 
 class Workspace:
-    def __init__(self, source: Source, recipe: Recipe | None = None) -> None:
+    def __init__(self, source: Source, recipe: Recipe | History | None = None) -> None:
         self.source = source
-        self.history = History((Recipe() if recipe is None else recipe,))
+        self.held_back: str | None = None
+        """What was switched off in a stored recipe, and why."""
         self.views = Memo(64)
         """For small results, keyed by the digests that they depend on."""
         self._cells, self._tables, self._prepared, self._datasets = Memo(1), Memo(2), Memo(3), Memo(2)
         self._trials, self._subsets = Memo(4), Memo(4)
-        self.trial_of(self.recipe)
+        if isinstance(recipe, History):
+            self._go_to(recipe)
+        else:
+            self.history = History((recipe or Recipe(),))
+            self.trial_of(self.recipe)
 
     @property
     def recipe(self) -> Recipe:
@@ -89,7 +95,7 @@ class Workspace:
     def commit(self, recipe: Recipe) -> None:
         """Raises `FoldwiseError`, and changes nothing, if the recipe cannot work on this file."""
         self.trial_of(recipe)
-        self.history = self.history.then(recipe)
+        self.history, self.held_back = self.history.then(recipe), None
 
     def steadied(self, edited: Recipe) -> Recipe:
         """An edit of the present recipe, with whatever it takes to change no other choice."""
@@ -98,10 +104,26 @@ class Workspace:
         return with_same_aim(self.recipe, edited, self.dataset_of)
 
     def undo(self) -> None:
-        self.history = self.history.undone()
+        self._go_to(self.history.undone())
 
     def redo(self) -> None:
-        self.history = self.history.redone()
+        self._go_to(self.history.redone())
+
+    def _go_to(self, history: History) -> None:
+        """A stored recipe may be past a newer limit, or this machine's. The step goes off, with those that need it."""
+        recipe, reasons = history.present, list[str]()
+        while True:
+            try:
+                self.trial_of(recipe)
+                break
+            except FoldwiseError as error:
+                blamed = [each for each in recipe.places() if step_title(each.number, each.step) == error.culprit]
+                if not (blamed and blamed[0].step.enabled and (reasons or isinstance(error, TooLarge))):
+                    raise
+                _, phase, position, step = blamed[0]
+                recipe = recipe.spliced(phase, position, position + 1, step.but(enabled=False))
+                reasons.append(f"{error} It has been switched off.")
+        self.history, self.held_back = history.replacing(recipe) if reasons else history, " ".join(reasons) or None
 
     def prepared_by(self, recipe: Recipe, upto: int | None = None) -> Table:
         """After its table steps, or those before the position `upto`."""

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NoReturn
 
-from core.errors import FoldwiseError
+from core.errors import FoldwiseError, minding_memory
 from core.jobs.cluster import VARIABLE
 from foldwise import commands
 from foldwise.kept import kept
@@ -94,7 +94,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         given = _parser().parse_args(argv)
         if "scheduler" in given:
             os.environ[VARIABLE] = given.scheduler  # so that the app's workers have it too
-        given.run(given)
+        with minding_memory():
+            given.run(given)
     except FoldwiseError as error:
         print("foldwise:", *str(error).splitlines(), file=sys.stderr)
         return 2

@@ -13,7 +13,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import FoldwiseError
+from core.errors import FoldwiseError, minding_memory
 from ui.state import Shown, acting, session
 
 _SERIALS = count()
@@ -77,7 +77,8 @@ def carry_out() -> None:
         with st.spinner("Working"), acting(now):
             while now.acts:
                 try:
-                    now.acts.popleft()()
+                    with minding_memory():
+                        now.acts.popleft()()
                 except FoldwiseError as error:
                     now.refusal = str(error)
     with now.lock:  # the run before this one may still be at it

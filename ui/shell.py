@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.errors import FoldwiseError
+from core.errors import FoldwiseError, minding_memory
 from ui import keeping
 from ui.acts import carry_out
 from ui.jobs import progress_of
@@ -42,7 +42,7 @@ def _draw(page: Any) -> None:
         here = page.title, now.workspace and now.workspace.history
         now.notice = now.notice if now.noticed_at in (None, here) else None
         now.noticed_at = here if now.notice else None
-        warn(*filter(None, [now.notice, now.unsaved]))
+        warn(*filter(None, [now.notice, now.unsaved, now.workspace.held_back if now.workspace else None]))
         if now.refusal:
             st.error(prose(now.refusal), icon=":material/error:", title="The recipe was not changed")
             st.toast("The recipe was not changed. The top of the page says why.", icon=":material/error:")
@@ -72,6 +72,7 @@ def _draw(page: Any) -> None:
 def contained() -> Iterator[None]:
     """A user's mistake inside shows as a message, and the rest of the page is still drawn."""
     try:
-        yield
+        with minding_memory():
+            yield
     except FoldwiseError as error:
         refuse(str(error))

@@ -13,17 +13,22 @@ from operator import attrgetter, itemgetter, methodcaller
 
 import numpy as np
 
-from core.errors import FoldwiseError
+from core.errors import FoldwiseError, TooLarge
 from core.formula.functions import FUNCTIONS, compared, days_after, days_between, if_else, or_false, settled
 from core.formula.truth import truth_of
 from core.formula.values import AS_CONDITION, Misuse, Value, alike, folded
+from core.memory import check_room
 from core.parts import Function, chained
-from core.phrases import quoted
+from core.phrases import in_bytes, quoted
 from core.table.options import Kind
+from core.table.profile import text_bytes
 from core.table.table import Derivation, Table
 
 MOST_CHARACTERS = 2000
 MOST_DEPTH = 10
+FREE_TEXT, MOST_JOINED = 100 * 1024**2, 10_000
+"""Joined texts may have the first size in all, or the second in an average row."""
+_TOO_DEEP = f"the formula is nested too deeply, as the limit is {MOST_DEPTH}. Make a part of it a column of its own."
 
 _ATOMS = re.compile(r"""\[(?:[^\]]|\]\])+\](?!\])|"(?:[^"]|"")*"|'(?:[^']|'')*'""")
 _ARITHMETIC = {
@@ -104,11 +109,9 @@ class _Compiler:
                 return ast.parse(masked, mode="eval").body
         except SyntaxError as error:
             at = min((error.offset or len(masked)) - 1, len(masked) - 1)
-            raise self.error(
-                at, at + 12, "the formula is incomplete, or a bracket or an operator is missing."
-            ) from None
+            raise self.error(at, at + 12, _syntax_problem(error.msg)) from None
         except (RecursionError, MemoryError):
-            raise self.error(0, 12, "the formula is nested too deeply.") from None
+            raise self.error(0, 12, _TOO_DEEP) from None
 
     def error(self, start: int, end: int, problem: str) -> FoldwiseError:
         return FoldwiseError(f"at character {start + 1}, {quoted(self.text[start:end])}: {problem}")
@@ -116,10 +119,18 @@ class _Compiler:
     def compile(self, node: ast.expr, depth: int) -> Value:
         try:
             if depth > MOST_DEPTH:
-                raise Misuse("the formula is nested too deeply. Make a part of it a column of its own.")
-            return self._value(node, depth + 1)
+                raise Misuse(_TOO_DEEP)
+            value = self._value(node, depth + 1)
         except Misuse as misuse:
             raise self.error(node.col_offset, node.end_col_offset or 0, str(misuse)) from None
+        size = value.size * self.table.rows
+        if isinstance(node, ast.BinOp) and size > FREE_TEXT and value.size > MOST_JOINED:
+            raise TooLarge(
+                f"the joined text would have {value.size:,.0f} characters in a row and {in_bytes(size)} in all, and "
+                f"the limit is {MOST_JOINED:,} in a row or {in_bytes(FREE_TEXT)} in all. Join fewer or shorter texts."
+            )
+        check_room(size, "its text, row by row,", "Use a column of shorter texts.")
+        return value
 
     def _value(self, node: ast.expr, depth: int) -> Value:
         def each(*nodes: ast.expr) -> list[Value]:
@@ -130,6 +141,8 @@ class _Compiler:
                 return Value.constant("condition", flag)
             case ast.Constant(value=int(number) | float(number)) if abs(number) < 1e300:
                 return Value.constant("number", float(number))
+            case ast.Constant(value=int() | float()):
+                raise Misuse("this number is too large, as the limit is 1e300.")
             case ast.Name(id=word):
                 return self._named(word, self.atoms.get(node.col_offset, ""))
             case ast.UnaryOp(op=ast.Not(), operand=operand):
@@ -179,11 +192,26 @@ class _Compiler:
         return _column(self.table, inner)
 
 
+def _syntax_problem(said: str) -> str:
+    """From what Python's parser says."""
+    causes = {
+        "too many nested": _TOO_DEEP,
+        "was never closed": "the formula is incomplete, as this bracket is never closed.",
+        "unmatched": "this closes a bracket that was never opened.",
+        "leading zeros": "a number cannot start with 0. Take the zeros off, or put a code in quotes.",
+        "expected 'else'": "write a choice as a if condition else b.",
+    }
+    unknown = "the formula is incomplete here, or a value or an operator is missing or spare."
+    return next((cause for start, cause in causes.items() if start in said), unknown)
+
+
 def _column(table: Table, name: str) -> Value:
     kind, column = table.kinds[name], itemgetter(name)
     if kind in ("numeric", "datetime"):
         return Value("number" if kind == "numeric" else "date", column)
-    text = Value("text", chained(column, methodcaller("astype", "str")))
+    text = Value(
+        "text", chained(column, methodcaller("astype", "str")), size=text_bytes(table.frame[name]) / table.rows
+    )
     if (meanings := truth_of(table.frame[name].cat.categories, declared=kind == "boolean")) is None:
         return text
     truth = text.then(

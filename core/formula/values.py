@@ -36,13 +36,21 @@ class Value:
     truth: "Value | None" = None
     """For a column of texts that are a yes and a no, the condition that it stands for."""
 
+    size: float = 0
+    """For a text, about how long it is in an average row, at most."""
+
     @classmethod
     def constant(cls, type: Type, literal: Any) -> "Value":
         dtype = {"dtype": "boolean"} if type == "condition" else {}
-        return cls(type, chained(attrgetter("index"), partial(pd.Series, literal, **dtype)), literal)
+        return cls(
+            type,
+            chained(attrgetter("index"), partial(pd.Series, literal, **dtype)),
+            literal,
+            size=len(literal) if type == "text" else 0,
+        )
 
     def then(self, type: Type, *functions: Function) -> "Value":
-        return Value(type, chained(self.function, *functions))
+        return Value(type, chained(self.function, *functions), size=self.size if type == "text" else 0)
 
     def being(self, type: Type) -> "Value":
         """Itself, if it is of this type. Yes and no also serve as a condition, and a condition as 1 or 0."""
@@ -56,7 +64,8 @@ class Value:
 
 
 def folded(type: Type, operation: Any, *values: Value) -> Value:
-    return Value(type, combined(operation, *(value.function for value in values)))
+    size = sum(value.size for value in values) if type == "text" else 0
+    return Value(type, combined(operation, *(value.function for value in values)), size=size)
 
 
 def alike(*values: Value) -> list[Value]:

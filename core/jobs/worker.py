@@ -10,7 +10,7 @@ from contextlib import suppress
 from multiprocessing.connection import Connection
 from typing import Any, NamedTuple
 
-from core.errors import FoldwiseError
+from core.errors import OUT_OF_MEMORY, FoldwiseError
 from core.jobs.processes import end_with
 
 FORGET = b"forget"
@@ -72,7 +72,7 @@ def _take(line: Connection, kept: list[Any], answers: _Answers) -> None:
     except FoldwiseError as error:
         answers.send("failed", str(error))
     except MemoryError:
-        answers.send("failed", "The machine ran out of memory. Use fewer rows or columns, or a lighter model.")
+        answers.send("failed", OUT_OF_MEMORY)
     except Exception as error:
         traceback.print_exc()
         name = type(error).__name__

@@ -51,6 +51,8 @@ class ModelEntry(Entry):
     """The estimator's parameters whose own defaults will not do."""
     safeguard: Callable[[Params], Safeguard] | None = None
     """From the parameters, how to fit it so that it loses no column to floating point."""
+    check_size: Callable[[Params, Any, Any, int], None] | None = None
+    """From the parameters, the rows, their target and the number of classes, refuses a fit that would not fit."""
     fit: Callable[[Params, Task, Any, Any], Any] | None = None
     """For a model that is fitted by other means: returns one of `estimators`, holding the learned constants."""
 

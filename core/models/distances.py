@@ -5,6 +5,7 @@ from sklearn.svm import SVC, SVR
 
 from core.models._base import CLASS_WEIGHT, C, ModelEntry
 from core.models.precision import FOR_DISTANCES
+from core.models.sizes import check_neighbours
 from core.recipe.params import SEED, Choice, Number, Params
 
 
@@ -25,6 +26,7 @@ ENTRIES = [
             Choice("weights", "Votes", "uniform", {"uniform": "Equal", "distance": "By closeness"}),
             Number("p", "Minkowski power", 2, 1, 10, whole=True, help="1 is Manhattan, 2 Euclidean.", advanced=True),
         ),
+        check_size=check_neighbours,
         adapt=_enough_neighbours,
         safeguard=lambda params: FOR_DISTANCES,
         needs_scaling=True,

@@ -6,6 +6,7 @@ from sklearn.naive_bayes import GaussianNB
 
 from core.models._base import ModelEntry
 from core.models.precision import FOR_VARIANCES, for_linear
+from core.models.sizes import check_discriminant
 from core.recipe.params import SHRINKAGE, Number, Params
 
 
@@ -43,6 +44,7 @@ ENTRIES = [
         params=(SHRINKAGE,),
         takes_sparse=False,
         linear=True,
+        check_size=check_discriminant,
         adapt=_solver_for_shrinkage,
         safeguard=lambda params: for_linear(0 if params["shrinkage"] in (None, 0, "auto") else np.inf),
         searched=("shrinkage",),

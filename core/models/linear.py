@@ -8,6 +8,7 @@ from sklearn.linear_model import ElasticNet, Lasso, LinearRegression, LogisticRe
 
 from core.models._base import CLASS_WEIGHT, DECADES, C, ModelEntry
 from core.models.precision import Safeguard, for_linear
+from core.models.sizes import check_logistic
 from core.recipe.params import SEED, Choice, Flag, Number, Params
 
 _INTERCEPT = Flag("fit_intercept", "Intercept", True, advanced=True)
@@ -58,6 +59,7 @@ ENTRIES = [
             _INTERCEPT,
             SEED,
         ),
+        check_size=check_logistic,
         adapt=_workable,
         safeguard=lambda params: for_linear(1 / params["C"], params["fit_intercept"], descends=True),
         linear=True,

@@ -12,6 +12,7 @@ from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
 from core.models._base import CLASS_WEIGHT, ModelEntry
 from core.models.precision import for_trees
+from core.models.sizes import check_boosting, check_forest
 from core.recipe.params import SEED, Number
 
 _DEPTH = Number("max_depth", "Depth", None, 1, whole=True, words={None: "no limit"}, sweep=(1, 2, 3, 5, 7, 10, 15))
@@ -37,6 +38,7 @@ ENTRIES = [
         help="The average of many trees: good on most tables with no tuning.",
         estimators={"classification": RandomForestClassifier, "regression": RandomForestRegressor},
         safeguard=lambda params: for_trees(bool(params["class_weight"])),
+        check_size=check_forest,
         members="n_estimators",
         searched=("n_estimators", "max_depth"),
         restrained={"min_samples_leaf": 20},
@@ -79,6 +81,7 @@ ENTRIES = [
             CLASS_WEIGHT,
             SEED,
         ),
+        check_size=check_boosting,
         takes_sparse=False,
         takes_gaps=True,
         splits_values=True,

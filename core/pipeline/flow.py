@@ -27,6 +27,7 @@ from core.recipe.params import Params
 from core.recipe.recipe import Step
 from core.steps._base import Fitting, Sampler, Setting, Sort, TrainingRows, Transform
 from core.steps._selecting import judges_whole
+from core.steps.balance import check_resampled
 from core.steps.catalog import STEPS
 
 DEFAULT_MOST_LEVELS = 50
@@ -195,6 +196,8 @@ class Flow:
         before = self.all_numeric().merged() if entry.synthesises else self
         before = flow = before.filled(before.sorts) if entry.synthesises else before
         sampler = entry.build(params, before.fitting(()))
+        if entry.adds_rows:
+            check_resampled(params, self.y, before.X.size / len(self.y))
         if len(np.unique(self.y)) > 1 and entry.synthesises:
             X, y = sampler.fit_resample(before.X if sparse.issparse(before.X) else before.X.astype(float), self.y)
             flow = replace(before, X=X, y=y, structure=None)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from core.errors import FoldwiseError
+from core.memory import check_room
 from core.pipeline.splits import Fold, Structure, folds_of
 from core.recipe.recipe import CrossValidation
 
@@ -32,6 +33,9 @@ def scheme_folds(
         notes.append("Under a time role there is one way to cut the folds, so they are not repeated.")
     elif wanted.scheme != cv.scheme:
         notes.append("The group or time role rules out the chosen validation scheme, so plain folds were used.")
+    count = cv.rounds if cv.scheme == "bootstrap" else cv.folds * cv.repeats
+    what = f"Listing {structure.rows:,} rows for each of {count:,} folds"
+    check_room(count * structure.rows * 8, what, "Use fewer folds, repeats or rounds.")
     units = np.arange(structure.rows) if structure.groups is None else structure.groups
     if cv.scheme == "interleaved":
         return leaving_out(lines % cv.folds)

@@ -98,6 +98,8 @@ def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tu
             params, note = entry.adapt(params, len(y))
         if task == "classification" and len(pd.unique(y)) < 2:
             return DummyClassifier().fit(X, y), ["A fold's training rows had one class, so it predicts that class."]
+        if entry.check_size:
+            entry.check_size(params, X, y, len(flow.setting.classes))
         if entry.fit:
             return entry.fit(params, task, X, y), notes
         estimator, guard, X = unfitted(model, params, flow.setting), safeguard(model, params, flow), row_major(X)

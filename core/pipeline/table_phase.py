@@ -5,7 +5,7 @@ from contextlib import contextmanager
 
 import numpy as np
 
-from core.errors import FoldwiseError, first_line
+from core.errors import FoldwiseError, first_line, minding_memory
 from core.phrases import listed, quoted
 from core.recipe.recipe import Recipe, Step
 from core.steps._base import Derive, RowFilter, Sort
@@ -27,9 +27,12 @@ SORT_OF: dict[Kind, Sort] = {
 def blaming(culprit: str) -> Iterator[None]:
     """Turns a failure, ours or a library's, into a message that says which part of the recipe it came from."""
     try:
-        yield
+        with minding_memory():
+            yield
     except FoldwiseError as error:
-        raise FoldwiseError(f"{culprit} cannot apply: {error}") from error
+        blamed = type(error)(f"{culprit} cannot apply: {error}")
+        blamed.culprit = culprit
+        raise blamed from error
     except (ValueError, TypeError, IndexError, ArithmeticError) as error:
         raise FoldwiseError(
             f"{culprit} cannot apply: {quoted(first_line(error), most=300)} Change its settings, or remove it."

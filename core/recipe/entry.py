@@ -31,7 +31,7 @@ class Entry:
         for name, value in given.items():
             param = self.param(name)
             if not param.allows(value):
-                raise FoldwiseError(f"In {self.label}, {name} must be {param.allowed}, but it is {quoted(value)}.")
+                raise FoldwiseError(f"In {self.label}, {name} {param.objection(value)}, but it is {quoted(value)}.")
             params[name] = param.normal(value)
         return params
 

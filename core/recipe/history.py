@@ -30,6 +30,9 @@ class History:
         recipes = (*self.recipes[: self.at + 1], recipe)[-MOST_REMEMBERED:]
         return History(recipes, len(recipes) - 1)
 
+    def replacing(self, present: Recipe) -> "History":
+        return History((*self.recipes[: self.at], present, *self.recipes[self.at + 1 :]), self.at)
+
     def undone(self) -> "History":
         return History(self.recipes, self.at - self.can_undo)
 

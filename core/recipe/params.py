@@ -1,6 +1,7 @@
 """The kinds of parameter. Forms, validation, the docs and validation curves all come from these."""
 
 import math
+import sys
 from collections.abc import Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
@@ -9,6 +10,8 @@ from typing import Any
 from core.phrases import joined, listed, quoted
 
 Params = dict[str, Any]
+MOST_WHOLE = 2**53
+"""Past it, a float no longer holds every whole number."""
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,10 @@ class Param:
     def allowed(self) -> str:
         """What `allows` accepts, in words."""
         raise NotImplementedError
+
+    def objection(self, value: Any) -> str:
+        """To a value that it does not allow."""
+        return f"must be {self.allowed}"
 
     def normal(self, value: Any) -> Any:
         """An allowed value in the type that the library wants."""
@@ -91,10 +98,19 @@ class Number(Param):
     def allows(self, value: Any) -> bool:
         if isinstance(value, str | None):
             return value in self.words
-        if isinstance(value, bool) or not isinstance(value, int | float) or not math.isfinite(value):
+        if isinstance(value, bool) or not isinstance(value, int | float) or not abs(value) <= self._largest:
             return False
         in_range = self.low <= value <= self.high and not (self.whole and value % 1)
         return in_range or (self.or_share and 0 < value < 1)
+
+    @property
+    def _largest(self) -> float:
+        return MOST_WHOLE if self.whole else sys.float_info.max
+
+    def objection(self, value: Any) -> str:
+        if isinstance(value, int | float) and self._largest < value <= self.high:
+            return f"must be at most {self._largest:g}"
+        return super().objection(value)
 
     @property
     def allowed(self) -> str:

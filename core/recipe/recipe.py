@@ -14,6 +14,9 @@ from core.table.options import Frozen, Kind, ReadOptions
 from core.table.table import digest_of
 
 VERSION = 1
+MOST_DEPTH = 20
+MOST_STEPS = 2000
+_TOO_DEEP = f"The recipe is nested more than {MOST_DEPTH} deep, which is the limit. Take out the spare brackets."
 
 Role = Literal["group", "time", "id", "ignore"]
 Task = Literal["classification", "regression"]
@@ -102,7 +105,11 @@ class Recipe(Frozen):
     def from_json(cls, text: str | bytes) -> Self:
         try:
             data = json.loads(text)
-        except (ValueError, RecursionError) as error:
+        except RecursionError as error:
+            raise FoldwiseError(_TOO_DEEP) from error
+        except ValueError as error:
+            if "integer string conversion" in str(error):
+                raise FoldwiseError("The recipe has a number of thousands of digits. Write a smaller one.") from error
             raise FoldwiseError(f"The recipe is not valid JSON: {error}.") from error
         return cls.from_data(data)
 
@@ -110,6 +117,8 @@ class Recipe(Frozen):
     def from_data(cls, data: Any) -> Self:
         if not isinstance(data, dict) or "version" not in data:
             raise FoldwiseError('The file is not a recipe: it must be a JSON object with "version": 1.')
+        if _is_deeper(data, MOST_DEPTH):
+            raise FoldwiseError(_TOO_DEEP)
         if data["version"] != VERSION:
             raise FoldwiseError(
                 f"The recipe has format version {quoted(data['version'])}, and this Foldwise reads version {VERSION}. "
@@ -119,6 +128,10 @@ class Recipe(Frozen):
             recipe = cls.model_validate(data)
         except ValidationError as error:
             raise FoldwiseError(explained(error)) from error
+        if (steps := len(recipe.table) + len(recipe.steps)) > MOST_STEPS:
+            raise FoldwiseError(
+                f"The recipe has {steps:,} steps, and the limit is {MOST_STEPS:,}. Give one step several columns."
+            )
         if recipe.seen and "keep" not in recipe.read.model_fields_set:
             recipe = recipe.but(read=recipe.read.keeping_strays())
         return recipe if "kept_sources" in data else recipe.but(kept_sources=recipe._sources_seen())
@@ -176,6 +189,12 @@ class Recipe(Frozen):
     def swapped(self, phase: Phase, upper: int) -> Self:
         """With a step and the one after it in each other's place."""
         return self.spliced(phase, upper, upper + 2, *reversed(self.phase(phase)[upper : upper + 2]))
+
+
+def _is_deeper(data: Any, depth: int) -> bool:
+    if not isinstance(data, dict | list):
+        return False
+    return not depth or any(_is_deeper(each, depth - 1) for each in (data.values() if isinstance(data, dict) else data))
 
 
 def threshold_notice(before: Recipe, after: Recipe) -> str | None:

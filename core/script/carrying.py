@@ -14,7 +14,7 @@ from core.script import kit
 _TAKEN = ("Path", "Pipeline", "answers", "cv", "fit", "folds", "groups", "levels", "path", "raw", "rows", "scores")
 """Names that the script itself uses."""
 _PHRASES = {"quoted", "listed", "counted", "figure", "joined"}
-_FOR_THE_APP = ("fitting.records.append", "fitting.notes.append", "notes.append", "check_fits", "_need")
+_FOR_THE_APP = ("fitting.records.append", "fitting.notes.append", "notes.append", "check_fits", "check_room", "_need")
 
 
 class Carrier:

@@ -186,6 +186,7 @@ class Sampler(StepEntry):
 
     build: Callable[[Params, Fitting], Any]
     """Returns a sampler of imbalanced-learn."""
+    adds_rows: bool = True
     synthesises: bool = False
     """Whether it makes up rows, for which every column must be numeric and complete."""
 

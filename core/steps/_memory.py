@@ -1,21 +1,24 @@
 """Refusing a table that would not fit, before it is built."""
 
-import psutil
+import pandas as pd
 
-from core.errors import FoldwiseError
+from core.errors import TooLarge
+from core.memory import check_room
+from core.phrases import in_bytes, quoted
 from core.table.limits import MAX_COLUMNS
+from core.table.profile import text_bytes
 
 
-def check_fits(rows: int, columns: int, way_out: str) -> None:
-    """A quarter of the machine's memory is the most: fitting makes copies."""
-    if columns > MAX_COLUMNS:
-        raise FoldwiseError(
-            f"it would make {columns:,} columns ({rows * columns * 8 / 1024**3:,.1f} GB), and the limit is "
-            f"{MAX_COLUMNS:,}. {way_out}"
+def check_fits(rows: int, columns: int, way_out: str, most: int = MAX_COLUMNS) -> None:
+    if columns > most:
+        raise TooLarge(
+            f"it would make {columns:,} columns ({in_bytes(rows * columns * 8)}), and the limit is {most:,}. {way_out}"
         )
-    size, limit = rows * columns * 8, psutil.virtual_memory().total / 4
-    if size > limit:
-        raise FoldwiseError(
-            f"{rows:,} rows × {columns:,} columns would take {size / 1024**3:,.1f} GB, and this machine has room for "
-            f"{limit / 1024**3:,.1f} GB. {way_out}"
-        )
+    check_room(rows * columns * 8, f"{rows:,} rows × {columns:,} columns", way_out)
+
+
+def check_texts(X: pd.DataFrame, rows: int) -> None:
+    """For a step that writes out each row's text, which the table holds only once however often it comes."""
+    for name, column in X.items():
+        size = text_bytes(column) * rows / len(column)
+        check_room(size, f"the texts of {quoted(name)}, row by row,", "Leave it out, or encode it as categories first.")

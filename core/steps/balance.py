@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from core.errors import FoldwiseError
+from core.memory import check_room
 from core.phrases import quoted
 from core.recipe.params import SEED, Number, Params
 from core.steps._base import Fitting, Sampler, Stage
@@ -15,6 +16,13 @@ def _settings(params: Params, fitting: Fitting) -> dict[str, Any]:
     if ratio != "auto" and len(fitting.setting.classes) > 2:
         raise FoldwiseError("a ratio needs two classes. Leave it at auto, which makes all classes equal in size.")
     return {"sampling_strategy": ratio, "random_state": fitting.seed(params)}
+
+
+def check_resampled(params: Params, y: np.ndarray, numbers: float) -> None:
+    """Each class grows to the size of the commonest, with so many `numbers` in a row."""
+    sizes, ratio = np.unique(y, return_counts=True)[1], params["sampling_strategy"]
+    rows = int(sizes.clip(min=sizes.max() * (1 if ratio == "auto" else ratio)).sum())
+    check_room(rows * (numbers + 1) * 8, f"its {rows:,} training rows", "Down-sample, or use class weights.")
 
 
 def _over(params: Params, fitting: Fitting) -> Any:
@@ -70,6 +78,7 @@ ENTRIES = [
         label="Down-sample",
         help="Drops training rows of the commoner classes. Fast, and fine when rows are plentiful.",
         params=(_RATIO, SEED),
+        adds_rows=False,
         build=_under,
         **_COMMON,
     ),

@@ -11,6 +11,7 @@ from core.phrases import figure
 from core.recipe.params import Choice, Flag, Number, Params
 from core.steps._base import Fitting, Stage, Transform
 from core.steps._memory import check_fits
+from core.table.limits import MAX_COLUMNS
 
 _WAY_OUT = "Lower the degree, or choose fewer columns."
 
@@ -18,8 +19,14 @@ _WAY_OUT = "Lower the degree, or choose fewer columns."
 def _build_polynomial(params: Params, fitting: Fitting) -> Any:
     columns, repeats = len(fitting.columns), not params["interaction_only"]
     terms = sum(math.comb(columns + (power - 1) * repeats, power) for power in range(1, params["degree"] + 1))
-    check_fits(fitting.setting.rows, terms + params["include_bias"], _WAY_OUT)
-    return PolynomialFeatures(**params)
+    terms, most = terms + params["include_bias"], max(params["max_terms"], columns + 1)
+    way_out = (
+        "Lower the degree, choose fewer columns, or raise Most terms (max_terms)."
+        if most < terms <= MAX_COLUMNS
+        else _WAY_OUT
+    )
+    check_fits(fitting.setting.rows, terms, way_out, most if terms <= MAX_COLUMNS else MAX_COLUMNS)
+    return PolynomialFeatures(**{name: value for name, value in params.items() if name != "max_terms"})
 
 
 def _learned_polynomial(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -52,6 +59,16 @@ ENTRIES = [
             Number("degree", "Degree", 2, 1, 10, whole=True, sweep=(1, 2, 3, 4)),
             Flag("interaction_only", "Products only, no powers", False),
             Flag("include_bias", "Add a column of ones", False, advanced=True),
+            Number(
+                "max_terms",
+                "Most terms",
+                10_000,
+                1,
+                MAX_COLUMNS,
+                whole=True,
+                help="The step is refused if it would make more. Thousands of columns slow every page.",
+                advanced=True,
+            ),
         ),
         headline=("degree",),
         build=_build_polynomial,

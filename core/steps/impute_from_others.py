@@ -9,6 +9,7 @@ from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer
 from sklearn.pipeline import Pipeline
 
+from core.memory import check_crossed
 from core.parts import column_wise
 from core.recipe.params import SEED, Choice, Number, Params
 from core.steps._base import Fitting, Stage, Transform
@@ -29,6 +30,7 @@ def _learned_knn(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def _build_iterative(params: Params, fitting: Fitting) -> Any:
+    check_crossed(len(fitting.columns), "Fill with the median or from neighbours, or choose fewer columns.")
     imputer = IterativeImputer(
         max_iter=params["max_iter"],
         n_nearest_features=30,

@@ -35,7 +35,9 @@ def _looking_up(codes: Codes) -> Callable[[Params, Fitting], Any]:
         outputs: dict[str, Function] = {}
         for name in fitting.columns:
             table = codes(name, fitting.X[name].astype(object).fillna(MISSING).value_counts(), params, fitting)
-            check_fits(fitting.setting.rows, table.shape[1], "Choose an encoding that makes fewer columns.")
+            check_fits(
+                fitting.setting.rows, len(outputs) + table.shape[1], "Choose an encoding that makes fewer columns."
+            )
             levels = chained(itemgetter(name), methodcaller("astype", object), methodcaller("fillna", MISSING))
             # Each level gets its row in the table, and an unseen one the last.
             places = methodcaller("map", {level: float(row) for row, level in enumerate(table.index)})

@@ -11,11 +11,13 @@ from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.preprocessing import FunctionTransformer
 
-from core.errors import FoldwiseError
+from core.errors import FoldwiseError, TooLarge
+from core.memory import check_crossed, check_room
 from core.parts import chained, combined
 from core.phrases import counted
 from core.recipe.params import SEED, SHRINKAGE, Choice, Flag, Number, Params
 from core.steps._base import Extra, Fitting, Stage, Transform
+from core.steps._memory import check_fits
 
 KERNEL_MOST_ROWS = 15_000
 
@@ -45,13 +47,17 @@ def _build_pca(params: Params, fitting: Fitting) -> Any:
 
 def _build_svd(params: Params, fitting: Fitting) -> Any:
     rows = fitting.setting.rows if fitting.X is None else len(fitting.X)
-    return TruncatedSVD(_components(params["n_components"], fitting, rows), random_state=fitting.seed(params))
+    components = _components(params["n_components"], fitting, rows)
+    check_fits(max(fitting.setting.rows, len(fitting.columns)), components, "Ask for fewer components.")
+    return TruncatedSVD(components, random_state=fitting.seed(params))
 
 
 def _build_lda(params: Params, fitting: Fitting) -> Any:
     classes, wanted, shrinkage = len(fitting.setting.classes), params["n_components"], params["shrinkage"]
     if wanted is not None and wanted >= classes:
         raise FoldwiseError(f"{classes} classes give at most {counted(classes - 1, 'axis', 'axes')}. Ask for fewer.")
+    if shrinkage is not None:
+        check_crossed(len(fitting.columns), "Switch shrinkage off, or select columns first.")
     return LinearDiscriminantAnalysis(
         solver="svd" if shrinkage is None else "eigen",
         shrinkage=shrinkage,
@@ -61,14 +67,16 @@ def _build_lda(params: Params, fitting: Fitting) -> Any:
 
 def _build_kernel(params: Params, fitting: Fitting) -> Any:
     if (rows := fitting.setting.rows) > KERNEL_MOST_ROWS:
-        raise FoldwiseError(
+        raise TooLarge(
             f"the kernel matrix of {rows:,} rows would take {rows**2 * 8 / 1024**3:,.1f} GB, and the limit is "
             f"{KERNEL_MOST_ROWS:,} rows. Use PCA, or filter the rows."
         )
+    check_room(rows**2 * 8, f"the kernel matrix of {rows:,} rows", "Use PCA, or filter the rows.", copies=3)
     return KernelPCA(**params | {"random_state": fitting.seed(params)})
 
 
 def _build_umap(params: Params, fitting: Fitting) -> Any:
+    check_fits(fitting.setting.rows, params["n_components"], "Ask for fewer components.")
     if fitting.setting.trial:  # only the columns matter, and UMAP would compile for a minute
         return PCA(min(params["n_components"], *fitting.X.shape))
     from umap import UMAP

@@ -8,9 +8,10 @@ import pandas as pd
 from sklearn import feature_selection as fs
 
 from core.errors import FoldwiseError
+from core.memory import check_room
 from core.phrases import quoted
 from core.recipe.params import SEED, Choice, Number, Params
-from core.selection.groups import basis, explained
+from core.selection.groups import MOST_LEVELS, basis, explained
 from core.selection.standardising import well_sized
 from core.steps._base import Fitting, Transform
 from core.steps._selecting import (
@@ -35,6 +36,8 @@ def _varying(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarr
 
 def _correlations(params: Params, fitting: Fitting, groups: Groups) -> np.ndarray:
     """The root of the share of each row's group that each column's explains. For two numbers, that is |r|."""
+    width = sum(min(fitting.setting.levels.get(name, 1), MOST_LEVELS) for name in fitting.columns)
+    check_room(width**2 * 8, f"the correlations of {width:,} columns", "Select by a test first.", copies=3)
     if are_single_numbers(fitting, groups):
         with np.errstate(all="ignore"):  # a constant column correlates with nothing
             return np.nan_to_num(np.abs(np.atleast_2d(np.corrcoef(fitting.X.to_numpy(float), rowvar=False))))

@@ -12,6 +12,7 @@ from core.phrases import quoted
 from core.recipe.params import SEED, Number, Params
 from core.steps._base import Fitting, Stage, Transform
 from core.steps._levels import level_name
+from core.steps._memory import check_fits
 
 
 def _classes(fitting: Fitting) -> np.ndarray:
@@ -22,6 +23,9 @@ def _classes(fitting: Fitting) -> np.ndarray:
 def _build(params: Params, fitting: Fitting) -> Any:
     assert fitting.y is not None
     classes, folds = _classes(fitting), min(params["cv"], len(fitting.y))
+    if len(classes) > 2:
+        way_out = "It makes a column for each class: choose fewer columns, or count-encode them."
+        check_fits(fitting.setting.rows, len(fitting.columns) * len(fitting.setting.classes), way_out)
     target_type = "continuous" if not len(classes) else "multiclass" if len(classes) > 2 else "binary"
     stratified = len(classes) and np.bincount(fitting.y)[classes].min() >= folds
     cv = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=fitting.seed(params))

@@ -15,6 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 from core.parts import Function, chained
 from core.recipe.params import Choice, Number, Params
 from core.steps._base import Fitting, Stage, Transform
+from core.steps._memory import check_texts
 
 _UNSPACED_ALPHABETS = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Myanmar, Khmer
 _UNSPACED = _UNSPACED_ALPHABETS + r"\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
@@ -32,6 +33,8 @@ def _word() -> str:
 
 
 def _build(params: Params, fitting: Fitting) -> Any:
+    check_texts(fitting.X, fitting.setting.rows)
+
     def vectoriser(name: str) -> Pipeline:
         texts: list[Function] = [itemgetter(name), methodcaller("astype", object), methodcaller("fillna", "")]
         texts += [attrgetter("str"), methodcaller("normalize", "NFC")]

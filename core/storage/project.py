@@ -38,10 +38,7 @@ def manifest(workspace: Workspace) -> dict[str, Any]:
 
 def reopened(described: Any, source: Source) -> Workspace:
     """From a manifest and its file."""
-    history = history_in(described, source)
-    workspace = Workspace(source, history.present)
-    workspace.history = history
-    return workspace
+    return Workspace(source, history_in(described, source))
 
 
 def history_in(described: Any, source: Source) -> History:

@@ -67,6 +67,13 @@ def level_counts(column: pd.Series) -> np.ndarray:
     return np.bincount(column.array.codes.astype(np.intp) + 1, minlength=len(column.cat.categories) + 1)[1:]
 
 
+def text_bytes(column: pd.Series) -> int:
+    """Roughly, of a Categorical with every row's text written out."""
+    if not isinstance(column.dtype, pd.CategoricalDtype):
+        return 0
+    return int(level_counts(column) @ column.cat.categories.astype("str").str.len())
+
+
 def iso(moment: pd.Timestamp) -> str:
     return moment.isoformat().removesuffix("T00:00:00")
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from core.errors import FoldwiseError
+from core.errors import FoldwiseError, minding_memory
 from core.table.cells import Cells
 from core.table.delimited import read_delimited
 from core.table.dialect import CODE_PAGES
@@ -28,7 +28,7 @@ def read_table(source: Source, options: ReadOptions | None = None) -> Table:
 
 def read_cells(source: Source, options: ReadOptions) -> Cells:
     """The slow half of reading, which depends only on `options.layout_only()`."""
-    with ThreadPoolExecutor(1) as beside:  # hashing lets go of the interpreter's lock
+    with minding_memory(), ThreadPoolExecutor(1) as beside:  # hashing lets go of the interpreter's lock
         beside.submit(getattr, source, "digest")
         return replace(without_strays(cut(source, options), options), arrow=None)
 
@@ -45,6 +45,7 @@ def cut(source: Source, options: ReadOptions, code_pages: tuple[str, ...] = CODE
     return replace(cells, origin=replace(cells.origin, compression=content.compression, member=content.member))
 
 
+@minding_memory()
 def type_cells(source: Source, cells: Cells, options: ReadOptions) -> Table:
     typed = type_columns(cells, options)
     spellings = {name: column.spelling for name, column in typed.items()}

@@ -10,7 +10,7 @@ from core.errors import FoldwiseError
 from core.evaluation.settings import step_names, swapped, swaps_for, tunables
 from core.models.catalog import MODELS, chosen_model, models_for
 from core.phrases import quoted
-from core.recipe.params import Choice, Flag, Number, Param
+from core.recipe.params import MOST_WHOLE, Choice, Flag, Number, Param
 from core.recipe.recipe import Model, Recipe
 from core.recipe.search import Axis, Range, Space
 from core.steps._base import Setting
@@ -94,6 +94,8 @@ def dials_of(space: Space, recipe: Recipe, setting: Setting) -> dict[str, Dial]:
             )
         if isinstance(axis, Range) and not known[path].numeric:
             raise FoldwiseError(f"The search gives {quoted(path)} a range, but it is no number. List its values.")
+        if isinstance(axis, Range) and max(-axis.low, axis.high) > (MOST_WHOLE if known[path].whole else 1e300):
+            raise FoldwiseError(f"The search gives {quoted(path)} a range that is too large to draw from. Narrow it.")
         if axis == []:
             raise FoldwiseError(f"The search gives {quoted(path)} no value. Give it some, or remove it.")
     return {path: known[path] for path in space}

@@ -1,6 +1,7 @@
 """The search strategies. Each proposes candidates to a judge, and goes on from their merits."""
 
 import math
+import sys
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -13,6 +14,7 @@ from core.recipe.search import Range, Search, Space, Strategy
 from core.tuning.space import Candidate, Dial, counts, distribution, points, settled
 
 MOST_CANDIDATES = 10_000
+MOST_HALVINGS = 100
 _DRAWS, _TPE_DRAWS, _HALVING_DRAWS = 20, 32, 200
 _TPE_AT_ONCE = 4
 
@@ -36,22 +38,31 @@ class Plan:
         grids = [
             {path: points(axis, self.dials[path]) for path, axis in each.items()} for each in spaces or self.spaces
         ]
-        if (size := sum(math.prod(map(len, each.values())) for each in grids)) > MOST_CANDIDATES:
-            raise FoldwiseError(
-                f"The grid has {size:,} candidates, and the limit is {MOST_CANDIDATES:,}. "
-                "Use fewer values, or a strategy that draws them."
-            )
+        _check_candidates("The grid has", sum(math.prod(map(len, each.values())) for each in grids))
         return list(ParameterGrid(grids))
 
     def drawn(self, count: int) -> list[Candidate]:
         laws = [{path: distribution(axis, self.dials[path]) for path, axis in each.items()} for each in self.spaces]
         if not any(isinstance(axis, Range) for each in self.spaces for axis in each.values()):
-            count = min(count, len(ParameterGrid(laws)))
+            size = sum(math.prod(map(len, each.values())) for each in laws)
+            if size > sys.maxsize:
+                raise FoldwiseError(
+                    f"The lists have over {sys.maxsize:.0e} combinations. Give a range in place of one."
+                )
+            count = min(count, size)
         found = []
         for draw in ParameterSampler(laws, count, random_state=self.seed):
             space = next(each for each in self.spaces if each.keys() == draw.keys())
             found.append({path: settled(value, space[path], self.dials[path]) for path, value in draw.items()})
         return found
+
+
+def _check_candidates(what: str, count: int) -> None:
+    if count > MOST_CANDIDATES:
+        raise FoldwiseError(
+            f"{what} {count:,} candidates, and the limit is {MOST_CANDIDATES:,}. "
+            "Use fewer values, or a strategy that draws them."
+        )
 
 
 def _grid(plan: Plan, judge: Judge) -> None:
@@ -77,7 +88,9 @@ def _halve(plan: Plan, judge: Judge, candidates: list[Candidate], first: float |
     factor = plan.search.factor
     needed = 1 + math.floor(math.log(len(candidates), factor))
     first = min(first or max(plan.fewest_rows, plan.rows // factor ** (needed - 1)), plan.rows)
-    for turn in range(min(needed, 1 + math.floor(math.log(plan.rows // first, factor)))):
+    if (turns := min(needed, 1 + math.floor(math.log(plan.rows // first, factor)))) > MOST_HALVINGS:
+        raise FoldwiseError(f"Halving would take {turns:,} rounds, and the limit is {MOST_HALVINGS}. Raise the factor.")
+    for turn in range(turns):
         merits = judge(candidates, min(int(factor**turn * first), plan.rows))
         candidates = [candidates[i] for i in np.argsort(merits)[-math.ceil(len(candidates) / factor) :]]
 
@@ -114,6 +127,7 @@ def draws(search: Search) -> int:
 def _coarse_to_fine(plan: Plan, judge: Judge) -> None:
     """The grid, then twice a finer one between the winner's neighbours."""
     spaces = list(plan.spaces)
+    plan.grid()  # the limit is on all spaces together
     for turn in range(3):
         grids = [(space, each) for space in spaces for each in plan.grid([space])]
         space, best = grids[int(np.argmax(judge([each for _, each in grids])))]
@@ -137,6 +151,8 @@ def _around(best: Any, axis: Any, dial: Dial, count: int) -> list[Any]:
 
 def _greedy(plan: Plan, judge: Judge) -> None:
     """Each parameter in turn, with the others held, until a round changes nothing."""
+    axes = [len(points(axis, plan.dials[path])) for space in plan.spaces for path, axis in space.items()]
+    _check_candidates("A round has", sum(axes))
     for space in plan.spaces:
         values = {path: points(axis, plan.dials[path]) for path, axis in space.items()}
         best = {path: each[len(each) // 2 if plan.dials[path].numeric else 0] for path, each in values.items()}

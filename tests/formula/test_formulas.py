@@ -126,6 +126,12 @@ def test_random_arithmetic_equals_numpy(seed):
         ('date("soon")', "2024-03-31"),
         ("part([offer], [offer], 1)", "written out"),
         ("abs(" * 30 + "1" + ")" * 30, "nested too deeply"),
+        ("(" * 900 + "1" + ")" * 900, "nested too deeply, as the limit is 10"),
+        ("-" * 1999 + "1", "nested too deeply"),
+        ("[a] + 1)", "character 8.*never opened"),
+        ("[a] + 007", "cannot start with 0"),
+        ("1 if [a] > 0", "a if condition else b"),
+        ("[a] * 1e999", "too large"),
         ("mean([a])", "no such function"),
         ("[a].mean()", "no part of the formula language"),
         ('__import__("os")', "no such function"),
@@ -138,6 +144,10 @@ def test_random_arithmetic_equals_numpy(seed):
 def test_an_error_points_to_the_place(formula, cause):
     with pytest.raises(FoldwiseError, match=cause):
         compile_formula("new", formula, TABLE)
+
+
+def test_a_tower_of_powers_is_a_gap():
+    assert values_of("fill([b] + 9 ** 9 ** 9 ** 9, -1)") == [-1, -1, -1]
 
 
 def test_the_deepest_formula_still_pickles():
