@@ -124,7 +124,7 @@ def _explaining() -> Iterator[None]:
     ) as error:
         # A zip archive ends with its list of files. Without that list, `zipfile` says that it is none.
         ends_early = isinstance(error, EOFError) or "not a zip file" in str(error)
-        cause = "it is cut short" if ends_early else f"it is damaged ({first_line(error)})"
+        cause = "it is cut short or damaged" if ends_early else f"it is damaged ({first_line(error)})"
         raise FoldwiseError(f"The file cannot be unpacked: {cause}. Copy or download it again.") from error
 
 
