@@ -33,7 +33,7 @@ class Prepared:
         cells = {name: X[name].array.take(np.concatenate([rows, *each])) for name, each in orders.items()}
         others = X.drop(columns=list(orders)).iloc[np.tile(rows, 1 + repeats)].reset_index(drop=True)
         found = flow.applied_to(pd.concat([others, pd.DataFrame(cells)], axis=1)[X.columns])
-        values = found.tocsr() if sparse.issparse(found) else np.ascontiguousarray(found.to_numpy(float))
+        values = found.tocsr() if sparse.issparse(found) else np.ascontiguousarray(found, dtype=float)
         intact, *shuffled = (values[start : start + len(X)] for start in range(0, values.shape[0], len(X)))
         untouched = ~np.any(made_of, axis=0), [rows] * repeats
         for own, its_orders in [*zip(made_of, orders.values(), strict=True), untouched]:

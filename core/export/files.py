@@ -65,7 +65,7 @@ def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
         header=header,
         lineterminator="\n",
         quoting=csv.QUOTE_NONNUMERIC if returns else csv.QUOTE_MINIMAL,
-        chunksize=_CELLS_AT_ONCE // len(names) + 1,
+        chunksize=_CELLS_AT_ONCE // max(len(names), 1) + 1,
     ).encode()
 
 

@@ -11,11 +11,13 @@ from core.pipeline.flow import Flow
 from tests.support import prepared, read, step
 
 USUAL = [step("encode_dates"), step("impute", "numeric"), step("scale", "numeric"), step("one_hot", "categorical")]
+BOOSTING = {"kind": "boosting", "params": {"max_iter": 5}}
 RECIPES = {
     "usual": (True, {"steps": USUAL}),
     "sparse": (True, {"steps": [step("one_hot", "categorical")], "roles": {}}),
+    "sparse, then dense": (True, {"steps": [step("one_hot", "categorical")], "roles": {}, "model": BOOSTING}),
     "target encoding": (True, {"steps": [step("target_encode", "categorical")]}),
-    "gaps left in": (True, {"model": {"kind": "boosting", "params": {"max_iter": 5}}}),
+    "gaps left in": (True, {"model": BOOSTING}),
     "filled from neighbours": (False, {"steps": [step("impute_knn", "numeric")]}),
     "rows normalised": (False, {"steps": [step("normalize", "numeric")]}),
     "projected": (False, {"steps": [step("pca", "numeric", n_components=2)]}),
