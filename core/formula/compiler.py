@@ -26,6 +26,7 @@ from core.table.table import Derivation, Table
 
 MOST_CHARACTERS = 2000
 MOST_DEPTH = 10
+MOST_READS = 5000
 FREE_TEXT, MOST_JOINED = 100 * 1024**2, 10_000
 """Joined texts may have the first size in all, or the second in an average row."""
 _TOO_DEEP = f"the formula is nested too deeply, as the limit is {MOST_DEPTH}. Make a part of it a column of its own."
@@ -123,14 +124,22 @@ class _Compiler:
             value = self._value(node, depth + 1)
         except Misuse as misuse:
             raise self.error(node.col_offset, node.end_col_offset or 0, str(misuse)) from None
+        self._check_size(value, joins=isinstance(node, ast.BinOp))
+        return value
+
+    def _check_size(self, value: Value, joins: bool) -> None:
+        if value.reads > MOST_READS:
+            raise TooLarge(
+                f"the formula would read its columns and constants {value.reads:,} times, as a choice needs its "
+                f"condition twice, and the limit is {MOST_READS:,}. Make an inner part of it a column of its own."
+            )
         size = value.size * self.table.rows
-        if isinstance(node, ast.BinOp) and size > FREE_TEXT and value.size > MOST_JOINED:
+        if joins and size > FREE_TEXT and value.size > MOST_JOINED:
             raise TooLarge(
                 f"the joined text would have {value.size:,.0f} characters in a row and {in_bytes(size)} in all, and "
                 f"the limit is {MOST_JOINED:,} in a row or {in_bytes(FREE_TEXT)} in all. Join fewer or shorter texts."
             )
         check_room(size, "its text, row by row,", "Use a column of shorter texts.")
-        return value
 
     def _value(self, node: ast.expr, depth: int) -> Value:
         def each(*nodes: ast.expr) -> list[Value]:

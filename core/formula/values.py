@@ -38,6 +38,8 @@ class Value:
 
     size: float = 0
     """For a text, about how long it is in an average row, at most."""
+    reads: int = 1
+    """How many columns and constants it goes through, each as often as it is needed."""
 
     @classmethod
     def constant(cls, type: Type, literal: Any) -> "Value":
@@ -50,7 +52,8 @@ class Value:
         )
 
     def then(self, type: Type, *functions: Function) -> "Value":
-        return Value(type, chained(self.function, *functions), size=self.size if type == "text" else 0)
+        size = self.size if type == "text" else 0
+        return Value(type, chained(self.function, *functions), size=size, reads=self.reads)
 
     def being(self, type: Type) -> "Value":
         """Itself, if it is of this type. Yes and no also serve as a condition, and a condition as 1 or 0."""
@@ -65,7 +68,8 @@ class Value:
 
 def folded(type: Type, operation: Any, *values: Value) -> Value:
     size = sum(value.size for value in values) if type == "text" else 0
-    return Value(type, combined(operation, *(value.function for value in values)), size=size)
+    function = combined(operation, *(value.function for value in values))
+    return Value(type, function, size=size, reads=sum(value.reads for value in values))
 
 
 def alike(*values: Value) -> list[Value]:

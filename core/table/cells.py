@@ -189,12 +189,14 @@ def assemble(
 def _unique_names(header: list[str]) -> tuple[list[str], list[Note]]:
     """Blank and repeated names are mended as pandas mends them, so that its frames fit the exported pipeline."""
     given, names, seen, notes = set(header), [], set(), []
+    copies: dict[str, int] = {}
     for position, wanted in enumerate(header):
         base = name = wanted or f"Unnamed: {position}"
-        copy = 0
+        copy = copies.get(base, 0)
         while name in seen or (name != wanted and name in given):
             copy += 1
             name = f"{base}.{copy}"
+        copies[base] = copy
         if wanted and copy:
             notes.append(Note(f"The name {quoted(wanted)} is repeated; column {position + 1} is now {quoted(name)}."))
         seen.add(name)

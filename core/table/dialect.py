@@ -178,6 +178,9 @@ def _sniff(lines: list[str], separator: str | None) -> tuple[str, str | None]:
     import clevercsv
 
     sample = "".join(line[:100_000] for line in lines if line.strip()).replace("\0", "")  # CleverCSV refuses NUL
+    # Its time grows with the square of a cell's length.
+    plain = "[^" + re.escape(f',;\t|"\\\r\n{separator or ""}') + "]"
+    sample = re.sub(f"{plain}+", lambda run: run[0][:1000], sample)
     found = None
     if separator != " ":
         candidates = [separator] if separator else [mark for mark in SEPARATORS if mark != " "]

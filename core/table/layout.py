@@ -65,7 +65,7 @@ def find_layout(sample: list[Row], header_row: int | None) -> Layout:
     rows = [row for row in sample if row.cells]
     if not rows:
         raise FoldwiseError(NO_ROWS)
-    check_width(max(len(row.cells) for row in rows))
+    check_width(max(len(row.raw) for row in rows))
     header, start = _guess(rows) if header_row is None else _as_told(rows, header_row)
     body = rows[start:]
     if not body:

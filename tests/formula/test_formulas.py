@@ -128,6 +128,7 @@ def test_random_arithmetic_equals_numpy(seed):
         ("abs(" * 30 + "1" + ")" * 30, "nested too deeply"),
         ("(" * 900 + "1" + ")" * 900, "nested too deeply, as the limit is 10"),
         ("-" * 1999 + "1", "nested too deeply"),
+        ("ifelse(" * 8 + "+".join(["[a]"] * 100) + " > 0" + ", true, false)" * 8, "the limit is 5,000"),
         ("[a] + 1)", "character 8.*never opened"),
         ("[a] + 007", "cannot start with 0"),
         ("1 if [a] > 0", "a if condition else b"),

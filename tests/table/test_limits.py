@@ -91,6 +91,7 @@ BOMBS = {
         lambda: b"x" + b"".join(b",c%d" % i for i in range(19_000)) + b"\n" + b"1\n" * MANY,
         CELLS,
     ),
+    "separators.csv": (lambda: b"x,y\n1,2" + b"," * 3_000_000 + b"\n3,4\n", "3,000,002 columns"),
     "long_cell.csv": (
         lambda: TEXT + b"1," + b"a" * 50_000_000 + b"\n",
         "Line 202 is longer than the limit of 16,777,216",
@@ -156,6 +157,7 @@ def test_a_small_file_that_stands_for_a_huge_one_is_refused_with_the_limit(tmp_p
 def test_repeats_and_far_cells_are_read_lean(tmp_path):
     files = REPEATS | {
         "stray.xlsx": (FAULTS / "stray_cell.xlsx").read_bytes,
+        "digits.csv": lambda: b"x,y\n" + (b"1," + b"1" * 100_000 + b"x\n") * 5,
         "corners.xlsx": lambda: xlsx(ADDRESSED | {"XFD1048576": 7}),
     }
     fit = ["fit", tmp_path / "texts.parquet", "--target", "x", "--out", tmp_path / "fitted"]
@@ -164,6 +166,7 @@ def test_repeats_and_far_cells_are_read_lean(tmp_path):
         assert found[f"inspect {name}"].inspected["rows"] == MANY
         assert "Written out row by row, the file's texts come to more than 256 MB" in found[f"predict {name}"].refusal
     assert [column["name"] for column in found["inspect texts.parquet"].inspected["columns"]] == ["x", "terms"]
+    assert found["inspect digits.csv"].inspected["rows"] == 5
     assert found["fit"].code == 0, found["fit"].err
     stray, corners = found["inspect stray.xlsx"].inspected, found["inspect corners.xlsx"].inspected
     assert (stray["rows"], len(stray["columns"]), corners["rows"], len(corners["columns"])) == (200, 3, 20, 2)
@@ -211,6 +214,17 @@ def test_each_kind_of_workbook_is_read(data):
 @pytest.mark.parametrize("method", [zipfile.ZIP_STORED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA])
 def test_each_method_of_zip_is_read(method):
     pd.testing.assert_frame_equal(read(zipped({"a.csv": TEXT}, method)).frame, read(TEXT).frame)
+
+
+def test_repeated_names_are_numbered_past_those_that_are_given():
+    assert list(read("x,x,x.2,x,x.1,x.1\n1,2,3,4,5,6\n", header_row=1).frame) == [
+        "x",
+        "x.3",
+        "x.2",
+        "x.4",
+        "x.1",
+        "x.1.1",
+    ]
 
 
 def test_line_breaks_in_cells_do_not_count_as_rows(monkeypatch):
