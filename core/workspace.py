@@ -119,7 +119,7 @@ class Workspace:
             except FoldwiseError as error:
                 blamed = [each for each in recipe.places() if step_title(each.number, each.step) == error.culprit]
                 if not (blamed and blamed[0].step.enabled and (reasons or isinstance(error, TooLarge))):
-                    raise
+                    raise type(error)(" ".join([*reasons, str(error)])) from error
                 _, phase, position, step = blamed[0]
                 recipe = recipe.spliced(phase, position, position + 1, step.but(enabled=False))
                 reasons.append(f"{error} It has been switched off.")
