@@ -28,7 +28,8 @@ def site(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def server(browser, site, tmp_path_factory):
-    command = [sys.executable, site / "bin" / "foldwise", "--port"]
+    (script,) = (site / "bin").iterdir()  # on Windows it is foldwise.exe, which Python runs as a zip archive
+    command = [sys.executable, script, "--port"]
     with serving(command, tmp_path_factory.mktemp("elsewhere"), PYTHONPATH=str(site)) as url:
         yield url
 

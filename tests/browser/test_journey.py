@@ -1,6 +1,7 @@
 import re
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from core.storage.project import project_bytes
@@ -10,6 +11,7 @@ from tests.browser.driver import penguins_to_pickle
 from tests.support import recipe, step
 
 
+@pytest.mark.main_job
 def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path):
     user = visit(server)
     penguins_to_pickle(user, tmp_path)

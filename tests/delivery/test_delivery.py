@@ -39,7 +39,7 @@ def test_fit_runs_the_search_and_writes_every_file(tmp_path, monkeypatch, capsys
     assert main(["fit", "churn.csv", "--recipe", "r.json", "--out", "b", "--tables", "csv", "--verify"]) == 0
     assert "predicted 1,000 raw rows just as the app does" in capsys.readouterr().out
 
-    metrics = json.loads((tmp_path / "b" / "metrics.json").read_text())
+    metrics = json.loads((tmp_path / "b" / "metrics.json").read_bytes())
     assert (
         metrics["search"]["best_score"]
         == metrics["cv"]["roc_auc"]["mean"]
@@ -60,7 +60,7 @@ def test_fit_runs_the_search_and_writes_every_file(tmp_path, monkeypatch, capsys
     )
     assert list(table["row"][table["split"] == "training"]) == list(answers["row"])
     assert list(table["plan=basic"]) == list(rows["plan"] == "basic")
-    assert "'monthly_fee': numeric" in (tmp_path / "b" / "README.md").read_text()
+    assert "'monthly_fee': numeric" in (tmp_path / "b" / "README.md").read_text(encoding="utf-8")
 
 
 def test_the_report_has_every_part_fetches_nothing_and_keeps_text_as_text():

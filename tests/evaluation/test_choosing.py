@@ -104,7 +104,7 @@ def test_each_fold_judges_the_candidate_that_the_others_would_pick(tmp_path, cap
     rows.to_csv(tmp_path / "rows.csv", index=False)
     (tmp_path / "recipe.json").write_text(set_up(rows, **KNN)[1].to_json())
     fit(tmp_path / "rows.csv", None, tmp_path / "recipe.json", tmp_path / "out", verify=False)
-    metrics = json.loads((tmp_path / "out" / "metrics.json").read_text())
+    metrics = json.loads((tmp_path / "out" / "metrics.json").read_bytes())
     assert [metrics["estimate"]["accuracy"]["mean"], metrics["search"]["estimate"]] == pytest.approx([expected] * 2)
     assert metrics["cv"]["accuracy"]["mean"] == pytest.approx(theirs.best_score_)
     for text in (capsys.readouterr().out, (tmp_path / "out" / "report.html").read_text(encoding="utf-8")):

@@ -26,7 +26,7 @@ def run(line):
 def test_fit_writes_the_bundle_and_its_recipe_gives_the_same_scores(folder):
     assert run("fit penguins.csv --target species --out one") == 0
     assert run("fit penguins.csv --recipe one/recipe.json --out two") == 0
-    one, two = (json.loads((folder / name / "metrics.json").read_text()) for name in ("one", "two"))
+    one, two = (json.loads((folder / name / "metrics.json").read_bytes()) for name in ("one", "two"))
     assert one == two
     assert one["cv"]["accuracy"]["mean"] == pytest.approx(np.mean(one["cv"]["accuracy"]["folds"]))
     assert one["test"]["accuracy"] > 0.95 > one["baseline"]["test"]["accuracy"]

@@ -92,7 +92,7 @@ def test_the_zip_has_the_hashes_of_its_files():
     shutil.rmtree("b")
     zipfile.ZipFile(io.BytesIO(bundle.zipped())).extractall("b")
     hashes = {name: hashlib.sha256(data).hexdigest() for name, data in bundle.files.items()}
-    assert json.loads(Path("b", MANIFEST).read_text()) == {"version": 1, "sha256": hashes}
+    assert json.loads(Path("b", MANIFEST).read_bytes()) == {"version": 1, "sha256": hashes}
     assert predictions() == pytest.approx([8.5, 14.5], abs=0.1)
 
 

@@ -45,7 +45,11 @@ def test_formulas_are_guarded_in_their_own_cells_of_a_wide_table():
 
 @pytest.mark.parametrize(
     ("frame", "written"),
-    [(pd.DataFrame(), b"\n"), (pd.DataFrame({"a": [1]}), b"a\n1\n"), (pd.DataFrame({"=a": pd.Series([], dtype="str")}), b"'=a\n")],
+    [
+        (pd.DataFrame(), b"\n"),
+        (pd.DataFrame({"a": [1]}), b"a\n1\n"),
+        (pd.DataFrame({"=a": pd.Series([], dtype="str")}), b"'=a\n"),
+    ],
 )
 def test_a_table_without_text_or_rows_is_written(frame, written):
     assert to_csv(frame) == written

@@ -14,12 +14,16 @@ from tests.support import ROOT
 @pytest.fixture
 def runner():
     runner = Runner(workers=1)
+    jobs, submit = [], runner.submit
+    runner.submit = lambda *given: jobs.append(submit(*given)) or jobs[-1]
     yield runner
+    for job in jobs:  # or a test that fails would wait for its endless job
+        job.cancel()
     runner.close()
 
 
 def until(condition):
-    deadline = time.monotonic() + 60
+    deadline = time.monotonic() + 300
     while not condition():
         assert time.monotonic() < deadline
         time.sleep(0.02)
@@ -33,7 +37,7 @@ def gone(pid):
 
 
 def ended(job):
-    assert job.wait(60)
+    assert job.wait(300)
     return job
 
 

@@ -63,7 +63,7 @@ def test_a_recipe_gives_the_predictions_and_scores_that_it_did(case):
     saved = Recipe.from_json((folder / "bundle" / "recipe.json").read_bytes())
     bundle, found = refitted(Workspace(Source.from_path(folder / "data.csv"), saved))
     assert_scored_as_then(found, case, 1e-3)
-    then, now = json.loads((folder / "bundle" / "metrics.json").read_text()), json.loads(bundle.files["metrics.json"])
+    then, now = json.loads((folder / "bundle" / "metrics.json").read_bytes()), json.loads(bundle.files["metrics.json"])
     assert {name: now["test"][name] for name in then["test"]} == pytest.approx(then["test"], abs=1e-3)
 
 
@@ -161,4 +161,4 @@ def test_stored_work_keeps_its_features_and_new_work_gets_the_typed_ones(data, t
     (file := tmp_path / "t").write_bytes(data)
     (path := tmp_path / "saved.json").write_text(json.dumps(written | {"seen": then}))
     assert main(["fit", str(file), "--recipe", str(path), "--out", str(tmp_path), "--no-verify"]) == 0
-    assert json.loads((tmp_path / "recipe.json").read_text())["seen"] == then
+    assert json.loads((tmp_path / "recipe.json").read_bytes())["seen"] == then
