@@ -41,19 +41,21 @@ def test_evaluating_needs_a_target():
 
 
 @pytest.mark.parametrize(
-    ("name", "sections"),
+    "name",
     [
-        ("tomatoes_twelve_rows.csv", ("", "Explore", "Prepare", "Model", "Deliver")),
-        ("fish_single_member_class.csv", ("Explore", "Model", "Deliver")),
-        ("pumps_dates_with_gaps.parquet", ("", "Explore", "Prepare")),
-        ("orders_gbk.csv", ("", "Explore", "Prepare", "Deliver")),
+        "tomatoes_twelve_rows.csv",
+        "fish_single_member_class.csv",
+        "kiln_empty_and_constant.csv",
+        "pumps_dates_with_gaps.parquet",
+        "loans_infinite_ratio.csv",
+        "orders_gbk.csv",
     ],
 )
-def test_every_section_of_every_page_opens_on_an_awkward_table(name, sections):
+def test_every_section_of_every_page_opens_on_an_awkward_table(name):
     app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name].get("target"), cv={"folds": 2}))
     app.session.choices["compare:models"] = ["tree", "knn"]
     charts = 0
-    for page in (key for key, page in PAGES.items() if page.section in sections):
+    for page in PAGES:
         app.open(page)
         key = next((key for key in SECTIONS.get(page, []) if key in app.session.choices), None)
         for label in [tab.label for tab in app.test.tabs] if key else []:

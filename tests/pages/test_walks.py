@@ -16,7 +16,7 @@ from tests.pages.driver import App
 from tests.support import EXPECTED, INPUTS, real, recipe, step
 from ui.navigation import PAGES
 
-SEEDS = range(int(os.environ.get("FOLDWISE_TEST_WALKS", "2")))
+SEEDS = range(int(os.environ.get("FOLDWISE_TEST_WALKS", "3")))
 TARGET = "Target: the column to predict"
 
 
@@ -176,7 +176,7 @@ def present_score(app):
 
 @pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::UserWarning")  # of steps that are added where they do not suit
-@pytest.mark.parametrize("seed", range(max(len(SEEDS), len(TABLES))))
+@pytest.mark.parametrize("seed", SEEDS)
 def test_after_any_edits_each_page_shows_what_its_recipe_gives_afresh(seed, offered):
     walk, compared = Walk(seed, offered), 0
     app, chance = walk.app, walk.chance

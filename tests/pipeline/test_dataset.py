@@ -4,13 +4,13 @@ import pytest
 from sklearn.model_selection import TimeSeriesSplit, train_test_split
 
 from core.errors import FoldwiseError
-from core.evaluation.evaluate import evaluate, fit_and_predict
+from core.evaluation.evaluate import evaluate
 from core.models.catalog import models_for
 from core.pipeline.check import try_recipe
 from core.pipeline.dataset import dataset_of
 from core.pipeline.suggest import suggested, with_step
 from core.recipe.recipe import Step
-from tests.support import bundle_of, exported, pipeline_of, read, recipe, step, transformed
+from tests.support import bundle_of, pipeline_of, read, recipe, step, transformed
 
 
 def test_the_split_is_scikit_learns(penguins):
@@ -108,10 +108,7 @@ def test_awkward_tables_fit_with_every_model(name, frame):
                 {"n_estimators": 5} if entry.kind == "forest" else {"max_iter": 5} if entry.kind == "boosting" else {}
             )
             made = first.but(model={"kind": entry.kind, "params": fewer}, steps=() if entry.takes_gaps else first.steps)
-            train, check = dataset.folds(made.cv, [])[0]
-            assert len(fit_and_predict(dataset, made, train, [check], [])[0].predicted) == len(check)
-            assert pd.notna(exported(dataset.table, made).predict(frame)).sum() == len(frame)
-    assert evaluate(dataset, first).folds
+            assert pd.notna(pipeline_of(bundle_of(dataset.table, made)).predict(frame)).sum() == len(frame)
 
 
 def test_adapting_is_noted():

@@ -12,18 +12,19 @@ from core.evaluation.evaluate import fit_and_predict
 from core.figures import before_after
 from core.models.catalog import MODELS
 from core.pipeline.dataset import dataset_of
-from core.pipeline.fit import fit_recipe
 from core.pipeline.preview import preview_step
 from core.recipe.params import Choice, Flag
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS, phase_of, summary
 from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import (
-    PlainUnpickler,
     assert_same_predictions,
+    bundle_of,
     exported,
+    pipeline_of,
     read,
     recipe,
+    run_without_foldwise,
     step,
 )
 
@@ -78,45 +79,36 @@ def cases():
 
 
 def lightened(name, made):
-    """Finishing dates and text takes most of a fit's time, so they stay only where an entry has to do with them."""
+    """Finishing dates and text takes most of a fit's time, so only defaults have them, and settings that use them."""
     kind = name.split("-")[0]
     takes = STEPS[kind].sorts(STEPS[kind].resolve({})) if kind in STEPS else ()
-    if made.table or kind in ("interpolate", "linear") or {"text", "datetime"} & set(takes):
+    if name.endswith("default") or made.table or kind == "interpolate" or {"text", "datetime"} & set(takes):
         return made
     return made.but(roles=made.roles | dict.fromkeys(["day", "paid", "remark"], "ignore"))
 
 
 EVERY_SETTING = {name: lightened(name, made) for name, made in cases()}
-# A model that does both tasks is wrapped alike for each, so the slow checks take the one with labels.
-CASES = {
-    name: made
-    for name, made in EVERY_SETTING.items()
-    if name.endswith("default")
-    and not (name.split("-")[0] in MODELS and "regre" in name and name.replace("regre", "class") in EVERY_SETTING)
-}
-every_case = pytest.mark.parametrize("made", CASES.values(), ids=CASES)
-every_setting = pytest.mark.parametrize("made", EVERY_SETTING.values(), ids=EVERY_SETTING)
+DEFAULTS = {name: made for name, made in EVERY_SETTING.items() if name.endswith("default")}
+every_setting = pytest.mark.parametrize(
+    "made",
+    [
+        pytest.param(made, id=name, marks=() if name in DEFAULTS else pytest.mark.slow)
+        for name, made in EVERY_SETTING.items()
+    ],
+)
 
 
 def needs_history(made):
     return any(STEPS[place.step.kind].in_order for place in made.places())
 
 
-@every_setting
-def test_every_choice_of_setting_fits_pickles_plainly_and_takes_gaps_and_unseen_values(made):
-    dataset = dataset_of(TABLE, made)
-    pipeline = PlainUnpickler(io.BytesIO(pickle.dumps(fit_recipe(dataset, made, dataset.train).pipeline))).load()
-    rows = dataset.X(dataset.test).assign(colour="mauve", age=np.nan)
-    assert pd.notna(pipeline.predict(rows)).sum() == len(rows)
-
-
-@every_setting
+@pytest.mark.parametrize("made", EVERY_SETTING.values(), ids=EVERY_SETTING)
 def test_json_round_trip(made):
     assert Recipe.from_json(made.to_json()) == made
     assert all(isinstance(summary(place.step), str) for place in made.places())
 
 
-@every_case
+@every_setting
 def test_learns_from_training_rows_only(made):
     """Whatever the test rows hold, the model says the same of the training rows."""
     dataset = dataset_of(TABLE, made)
@@ -133,7 +125,7 @@ def test_learns_from_training_rows_only(made):
     np.testing.assert_array_equal(clean.scores, other.scores)
 
 
-@every_case
+@every_setting
 def test_the_pickle_is_plain_agrees_with_the_app_and_takes_gaps_and_unseen_values(made):
     pipeline = exported(TABLE, made)
     dataset = dataset_of(TABLE, made)
@@ -146,22 +138,21 @@ def test_the_pickle_is_plain_agrees_with_the_app_and_takes_gaps_and_unseen_value
         assert_same_predictions(predicted[kept], dataset.target.labels(in_app.predicted))
 
     strange = raw.head(3).assign(colour="mauve", age=[1e4, np.inf, 0.5], remark="never heard before", day="1999-12-31")
-    answers = pipeline.predict(pd.concat([strange, pd.DataFrame(np.nan, [0], raw.columns)]))
+    answers = pipeline.predict(pd.concat([strange, strange.assign(age=np.nan), pd.DataFrame(np.nan, [0], raw.columns)]))
     assert pd.notna(answers).all()
     if needs_history(made):
         with pytest.raises(ValueError, match="neighbouring rows"):
             pipeline.predict(raw.head(1))
         return
     odd = [(raw["colour"] == "3").idxmax(), (raw["colour"] == "0.9").idxmax(), raw.isna().sum(axis=1).idxmax()]
-    # Alone, these rows get other dtypes. That matters to formulas; fitted steps all sit behind the same front.
-    for row in odd if made.table else [odd[int(made.digest(), 16) % 3]]:
+    for row in odd:  # alone, these rows get other dtypes
         alone = pd.read_csv(io.StringIO(raw.loc[[row]].to_csv(index=False)))
         assert_same_predictions(pipeline.predict(alone), predicted[[row]])
 
 
 @pytest.mark.parametrize(
     "made",
-    [made for name, made in CASES.items() if name.split("-")[0] in STEPS and made.steps],
+    [made for name, made in DEFAULTS.items() if name.split("-")[0] in STEPS and made.steps],
     ids=lambda made: made.steps[0].kind,
 )
 def test_says_what_it_learned_and_has_a_before_and_after(made):
@@ -170,6 +161,27 @@ def test_says_what_it_learned_and_has_a_before_and_after(made):
     assert preview.changes
     for name in preview.changes:
         assert before_after.one_column(preview, name).figure.data
+
+
+@pytest.mark.slow
+def test_every_entry_predicts_in_a_process_without_foldwise(tmp_path):
+    expected = {}
+    for name, made in DEFAULTS.items():
+        bundle = bundle_of(TABLE, made.but(split={"test_size": 0}))
+        (tmp_path / f"{name}.pkl").write_bytes(bundle.files["pipeline.pkl"])
+        expected[name] = pipeline_of(bundle).predict(ROWS)
+    ROWS.to_csv(tmp_path / "rows.csv", index=False)
+    script = """
+import pathlib, pickle, pandas as pd
+rows = pd.read_csv("rows.csv")
+found = {path.stem: pickle.loads(path.read_bytes()).predict(rows) for path in pathlib.Path().glob("*.pkl")}
+pathlib.Path("found").write_bytes(pickle.dumps(found))
+"""
+    run_without_foldwise(script, tmp_path)
+    found = pickle.loads((tmp_path / "found").read_bytes())
+    assert found.keys() == expected.keys()
+    for name in expected:
+        assert_same_predictions(found[name], expected[name])
 
 
 @pytest.mark.parametrize("entry", [*STEPS, *MODELS], ids=lambda entry: entry.kind)

@@ -76,7 +76,7 @@ def test_chi2_names_a_negative_column():
 
 def test_choosing_twenty_of_two_thousand_noise_columns_cross_validates_at_chance():
     honest, leaky = [], []
-    for seed in range(3):
+    for seed in range(5):
         X = pd.DataFrame(np.random.default_rng(seed).normal(size=(100, 2000)).round(3)).add_prefix("c")
         y = np.arange(100) % 2
         made = recipe(target="y", split={"test_size": 0}, steps=[step("select_univariate", k=20)])

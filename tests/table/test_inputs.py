@@ -5,11 +5,8 @@ import json
 import pandas as pd
 import pytest
 
-from core.pipeline.suggest import suggested
-from core.table.read import read_table
-from core.table.source import Source
 from foldwise.cli import main
-from tests.support import EXPECTED, INPUTS, assert_same_predictions, prepared
+from tests.support import EXPECTED, INPUTS, assert_same_predictions
 
 READABLE = [name for name, case in EXPECTED.items() if "refuse" not in case]
 
@@ -51,9 +48,7 @@ def test_fit_then_the_bundles_own_reading_call_agrees_with_predict(name, tmp_pat
     target = EXPECTED[name].get("target") or [c["name"] for c in found["columns"] if c["kind"] == "numeric"][-1]
     (tmp_path / name).write_bytes((INPUTS / name).read_bytes())
     monkeypatch.chdir(tmp_path)
-    made = suggested(*prepared(read_table(Source.from_path(name)), target=target, cv={"folds": 2}))
-    (tmp_path / "made.json").write_text(made.to_json(), encoding="utf-8")
-    assert main(["fit", name, "--recipe", "made.json", "--out", "."]) == 0
+    assert main(["fit", name, "--target", target, "--out", "."]) == 0
     assert main(["predict", ".", name, "--out", "scored.csv"]) == 0
 
     readme = (tmp_path / "README.md").read_text(encoding="utf-8").splitlines()
