@@ -75,6 +75,7 @@ def test_breast_cancer_pipeline(cancer):
     assert summary == pytest.approx([0.950, 0.014, 0.956], abs=5e-4)
 
 
+@pytest.mark.slow
 def test_breast_cancer_learning_curve(cancer):
     found = sweeps.learning_curve(cancer, CANCER)
     means = dict(zip(found.values, (spread.mean for spread in found.validation("accuracy")), strict=True))
@@ -96,6 +97,7 @@ def test_breast_cancer_test_metrics(cancer):
     assert scores == pytest.approx([0.976, 0.952, 0.964], abs=5e-4)
 
 
+@pytest.mark.slow
 def test_digits_tsne():
     made = recipe(target="digit", split={"test_size": 0})
     digits = dataset_of(example("digits"), made)
@@ -204,6 +206,7 @@ def test_sonar_elastic_net(sonar):
     assert np.sum(as_model.actual != as_model.predicted) == 42
 
 
+@pytest.mark.slow
 def test_sonar_logistic(sonar):
     path = penalty_path(sonar, SONAR, "logistic", 0.8)
     error, auc = path.curves["error"], path.curves["auc"]

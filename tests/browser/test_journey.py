@@ -71,6 +71,7 @@ def test_the_sidebar_edits_the_recipe(server, visit):
     expect(user.sidebar).to_contain_text("robust")
 
 
+@pytest.mark.slow
 def test_a_search_outlasts_a_page_switch_is_cancelled_and_adopted_and_a_refresh_loses_nothing(server, visit):
     user = visit(server)
     user.click("Breast cancer")
@@ -94,6 +95,7 @@ def test_a_search_outlasts_a_page_switch_is_cancelled_and_adopted_and_a_refresh_
     user.sees("Adopt the winner")
 
 
+@pytest.mark.slow
 def test_five_sessions_at_once_get_their_own_answers_and_a_deep_link_says_what_it_needs(server, visit):
     users = [visit(f"{server}/evaluate"), *(visit(server) for _ in range(4))]
     users[0].sees("This page needs a table")
@@ -125,6 +127,7 @@ def test_a_bad_file_is_refused_and_the_work_stays(server, visit):
     expect(user.sidebar).to_contain_text(re.compile("wine.csv.*1. Scale", re.DOTALL))
 
 
+@pytest.mark.slow
 def test_markup_in_a_file_stays_text(server, visit):
     name = "![x](stray.png) <b>北京</b> $a$"
     levels = ["<img src=stray.png>", "**bold** [a](stray.png)", "$x$ %{y} :red[r]"]
@@ -140,6 +143,7 @@ def test_markup_in_a_file_stays_text(server, visit):
     assert not user.page.locator("img[src*=stray], a[href*=stray]").count()
 
 
+@pytest.mark.slow
 def test_sonar_from_upload_to_a_penalty_path_and_a_threshold_by_cost(server, visit, sonar_path):
     user = visit(server)
     user.upload("sonar.csv", sonar_path.read_bytes())
@@ -159,6 +163,7 @@ def test_sonar_from_upload_to_a_penalty_path_and_a_threshold_by_cost(server, vis
     expect(user.sidebar).to_contain_text("Threshold = 0.")
 
 
+@pytest.mark.slow
 def test_drawing_around_points_lists_their_rows(server, visit):
     user = visit(server)
     user.click("Penguins")

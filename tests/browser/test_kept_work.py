@@ -22,6 +22,7 @@ def profile(browser):
         context.close()
 
 
+@pytest.mark.slow
 def test_each_browser_lists_its_own_work_and_two_tabs_lose_none(server, profile):
     first = Visitor(mine := profile(), server)
     first.click("Penguins")

@@ -105,6 +105,7 @@ def random_recipes():
     return recipes
 
 
+@pytest.mark.slow
 def test_the_random_recipes_hold_the_whole_catalog():
     assert {place.step.kind for made in random_recipes() for place in made.places()} == {e.kind for e in STEPS} - set(
         ELSEWHERE
@@ -141,6 +142,7 @@ def assert_all_agree(table, rows, made, folder, monkeypatch):
     return bundle
 
 
+@pytest.mark.slow
 def test_the_app_the_pickle_and_the_script_agree_and_another_python_does_too(tmp_path, monkeypatch, subtests):
     expected = {}
     for made in random_recipes():

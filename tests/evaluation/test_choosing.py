@@ -69,6 +69,7 @@ def test_each_fold_is_cut_where_the_others_would_cut():
     assert f"Accuracy is {np.mean(expected):.3f} allowing" in threshold_sentence(found, ACCURACY)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cv", [{}, {"scheme": "holdout"}, {"scheme": "bootstrap", "rounds": 5}], ids=str)
 def test_a_threshold_finds_nothing_in_noise(cv):
     found = [decided(noise(seed), cv=cv)[2] for seed in range(12)]
@@ -111,6 +112,7 @@ def test_each_fold_judges_the_candidate_that_the_others_would_pick(tmp_path, cap
         assert f"Accuracy is {expected:.3f} ±" in text and f"best Accuracy is {expected:.3f}," in text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("cv", [{}, {"scheme": "holdout"}], ids=str)
 def test_a_search_finds_nothing_in_noise(cv):
     found = [search(*set_up(noise(seed), cv=cv, **KNN)) for seed in range(8)]

@@ -116,6 +116,7 @@ def test_a_streamed_file_scores_as_a_whole_one(bundle, name, tmp_path):
     assert f"700 rows with a known target: accuracy {whole.scores['On this file'][0]:.3f}" in written.verdict
 
 
+@pytest.mark.slow
 def test_memory_does_not_grow_with_the_file(bundle, tmp_path, monkeypatch):
     """What is alive as each piece comes up. The median passes over whatever the libraries set up once."""
     monkeypatch.setattr(pieces, "PIECE_BYTES", size := 400_000)

@@ -59,6 +59,7 @@ def by_train(tmp_path, monkeypatch):
     return run
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("data", "options"),
     [
@@ -170,6 +171,7 @@ def test_a_scored_parquet_file_keeps_its_columns_beside_their_answers():
     assert len(pd.read_parquet(io.BytesIO(data))) > len(found)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [2023, 0.5, datetime(2024, 1, 1), datetime(2024, 1, 1, 9, 30)], ids=str)
 def test_a_workbooks_column_may_be_named_by_a_number_or_a_date(name, by_readme, by_train, tmp_path):
     header = ["shop", "w", name, "y"]

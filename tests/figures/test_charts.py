@@ -65,6 +65,7 @@ def test_charts_of_many_awkward_columns(awkward):
         assert relations.thumbnail(awkward, column, target, ()).figure.layout.height == 250
 
 
+@pytest.mark.slow
 def test_no_chart_of_the_coupon_table_sends_over_150_kb():
     sizes = {
         name: len(chart.figure.to_json())

@@ -212,6 +212,7 @@ def test_what_is_computed_from_the_target_is_no_feature(derive):
     assert "computed from the target: “new” and “more”" in dataset.notes[0]
 
 
+@pytest.mark.slow
 def test_the_coupon_job(tmp_path):
     made, raw = EXAMPLES["coupons"].recipe().but(cv={"folds": 2}), raw_example("coupons").dropna(subset="Coupon_id")
     frame = run_table_phase(example("coupons"), made).frame

@@ -45,6 +45,7 @@ def held_out_score(a, b, y, kind, params, sparse=False):
     return found.cv("roc_auc" if found.target.classes else "r2").mean
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "kind", "params"),
     [(task, entry.kind, {}) for task in TARGETS for entry in models_for(task) if not entry.needs_scaling]
@@ -115,6 +116,7 @@ def test_a_projections_empty_axis_is_not_magnified():
     assert pipeline.predict(frame.assign(c=frame["c"] + 1)) == pytest.approx(pipeline.predict(frame), abs=1e-3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("task", "model", "sparse"),
     [

@@ -40,6 +40,7 @@ def test_evaluating_needs_a_target():
     assert "needs a target" in App(EXAMPLES["wine"].source()).open("evaluate").text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "name",
     [
@@ -93,6 +94,7 @@ def test_a_step_that_cannot_apply_is_not_added():
     assert app.recipe.steps == ()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("topic", "page", "section"),
     [
@@ -178,6 +180,7 @@ def test_opening_another_table_can_be_taken_back():
     assert len(app.click("Back to `penguins.csv`").recipe.steps) == 3
 
 
+@pytest.mark.slow
 def test_the_coupon_job_by_pointing_and_clicking():
     app = App(Source("offers.csv", coupons_csv(3000))).open("derive")
 

@@ -72,6 +72,7 @@ def changed_at_random(app, chance, offered):
     app.settle()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_a_random_walk_over_pages_and_widgets_raises_nothing(seed, offered):
     chance = random.Random(seed)

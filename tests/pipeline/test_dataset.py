@@ -96,6 +96,7 @@ def awkward_tables():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "frame"), list(awkward_tables()), ids=lambda value: value if isinstance(value, str) else ""
 )

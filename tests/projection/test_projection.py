@@ -92,6 +92,7 @@ def test_perplexity_adapts_to_twelve_rows_and_progress_is_reported():
     assert (shares, shares[-1]) == (sorted(shares), 1)
 
 
+@pytest.mark.slow
 def test_tsne_does_not_load_umaps_libraries():
     script = """
 import sys, numpy as np

@@ -105,6 +105,7 @@ def test_every_method_scores_each_of_the_users_columns_once(entry):
         assert sources(fitted.columns) == set(learned["column"][learned["kept"]])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("steps", "model"),
     [

@@ -74,6 +74,7 @@ def test_chi2_names_a_negative_column():
         transformed(example("wine"), step("scale"), step("select_univariate", score_func="chi2"), target="cultivar")
 
 
+@pytest.mark.slow
 def test_choosing_twenty_of_two_thousand_noise_columns_cross_validates_at_chance():
     honest, leaky = [], []
     for seed in range(5):

@@ -23,6 +23,7 @@ MADE = recipe(
 )
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(not (find_spec("umap") or os.environ.get("CI")), reason="needs the umap extra")
 @pytest.mark.filterwarnings("ignore::ImportWarning")
 def test_umap_as_a_view_and_as_a_step(monkeypatch):

@@ -42,6 +42,7 @@ def test_refusal(name, capsys):
     assert EXPECTED[name]["refuse"] in capsys.readouterr().err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", READABLE)
 def test_fit_then_the_bundles_own_reading_call_agrees_with_predict(name, tmp_path, capsys, monkeypatch):
     found = inspected(name, capsys)

@@ -51,18 +51,21 @@ def outcome(dataset, made):
     return found.best.params, found.best.scores[found.metric].mean, np.mean(test.actual == test.predicted)
 
 
+@pytest.mark.slow
 def test_breast_cancer_grid():
     params, score, test = outcome(*cancer(DECADES))
     assert params == {"model.C": 100, "model.gamma": 0.001, "model.kernel": "rbf"}
     assert (score, test) == (pytest.approx(0.98469, abs=1e-5), pytest.approx(0.974, abs=5e-4))
 
 
+@pytest.mark.slow
 def test_breast_cancer_random():
     params, score, _ = outcome(*cancer(LOG_RANGE, kind="random", candidates=20))
     assert params == {"model.C": pytest.approx(0.05971, abs=1e-5), "model.kernel": "linear"}
     assert score == pytest.approx(0.9781, abs=5e-5)
 
 
+@pytest.mark.slow
 def test_breast_cancer_halving():
     params, score, test = outcome(*cancer(LOG_RANGE, folds=5, kind="halving_random", factor=1.5))
     assert params == {"model.C": pytest.approx(4.9348, abs=1e-4), "model.kernel": "linear"}
@@ -77,6 +80,7 @@ def test_breast_cancer_f1_grid():
     )
 
 
+@pytest.mark.slow
 def test_breast_cancer_nested():
     dataset, svm = cancer(DECADES)
     depths = {"space": {"model.max_depth": [1, 2, 3, 4, 5, 6, 7, None]}}
