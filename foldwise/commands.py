@@ -158,8 +158,11 @@ def scheduler(host: str, port: int) -> None:
     from core.jobs.cluster import need_dask
 
     need_dask()
+    from dask import config
     from distributed.cli.dask_scheduler import main
 
+    # It would drop an idle worker's copy of the table, and losing the other worker would then lose the job.
+    config.set({"distributed.scheduler.active-memory-manager.start": False})
     main(["--host", host, "--port", str(port), "--no-dashboard", "--dashboard-address", f"{host}:0"])
 
 

@@ -73,12 +73,14 @@ def documented_cluster(folder):
             process.wait()
 
 
+@pytest.mark.slow
 def test_a_cluster_does_the_work_survives_losing_a_worker_and_stops_on_cancel(monkeypatch, tmp_path):
     distributed = pytest.importorskip("distributed", reason="needs the dask extra")
     dataset, made = wine(search={"space": SPACE})
     local, bundle = search(dataset, made), build_bundle(dataset, made)
     with documented_cluster(tmp_path) as address, distributed.Client(address, timeout=60) as client:
         client.wait_for_workers(2, timeout=60)
+        assert not client.amm.running()
         monkeypatch.setenv("FOLDWISE_SCHEDULER", address)
         with monkeypatch.context() as patched:
             patched.setattr("core.evaluation.engine.Fitter", None)  # so no fold can be fitted in this process
