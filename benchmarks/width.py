@@ -16,7 +16,7 @@ from benchmarks.timing import at_most
 from foldwise.cli import main as foldwise
 
 ONE_CORE = dict.fromkeys(["OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "LOKY_MAX_CPU_COUNT"], "1")
-SHAPES = {"least": (60, 20), "narrow": (2000, 100), "wide": (2000, 1000), "tall": (20_000, 100)}
+SHAPES = {"least": (60, 2), "narrow": (2000, 100), "wide": (2000, 1000), "tall": (20_000, 100)}
 TABLES = {
     "numbers, CSV, classes": (False, "csv", True),
     "mixed, CSV, classes": (True, "csv", True),
@@ -50,13 +50,14 @@ def main() -> None:
     subprocess.run([sys.executable, "-m", "benchmarks.width"], env=os.environ | ONE_CORE, check=True)
 
 
-def measure(title: str, rounds: int) -> None:
+def measure(title: str) -> None:
+    """Start-up is what the least table takes: the pickle's check imports its libraries, and the report is drawn."""
     mixed, suffix, classes = TABLES[title]
     times: dict[tuple[str, str], list[float]] = {}
     with tempfile.TemporaryDirectory() as folder:
         for name, shape in SHAPES.items():
             getattr(table(*shape, mixed, classes), f"to_{suffix}")(Path(folder, f"{name}.{suffix}"), index=False)
-        for name in ["least", *list(SHAPES) * rounds]:
+        for name in ("least", "least", "narrow", "wide", "least", "narrow", "tall"):
             file, bundle = f"{folder}/{name}.{suffix}", f"{folder}/{name}"
             times.setdefault(("fit", name), []).append(_seconds("fit", file, "--target", "y", "--out", bundle))
             scoring = "predict", bundle, file, "--out", f"{bundle}-scored.{suffix}"
@@ -83,4 +84,4 @@ def _used() -> float:
 
 if __name__ == "__main__":
     for each in TABLES:
-        measure(each, rounds=2)
+        measure(each)

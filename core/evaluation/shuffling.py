@@ -17,7 +17,7 @@ class Prepared:
 
     intact: Any
     shuffled: list[Any]
-    """For each repeat, the rows with all the chosen columns shuffled, each in its own order."""
+    """For each repeat, rows that hold all the chosen columns shuffled, each in its own order."""
     made_of: list[np.ndarray]
     """For each chosen column, which of the model's columns were made of it."""
 
@@ -35,11 +35,15 @@ class Prepared:
         found = flow.applied_to(pd.concat([others, pd.DataFrame(cells)], axis=1)[X.columns])
         values = found.tocsr() if sparse.issparse(found) else np.ascontiguousarray(found, dtype=float)
         intact, *shuffled = (values[start : start + len(X)] for start in range(0, values.shape[0], len(X)))
-        untouched = ~np.any(made_of, axis=0), [rows] * repeats
-        for own, its_orders in [*zip(made_of, orders.values(), strict=True), untouched]:
+        chosen = np.any(made_of, axis=0)
+        for own, its_orders in [*zip(made_of, orders.values(), strict=True), (~chosen, [rows] * repeats)]:
             before = intact[:, own]
             if not all(_same(each[:, own], before[order]) for each, order in zip(shuffled, its_orders, strict=True)):
                 return None
+        if sparse.issparse(intact):  # so that no copy has to pass over the other columns twice
+            shuffled = [_only(each, chosen).copy() for each in shuffled]
+            for each in shuffled:
+                each.eliminate_zeros()
         return cls(intact, shuffled, made_of)
 
     def copies(self, at_once: int) -> Iterator[Any]:
