@@ -94,11 +94,14 @@ def pipeline_of(bundle):
     return PlainUnpickler(io.BytesIO(bundle.files["pipeline.pkl"])).load()
 
 
-def exported(table, made):
-    """The pickle's pipeline, without the cross-validation that a bundle takes."""
+def pickle_of(table, made):
+    """Without the cross-validation that a bundle takes."""
     dataset = dataset_of(table, made)
-    fitted = fit_recipe(dataset, made, np.arange(dataset.table.rows))
-    return PlainUnpickler(io.BytesIO(pickled(dataset, made, fitted))).load()
+    return pickled(dataset, made, fit_recipe(dataset, made, np.arange(dataset.table.rows)))
+
+
+def exported(table, made):
+    return PlainUnpickler(io.BytesIO(pickle_of(table, made))).load()
 
 
 def run_without_foldwise(script, folder):

@@ -19,9 +19,8 @@ from core.steps.catalog import STEPS, phase_of, summary
 from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import (
     assert_same_predictions,
-    bundle_of,
     exported,
-    pipeline_of,
+    pickle_of,
     read,
     recipe,
     run_without_foldwise,
@@ -167,9 +166,8 @@ def test_says_what_it_learned_and_has_a_before_and_after(made):
 def test_every_entry_predicts_in_a_process_without_foldwise(tmp_path):
     expected = {}
     for name, made in DEFAULTS.items():
-        bundle = bundle_of(TABLE, made.but(split={"test_size": 0}))
-        (tmp_path / f"{name}.pkl").write_bytes(bundle.files["pipeline.pkl"])
-        expected[name] = pipeline_of(bundle).predict(ROWS)
+        (tmp_path / f"{name}.pkl").write_bytes(content := pickle_of(TABLE, made))
+        expected[name] = pickle.loads(content).predict(ROWS)
     ROWS.to_csv(tmp_path / "rows.csv", index=False)
     script = """
 import pathlib, pickle, pandas as pd
