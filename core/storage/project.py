@@ -61,6 +61,7 @@ def _from_version_1(history: History, source: Source) -> History:
     opened = Workspace(source, Recipe(read=history.present.read))
 
     def migrated(recipe: Recipe) -> Recipe:
+        recipe = recipe.with_first_limits()
         with suppress(FoldwiseError):  # a recipe far back in the history must not keep the project from opening
             if opened.prepared_by(Recipe(read=recipe.read)).origin.stray_texts:
                 recipe = recipe.but(read=recipe.read.keeping_strays())

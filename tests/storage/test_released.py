@@ -24,7 +24,7 @@ from core.table.read import read_table
 from core.table.source import Source
 from core.workspace import Workspace
 from foldwise.cli import main
-from tests.support import bundle_of, read, recipe, step
+from tests.support import FAULTS, bundle_of, read, recipe, step
 
 RELEASED = Path(__file__).with_name("released-5564a0a")
 CASES = ["penguins", "diabetes", "coupons"]
@@ -162,3 +162,11 @@ def test_stored_work_keeps_its_features_and_new_work_gets_the_typed_ones(data, t
     (path := tmp_path / "saved.json").write_text(json.dumps(written | {"seen": then}))
     assert main(["fit", str(file), "--recipe", str(path), "--out", str(tmp_path), "--no-verify"]) == 0
     assert json.loads((tmp_path / "recipe.json").read_bytes())["seen"] == then
+
+
+def test_stored_work_keeps_polynomial_terms_that_new_work_must_ask_for():
+    written = {"version": 1, "target": "y", "steps": [step("polynomial", degree=3)]}
+    genes = Source.from_path(FAULTS / "genes.csv")
+    old, new = (reopened({"version": n, "name": "t", "at": 0, "recipes": [written]}, genes) for n in (1, 2))
+    assert (old.recipe.steps[0].enabled, new.recipe.steps[0].enabled) == (True, False)
+    assert Recipe.from_data(written | {"seen": {"y": "numeric"}}).steps == old.recipe.steps
