@@ -34,7 +34,8 @@ class Prepared:
         others = X.drop(columns=list(orders)).iloc[np.tile(rows, 1 + repeats)].reset_index(drop=True)
         found = flow.applied_to(pd.concat([others, pd.DataFrame(cells)], axis=1)[X.columns])
         values = found.tocsr() if sparse.issparse(found) else np.ascontiguousarray(found, dtype=float)
-        intact, *shuffled = (values[start : start + len(X)] for start in range(0, values.shape[0], len(X)))
+        parts: list[Any] = [values[start : start + len(X)] for start in range(0, values.shape[0], len(X))]
+        intact, *shuffled = parts
         chosen = np.any(made_of, axis=0)
         for own, its_orders in [*zip(made_of, orders.values(), strict=True), (~chosen, [rows] * repeats)]:
             before = intact[:, own]
