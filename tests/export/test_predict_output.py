@@ -37,6 +37,8 @@ def link(make, target, name):
         make(Path(target).absolute(), name)
     except OSError:
         pytest.skip("needs the right to make links")
+    if not os.path.lexists(name):
+        pytest.skip("Wine only pretends to make symbolic links")
 
 
 @pytest.mark.parametrize("name", [*FILES, MANIFEST, "out-of-fold.csv"])

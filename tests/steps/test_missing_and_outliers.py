@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.interpolate import lagrange
+from scipy.interpolate import barycentric_interpolate
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
 from sklearn.impute import IterativeImputer, KNNImputer
 
@@ -89,7 +89,8 @@ def test_polynomial_interpolation_equals_scipys_lagrange(points):
     known = pd.Series(y[~gaps], x[~gaps]).sort_index()
     for row in np.flatnonzero(gaps & (x > x.min()) & (x < x.max())):
         near = pd.concat([known[known.index < x[row]].tail(points), known[known.index > x[row]].head(points)])
-        assert filled.iloc[row] == pytest.approx(lagrange(near.index.to_numpy() - x[row], near.to_numpy())(0))
+        polynomial = barycentric_interpolate(near.index.to_numpy(), near.to_numpy(), x[row])
+        assert filled.iloc[row] == pytest.approx(float(polynomial))
 
 
 def test_interpolation_stays_within_its_side_of_a_split():
