@@ -45,7 +45,7 @@ def _save(entry: Entry, out: Path) -> None:
     from core.export.files import write_atomically
     from core.storage.project import project_bytes, reopened
 
-    if out.exists():
+    if out.exists() or out.is_symlink():
         raise FoldwiseError(f"{quoted(out, 200)} exists already. Choose another name.")
     if (state := entry.slot.state()) is None:
         raise FoldwiseError(f"The workspace {entry.slot.id} has no recipe, as its first saving was cut short.")

@@ -85,8 +85,9 @@ def check_replaceable(outputs: Sequence[Path], bundle: Path, schema: Schema) -> 
             raise FoldwiseError(f"{name} is part of a bundle. Choose another --out.")
         if not os.path.lexists(out):
             continue
-        if not out.is_file():
-            raise FoldwiseError(f"{name} is a folder, a device or a broken link. Give --out the name of a file.")
+        # The new file is renamed into place, which would replace a link itself and leave its target as it was.
+        if out.is_symlink() or not out.is_file():
+            raise FoldwiseError(f"{name} is a folder, a device or a link. Give --out the name of a file.")
         if out.stat().st_size and not _was_scored(_header(out), schema):
             raise FoldwiseError(
                 f"{name} exists, and predict did not write it. Move or delete it, or choose another --out."

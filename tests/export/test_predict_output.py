@@ -67,6 +67,15 @@ def test_a_users_file_is_not_overwritten(data, name, capsys):
     assert f"“{name}” exists, and predict did not write it" in refusal(f"predict b new.csv --out {name}", capsys)
 
 
+@pytest.mark.parametrize("target", ["empty.csv", "scored.csv", "absent.csv"])
+def test_a_symbolic_link_is_not_replaced_by_a_file(target, capsys):
+    Path("empty.csv").touch()
+    assert run("predict b new.csv --out scored.csv") == 0
+    link(os.symlink, target, "latest.csv")
+    assert "or a link" in refusal("predict b new.csv --out latest.csv", capsys)
+    assert Path("latest.csv").is_symlink()
+
+
 def test_a_folder_is_not_replaced_by_a_file(capsys):
     assert "is a folder" in refusal("predict b new.csv --out in", capsys)
 
