@@ -14,7 +14,8 @@ from core.script import kit
 _TAKEN = ("Path", "Pipeline", "answers", "cv", "fit", "folds", "groups", "levels", "path", "raw", "rows", "scores")
 """Names that the script itself uses."""
 _PHRASES = {"quoted", "listed", "counted", "figure", "joined"}
-_FOR_THE_APP = ("fitting.records.append", "fitting.notes.append", "notes.append", "check_fits", "check_room", "_need")
+_FOR_THE_APP = ("fitting.records.append", "fitting.notes.append", "notes.append", "check_", "_need")
+"""How the calls start that the script does without."""
 
 
 class Carrier:
@@ -116,7 +117,7 @@ class _Trimmer(ast.NodeTransformer):
         match node:
             case ast.Assert():
                 return None
-            case ast.Expr(value=ast.Call(func=called)) if ast.unparse(called) in _FOR_THE_APP:
+            case ast.Expr(value=ast.Call(func=called)) if ast.unparse(called).startswith(_FOR_THE_APP):
                 return None
             case ast.Assign(targets=[ast.Name(id=name)]) if name not in self._read:
                 return None
