@@ -37,7 +37,7 @@ def read(data: bytes | str, wanted: str | None, names_only: bool) -> dict[str, A
 
     # A sheet of a row or two is a cover page, unless there is nothing better.
     for name in [wanted] if wanted else [*sheets, sheets[0]]:
-        sheet = book.get_sheet_by_name(name)
+        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
         (top, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (0, -1)
         if place(0, bottom) - place(0, top) >= 2:
             break

@@ -63,7 +63,7 @@ def test_a_damaged_project_leaves_the_work_alone_and_a_saved_recipe_names_its_mi
     app = cancer()
     before = app.recipe
     app.test.file_uploader[0].upload("old.foldwise", b"PK\x03\x04 cut short")
-    assert "The project is damaged" in app.settle().errors
+    assert "it is cut short or damaged" in app.settle().errors
     saved = before.but(steps=[step("scale", ["mean radius", "gone"])], model={"kind": "knn"})
     app.tab("load:section", "Save, apply or delete").test.file_uploader[-1].upload("r.json", saved.to_json().encode())
     assert "without `gone`" in app.settle().text
