@@ -7,6 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import FoldwiseError
+from core.phrases import quoted
 from core.table.cells import Cells, Origin, Stored, TextColumn, assemble
 from core.table.layout import NO_ROWS, Layout
 from core.table.notes import Note
@@ -27,7 +28,12 @@ def read_parquet(content: Content) -> Cells:
         try:
             fields.append(_cells(column))
             names.append(name)
-        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError):
+        except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
+            if zone := getattr(column.type, "tz", None):
+                raise FoldwiseError(
+                    f"{quoted(name)} is in the time zone {quoted(zone)}, which this machine does not know. "
+                    "Save it without a zone."
+                ) from error
             notes.append(Note("left out, as it holds lists, records or binary data.", (name,), check=True))
     if not fields:
         raise FoldwiseError("The file holds only lists, records or binary data. Turn them into numbers or text.")

@@ -274,6 +274,21 @@ def test_levels_are_known_as_other_programs_save_them(levels, resaved):
     assert pipeline_of(bundle).predict(rows) == pytest.approx([2, 4])
 
 
+def need_time_zones():
+    try:
+        pa.scalar(0, pa.timestamp("s", "Europe/Paris")).cast(pa.string())
+    except pa.ArrowInvalid:
+        pytest.skip("Arrow finds no time zones here, as under Wine")
+
+
+def test_a_time_zone_that_the_machine_lacks_is_named():
+    pq.write_table(
+        pa.table({"x": [1, 2], "at": pa.array([0, 1], pa.timestamp("ms", "Mars/Tharsis"))}), file := io.BytesIO()
+    )
+    with pytest.raises(FoldwiseError, match="“at” is in the time zone “Mars/Tharsis”"):
+        read(file.getvalue())
+
+
 @pytest.mark.parametrize(
     ("written", "typed"),
     [
@@ -290,6 +305,8 @@ def test_levels_are_known_as_other_programs_save_them(levels, resaved):
     ids=["times", "milliseconds", "days", "zoned", "long floats", "float32"],
 )
 def test_a_level_is_the_same_as_text_and_in_parquet(written, typed):
+    if getattr(typed.type, "tz", None):
+        need_time_zones()
     kind, rows = {"x": {"kind": "categorical"}}, pd.DataFrame({"x": pd.arrays.ArrowExtensionArray(typed)})
     assert answers(doubling(written * 15, [1, 2] * 15, columns=kind), rows.to_parquet()) == [2, 4]
     bundle = doubling(rows["x"].array.take([0, 1] * 15), [1, 2] * 15, pd.DataFrame.to_parquet, columns=kind)
@@ -323,6 +340,7 @@ def test_durations_are_seconds_whatever_their_unit():
 
 @pytest.mark.parametrize("cells", [700_000, 9])
 def test_parquet_comes_back_with_its_types_and_its_null_rows(cells, tmp_path, monkeypatch):
+    need_time_zones()
     monkeypatch.setattr(pieces, "PIECE_CELLS", cells)
     columns = {
         "x": pa.array([1.5, None], pa.float32()),
@@ -356,7 +374,7 @@ def test_a_workbook_comes_back_with_its_types():
 def test_a_named_index_is_a_column_in_the_script_too(index, tmp_path, monkeypatch):
     data = pd.DataFrame({"y": 2.0 * index}, index).to_parquet()
     dataset, made = prepared(read(data), target="y", task="regression", model={"kind": "linear"}, cv={"folds": 2})
-    (tmp_path / "train.py").write_text(train_script(dataset, made))
+    (tmp_path / "train.py").write_text(train_script(dataset, made), encoding="utf-8")
     (tmp_path / "rows").write_bytes(data)
     monkeypatch.setattr(sys, "argv", ["train.py", str(tmp_path / "rows"), "--out", str(tmp_path)])
     pipeline = runpy.run_path(str(tmp_path / "train.py"))["pipeline"]
