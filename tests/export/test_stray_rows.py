@@ -51,7 +51,8 @@ def by_predict(bundle, data):
 @pytest.fixture
 def by_train(tmp_path, monkeypatch):
     def run(data, **options):
-        (tmp_path / "train.py").write_text(train_script(*prepared(read(data, **options), **LINEAR, read=options)))
+        script = train_script(*prepared(read(data, **options), **LINEAR, read=options))
+        (tmp_path / "train.py").write_text(script, encoding="utf-8")
         (tmp_path / "data").write_bytes(data)
         monkeypatch.setattr(sys, "argv", ["train.py", str(tmp_path / "data"), "--out", str(tmp_path / "o")])
         return runpy.run_path(str(tmp_path / "train.py"))

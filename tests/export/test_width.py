@@ -62,6 +62,7 @@ def test_a_wide_file_comes_in_fewer_pieces_than_a_tall_one_of_as_many_cells(suff
     counts = []
     for columns in (100, 1000):
         frame = pd.DataFrame(np.ones((400_000 // columns, columns), int)).add_prefix("c")
-        getattr(frame, f"to_{suffix}")(path := tmp_path / f"rows.{suffix}", index=False)
+        path = tmp_path / f"rows.{suffix}"
+        path.write_bytes(frame.to_parquet(index=False) if suffix == "parquet" else to_csv(frame))
         counts.append(len(list(pieces.pieces(path, ReadOptions()))))
     assert counts == [8, 2]
