@@ -1,12 +1,44 @@
-"""The `foldwise` command. Importing this package also makes `core` importable."""
+"""Explore a table, model it without leaks, and export the pipeline.
 
-import sys
-from pathlib import Path
+    model = foldwise.fit("penguins.csv", target="species")
+    model.save("bundle")
+    foldwise.load("bundle").predict("new.csv")
 
-_HERE = Path(__file__).resolve().parent
+`read` shows how a table is understood, and `app` opens it in the browser. A mistake raises `FoldwiseError`.
+"""
 
-# In the wheel, app.py, pages, ui and core lie inside this package; in a checkout, beside it.
-APP_ROOT = _HERE if (_HERE / "app.py").exists() else _HERE.parent
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-if str(APP_ROOT) not in sys.path:
-    sys.path.insert(0, str(APP_ROOT))
+from core.errors import FoldwiseError
+
+if TYPE_CHECKING:
+    from core.recipe.recipe import Recipe
+    from foldwise._fit import fit
+    from foldwise._model import Model, load
+    from foldwise._read import Table, read
+    from foldwise._serve import App, app
+
+__all__ = ["App", "FoldwiseError", "Model", "Recipe", "Table", "app", "fit", "load", "read"]
+
+# Imported on first use, so that no command waits for another's libraries.
+_MODULES = {
+    "fit": "_fit",
+    "Model": "_model",
+    "load": "_model",
+    "Recipe": "_read",
+    "Table": "_read",
+    "read": "_read",
+    "App": "_serve",
+    "app": "_serve",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _MODULES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_MODULES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -8,33 +8,24 @@ from typing import TYPE_CHECKING, Literal
 
 from core.errors import FoldwiseError
 from core.progress import part_of
-from foldwise import APP_ROOT
 from foldwise.terminal import shown_progress, tidy_when_stopped
 
 if TYPE_CHECKING:
-    from core.delivery.deliver import Delivery
-    from core.recipe.recipe import Recipe
-    from core.table.cells import Cells
-    from core.table.table import Table
+    from foldwise._fit import Run
 
 
 def serve(port: int | None) -> None:
-    from streamlit.web.cli import main as streamlit
+    from foldwise._serve import serve
 
-    if port is not None and not 0 < port < 65536:
-        raise FoldwiseError(f"--port must be from 1 to 65535, but it is {port}.")
-    flags = [] if port is None else ["--server.port", str(port)]
-    streamlit(["run", str(APP_ROOT / "app.py"), *flags], prog_name="foldwise")
+    serve(port)
 
 
 def inspect(file: Path, recipe_file: Path | None) -> None:
-    from core.recipe.recipe import Recipe
     from core.table.profile import inspection
     from core.table.read import read_table
-    from core.table.source import Source
+    from foldwise._read import recipe_of, source_of
 
-    options = Recipe.from_json(Source.from_path(recipe_file).data).read if recipe_file else None
-    table = read_table(Source.from_path(file), options)
+    table = read_table(source_of(file), recipe_of(recipe_file).read)
     print(json.dumps(inspection(table), indent=2, ensure_ascii=False))
 
 
@@ -48,17 +39,14 @@ def fit(
     tables: Literal["csv", "parquet"] | None = None,
     verify: bool = True,
 ) -> None:
-    from core.delivery.deliver import deliver
     from core.delivery.tables import predictions_file, transformed_file
-    from core.delivery.verify import Probe
     from core.export.bundle import Contents
     from core.export.destination import Destination
     from core.export.manifest import FILES
     from core.export.swap import recover
-    from core.pipeline.dataset import dataset_of
-    from core.pipeline.suggest import suggested
     from core.recipe.recipe import Recipe
     from core.table.source import Source
+    from foldwise._fit import run
 
     recover(out)  # first, as the recipe may be among the files to put back
     followed = Source.from_path(recipe_file).data if recipe_file else None
@@ -69,42 +57,34 @@ def fit(
 
     with shown_progress() as progress:
         progress(0, f"Reading {file.name}")
-        recipe, cells, table = _read(file, recipe)
-        progress(0.05, "Preparing the table")
-        dataset, probe = dataset_of(table, recipe), Probe.of(cells, table) if verify else None
-        chosen, contents = recipe if recipe_file else suggested(dataset, recipe), Contents(rows, not steps_only)
-        done = deliver(dataset, chosen, contents, probe, progress=part_of(progress, 0.1, 0.95))
-        files, evaluation = done.bundle.files, done.bundle.evaluation
+        done = run(
+            Source.from_path(file),
+            recipe,
+            suggest=recipe_file is None,
+            contents=Contents(rows, not steps_only),
+            verify=verify,
+            progress=part_of(progress, 0, 0.95),
+        )
+        bundle, fitted = done.delivery.bundle, done.delivery.recipe
+        files = bundle.files
         progress(0.95, "Writing the files")
         if tables:
-            files[f"transformed.{tables}"] = transformed_file(dataset, done.recipe, tables)
-        if tables and evaluation:
-            files[f"out-of-fold.{tables}"] = predictions_file(dataset, done.recipe, evaluation, tables)
+            files[f"transformed.{tables}"] = transformed_file(done.dataset, fitted, tables)
+        if tables and bundle.evaluation:
+            files[f"out-of-fold.{tables}"] = predictions_file(done.dataset, fitted, bundle.evaluation, tables)
         with tidy_when_stopped():
             written, notes = destination.write(files)
-    _print_results(done, recipe, table, notes)
+    _print_results(done, notes)
     print(f"Wrote {', '.join(written)} to {out}")
 
 
-def _read(file: Path, recipe: "Recipe") -> tuple["Recipe", "Cells", "Table"]:
-    """A saved recipe comes back with the features that it had."""
-    from core.storage.applying import with_features
-    from core.table.read import read_cells, type_cells
-    from core.table.source import Source
-
-    source = Source.from_path(file)
-    table = type_cells(source, cells := read_cells(source, recipe.read), recipe.read)
-    if recipe.seen and (kept := with_features(recipe, table, recipe.seen)) != recipe:
-        return kept, cells, type_cells(source, cells, kept.read)
-    return recipe, cells, table
-
-
-def _print_results(done: "Delivery", recipe: "Recipe", table: "Table", notes: list[str]) -> None:
+def _print_results(run: "Run", notes: list[str]) -> None:
     from core.evaluation.evaluate import shown
     from core.evaluation.metrics import chosen_metric
     from core.export.files import guard_note_on
     from core.storage.applying import unlike
 
+    done, recipe, table = run.delivery, run.given, run.table
     bundle = done.bundle
     for note in table.notes:
         print(f"Note: {note.text}")
@@ -173,7 +153,6 @@ def worker(scheduler: str, host: str, processes: int) -> None:
     need_dask()
     from distributed.cli.dask_worker import main
 
-    os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(APP_ROOT), os.environ.get("PYTHONPATH")]))
     os.environ.pop("FOLDWISE_SCHEDULER", None)
     main(
         [

@@ -44,6 +44,12 @@ def test_every_import_is_declared():
     assert set(EXTRAS.values()) <= optional
 
 
+def test_our_modules_are_named_only_where_the_wheel_can_rename_them():
+    names = [alias.name for node in nodes(ast.Import) for alias in node.names]
+    names += [node.value for node in nodes(ast.Constant) if isinstance(node.value, str) and "." in node.value]
+    assert [name for name in names if re.match(r"(core|ui)(\.\w|$)", name)] == []
+
+
 def test_no_private_name_of_a_library_is_used():
     attributes = nodes(ast.Attribute)
     ours = {node.name for node in nodes(ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)}

@@ -28,6 +28,13 @@ _COPIED = (
 _SWEEP_SECONDS = 3600
 _LIVE: WeakValueDictionary[str, Tasks] = WeakValueDictionary()
 """The tasks of the session that last used each token."""
+_first: Source | None = None
+
+
+def open_at_start(source: Source | None) -> None:
+    """From now on, a session whose address names no work starts with this table."""
+    global _first
+    _first = source
 
 
 @asynccontextmanager
@@ -59,6 +66,8 @@ def restore() -> None:
         else:
             if token:
                 resume(token)
+            elif _first:
+                open_source(_first)
 
 
 def resume(token: str) -> None:

@@ -7,7 +7,8 @@ import streamlit as st
 
 # A file of our own: for a Material or emoji page icon, the browser would ask a server on the internet.
 ICON = str(Path(__file__).with_name("icon.svg"))
-_FOLDER = Path(__file__).resolve().parents[1] / "pages"
+SCRIPT = Path(__file__).resolve().parents[1] / "app.py"
+_FOLDER = SCRIPT.with_name("pages")
 
 
 @dataclass(frozen=True)

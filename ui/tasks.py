@@ -8,15 +8,15 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from core import __name__ as CORE
 from core.jobs.runner import Job, Runner
 
 
 @st.cache_resource(show_spinner=False)
 def runner() -> Runner:
     """The server's workers. They are shared, but a job's result goes only to the session that holds the job."""
-    return Runner(
-        warm=("core.evaluation.evaluate", "core.pipeline.preview", "core.projection.fitted", "sklearn.manifold")
-    )
+    ours = (f"{CORE}.{name}" for name in ("evaluation.evaluate", "pipeline.preview", "projection.fitted"))
+    return Runner(warm=(*ours, "sklearn.manifold"))
 
 
 @dataclass(frozen=True)

@@ -49,9 +49,13 @@ class Finding:
         return KINDS[self.kind]
 
     @property
+    def flatters(self) -> bool:
+        return self.kind in FLATTERING
+
+    @property
     def key(self) -> str:
         """What the recipe remembers of a dismissed finding."""
-        return ":".join([self.kind, *self.columns[: self.kind in FLATTERING]])
+        return ":".join([self.kind, *self.columns[: self.flatters]])
 
     def fixed(self, recipe: Recipe) -> Recipe:
         return self.edit(recipe) if callable(self.edit) else recipe.but(**self.edit)

@@ -225,10 +225,15 @@ def metrics_for(target: Target) -> list[Metric]:
     return [metric for metric in _ALL if problem in metric.problems and metric.name != lacking]
 
 
+def metric_name(name: str) -> str:
+    """Ours, for one of scikit-learn's scorer names too."""
+    return _SCORERS.get(name, name)
+
+
 def chosen_metric(name: str | None, target: Target) -> str:
-    """The named metric, checked against the target, or the usual one. scikit-learn's scorer names are understood."""
+    """The named metric, checked against the target, or the usual one."""
     known = [metric.name for metric in metrics_for(target)]
-    ours = _SCORERS.get(name or "", name or known[0])
+    ours = metric_name(name) if name else known[0]
     if ours not in known:
         raise FoldwiseError(f"{quoted(name)} is no metric for this target. Choose among: {', '.join(known)}.")
     return ours

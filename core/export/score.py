@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -48,10 +47,6 @@ class Scored:
     """How many rows have a problem in place of an answer."""
 
 
-def score_file(folder: Path, source: Source) -> Scored:
-    return score_source(Shipped.from_folder(folder), source)
-
-
 def score_source(model: Shipped, source: Source, encoding: str | None = None, progress: Progress = silent) -> Scored:
     scorer = Scorer(model)
     (frame,), tally = scorer.frames(whole(source), encoding), scorer.tally
@@ -82,6 +77,8 @@ class Scorer:
         self._options = _options(model.recipe.read, self._trained)
         self._spans = {name: each.span for name, each in columns.items() if each.span}
         self._used: dict[str, str] = {}
+        self.places: np.ndarray | None = None
+        """If the latest piece lost rows, where each of the others was."""
 
     def frames(self, pieces: Pieces, encoding: str | None) -> Iterator[pd.DataFrame]:
         """The scored pieces. After the last it raises, if no row could be read."""
@@ -122,10 +119,8 @@ class Scorer:
             nullable = {name: _NULLABLE[each.kind] for name, each in added.dtypes.items() if each.kind in _NULLABLE}
             added = added.astype(nullable)[usable].reindex(added.index)
             added[all_unique(["problem"], added.columns)[0]] = problems
-        self.added = added.shape[1]
-        # A file that was scored before has an outdated problem beside its outdated prediction.
-        outdated = ["problem"] if "prediction" in written and "problem" not in schema.columns else []
-        return pd.concat([written.set_axis(all_unique(written.columns, [*added, *outdated]), axis=1), added], axis=1)
+        self.added, self.places = added.shape[1], cells.places
+        return with_answers(written, added, schema)
 
     def _answers(self, cells: Cells, read: dict[str, Reread]) -> tuple[pd.DataFrame, pd.DataFrame]:
         # Categories go in as written: the pipeline knows the training file's gaps and spellings.
@@ -182,6 +177,12 @@ class Scorer:
             self.tally.judge(
                 Predictions(np.zeros(len(actual), np.int8), actual, predicted, scores, probabilities).taking(known)
             )
+
+
+def with_answers(rows: pd.DataFrame, added: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+    # A file that was scored before has an outdated problem beside its outdated prediction.
+    outdated = ["problem"] if "prediction" in rows and "problem" not in schema.columns else []
+    return pd.concat([rows.set_axis(all_unique(rows.columns, [*added, *outdated]), axis=1), added], axis=1)
 
 
 def _within(most: float, read: Reread, column: TextColumn) -> Reread:

@@ -73,6 +73,8 @@ class CrossValidation(Frozen):
 
 
 class Recipe(Frozen):
+    """How to read, prepare, split and model a table. Its fields are the keys of `recipe.json`."""
+
     version: Literal[1] = 1
     read: ReadOptions = ReadOptions()
     target: str | None = None
@@ -100,6 +102,13 @@ class Recipe(Frozen):
     threshold_rule: Rule | None = None
     """What the model's threshold was last chosen by. It is a record, and chooses nothing by itself."""
     tuned: Tuned | None = None
+
+    def but(self, **changes: Any) -> Self:
+        """A copy with some fields changed."""
+        try:
+            return super().but(**changes)
+        except ValidationError as error:
+            raise FoldwiseError(explained(error)) from error
 
     @classmethod
     def from_json(cls, text: str | bytes) -> Self:

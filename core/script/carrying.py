@@ -18,6 +18,11 @@ _FOR_THE_APP = ("fitting.records.append", "fitting.notes.append", "notes.append"
 """How the calls start that the script does without."""
 
 
+def is_ours(module: str) -> bool:
+    """Once installed, `core` is `foldwise.core`."""
+    return module.partition(".")[0] == __name__.partition(".")[0]
+
+
 class Carrier:
     def __init__(self) -> None:
         self.imports: set[str] = set()
@@ -39,7 +44,7 @@ class Carrier:
         node = _top_level(module).get(name)
         if node is None or (module == kit.__name__ and name in kit.PROVIDED):  # a builtin, or the script's own
             return name
-        if isinstance(node, ast.ImportFrom) and str(node.module).startswith("core."):
+        if isinstance(node, ast.ImportFrom) and is_ours(str(node.module)):
             return self._carried(str(node.module), name)
         if isinstance(node, ast.Import | ast.ImportFrom):
             self.imports.add(ast.unparse(node))  # what it imports besides is weeded out when the script is formatted

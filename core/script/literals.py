@@ -15,7 +15,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from core import parts
-from core.script.carrying import Carrier
+from core.script.carrying import Carrier, is_ours
 
 _SIGNS = {
     operator.add: "+", operator.sub: "-", operator.mul: "*", operator.truediv: "/", operator.floordiv: "//",
@@ -115,7 +115,7 @@ class Writer:
     def _named(self, thing: Any) -> str:
         name, module = getattr(thing, "__qualname__", thing.__name__), getattr(thing, "__module__", None) or "numpy"
         package = module.split(".")[0]
-        if package == "core":
+        if is_ours(module):
             own = self.carrier.name_of(thing)
             if "<locals>" not in name:
                 return own

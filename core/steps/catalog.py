@@ -17,7 +17,7 @@ STEPS: Catalog[StepEntry] = Catalog(
         entry
         for name in _MODULES
         if name != "catalog"
-        for entry in importlib.import_module(f"core.steps.{name}").ENTRIES
+        for entry in importlib.import_module(f".{name}", __package__).ENTRIES
     ),
 )
 

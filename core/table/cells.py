@@ -110,6 +110,8 @@ class Cells:
     origin: Origin
     notes: tuple[Note, ...]
     arrow: Columns | None = None
+    places: np.ndarray | None = None
+    """If rows were left out, where each of these was."""
 
     @property
     def rows(self) -> int:
@@ -122,7 +124,8 @@ class Cells:
         if not rows.any():
             raise FoldwiseError(NO_ROWS)
         columns = {name: column.keeping(rows) for name, column in self.columns.items()}
-        return replace(self, columns=columns, arrow=None if self.arrow is None else self.arrow.filter(rows))
+        places = np.flatnonzero(rows) if self.places is None else self.places[rows]
+        return replace(self, columns=columns, arrow=self.arrow and self.arrow.filter(rows), places=places)
 
     def noting(self, *notes: Note) -> "Cells":
         return replace(self, notes=(*self.notes, *notes))

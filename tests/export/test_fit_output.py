@@ -44,7 +44,7 @@ def _folder(tmp_path, monkeypatch):
 @pytest.fixture
 def no_work(monkeypatch):
     """The refusal must come before the table is even read."""
-    monkeypatch.setattr("foldwise.commands._read", None)
+    monkeypatch.setattr("foldwise._fit.run", None)
 
 
 def append(path, text):

@@ -1,0 +1,71 @@
+"""A bundle in a few lines: what it predicts, how, and how well."""
+
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from core.evaluation.evaluate import shown
+from core.evaluation.metrics import METRICS, metric_name
+from core.export.shipped import Shipped
+from core.models.catalog import MODELS, chosen_model, model_settings
+from core.phrases import counted, joined, listed, quoted
+from core.steps import catalog
+
+Summary = dict[str, list[str]]
+"""Headings, each with its lines."""
+
+
+def summary(model: Shipped, metrics: Mapping[str, Any]) -> Summary:
+    recipe, target = model.recipe, model.schema.target
+    found: Summary = {}
+    if target:
+        what = f"one of {listed(target.names)}" if target.names else "a number"
+        found["Target"] = [f"{quoted(target.name)}, {what}"]
+    found["Columns"] = [f"{len(model.schema.columns):,}: {listed(model.schema.columns, 8)}"]
+    steps = [place.step for place in recipe.places() if place.step.enabled]
+    found["Steps"] = [_labelled(catalog.STEPS[step.kind].label, catalog.summary(step)) for step in steps]
+    if target and not model.schema.outputs:
+        chosen = chosen_model(recipe.model, "classification" if target.names else "regression")
+        found["Model"] = [_labelled(MODELS[chosen.kind].label, joined(model_settings(chosen)))]
+    if scores := metrics.get("estimate") or metrics.get("cv"):
+        name = metric_name(recipe.metric) if recipe.metric else next(iter(scores))
+        found[METRICS[name].label] = _scores(name, scores[name], metrics)
+    found["Findings"] = [each["message"] for each in metrics.get("findings", []) if not each["dismissed"]]
+    return {heading: lines for heading, lines in found.items() if lines}
+
+
+def _labelled(label: str, settings: str) -> str:
+    return f"{label} ({settings})" if settings else label
+
+
+def _scores(name: str, spread: Mapping[str, Any], metrics: Mapping[str, Any]) -> list[str]:
+    over = metrics.get("validation") or counted(len(spread["folds"]), "fold")
+    lines = [f"{_shown(spread['mean'])} ± {_shown(spread['std'])} over {over}"]
+    if name in metrics["test"]:
+        lines.append(f"{_shown(metrics['test'][name])} on the test rows")
+    lines.append(f"{_shown(metrics['baseline']['cv'][name]['mean'])} for a baseline that ignores the columns")
+    return lines
+
+
+def _shown(score: float | None) -> str:
+    return shown(np.nan if score is None else score)
+
+
+def as_text(found: Summary) -> str:
+    width = max(map(len, found)) + 2
+    lines = ["Foldwise model"]
+    for heading, (first, *rest) in found.items():
+        lines += [f"{heading:{width}}{first}", *(" " * width + line for line in rest)]
+    return "\n".join(lines)
+
+
+def as_html(found: Summary) -> str:
+    """The classes keep a notebook from reading the text between two dollar signs as a formula."""
+    left = 'style="text-align: left; vertical-align: top"'
+    rows = "".join(
+        f"<tr><th {left}>{escape(heading)}</th><td {left}>{'<br>'.join(map(escape, lines))}</td></tr>"
+        for heading, lines in found.items()
+    )
+    return f'<table class="tex2jax_ignore mathjax_ignore"><caption>Foldwise model</caption>{rows}</table>'

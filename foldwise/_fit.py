@@ -1,0 +1,84 @@
+"""`foldwise.fit`, and the run behind it, which the command shares."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from core.delivery.deliver import Delivery, deliver
+from core.delivery.verify import Probe
+from core.errors import FoldwiseError, minding_memory
+from core.export.bundle import Contents
+from core.phrases import quoted
+from core.pipeline.dataset import Dataset, dataset_of
+from core.pipeline.suggest import suggested
+from core.progress import Progress, part_of, silent
+from core.recipe.recipe import Recipe
+from core.storage.applying import unlike, with_features
+from core.table.read import read_cells, type_cells
+from core.table.source import Source
+from core.table.table import Table
+from foldwise._model import Model
+from foldwise._read import Data, RecipeLike, recipe_of, source_of, warn_of
+
+
+def fit(
+    data: Data,
+    target: str | None = None,
+    *,
+    recipe: RecipeLike | None = None,
+    rows: Literal["all", "train"] = "all",
+    steps_only: bool = False,
+    verify: bool = True,
+) -> Model:
+    """Runs the recipe's search, evaluates, and fits the pipeline, as `foldwise fit` does.
+
+    A doubt about how the table was read gives a warning, and so does a finding that may flatter the score.
+
+    Args:
+        data: The path of a CSV, Excel or Parquet file, or a DataFrame.
+        target: The column to predict. Without a `recipe`, the suggested one is used.
+        recipe: A `Recipe`, a dict or the path of a recipe file.
+        rows: What the pipeline is fitted on in the end: all rows, or the training rows.
+        steps_only: Whether to leave the model out of the pipeline.
+        verify: Whether to check the pickle in a process that cannot import Foldwise.
+    """
+    if target is None and recipe is None:
+        raise FoldwiseError("Give a target, which is the column to predict, or a recipe.")
+    if rows not in ("all", "train"):
+        raise FoldwiseError(f'rows must be "all" or "train", but it is {quoted(rows)}.')
+    given = recipe_of(recipe)
+    if target is not None:
+        if given.target not in (None, str(target)):
+            raise FoldwiseError(f"The recipe's target is {quoted(given.target)}. Leave out the other target.")
+        given = given.but(target=str(target))
+    with minding_memory():
+        done = run(
+            source_of(data), given, suggest=recipe is None, contents=Contents(rows, not steps_only), verify=verify
+        )
+    warn_of(note.text for note in done.table.notes if note.check)
+    warn_of(unlike(done.given, done.table))
+    warn_of(each.message for each in done.delivery.findings if each.flatters and each.key not in given.dismissed)
+    return Model(done.delivery.bundle.shipped, done.delivery.bundle.files)
+
+
+@dataclass(frozen=True)
+class Run:
+    table: Table
+    """As it was read."""
+    given: Recipe
+    dataset: Dataset
+    delivery: Delivery
+
+
+def run(
+    source: Source, recipe: Recipe, *, suggest: bool, contents: Contents, verify: bool, progress: Progress = silent
+) -> Run:
+    """With `suggest`, the suggested steps and model are added to the recipe."""
+    cells = read_cells(source, recipe.read)
+    table = type_cells(source, cells, recipe.read)
+    if recipe.seen and (kept := with_features(recipe, table, recipe.seen)) != recipe:
+        recipe, table = kept, type_cells(source, cells, kept.read)
+    progress(0.05, "Preparing the table")
+    dataset = dataset_of(table, recipe)
+    chosen = suggested(dataset, recipe) if suggest else recipe
+    probe = Probe.of(cells, table) if verify else None
+    return Run(table, recipe, dataset, deliver(dataset, chosen, contents, probe, progress=part_of(progress, 0.1, 1)))

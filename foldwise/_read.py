@@ -1,0 +1,74 @@
+"""`foldwise.read`, and the arguments that every function takes."""
+
+import os
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import pandas as pd
+
+from core.errors import FoldwiseError
+from core.phrases import counted
+from core.recipe.recipe import VERSION, Recipe
+from core.table.from_frame import source_of_frame
+from core.table.options import Kind
+from core.table.read import read_table
+from core.table.source import Source
+
+Location = str | os.PathLike[str]
+Data: TypeAlias = Location | pd.DataFrame
+RecipeLike = Recipe | Mapping[str, Any] | Location
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Table:
+    """A table as Foldwise understands it."""
+
+    frame: pd.DataFrame
+    """Numbers are floats, dates are datetimes, and every other column is a Categorical of text."""
+    kinds: dict[str, Kind]
+    """What each column was taken for, such as `numeric` or `identifier`."""
+    notes: list[str]
+    """Each guess and repair of the reader, the doubtful ones first."""
+
+    def __repr__(self) -> str:
+        size = f"Table of {counted(len(self.frame), 'row')} and {counted(len(self.kinds), 'column')}"
+        return "\n".join([size, *(f"Note: {note}" for note in self.notes)])
+
+
+def read(data: Data, recipe: RecipeLike | None = None) -> Table:
+    """Reads a file or a DataFrame as the app does.
+
+    Args:
+        data: The path of a CSV, Excel or Parquet file, or a DataFrame.
+        recipe: One whose `read` options overrule the reader's guesses: a `Recipe`, a dict or a path.
+    """
+    table = read_table(source_of(data), recipe_of(recipe).read)
+    return Table(table.frame, table.kinds, [note.text for note in table.notes])
+
+
+def source_of(data: Data) -> Source:
+    if isinstance(data, pd.DataFrame):
+        return source_of_frame(data)
+    if isinstance(data, str | os.PathLike):
+        return Source.from_path(os.fspath(data))
+    raise FoldwiseError(f"The data must be a path or a pandas DataFrame, not {type(data).__name__}.")
+
+
+def recipe_of(recipe: RecipeLike | None) -> Recipe:
+    if recipe is None:
+        return Recipe()
+    if isinstance(recipe, Recipe):
+        return recipe
+    if isinstance(recipe, Mapping):
+        return Recipe.from_data({"version": VERSION, **recipe})
+    if isinstance(recipe, str | os.PathLike):
+        return Recipe.from_json(Source.from_path(os.fspath(recipe)).data)
+    raise FoldwiseError(f"The recipe must be a Recipe, a dict or a path, not {type(recipe).__name__}.")
+
+
+def warn_of(doubts: Iterable[str]) -> None:
+    """As from the line that called the public function."""
+    for doubt in doubts:
+        warnings.warn(doubt, stacklevel=3)
