@@ -13,18 +13,19 @@ from sklearn.multiclass import OneVsRestClassifier
 from sklearn.preprocessing import StandardScaler
 
 from core.evaluation import curves, sweeps
-from core.evaluation.evaluate import evaluate, fit_and_predict
+from core.evaluation.evaluate import evaluate
 from core.evaluation.paths import penalty_path
 from core.evaluation.settings import tunables
 from core.pipeline.dataset import dataset_of
-from core.pipeline.fit import fit_recipe, fit_steps
+from core.pipeline.fit import fit_recipe
+from core.pipeline.stages import fit_steps
 from core.projection.fitted import project
 from core.projection.regions import decision_regions
 from core.projection.tsne import Tsne, tsne
 from core.recipe.recipe import Step
 from core.table.read import read_table
 from core.table.source import Source
-from tests.support import bundle_of, example, pipeline_of, read, recipe, step
+from tests.support import bundle_of, example, held_out_predictions, pipeline_of, read, recipe, step
 
 WINE = recipe(
     target="cultivar", split={"test_size": 0.3, "seed": 0}, steps=[step("scale", "numeric", method="standard")]
@@ -63,7 +64,10 @@ def test_wine_lda(wine):
 
 
 def test_wine_five_neighbours(wine):
-    found = fit_and_predict(wine, WINE.but(model={"kind": "knn"}), wine.train, [wine.train, wine.test], [])
+    found = [
+        held_out_predictions(wine, WINE.but(model={"kind": "knn"}), wine.train, rows)
+        for rows in (wine.train, wine.test)
+    ]
     assert [np.mean(each.actual == each.predicted) for each in found] == pytest.approx([0.9677, 0.9630], abs=5e-5)
 
 
@@ -108,7 +112,7 @@ def test_digits_tsne():
 
 
 def accuracies(dataset, made):
-    found = fit_and_predict(dataset, made, dataset.train, [dataset.train, dataset.test], [])
+    found = [held_out_predictions(dataset, made, dataset.train, rows) for rows in (dataset.train, dataset.test)]
     return [np.mean(each.actual == each.predicted) for each in found]
 
 

@@ -1,6 +1,6 @@
 """Cross-validation on the training rows, and the holdout, each beside a baseline."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -10,29 +10,18 @@ import pandas as pd
 
 from core.errors import FoldwiseError
 from core.evaluation.choosing import cut_fairly, lessened, search_optimism
-from core.evaluation.engine import Attempt, Request, attempts, noting_warnings, pool_for, with_model
+from core.evaluation.engine import Attempt, Request, attempts, pool_for, with_model
 from core.evaluation.importance import Shuffled, columns_to_shuffle
 from core.evaluation.metrics import METRICS, Metric, Scores, Spread, metrics_for, score
-from core.evaluation.predictions import Predictions, predict
+from core.evaluation.predictions import Predictions
 from core.phrases import joined
 from core.pipeline.dataset import Dataset
-from core.pipeline.fitter import Fitter, checked_model
+from core.pipeline.fitter import checked_model
 from core.pipeline.schemes import described, in_effect
 from core.pipeline.target import Target
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
 from core.table.table import digest_of
-
-__all__ = [
-    "Evaluation",
-    "Outcome",
-    "Spread",
-    "evaluate",
-    "evaluation_digest",
-    "fit_and_predict",
-    "noting_warnings",
-    "shown",
-]
 
 _OWN_ROWS = 2000
 _FOLDS_EXPLAINED = 10
@@ -237,16 +226,6 @@ def with_choices(evaluation: Evaluation, dataset: Dataset, recipe: Recipe) -> Ev
         "and the test rows give the fair ones."
     )
     return replace(found, notes=(*found.notes, note))
-
-
-def fit_and_predict(
-    dataset: Dataset, recipe: Recipe, train: np.ndarray, on: Sequence[np.ndarray], notes: list[str]
-) -> list[Predictions]:
-    """Fit everything on `train` alone, and predict each set of rows in `on`."""
-    fitter = Fitter(dataset, train)
-    fit = fitter.fit(recipe)
-    notes += fit.notes
-    return [predict(fit.estimator, fitter.transformed(rows), rows, dataset.needing_target()) for rows in on]
 
 
 def _run(

@@ -10,13 +10,13 @@ from scipy.stats import rankdata
 
 from core.errors import FoldwiseError
 from core.evaluation.choosing import lead, leads, picked_by_the_others, record_of
-from core.evaluation.evaluate import noting_warnings
+from core.evaluation.engine import noting_warnings
 from core.evaluation.metrics import Scores, score
 from core.evaluation.predictions import Predictions
 from core.evaluation.tradeoff import parts_of
 from core.models.penalised import KIND_FOR, Loss, fit_path, outputs, penalties
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import finished, fit_steps
+from core.pipeline.stages import finished, fit_steps
 from core.pipeline.target import Target
 from core.progress import Progress, silent
 from core.recipe.recipe import Model, Recipe

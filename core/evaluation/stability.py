@@ -2,9 +2,9 @@
 
 import pandas as pd
 
-from core.evaluation.evaluate import noting_warnings
+from core.evaluation.engine import noting_warnings
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import fit_steps
+from core.pipeline.stages import fit_steps
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
 

@@ -13,7 +13,8 @@ from typing import Literal
 import numpy as np
 from sklearn.pipeline import Pipeline
 
-from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, noting_warnings
+from core.evaluation.engine import noting_warnings
+from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.export.destination import Destination, with_manifest
 from core.export.front import derived_parts, front_parts, history_guard
 from core.export.schema import Schema

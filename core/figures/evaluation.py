@@ -8,8 +8,8 @@ import plotly.graph_objects as go
 
 from core.evaluation import curves
 from core.evaluation.curves import Confusion
-from core.evaluation.evaluate import Evaluation, Spread, shown
-from core.evaluation.metrics import METRICS
+from core.evaluation.evaluate import Evaluation, shown
+from core.evaluation.metrics import METRICS, Spread
 from core.evaluation.predictions import Predictions
 from core.evaluation.sweeps import Sweep
 from core.explore.scatter import Pairs

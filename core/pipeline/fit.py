@@ -8,10 +8,8 @@ from sklearn.pipeline import Pipeline
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import FittedStep
 from core.pipeline.fitter import Fitter
-from core.pipeline.stages import finished, fit_model, fit_steps, order_columns
+from core.pipeline.stages import finished, fit_steps
 from core.recipe.recipe import Recipe
-
-__all__ = ["Fitted", "finished", "fit_model", "fit_recipe", "fit_steps", "order_columns"]
 
 
 @dataclass(frozen=True)

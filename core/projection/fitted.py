@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.sparse import issparse
 
 from core.errors import FoldwiseError
-from core.evaluation.evaluate import noting_warnings
+from core.evaluation.engine import noting_warnings
 from core.phrases import listed
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow

@@ -5,11 +5,11 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from core.evaluation.evaluate import noting_warnings
+from core.evaluation.engine import noting_warnings
 from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
-from core.pipeline.fit import fit_model
 from core.pipeline.flow import Flow
+from core.pipeline.stages import fit_model
 from core.progress import Progress, silent
 from core.projection.space import Points, Projection
 from core.recipe.recipe import Recipe

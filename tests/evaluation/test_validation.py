@@ -15,13 +15,14 @@ from sklearn.neighbors import KNeighborsRegressor
 from sklearn.preprocessing import StandardScaler, TargetEncoder
 from sklearn.svm import SVC
 
-from core.evaluation.evaluate import evaluate, fit_and_predict
+from core.evaluation.evaluate import evaluate
 from core.evaluation.sweeps import learning_curve, learning_sentence
 from core.evaluation.timing import slowness
 from core.figures.splits import split_diagram
-from core.pipeline.fit import fit_recipe, fit_steps
+from core.pipeline.fit import fit_recipe
 from core.pipeline.fitter import Fitter
-from tests.support import example, prepared, raw_example, read, step
+from core.pipeline.stages import fit_steps
+from tests.support import example, held_out_predictions, prepared, raw_example, read, step
 
 SHUFFLED = {"shuffle": True, "random_state": 0}
 
@@ -127,7 +128,7 @@ def test_resampling_happens_inside_calibrations_folds(kind, sampler, method, key
     whole = make_pipeline(StandardScaler(), sampler(random_state=0), SVC())
     theirs = CalibratedClassifierCV(whole, method=method, cv=ms.StratifiedKFold(5, **SHUFFLED), ensemble=False)
     theirs.fit(dataset.X(dataset.train), dataset.y(dataset.train))
-    (ours,) = fit_and_predict(dataset, made, dataset.train, [dataset.test], [])
+    ours = held_out_predictions(dataset, made, dataset.train, dataset.test)
     assert ours.scores == pytest.approx(theirs.predict_proba(dataset.X(dataset.test)), abs=1e-6)
 
 

@@ -10,10 +10,10 @@ from sklearn.base import clone
 from sklearn.feature_selection import f_classif
 
 from core.pipeline.chain import training_chain
-from core.pipeline.fit import fit_steps
 from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
 from core.pipeline.preview import preview_step
+from core.pipeline.stages import fit_steps
 from core.projection.fitted import project
 from core.steps.select_by_score import _f_of_classes
 from tests.support import prepared, read, recipe, step

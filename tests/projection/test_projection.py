@@ -11,7 +11,7 @@ from sklearn.preprocessing import StandardScaler
 from core.explore.randomness import set_apart
 from core.figures.projection import Look, points
 from core.pipeline.dataset import dataset_of
-from core.pipeline.fit import fit_steps
+from core.pipeline.stages import fit_steps
 from core.projection.fitted import project
 from core.projection.space import sampled
 from core.projection.tsne import Tsne, tsne

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.pipeline.fit import fit_steps
+from core.pipeline.stages import fit_steps
 from tests.delivery.test_script import assert_all_agree
 from tests.support import prepared, read, recipe, step
 

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.evaluation.evaluate import fit_and_predict
 from core.figures import before_after
 from core.models.catalog import MODELS
 from core.pipeline.dataset import dataset_of
@@ -20,6 +19,7 @@ from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import (
     assert_same_predictions,
     exported,
+    held_out_predictions,
     pickle_of,
     read,
     recipe,
@@ -119,7 +119,7 @@ def test_learns_from_training_rows_only(made):
     y = np.where(held_out, dataset.target.y[0], dataset.target.y)
     spoiled = replace(dataset, table=replace(dataset.table, frame=frame), target=replace(dataset.target, y=y))
 
-    (clean,), (other,) = (fit_and_predict(each, made, each.train, [each.train], []) for each in (dataset, spoiled))
+    clean, other = (held_out_predictions(each, made, each.train, each.train) for each in (dataset, spoiled))
     np.testing.assert_array_equal(clean.predicted, other.predicted)
     np.testing.assert_array_equal(clean.scores, other.scores)
 
@@ -129,7 +129,7 @@ def test_the_pickle_is_plain_agrees_with_the_app_and_takes_gaps_and_unseen_value
     pipeline = exported(TABLE, made)
     dataset = dataset_of(TABLE, made)
     everyone = np.arange(dataset.table.rows)
-    (in_app,) = fit_and_predict(dataset, made, everyone, [everyone], [])
+    in_app = held_out_predictions(dataset, made, everyone, everyone)
     kept = dataset.table.frame.index
     raw = ROWS.drop(columns=["label", "amount"])
     predicted = pipeline.predict(raw.iloc[:, ::-1].assign(extra=1))

@@ -8,8 +8,8 @@ from sklearn.impute import IterativeImputer, KNNImputer
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import evaluate
 from core.pipeline.dataset import dataset_of
-from core.pipeline.fit import fit_steps
 from core.pipeline.imputers import compare_imputers
+from core.pipeline.stages import fit_steps
 from tests.support import read, recipe, step, transformed
 
 GAPS = read("A,B,C,D\n1,2,3,4\n5,6,,8\n10,11,12,\n")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
-from core.pipeline.fit import fit_steps
+from core.pipeline.stages import fit_steps
 from tests.delivery.test_script import assert_all_agree
 from tests.support import exported, prepared, read, real, recipe, step, transformed
 

@@ -12,9 +12,10 @@ from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import evaluate
 from core.pipeline.dataset import dataset_of
-from core.pipeline.fit import fit_recipe, fit_steps
+from core.pipeline.fit import fit_recipe
 from core.pipeline.options import compare_scalers, encoding_widths
 from core.pipeline.preview import preview_step
+from core.pipeline.stages import fit_steps
 from core.pipeline.suggest import kept_sparse, suggested
 from core.recipe.recipe import Step
 from tests.support import bundle_of, pipeline_of, prepared, read, recipe, step, transformed

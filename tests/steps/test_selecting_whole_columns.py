@@ -11,8 +11,9 @@ from sklearn.metrics import mutual_info_score
 from core.errors import FoldwiseError
 from core.figures.selection import chosen
 from core.pipeline.dataset import dataset_of
-from core.pipeline.fit import fit_recipe, fit_steps
+from core.pipeline.fit import fit_recipe
 from core.pipeline.preview import preview_selection
+from core.pipeline.stages import fit_steps
 from core.pipeline.suggest import first_draft, suggested, with_step
 from core.recipe.recipe import Step
 from core.steps.catalog import about

@@ -7,7 +7,6 @@ from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 from core.errors import FoldwiseError
 from core.evaluation.engine import all_tried
-from core.evaluation.evaluate import fit_and_predict
 from core.evaluation.timing import Timing
 from core.figures import tuning as figures
 from core.models.catalog import MODELS
@@ -18,7 +17,7 @@ from core.tuning.nested import nested
 from core.tuning.search import estimate, planned, search
 from core.tuning.space import dials
 from core.tuning.strategies import METHODS
-from tests.support import example, prepared, step
+from tests.support import example, held_out_predictions, prepared, step
 
 DECADES = [0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000]
 LOG_RANGE = {"low": 0.0001, "high": 1000, "log": True}
@@ -47,7 +46,7 @@ def wine(**fields):
 
 def outcome(dataset, made):
     found = search(dataset, made)
-    (test,) = fit_and_predict(dataset, found.best.recipe, dataset.train, [dataset.test], [])
+    test = held_out_predictions(dataset, found.best.recipe, dataset.train, dataset.test)
     return found.best.params, found.best.scores[found.metric].mean, np.mean(test.actual == test.predicted)
 
 
