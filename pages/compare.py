@@ -51,10 +51,10 @@ def work(name: str, title: str, function: Callable[..., Comparison], *args: obje
 
 
 def go_on(found: Comparison, metric: str, key: str) -> None:
-    working = [name for name in found.spreads(metric) if name in found.tried and not found.tried[name].error]
+    working = [name for name in found.spreads(metric) if name in found.results and not found.results[name].error]
     if working:
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            chosen = found.tried[pick("Go on with", working, key, width=300)].recipe
+            chosen = found.results[pick("Go on with", working, key, width=300)].recipe
             label = "It is in the recipe" if chosen == recipe else "Put it in the recipe"
             put = carried_over(workspace.recipe, adopting(workspace.recipe, chosen))
             offer(label, f"{key}:put", partial(edit, put), type="primary", disabled=chosen == recipe)

@@ -18,7 +18,7 @@ from core.phrases import counted, joined, quoted
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from core.tuning.axis_text import parsed, written
-from core.tuning.space import Dial, points
+from core.tuning.space import Dimension, points
 from ui import charts, evaluating
 from ui.jobs import computed, is_small
 from ui.state import need_table, session, view
@@ -121,14 +121,14 @@ def validation_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -
         usual = next((path for path, each in offered.items() if each.is_number and each.values), None)
         path = pick("Parameter", list(offered), "swept", usual, format_func=lambda path: offered[path].label, width=260)
         tunable = offered[path]
-        values, dial = tunable.values, Dial(tunable.label, tunable.param, tunable.values)
+        values, dimension = tunable.values, Dimension(tunable.label, tunable.param, tunable.values)
         if tunable.is_number:
             why = "A list, such as 1, 10, 100, or a range, such as 1 to 100, log, 5 points."
             typed = kept(f"swept:{path}", written(list(values))).text("Values", help=why)
     if tunable.is_number and not typed:
         st.info("Type the values to try.")
         return
-    values = tuple(points(parsed(typed, dial), dial)) if tunable.is_number else values
+    values = tuple(points(parsed(typed, dimension), dimension)) if tunable.is_number else values
     metric, arguments = metric_picker(evaluation), (dataset, recipe.bare(), tunable, values)
     found = computed("validation", "Validation curve", sweeps.validation_curve, *arguments, unasked=is_small(dataset))
     _sweep(found, metric, sweeps.validation_sentence, "validation-curve")

@@ -13,7 +13,7 @@ from core.recipe.recipe import Recipe
 from core.recipe.search import Axis, Search, Space
 from core.tuning.axis_text import parsed, written
 from core.tuning.search import planned, with_suited_search
-from core.tuning.space import Dial, dials, usual_axis
+from core.tuning.space import Dimension, dimensions, usual_axis
 from core.tuning.strategies import METHODS
 from ui.widgets import Bound, editing
 
@@ -48,7 +48,7 @@ def search_form(dataset: Dataset, recipe: Recipe) -> None:
     st.caption(METHODS[search.kind].help)
     metrics = [metric.name for metric in metrics_for(dataset.needing_target())]
     of("metric", search.metric).selectbox("Judged by", metrics, format_func=lambda name: METRICS[name].label)
-    known = dials(recipe, dataset.setting) | planned(dataset, recipe).plan.dials
+    known = dimensions(recipe, dataset.setting) | planned(dataset, recipe).plan.dimensions
     for number, space in enumerate(search.space):
         _space_form(space, known, partial(of_space, number))
     with st.expander("More options", type="compact"):
@@ -60,7 +60,7 @@ def search_form(dataset: Dataset, recipe: Recipe) -> None:
         of("seed", search.seed).optional_number("Seed", 0, 2**32 - 1, none="The recipe's", whole=True)
 
 
-def _space_form(space: Space, known: dict[str, Dial], bound: _OfSpace) -> None:
+def _space_form(space: Space, known: dict[str, Dimension], bound: _OfSpace) -> None:
     def varying(present: Space, paths: list[str]) -> Space:
         return {path: present.get(path) or usual_axis(known[path]) for path in paths}
 
@@ -71,16 +71,20 @@ def _space_form(space: Space, known: dict[str, Dial], bound: _OfSpace) -> None:
         _axis_form(path, known[path], axis, bound)
 
 
-def _axis_form(path: str, dial: Dial, axis: Axis, bound: _OfSpace) -> None:
-    if dial.numeric or not isinstance(axis, list):
-        bound(path, written(axis), lambda space, text: space | {path: parsed(text, dial)}).text(dial.label, help=_HOW)
+def _axis_form(path: str, dimension: Dimension, axis: Axis, bound: _OfSpace) -> None:
+    if dimension.numeric or not isinstance(axis, list):
+        bound(path, written(axis), lambda space, text: space | {path: parsed(text, dimension)}).text(
+            dimension.label, help=_HOW
+        )
     else:
-        by_label = {dial.param.show(value): value for value in dial.options}
+        by_label = {dimension.param.show(value): value for value in dimension.options}
         bound(
             path,
-            [label for value in axis if (label := dial.param.show(value)) in by_label],
+            [label for value in axis if (label := dimension.param.show(value)) in by_label],
             lambda space, labels: space | {path: [by_label[label] for label in labels] or axis},
-        ).multiselect(dial.label, list(by_label), wrap=True)
-    if dial.param.when:
-        where = " and ".join(f"{other} is {' or '.join(map(str, values))}" for other, values in dial.param.when.items())
+        ).multiselect(dimension.label, list(by_label), wrap=True)
+    if dimension.param.when:
+        where = " and ".join(
+            f"{other} is {' or '.join(map(str, values))}" for other, values in dimension.param.when.items()
+        )
         st.caption(f"Tried only where {where}.")

@@ -99,7 +99,7 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
     if done and present:
         score_the_adopted(dataset)
     warn(*filter(None, [found.edge_warning()]))
-    failures, paths = found.failures(), list(found.plan.dials)
+    failures, paths = found.failures(), list(found.plan.dimensions)
     offered = ["Trials", *["Heat map"] * (len(paths) > 1), "Parallel coordinates", "Best so far", "Other metrics"]
     section = sections("tune:results", *offered, *["Failed"] * bool(len(failures)))
     if section == "Trials":
@@ -107,7 +107,7 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
         score_table(table, why, but=list(found.labels.values()))
         charts.download(table, "trials")
     elif section == "Heat map":
-        paths.sort(key=lambda path: not found.plan.dials[path].numeric)
+        paths.sort(key=lambda path: not found.plan.dimensions[path].numeric)
         label = found.labels.get
         with st.container(horizontal=True):
             across = pick("Across", paths, "tune:across", width=260, format_func=label)

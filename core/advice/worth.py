@@ -26,18 +26,20 @@ class Worth:
     """Whether each recipe lacks what it is named for. If not, it has it, and the reference lacks it."""
 
     def recipe(self, name: str) -> Recipe:
-        return self.comparison.tried[name].recipe
+        return self.comparison.results[name].recipe
 
     def working(self, metric: str) -> list[str]:
         """The best first."""
-        tried = self.comparison.tried
-        return [name for name in self.comparison.spreads(metric) if name and name in tried and not tried[name].error]
+        results = self.comparison.results
+        return [
+            name for name in self.comparison.spreads(metric) if name and name in results and not results[name].error
+        ]
 
     def table(self, metric: str) -> pd.DataFrame:
         """The gain in the metric, with its 95% interval. A gain is good, whichever way the metric runs."""
-        tried, rows = dict(self.comparison.tried), []
-        reference = tried.pop(_REFERENCE)
-        for name, each in tried.items():
+        results, rows = dict(self.comparison.results), []
+        reference = results.pop(_REFERENCE)
+        for name, each in results.items():
             having, lacking = (reference, each) if self.by_removal else (each, reference)
             gap = corrected_gap(having.cv(metric), lacking.cv(metric), metric, self.comparison.ratio)
             verdict = "cannot apply" if having.error else "is needed" if lacking.error else gap.verdict

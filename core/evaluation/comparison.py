@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.evaluation.choosing import lessened, search_optimism
-from core.evaluation.engine import Tried, all_tried, with_model
+from core.evaluation.engine import CvResult, cross_validate_all, with_model
 from core.evaluation.evaluate import baseline_scores, shown
 from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.significance import LEVEL, corrected_gap, overlap
@@ -25,7 +25,7 @@ BASELINE = "Baseline"
 
 @dataclass(frozen=True)
 class Comparison:
-    tried: dict[str, Tried]
+    results: dict[str, CvResult]
     baseline: tuple[Scores, ...]
     ratio: float
     notes: tuple[str, ...]
@@ -36,20 +36,22 @@ class Comparison:
     optimism: Scores | None = None
 
     def has_tried(self, dataset: Dataset, recipe: Recipe) -> bool:
-        return self.data == dataset.digest and any(each.recipe == recipe for each in self.tried.values())
+        return self.data == dataset.digest and any(each.recipe == recipe for each in self.results.values())
 
     def allowing_for_search(self, dataset: Dataset, recipe: Recipe) -> "Comparison":
         """Or the recipe's tuned model would have an edge over the others."""
         if (optimism := search_optimism(dataset, recipe)) is None or recipe.tuned is None:
             return self
         kind = recipe.tuned.kind
-        tuned = tuple(name for name, each in self.tried.items() if each.recipe.model and each.recipe.model.kind == kind)
+        tuned = tuple(
+            name for name, each in self.results.items() if each.recipe.model and each.recipe.model.kind == kind
+        )
         note = f"The scores of {MODELS[kind].label} allow for the choice of its parameters."
         return replace(self, tuned=tuned, optimism=optimism, notes=(*self.notes, note)) if tuned else self
 
     def spreads(self, metric: str) -> dict[str, Spread]:
         """The best first."""
-        found = {name: each.cv(metric) for name, each in self.tried.items()}
+        found = {name: each.cv(metric) for name, each in self.results.items()}
         found |= {name: lessened(found[name], metric, self.optimism) for name in self.tuned}
         found[BASELINE] = Spread(tuple(fold[metric] for fold in self.baseline))
         return dict(sorted(found.items(), key=lambda each: -METRICS[metric].merit(each[1].mean)))
@@ -60,7 +62,7 @@ class Comparison:
         p_values = [np.nan, *holm([corrected_gap(best, each, metric, self.ratio).p for each in rest])]
         rows, below_a_worse = [], False
         for (name, spread), p in zip(spreads.items(), p_values, strict=True):
-            tried = self.tried.get(name)
+            result = self.results.get(name)
             # One that falls further short than a worse one does is not as good, however widely its folds vary.
             unclear = "Cannot tell" if np.isnan(p) or below_a_worse else "Within noise"
             verdict = "Best" if spread is best else "Worse" if p < LEVEL else unclear
@@ -70,9 +72,9 @@ class Comparison:
                     "Name": name,
                     "Mean": spread.mean,
                     "± spread": spread.std,
-                    "Seconds": tried.seconds if tried else np.nan,
+                    "Seconds": result.seconds if result else np.nan,
                     "Against the best": "Failed"
-                    if tried and tried.error
+                    if result and result.error
                     else "No score"
                     if np.isnan(spread.mean)
                     else verdict,
@@ -83,7 +85,7 @@ class Comparison:
 
     def means(self, metrics: Sequence[str]) -> pd.DataFrame:
         """Several metrics side by side, in the order in which the recipes were given."""
-        names = [*self.tried, BASELINE]
+        names = [*self.results, BASELINE]
         columns = {METRICS[metric].label: self.spreads(metric) for metric in metrics}
         return pd.DataFrame(
             {"Name": names} | {label: [by[name].mean for name in names] for label, by in columns.items()}
@@ -100,10 +102,10 @@ def compare(dataset: Dataset, recipes: Mapping[str, Recipe], progress: Progress 
     """On the folds of the first."""
     notes: list[str] = []
     folds = dataset.folds(comparable(next(iter(recipes.values())).cv), notes)
-    tried = dict(zip(recipes, all_tried(dataset, list(recipes.values()), folds, progress), strict=True))
-    notes += [f"{name} failed. {each.error}" for name, each in tried.items() if each.error]
+    results = dict(zip(recipes, cross_validate_all(dataset, list(recipes.values()), folds, progress), strict=True))
+    notes += [f"{name} failed. {each.error}" for name, each in results.items() if each.error]
     baseline = tuple(baseline_scores(dataset.needing_target(), *fold) for fold in folds)
-    return Comparison(tried, baseline, overlap(folds), tuple(notes), dataset.digest)
+    return Comparison(results, baseline, overlap(folds), tuple(notes), dataset.digest)
 
 
 def with_each_model(dataset: Dataset, recipe: Recipe, kinds: Sequence[str]) -> dict[str, Recipe]:

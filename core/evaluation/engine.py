@@ -44,7 +44,7 @@ class Request:
 
 
 @dataclass(frozen=True)
-class Attempt:
+class FoldResult:
     """One recipe on one fold."""
 
     scores: Scores = field(default_factory=dict)
@@ -60,43 +60,43 @@ class Attempt:
 
 
 @dataclass(frozen=True)
-class Tried:
+class CvResult:
     """One recipe on every fold."""
 
     recipe: Recipe
-    attempts: tuple[Attempt, ...]
+    folds: tuple[FoldResult, ...]
 
     @property
     def error(self) -> str | None:
-        return next((each.error for each in self.attempts if each.error), None)
+        return next((each.error for each in self.folds if each.error), None)
 
     @property
     def seconds(self) -> float:
-        return sum(each.seconds for each in self.attempts)
+        return sum(each.seconds for each in self.folds)
 
     @property
     def notes(self) -> list[str]:
-        return list(dict.fromkeys(note for each in self.attempts for note in each.notes))
+        return list(dict.fromkeys(note for each in self.folds for note in each.notes))
 
     def cv(self, metric: str) -> Spread:
-        return Spread(tuple(np.nan if self.error else each.scores.get(metric, np.nan) for each in self.attempts))
+        return Spread(tuple(np.nan if self.error else each.scores.get(metric, np.nan) for each in self.folds))
 
 
 def pool_for(dataset: Dataset) -> Pool:
     return Pool(dataset, heavy=dataset.table.rows >= HEAVY_ROWS)
 
 
-def attempts(dataset: Dataset, request: Request) -> list[Attempt]:
+def fit_and_score(dataset: Dataset, request: Request) -> list[FoldResult]:
     """A recipe that fails gives its reason, and the others go on."""
     fitter, done = Fitter(dataset, request.train), []
     for recipe in request.recipes:
         notes: list[str] = []
         try:
             with noting_warnings(notes):
-                attempt = _attempt(fitter, recipe, request)
-            done.append(replace(attempt, notes=(*attempt.notes, *notes)))
+                result = _fit_and_score_one(fitter, recipe, request)
+            done.append(replace(result, notes=(*result.notes, *notes)))
         except FoldwiseError as error:
-            done.append(Attempt(error=_too_large(dataset, request.check, error) or str(error)))
+            done.append(FoldResult(error=_too_large(dataset, request.check, error) or str(error)))
     return done
 
 
@@ -115,7 +115,7 @@ def _too_large(dataset: Dataset, rows: np.ndarray, error: FoldwiseError) -> str 
     )
 
 
-def _attempt(fitter: Fitter, recipe: Recipe, request: Request) -> Attempt:
+def _fit_and_score_one(fitter: Fitter, recipe: Recipe, request: Request) -> FoldResult:
     dataset, target = fitter.dataset, fitter.dataset.needing_target()
     fitter.flow(recipe)
     X, start = fitter.transformed(request.check), time.perf_counter()
@@ -127,44 +127,43 @@ def _attempt(fitter: Fitter, recipe: Recipe, request: Request) -> Attempt:
             rows = request.train[:: -(-len(request.train) // request.training_rows)]
             own = predict(fit.estimator, fitter.transformed(rows), rows, target)
         shuffled = shuffled_scores(dataset, recipe, fit, request.check, request.shuffle) if request.shuffle else None
-    attempt = Attempt(
-        score(predictions, target), score(own, target) if own else {}, None, None, shuffled, seconds, fit.notes
-    )
-    return replace(attempt, predictions=predictions, own=own) if request.keep else attempt
+    training = score(own, target) if own else {}
+    result = FoldResult(score(predictions, target), training, shuffled=shuffled, seconds=seconds, notes=fit.notes)
+    return replace(result, predictions=predictions, own=own) if request.keep else result
 
 
-def each_tried(
+def cross_validate_each(
     pool: Pool,
     recipes: Sequence[Recipe],
     folds: Sequence[Fold],
     progress: Progress = silent,
     batch: int | None = None,
     **wanted: Any,
-) -> Generator[tuple[int, Tried], None, None]:
+) -> Generator[tuple[int, CvResult], None, None]:
     """Each recipe's position and result, as soon as its last fold is done. `wanted` goes into every `Request`.
 
     Recipes in one batch share their steps and ensembles. Smaller batches give their first results sooner.
     """
     batches = _batches(recipes, batch or len(recipes))
     requests = [Request(tuple(recipes[i] for i in each), *fold, **wanted) for each in batches for fold in folds]
-    found: dict[int, dict[int, list[Attempt]]] = {}
+    found: dict[int, dict[int, list[FoldResult]]] = {}
     fits = len(recipes) * len(folds)
-    for count, (position, done) in enumerate(pool.map(attempts, requests), 1):
+    for count, (position, done) in enumerate(pool.map(fit_and_score, requests), 1):
         number, fold = divmod(position, len(folds))
         found.setdefault(number, {})[fold] = done
         if len(found[number]) == len(folds):
             by_fold = found.pop(number)
             for place, i in enumerate(batches[number]):
-                yield i, Tried(recipes[i], tuple(by_fold[fold][place] for fold in range(len(folds))))
+                yield i, CvResult(recipes[i], tuple(by_fold[fold][place] for fold in range(len(folds))))
         progress(count / len(requests), f"{count * len(recipes) // len(batches):,} of {fits:,} fits")
 
 
-def all_tried(
+def cross_validate_all(
     dataset: Dataset, recipes: Sequence[Recipe], folds: Sequence[Fold], progress: Progress = silent, **wanted: Any
-) -> list[Tried]:
+) -> list[CvResult]:
     progress(0, f"0 of {len(recipes) * len(folds):,} fits")
     with pool_for(dataset) as pool:
-        found = dict(each_tried(pool, recipes, folds, progress, **wanted))
+        found = dict(cross_validate_each(pool, recipes, folds, progress, **wanted))
     return [found[i] for i in range(len(recipes))]
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 
 from core.errors import FoldwiseError
 from core.evaluation.choosing import cut_fairly, lessened, search_optimism
-from core.evaluation.engine import Attempt, Request, attempts, pool_for, with_model
+from core.evaluation.engine import FoldResult, Request, fit_and_score, pool_for, with_model
 from core.evaluation.importance import Shuffled, columns_to_shuffle
 from core.evaluation.metrics import METRICS, Metric, Scores, Spread, metrics_for, score
 from core.evaluation.predictions import Predictions
@@ -230,14 +230,14 @@ def with_choices(evaluation: Evaluation, dataset: Dataset, recipe: Recipe) -> Ev
 
 def _run(
     dataset: Dataset, requests: list[Request], folds: int, progress: Progress, meanwhile: Callable[[], object] | None
-) -> list[Attempt]:
-    done: dict[int, Attempt] = {}
+) -> list[FoldResult]:
+    done: dict[int, FoldResult] = {}
     progress(0, f"Fold 1 of {folds}")
     with pool_for(dataset) as pool:
-        for position, (attempt,) in pool.map(attempts, requests, meanwhile):
-            if attempt.error:
-                raise FoldwiseError(attempt.error)
-            done[position] = attempt
+        for position, (result,) in pool.map(fit_and_score, requests, meanwhile):
+            if result.error:
+                raise FoldwiseError(result.error)
+            done[position] = result
             progress(len(done) / len(requests), f"Fold {len(done) + 1} of {folds}" if len(done) < folds else "Test set")
     return [done[position] for position in range(len(requests))]
 

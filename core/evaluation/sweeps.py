@@ -8,7 +8,7 @@ import numpy as np
 
 from core.errors import FoldwiseError
 from core.evaluation.choosing import lead, picked_by_the_others
-from core.evaluation.engine import Tried, all_tried
+from core.evaluation.engine import CvResult, cross_validate_all
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.settings import Tunable
@@ -62,11 +62,13 @@ def learning_curve(dataset: Dataset, recipe: Recipe, progress: Progress = silent
         folds = [(shuffle(train), check) for train, check in folds]  # only the plain holdout has shuffled them
     smaller = [(train[:size], check) for size in sizes for train, check in folds]
     (found,) = (
-        all_tried(dataset, [recipe], smaller, progress, training_rows=_OWN_ROWS) if sizes else [Tried(recipe, ())]
+        cross_validate_all(dataset, [recipe], smaller, progress, training_rows=_OWN_ROWS)
+        if sizes
+        else [CvResult(recipe, ())]
     )
     count = len(folds)
-    tried = {size: Tried(recipe, found.attempts[i * count : (i + 1) * count]) for i, size in enumerate(sizes)}
-    return _sweep("Training rows", tried, False, notes)
+    results = {size: CvResult(recipe, found.folds[i * count : (i + 1) * count]) for i, size in enumerate(sizes)}
+    return _sweep("Training rows", results, False, notes)
 
 
 def _long_enough(folds: list[Fold], timed: bool, notes: list[str]) -> list[Fold]:
@@ -84,24 +86,24 @@ def validation_curve(
     notes: list[str] = []
     folds = dataset.folds(comparable(recipe.cv), notes)
     recipes = [tunable.set(recipe, value) for value in values]
-    found = all_tried(dataset, recipes, folds, progress, training_rows=_OWN_ROWS)
+    found = cross_validate_all(dataset, recipes, folds, progress, training_rows=_OWN_ROWS)
     numbers = all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
     names = values if numbers else map(tunable.param.show, values)
     return _sweep(tunable.label, dict(zip(names, found, strict=True)), tunable.log and numbers, notes)
 
 
-def _sweep(label: str, tried: dict[Any, Tried], log: bool, notes: list[str]) -> Sweep:
+def _sweep(label: str, results: dict[Any, CvResult], log: bool, notes: list[str]) -> Sweep:
     scores = {
-        value: tuple((fold.training, fold.scores) for fold in each.attempts)
-        for value, each in tried.items()
+        value: tuple((fold.training, fold.scores) for fold in each.folds)
+        for value, each in results.items()
         if not each.error
     }
     if not scores:
         raise FoldwiseError(
-            next((each.error for each in tried.values()), "There are too few rows or values for a curve.")
+            next((each.error for each in results.values()), "There are too few rows or values for a curve.")
         )
-    notes += [note for each in tried.values() for note in each.notes]
-    notes += [f"{value} is left out. {each.error}" for value, each in tried.items() if each.error]
+    notes += [note for each in results.values() for note in each.notes]
+    notes += [f"{value} is left out. {each.error}" for value, each in results.items() if each.error]
     return Sweep(label, tuple(scores), tuple(scores.values()), log, tuple(dict.fromkeys(notes)))
 
 

@@ -9,7 +9,7 @@ from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS
 from core.figures.style import AMOUNT, BLUE, GREY, RED, Chart, blank, faded, nothing_to_draw, small, text, texts, ticks
 from core.phrases import counted, figure, quoted
-from core.tuning.results import Searched, Trial
+from core.tuning.results import Searched, TrialResult
 from core.tuning.strategies import is_number
 
 _MOST_VALUES, _MOST_LINES, _MOST_POINTS = 12, 100, 1000
@@ -73,7 +73,7 @@ def parallel_coordinates(found: Searched) -> Chart:
     scores = np.array([trial.scores[found.metric].mean for trial in trials])
     if np.isnan(scores).all():
         return nothing_to_draw("No trial has a value for this metric.")
-    axes = {path: _places(found, trials, path) for path in list(found.plan.dials)[:8]}
+    axes = {path: _places(found, trials, path) for path in list(found.plan.dimensions)[:8]}
     heights = [places / max(len(names) - 1, 1) for places, names in axes.values()]
     low, high = np.nanmin(scores), np.nanmax(scores)
     heights.append((scores - low) / (high - low or 1))
@@ -110,14 +110,14 @@ def parallel_coordinates(found: Searched) -> Chart:
     )
 
 
-def _widest_round(found: Searched) -> list[Trial]:
+def _widest_round(found: Searched) -> list[TrialResult]:
     """The trials whose scores compare: under halving, those of the round that has the most."""
     working = [trial for trial in found.trials if not trial.error]
     rows = pd.Series([trial.rows for trial in working]).mode().max()
     return [trial for trial in working if trial.rows == rows]
 
 
-def _places(found: Searched, trials: list[Trial], path: str) -> tuple[np.ndarray, list[str]]:
+def _places(found: Searched, trials: list[TrialResult], path: str) -> tuple[np.ndarray, list[str]]:
     """Each trial's place along a parameter, and the places' names. Many numbers are pooled into ranges."""
     values: list[Any] = [trial.params.get(path, _UNUSED) for trial in trials]
     numbers = sorted({value for value in values if is_number(value)})

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.recipe.search import Axis, Range
-from core.tuning.space import Dial
+from core.tuning.space import Dimension
 
 _RANGE = re.compile(r"\s*(\S+)\s+to\s+([^\s,]+)[\s,]*(log)?[\s,]*(?:(\d+)\s*points?)?\s*", re.IGNORECASE)
 
@@ -21,15 +21,15 @@ def written(axis: Axis) -> str:
     )
 
 
-def parsed(text: str, dial: Dial) -> Axis:
+def parsed(text: str, dimension: Dimension) -> Axis:
     """`1, 10, 100`, or `1 to 100`, or `1 to 100, log, 5 points`."""
     found = _RANGE.fullmatch(text)
     values = [_value(word) for word in (found.group(1, 2) if found else re.findall(r"[^\s,;]+", text))]
     for value in values or [""]:
-        if not dial.param.allows(value):
-            raise FoldwiseError(f"{dial.label} must be {dial.param.allowed}, but it is {quoted(value)}.")
+        if not dimension.param.allows(value):
+            raise FoldwiseError(f"{dimension.label} must be {dimension.param.allowed}, but it is {quoted(value)}.")
     if not found:
-        return list(dict.fromkeys(map(dial.param.normal, values)))
+        return list(dict.fromkeys(map(dimension.param.normal, values)))
     try:
         return Range(low=values[0], high=values[1], log=bool(found[3]), points=int(found[4] or 5))
     except ValidationError:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from core.errors import FoldwiseError
 from core.evaluation.comparison import Comparison, with_each_model
-from core.evaluation.engine import Attempt, Request, Tried, attempts, pool_for, with_model
+from core.evaluation.engine import CvResult, FoldResult, Request, fit_and_score, pool_for, with_model
 from core.evaluation.evaluate import baseline_scores
 from core.evaluation.significance import overlap
 from core.pipeline.dataset import Dataset
@@ -35,7 +35,7 @@ def nested(
     """Each recipe has its own search. The outer folds, and the metric, are those of the first."""
     first, notes = next(iter(recipes.values())), list[str]()
     plain = CrossValidation(shuffle=first.cv.shuffle, stratify=first.cv.stratify)
-    folds, tried = dataset.folds(plain.but(folds=outer), notes), {}
+    folds, results = dataset.folds(plain.but(folds=outer), notes), {}
     winners: dict[str, list[str]] = {name: [] for name in recipes}
     with pool_for(dataset) as pool:
         for number, (name, recipe) in enumerate(recipes.items()):
@@ -47,20 +47,19 @@ def nested(
                     found = search_on(
                         pool, dataset.within(train, check), recipe.but(cv=plain.but(folds=inner)), stretch
                     )
-                    ((_, (attempt,)),) = pool.map(attempts, [Request((found.best.recipe,), train, check)])
+                    ((_, (result,)),) = pool.map(fit_and_score, [Request((found.best.recipe,), train, check)])
                     winners[name].append(found.described(found.best.params))
-                    done.append(
-                        Attempt(attempt.scores, seconds=sum(t.seconds for t in found.trials), error=attempt.error)
-                    )
+                    seconds = sum(trial.seconds for trial in found.trials)
+                    done.append(FoldResult(result.scores, seconds=seconds, error=result.error))
                 except FoldwiseError as error:
                     if len(recipes) == 1:
                         raise
                     winners[name].append("")
-                    done.append(Attempt(error=str(error)))
-            tried[name] = Tried(recipe, tuple(done))
-    notes += [f"{name} failed. {each.error}" for name, each in tried.items() if each.error]
+                    done.append(FoldResult(error=str(error)))
+            results[name] = CvResult(recipe, tuple(done))
+    notes += [f"{name} failed. {each.error}" for name, each in results.items() if each.error]
     baseline = tuple(baseline_scores(dataset.needing_target(), *fold) for fold in folds)
-    return Nested(Comparison(tried, baseline, overlap(folds), tuple(notes)), planned(dataset, first).metric, winners)
+    return Nested(Comparison(results, baseline, overlap(folds), tuple(notes)), planned(dataset, first).metric, winners)
 
 
 def nested_with_others(

@@ -29,7 +29,7 @@ ALLOWING = (
 
 
 @dataclass(frozen=True)
-class Trial:
+class TrialResult:
     number: int
     """In the order proposed, which settles ties."""
     params: Candidate
@@ -52,21 +52,21 @@ class Trial:
 class Searched:
     plan: Plan
     metric: str
-    trials: tuple[Trial, ...]
+    trials: tuple[TrialResult, ...]
     notes: tuple[str, ...] = ()
 
     @property
-    def finalists(self) -> list[Trial]:
+    def finalists(self) -> list[TrialResult]:
         """Those that worked, on as many rows as any did."""
         working = sorted((trial for trial in self.trials if not trial.error), key=lambda trial: trial.number)
         most = max((trial.rows for trial in working), default=0)
         return [trial for trial in working if trial.rows == most]
 
     @property
-    def best(self) -> Trial:
+    def best(self) -> TrialResult:
         return self.best_by(self.metric)
 
-    def best_by(self, metric: str) -> Trial:
+    def best_by(self, metric: str) -> TrialResult:
         if not self.finalists:
             reason = next((trial.error for trial in self.trials), "None was finished.")
             raise FoldwiseError(f"No candidate worked. {reason}")
@@ -94,11 +94,13 @@ class Searched:
     @cached_property
     def labels(self) -> dict[str, str]:
         """What the pages call each path."""
-        names = all_unique((dial.label for dial in self.plan.dials.values()), ("Trial", "Rows", "Seconds"))
-        return dict(zip(self.plan.dials, names, strict=True))
+        names = all_unique(
+            (dimension.label for dimension in self.plan.dimensions.values()), ("Trial", "Rows", "Seconds")
+        )
+        return dict(zip(self.plan.dimensions, names, strict=True))
 
     def show(self, path: str, value: Any) -> str:
-        param = self.plan.dials[path].param
+        param = self.plan.dimensions[path].param
         return (
             figure(value)
             if is_number(value)
@@ -124,9 +126,9 @@ class Searched:
     def table(self) -> pd.DataFrame:
         """The best first, and failures last."""
         others = [name for name in self.best.scores if name != self.metric and not METRICS[name].average]
-        numeric = {path: all(is_number(t.params.get(path, 0)) for t in self.trials) for path in self.plan.dials}
+        numeric = {path: all(is_number(t.params.get(path, 0)) for t in self.trials) for path in self.plan.dimensions}
 
-        def row(trial: Trial) -> dict[str, Any]:
+        def row(trial: TrialResult) -> dict[str, Any]:
             params = {path: v if numeric[path] else self.show(path, v) for path, v in trial.params.items()}
             own = trial.scores[self.metric]
             return {
@@ -172,7 +174,7 @@ class Searched:
         return f"The winner lies on the edge of the range of {named}. A better value may lie beyond."
 
     def _on_edge(self, path: str, value: float) -> bool:
-        param, axes = self.plan.dials[path].param, [space[path] for space in self.plan.spaces if path in space]
+        param, axes = self.plan.dimensions[path].param, [space[path] for space in self.plan.spaces if path in space]
         ends = [end for axis in axes for end in ((axis.low, axis.high) if isinstance(axis, Range) else axis)]
         numbers: list[Any] = sorted(filter(is_number, ends))
         if not isinstance(param, Number) or len(set(numbers)) < 2 or value in (param.low, param.high):
@@ -185,7 +187,7 @@ class Searched:
     def to_data(self) -> dict[str, Any]:
         """What `metrics.json` has under `search`."""
 
-        def known(trial: Trial) -> float | None:
+        def known(trial: TrialResult) -> float | None:
             return mean if np.isfinite(mean := trial.scores[self.metric].mean) else None
 
         trials = sorted(self.trials, key=lambda trial: trial.number)

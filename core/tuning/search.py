@@ -10,7 +10,7 @@ from sklearn.utils import resample
 
 from core.errors import FoldwiseError
 from core.evaluation.choosing import scores_by_part
-from core.evaluation.engine import each_tried, pool_for
+from core.evaluation.engine import cross_validate_each, pool_for
 from core.evaluation.metrics import METRICS, chosen_metric, metrics_for
 from core.evaluation.timing import Timing, timing
 from core.jobs.pool import WORTH_STARTING, Pool, cores
@@ -23,8 +23,8 @@ from core.pipeline.splits import Fold
 from core.progress import Progress, publish, silent
 from core.recipe.recipe import Recipe
 from core.recipe.search import Search
-from core.tuning.results import Searched, Trial
-from core.tuning.space import Candidate, applied, default_space, dials_of
+from core.tuning.results import Searched, TrialResult
+from core.tuning.space import Candidate, applied, default_space, dimensions_of
 from core.tuning.strategies import METHODS, Plan, draws
 
 
@@ -32,11 +32,15 @@ def planned(dataset: Dataset, recipe: Recipe) -> Searched:
     """The recipe's search, or the default one, checked and with no trial yet."""
     search, target, setting = recipe.search or Search(), dataset.needing_target(), dataset.setting
     spaces = search.space or (default_space(recipe, setting),)
-    dials = {path: dial for space in spaces for path, dial in dials_of(space, recipe, setting).items()}
+    dimensions = {
+        path: dimension for space in spaces for path, dimension in dimensions_of(space, recipe, setting).items()
+    }
     if not all(spaces):
         raise FoldwiseError("The search varies nothing. Choose a parameter.")
     fewest = 2 * comparable(recipe.cv).folds * max(len(target.classes), 1)
-    plan = Plan(search, spaces, dials, setting.seed if search.seed is None else search.seed, len(dataset.train), fewest)
+    plan = Plan(
+        search, spaces, dimensions, setting.seed if search.seed is None else search.seed, len(dataset.train), fewest
+    )
     return Searched(plan, chosen_metric(search.metric or recipe.metric, target), ())
 
 
@@ -75,16 +79,16 @@ def _rehearsed(dataset: Dataset, recipe: Recipe, plan: Plan) -> list[tuple[Recip
     random = np.random.default_rng(0)
     found: dict[tuple[str, int | None], tuple[Candidate, float]] = {}
 
-    def judge(candidates: Sequence[Candidate], rows: int | None = None) -> list[float]:
+    def objective(candidates: Sequence[Candidate], rows: int | None = None) -> list[float]:
         keys = [(repr(sorted(params.items())), rows) for params in candidates]
         for key, params in zip(keys, candidates, strict=True):
             found.setdefault(key, (params, random.random()))
         return [found[key][1] for key in keys]
 
     if plan.search.kind == "tpe":
-        judge(plan.drawn(draws(plan.search)))
+        objective(plan.drawn(draws(plan.search)))
     else:
-        METHODS[plan.search.kind].run(plan, judge)
+        METHODS[plan.search.kind].run(plan, objective)
     bare = recipe.bare()
     tried = [
         (applied(bare, params, dataset.setting)[0], (rows or plan.rows) / plan.rows)
@@ -101,10 +105,12 @@ def search(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Sea
 
 def search_on(pool: Pool, dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Searched:
     """The pool may hold the same table with another split."""
-    judge = _Judge(pool, dataset, recipe, progress)
+    objective = _Objective(pool, dataset, recipe, progress)
     with suppress(_OutOfTime):
-        METHODS[judge.plan.search.kind].run(judge.plan, judge)
-    found = Searched(judge.plan, judge.metric, tuple(judge.trials.values()), tuple(dict.fromkeys(judge.notes)))
+        METHODS[objective.plan.search.kind].run(objective.plan, objective)
+    found = Searched(
+        objective.plan, objective.metric, tuple(objective.trials.values()), tuple(dict.fromkeys(objective.notes))
+    )
     if np.isnan(found.best.scores[found.metric].mean):
         raise FoldwiseError(f"{METRICS[found.metric].label} has no value for any candidate. Search by another metric.")
     return found
@@ -114,11 +120,11 @@ class _OutOfTime(Exception):
     pass
 
 
-class _Judge:
+class _Objective:
     def __init__(self, pool: Pool, dataset: Dataset, recipe: Recipe, progress: Progress) -> None:
         empty = planned(dataset, recipe)
         self.plan, self.metric, self.started = empty.plan, empty.metric, time.perf_counter()
-        self.trials: dict[tuple[str, int], Trial] = {}
+        self.trials: dict[tuple[str, int], TrialResult] = {}
         self.notes: list[str] = []
         if recipe.threshold is not None:
             self.notes.append(
@@ -147,11 +153,8 @@ class _Judge:
         return [METRICS[self.metric].merit(self.trials[key].scores[self.metric].mean) for key in keys]
 
     def _try(self, new: dict[tuple[str, int], tuple[Recipe, Candidate]], folds: list[Fold]) -> None:
-        keys, first, names = (
-            list(new),
-            len(self.trials) + 1,
-            [m.name for m in metrics_for(self._dataset.needing_target())],
-        )
+        keys, first = list(new), len(self.trials) + 1
+        names = [metric.name for metric in metrics_for(self._dataset.needing_target())]
 
         def report(share: float, doing: str) -> None:
             fits, budget = self._fits + round(share * len(new) * len(folds)), self.plan.search.seconds or np.inf
@@ -165,11 +168,13 @@ class _Judge:
 
         report(0, "")
         recipes = [recipe for recipe, _ in new.values()]
-        with closing(each_tried(self._pool, recipes, folds, report, self._batch, keep=len(folds) == 1)) as results:
-            for i, tried in results:
-                scores = {name: tried.cv(name) for name in names}
-                trial = Trial(first + i, new[keys[i]][1], tried.recipe, keys[i][1], scores, tried.seconds, tried.error)
-                if held_out := tried.attempts[0].predictions:
+        results = cross_validate_each(self._pool, recipes, folds, report, self._batch, keep=len(folds) == 1)
+        with closing(results):
+            for i, result in results:
+                scores = {name: result.cv(name) for name in names}
+                (_, params), (_, rows) = new[keys[i]], keys[i]
+                trial = TrialResult(first + i, params, result.recipe, rows, scores, result.seconds, result.error)
+                if held_out := result.folds[0].predictions:
                     trial = replace(trial, parts=tuple(scores_by_part(held_out, self._dataset)))
                 self.trials[keys[i]] = trial
                 publish(self._progress, trial)

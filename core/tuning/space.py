@@ -21,8 +21,8 @@ Candidate = dict[str, Any]
 
 
 @dataclass(frozen=True)
-class Dial:
-    """Something that a search can turn."""
+class Dimension:
+    """One hyperparameter of a search space."""
 
     label: str
     param: Param
@@ -46,47 +46,47 @@ class Dial:
         return isinstance(self.param, Number) and self.param.log
 
 
-def dials(recipe: Recipe, setting: Setting) -> dict[str, Dial]:
+def dimensions(recipe: Recipe, setting: Setting) -> dict[str, Dimension]:
     """Every parameter of the model and the steps. `kind` swaps one for another, and `enabled` switches a step."""
     assert setting.task is not None
     found = {
-        path: Dial(each.label, each.param, each.values)
+        path: Dimension(each.label, each.param, each.values)
         for path, each in tunables(recipe, setting.task, idle=True).items()
         if isinstance(each.param, Number | Choice | Flag)
     }
     for name, step in zip(step_names(recipe), recipe.steps, strict=True):
         label, others = STEPS[step.kind].label, {entry.kind: entry.label for entry in swaps_for(step, setting)}
-        found[f"{name}.enabled"] = Dial(f"{label}: on or off", Flag("enabled", label, True), (True, False))
+        found[f"{name}.enabled"] = Dimension(f"{label}: on or off", Flag("enabled", label, True), (True, False))
         if len(others) > 1:
-            found[f"{name}.kind"] = Dial(
+            found[f"{name}.kind"] = Dimension(
                 f"{label}: or another", Choice("kind", label, step.kind, others), tuple(others)
             )
     models = {entry.kind: entry.label for entry in models_for(setting.task, len(setting.classes))}
-    return found | {"model.kind": Dial("Model", Choice("kind", "Model", None, models), tuple(models))}
+    return found | {"model.kind": Dimension("Model", Choice("kind", "Model", None, models), tuple(models))}
 
 
 def default_space(recipe: Recipe, setting: Setting) -> Space:
     """The model's main parameters or, if it has none, those of the first step that has."""
     assert setting.task is not None
-    known = dials(recipe, setting)
+    known = dimensions(recipe, setting)
     paths = [f"model.{name}" for name in MODELS[chosen_model(recipe.model, setting.task).kind].searched]
     paths = paths or [path for path, each in known.items() if each.param.sweep][:1] or [next(iter(known))]
     return {path: usual_axis(known[path]) for path in paths}
 
 
-def usual_axis(dial: Dial) -> Axis:
-    values = dial.usual or (dial.param.default,)
-    if dial.log and len(values) > 1 and np.allclose(values, np.geomspace(values[0], values[-1], len(values))):
+def usual_axis(dimension: Dimension) -> Axis:
+    values = dimension.usual or (dimension.param.default,)
+    if dimension.log and len(values) > 1 and np.allclose(values, np.geomspace(values[0], values[-1], len(values))):
         return Range(low=values[0], high=values[-1], log=True, points=len(values))
     return list(values)
 
 
-def dials_of(space: Space, recipe: Recipe, setting: Setting) -> dict[str, Dial]:
+def dimensions_of(space: Space, recipe: Recipe, setting: Setting) -> dict[str, Dimension]:
     """For each of the space's paths, checked. Where it swaps the model, that model's parameters count too."""
-    known, kinds = dials(recipe, setting), space.get("model.kind")
+    known, kinds = dimensions(recipe, setting), space.get("model.kind")
     for kind in kinds if isinstance(kinds, list) else []:
         if known["model.kind"].param.allows(kind):
-            known = dials(recipe.but(model=Model(kind=str(kind))), setting) | known
+            known = dimensions(recipe.but(model=Model(kind=str(kind))), setting) | known
     for path, axis in space.items():
         if path not in known:
             raise FoldwiseError(
@@ -101,31 +101,31 @@ def dials_of(space: Space, recipe: Recipe, setting: Setting) -> dict[str, Dial]:
     return {path: known[path] for path in space}
 
 
-def points(axis: Axis, dial: Dial) -> list[Any]:
+def points(axis: Axis, dimension: Dimension) -> list[Any]:
     if not isinstance(axis, Range):
         return list(axis)
     spaced = (np.geomspace if axis.log else np.linspace)(axis.low, axis.high, axis.points)
-    return list(dict.fromkeys(settled(float(f"{value:.6g}"), axis, dial) for value in spaced))
+    return list(dict.fromkeys(settled(float(f"{value:.6g}"), axis, dimension) for value in spaced))
 
 
-def distribution(axis: Axis, dial: Dial) -> Any:
+def distribution(axis: Axis, dimension: Dimension) -> Any:
     """As scikit-learn's `ParameterSampler` takes it."""
     if not isinstance(axis, Range):
         return list(axis)
-    if counts(axis, dial) and not axis.log:
+    if counts(axis, dimension) and not axis.log:
         return stats.randint(int(np.ceil(axis.low)), int(axis.high) + 1)
     return stats.loguniform(axis.low, axis.high) if axis.log else stats.uniform(axis.low, axis.high - axis.low)
 
 
-def counts(axis: Range, dial: Dial) -> bool:
+def counts(axis: Range, dimension: Dimension) -> bool:
     """A range below 1 is of shares, even where the parameter also takes counts."""
-    return dial.whole and axis.high > 1
+    return dimension.whole and axis.high > 1
 
 
-def settled(value: Any, axis: Axis, dial: Dial) -> Any:
+def settled(value: Any, axis: Axis, dimension: Dimension) -> Any:
     if not isinstance(axis, Range):
         return value
-    return round(float(value)) if counts(axis, dial) else float(value)
+    return round(float(value)) if counts(axis, dimension) else float(value)
 
 
 def applied(recipe: Recipe, candidate: Candidate, setting: Setting) -> tuple[Recipe, Candidate]:

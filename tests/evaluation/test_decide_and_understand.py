@@ -184,7 +184,7 @@ def test_compared_models_share_the_recipes_class_weights_or_are_named():
     weighed = {"kind": "logistic", "params": {"class_weight": "balanced", "C": 3}}
     dataset, made = prepared(example("wine"), target="cultivar", steps=[step("scale")], model=weighed, cv={"folds": 2})
     found = compare_models(dataset, made, ["logistic", "tree", "knn"])
-    params = [each.recipe.model.params for each in found.tried.values()]
+    params = [each.recipe.model.params for each in found.results.values()]
     assert params == [weighed["params"], {"class_weight": "balanced"}, {}]
     assert "ran without: k-nearest neighbours." in found.notes[0]
 

@@ -12,7 +12,7 @@ import pytest
 
 from core.delivery.deliver import deliver
 from core.evaluation import engine
-from core.evaluation.engine import all_tried
+from core.evaluation.engine import cross_validate_all
 from core.evaluation.evaluate import evaluate
 from core.export import bundle
 from core.export.bundle import build_bundle
@@ -37,12 +37,12 @@ def scores(found):
 
 def test_other_cores_give_the_same_scores(monkeypatch):
     dataset, made = wine()
-    here = all_tried(dataset, [made], folds := dataset.folds(made.cv, []))[0].cv("log_loss")
+    here = cross_validate_all(dataset, [made], folds := dataset.folds(made.cv, []))[0].cv("log_loss")
     monkeypatch.setattr(pool, "cores", lambda: 2)
     monkeypatch.setattr(pool, "WORTH_STARTING", 0)
     monkeypatch.setenv("LOKY_MAX_CPU_COUNT", "2")
     before = set(psutil.Process().children())
-    assert all_tried(dataset, [made], folds)[0].cv("log_loss") == here
+    assert cross_validate_all(dataset, [made], folds)[0].cv("log_loss") == here
     assert len(set(psutil.Process().children()) - before) >= 2
 
     alone = deliver(dataset, made).bundle

@@ -6,7 +6,7 @@ from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, StratifiedKFold
 
 from core.errors import FoldwiseError
-from core.evaluation.engine import all_tried
+from core.evaluation.engine import cross_validate_all
 from core.evaluation.timing import Timing
 from core.figures import tuning as figures
 from core.models.catalog import MODELS
@@ -15,7 +15,7 @@ from core.recipe.search import Range
 from core.tuning.axis_text import parsed, written
 from core.tuning.nested import nested
 from core.tuning.search import estimate, planned, search
-from core.tuning.space import dials
+from core.tuning.space import dimensions
 from core.tuning.strategies import METHODS
 from tests.support import example, held_out_predictions, prepared, step
 
@@ -118,7 +118,7 @@ def test_unchanged_steps_are_fitted_once_in_each_fold(monkeypatch):
         for C in (1, 10)
         for n in (2, 3)
     ]
-    assert not any(each.error for each in all_tried(dataset, recipes, dataset.folds(made.cv, [])))
+    assert not any(each.error for each in cross_validate_all(dataset, recipes, dataset.folds(made.cv, [])))
     assert (fitted.count("scale"), fitted.count("pca")) == (2, 4)
 
 
@@ -185,16 +185,16 @@ def test_every_model_has_a_default_space_that_survives_being_typed(entry):
     plan = planned(dataset, made).plan
     assert len(plan.grid()) > 1
     for path, axis in plan.spaces[0].items():
-        assert not plan.dials[path].numeric or parsed(written(axis), plan.dials[path]) == axis
+        assert not plan.dimensions[path].numeric or parsed(written(axis), plan.dimensions[path]) == axis
 
 
 def test_typed_values():
     dataset, made = wine()
-    dial = dials(made, dataset.setting)["model.C"]
-    assert parsed("0.1 to 10 log", dial) == Range(low=0.1, high=10, log=True)
+    dimension = dimensions(made, dataset.setting)["model.C"]
+    assert parsed("0.1 to 10 log", dimension) == Range(low=0.1, high=10, log=True)
     for wrong in ("10 to 1", "1,000", "big", ""):
         with pytest.raises(FoldwiseError):
-            parsed(wrong, dial)
+            parsed(wrong, dimension)
 
 
 def test_among_ties_the_chart_marks_the_winner():
