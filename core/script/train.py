@@ -63,13 +63,17 @@ def folds_within(part):
     """A step's inner folds keep to the group and the time as well."""
     return partial({inner_folds}, found) if (found := structure_of(part)).governed else None
 '''
+_GUARD = """
+# A bundle's other files describe its pickle, so only the same script on the same file may replace that.
+if in_bundle := (arguments.out / "columns.json").exists():
+    same_file = hashlib.sha256(path.read_bytes()).hexdigest() == {digest!r}
+    if not (same_file and arguments.out.samefile(Path(__file__).parent)):
+        parser.error("--out holds a bundle that was made from another file or script. Choose another folder.")
+"""
 _SAVING = f"""arguments.out.mkdir(parents=True, exist_ok=True)
 pickled = pickle.dumps(pipeline)
 (arguments.out / "pipeline.pkl").write_bytes(pickled)
-
-# In this script's own bundle, `foldwise predict` is to accept the new pickle.
-manifest = arguments.out / "{MANIFEST}"
-if manifest.exists() and arguments.out.samefile(Path(__file__).parent):
+if in_bundle and (manifest := arguments.out / "{MANIFEST}").exists():
     record = json.loads(manifest.read_bytes())
     record["sha256"]["pipeline.pkl"] = hashlib.sha256(pickled).hexdigest()
     manifest.write_text(json.dumps(record, indent=2))
@@ -114,7 +118,7 @@ def train_script(
         "\n".join(strays_function(dataset.table)),
         fitting,
         scoring,
-        _ARGUMENTS,
+        _ARGUMENTS + _GUARD.format(digest=dataset.table.origin.sha256),
         "\n".join([*reading, *body]),
     ]
     return _formatted("\n\n\n".join(sections))

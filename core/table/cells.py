@@ -98,6 +98,8 @@ class Origin:
     """Stray rows that were left out, with cells to know them by. A footer's position counts from the end."""
     kept: tuple[StrayRows, ...] = ()
     """The kinds of stray row that are data, in another file too."""
+    sha256: str = field(default="", compare=False)
+    """Of the file as it was given."""
 
     @property
     def has_names(self) -> bool:

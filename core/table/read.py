@@ -55,7 +55,7 @@ def type_cells(source: Source, cells: Cells, options: ReadOptions) -> Table:
     frame = pd.DataFrame({name: column.values for name, column in typed.items()}, copy=True)
     notes = gathered([*cells.notes, *(note for column in typed.values() for note in column.notes)])
     digest = digest_of(source.digest, options.model_dump_json())
-    return Table(source.name, frame, spellings, cells.origin, notes, digest)
+    return Table(source.name, frame, spellings, replace(cells.origin, sha256=source.digest), notes, digest)
 
 
 def _refuse_prose(cells: Cells, spellings: dict[str, Spelling]) -> None:

@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from core.export.manifest import MANIFEST
-from tests.export.folders import ROWS, files_of, furnish, put, refusal, run
+from tests.export.folders import ROWS, files_of, furnish, put, refusal, run, snapshot
 from tests.support import bundle_of, read, recipe, step
 
 PREDICT = "predict b new.csv --out scored.csv"
@@ -75,14 +75,23 @@ def test_the_recipes_reading_options_may_be_edited(capsys):
     assert "Note: recipe.json has changed since the fit" in capsys.readouterr().err
 
 
-def test_train_py_may_rebuild_its_own_bundles_pickle_but_not_anothers(monkeypatch, capsys):
-    put("knn", "other")
-    for out in ("b", "other"):
-        monkeypatch.setattr(sys, "argv", ["train.py", "rows.csv", "--out", out])
+def test_train_py_rebuilds_only_its_own_bundles_pickle_from_the_same_file(monkeypatch, capsys):
+    def train(file, out):
+        monkeypatch.setattr(sys, "argv", ["train.py", file, "--out", out])
         runpy.run_path("b/train.py")
+
+    put("knn", "other")
+    Path("later.csv").write_text(ROWS.replace(".5", "0.5"))
+    before = snapshot()
+    for file, out in (("rows.csv", "other"), ("later.csv", "b")):
+        with pytest.raises(SystemExit):
+            train(file, out)
+        assert "holds a bundle" in capsys.readouterr().err
+    assert snapshot() == before
+    train("later.csv", "new")
+    train("rows.csv", "b")
     assert Path("b/pipeline.pkl").read_bytes() != files_of("tree")["pipeline.pkl"]
     assert predictions() == [8.5, 14.5]
-    assert "pipeline.pkl” is damaged, or does not belong" in refusal("predict other new.csv --out s.csv", capsys)
     put("knn")
     assert Path("b/pipeline.pkl").read_bytes() == files_of("knn")["pipeline.pkl"]
 
