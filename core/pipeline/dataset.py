@@ -74,8 +74,8 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
     for column, role in (*recipe.roles.items(), (recipe.target, "target")):
         if column is not None and column not in table.kinds:
             raise FoldwiseError(
-                f"There is no column called {quoted(column)} for the {role} role. Give the role to another column, "
-                f"or to none, first. The table has {listed(table.kinds, 8)}."
+                f"There is no column called {quoted(column)} for the {role} role. Choose another column for it, "
+                f"or none. The table has {listed(table.kinds, 8)}."
             )
     group, time = _only(recipe, "group"), _only(recipe, "time")
     digest = digest_of(table.digest, recipe.digest(*FITTED_FIELDS))
