@@ -134,7 +134,7 @@ def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) ->
     outputs, model = outputs_of(file, out), Shipped.from_folder(bundle)
     with (
         tidy_when_stopped(),
-        claiming(list(outputs.values()), bundle, model),
+        claiming(list(outputs.values()), bundle),
         shown_progress(file.is_dir()) as progress,
     ):
         if file.is_dir():

@@ -4,15 +4,15 @@ import csv
 import json
 import os
 import re
-from collections.abc import Collection, Sequence
-from itertools import dropwhile
+import zlib
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import pyarrow as pa
 
 from core.errors import FoldwiseError
 from core.export.manifest import FILES, MANIFEST, PICKLE, TABLES, Manifest
-from core.export.schema import Schema
 from core.phrases import quoted
 from core.table.spelling import GUARD
 
@@ -30,6 +30,8 @@ _FIRST_BUNDLES = {
 """How each file looks in a bundle that has no manifest."""
 _WRITTEN_TOGETHER = 60
 """Seconds. In such a bundle, a file that is so much younger than the scores has been edited."""
+_STAMP_SPAN = 10_000_000
+"""Nanoseconds."""
 
 
 def identity(path: Path) -> object:
@@ -76,8 +78,8 @@ def check_not_inputs(outputs: Sequence[Path], inputs: Sequence[Path]) -> None:
             raise FoldwiseError(f"The input {quoted(path, most=200)} would be overwritten. Choose another --out.")
 
 
-def check_replaceable(outputs: Sequence[Path], bundle: Path, schema: Schema) -> None:
-    """Scored rows may replace only scored rows, or an empty file."""
+def check_replaceable(outputs: Sequence[Path], bundle: Path) -> None:
+    """What can be told before any row is scored."""
     shipped = {identity(bundle / name) for name in _reserved(bundle)}
     for out in outputs:
         name = quoted(out, most=200)
@@ -88,26 +90,35 @@ def check_replaceable(outputs: Sequence[Path], bundle: Path, schema: Schema) -> 
         # The new file is renamed into place, which would replace a link itself and leave its target as it was.
         if out.is_symlink() or not out.is_file():
             raise FoldwiseError(f"{name} is a folder, a device or a link. Give --out the name of a file.")
-        if out.stat().st_size and not _was_scored(_header(out), schema):
-            raise FoldwiseError(
-                f"{name} exists, and predict did not write it. Move or delete it, or choose another --out."
-            )
+
+
+def check_was_scored(out: Path, columns: Iterable[str]) -> None:
+    """Scored rows replace only an empty file, output that is still as it was stamped, or a table with their columns."""
+    if not out.is_file() or not (status := out.stat()).st_size or status.st_mtime_ns % _STAMP_SPAN == _stamp(status):
+        return
+    if set(_header(out)) - {"problem"} != set(columns) - {"problem"}:
+        raise FoldwiseError(
+            f"{quoted(out, most=200)} exists, and predict did not write it or it has changed since. "
+            "Move or delete it, or choose another --out."
+        )
+
+
+def stamp(out: Path) -> None:
+    """Marks a file as predict's own, in the last digits of its time of modification. Any edit wipes that out."""
+    with suppress(OSError):
+        status = out.stat()
+        os.utime(out, ns=(status.st_atime_ns, status.st_mtime_ns // _STAMP_SPAN * _STAMP_SPAN + _stamp(status)))
+
+
+def _stamp(status: os.stat_result) -> int:
+    """In steps of 100 ns, as Windows counts, and never 0, which a coarse clock gives by itself."""
+    return (zlib.crc32(b"%d" % status.st_size) % (_STAMP_SPAN // 100 - 1) + 1) * 100
 
 
 def _reserved(folder: Path) -> Collection[str]:
     if not is_bundle(folder):
         return ()
     return (MANIFEST, *FILES, *(name for name in TABLES if _looks_as_written(folder / name)))
-
-
-def _was_scored(header: list[str], schema: Schema) -> bool:
-    """Whether these are a file's own columns, followed by a model's answers or by what the steps made of them."""
-    answers = list(dropwhile(re.compile("problem$|probability_|score_").match, reversed(header)))
-    if len(answers) > 1 and answers[0] == "prediction":
-        return True
-    made = set(schema.outputs or ()) - set(schema.columns)
-    renamed = any(name in header[header.index(old) :] for name in schema.columns if (old := f"{name} (2)") in header)
-    return renamed or (bool(made) and made.union(schema.columns) <= set(header))
 
 
 def _header(path: Path) -> list[str]:

@@ -5,13 +5,14 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 import pandas as pd
 
 from core.errors import FoldwiseError
 from core.export.files import atomically, guard_note, guarded, to_arrow, to_csv
-from core.export.ownership import check_not_inputs, check_replaceable
+from core.export.ownership import check_not_inputs, check_replaceable, check_was_scored, stamp
 from core.export.partials import check_writable, clear_abandoned, making, writing
 from core.export.score import Scorer, whole
 from core.export.shipped import Shipped
@@ -52,18 +53,21 @@ def _written(scorer: Scorer, path: Path, out: Path, encoding: str | None, progre
     altered: Counter[str] = Counter()
     with atomically(out) as file:
         frames = _scored(scorer, path, encoding, progress)
+        first = next(frames)
+        check_was_scored(out, first.columns)
         if out.suffix == ".parquet":
             import pyarrow.parquet as pq
 
-            first = to_arrow(next(frames))
-            with pq.ParquetWriter(file, first.schema) as writer:
-                writer.write_table(first)
+            table = to_arrow(first)
+            with pq.ParquetWriter(file, table.schema) as writer:
+                writer.write_table(table)
                 for frame in frames:
-                    writer.write_table(to_arrow(frame, first.schema))
+                    writer.write_table(to_arrow(frame, table.schema))
         else:
-            for number, frame in enumerate(frames):
+            for number, frame in enumerate(chain([first], frames)):
                 file.write(to_csv(frame, header=not number))
                 altered += guarded(frame, header=not number)
+    stamp(out)
     tally = scorer.tally
     return Written(
         out, tally.rows, (*tally.warnings(), *filter(None, [guard_note(altered)])), tally.verdict(), tally.unread
@@ -110,11 +114,11 @@ def outputs_of(source: Path, out: Path) -> dict[Path, Path]:
 
 
 @contextmanager
-def claiming(outputs: Sequence[Path], bundle: Path, model: Shipped) -> Iterator[None]:
+def claiming(outputs: Sequence[Path], bundle: Path) -> Iterator[None]:
     """Checks that these files of one folder can and may be written. Clears what killed processes leave, ours too."""
     folder, names = outputs[0].parent, {path.name for path in outputs}
     with writing(folder):
-        check_replaceable(outputs, bundle, model.schema)
+        check_replaceable(outputs, bundle)
     clear_abandoned(folder, names)
     check_writable(folder, outputs[0].name)
     with writing(folder), making(folder):

@@ -58,8 +58,15 @@ def test_a_link_does_not_hide_the_input_or_the_bundle(make, target, cause, capsy
 
 @pytest.mark.parametrize(
     "data",
-    [b"my notes", ROWS.encode(), b"x,prediction,checked by\n1,2,me\n", b"prediction\n1\n", b"\xff\xd8\xff\0"],
-    ids=["notes", "the training file", "annotated output", "one column", "a picture"],
+    [
+        b"my notes",
+        ROWS.encode(),
+        b"x,prediction,checked by\n1,2,me\n",
+        b"prediction\n1\n",
+        b"\xff\xd8\xff\0",
+        b"patient,prediction\n1,recovers\n",
+    ],
+    ids=["notes", "the training file", "annotated output", "one column", "a picture", "another's predictions"],
 )
 @pytest.mark.parametrize("name", ["mine.csv", "mine.parquet"])
 def test_a_users_file_is_not_overwritten(data, name, capsys):
@@ -74,6 +81,16 @@ def test_a_symbolic_link_is_not_replaced_by_a_file(target, capsys):
     link(os.symlink, target, "latest.csv")
     assert "or a link" in refusal("predict b new.csv --out latest.csv", capsys)
     assert Path("latest.csv").is_symlink()
+
+
+def test_output_is_replaced_by_any_other_until_it_is_edited(capsys):
+    assert run("predict b rows.csv --out scored.csv") == run("predict b new.csv --out scored.csv") == 0
+    scored = pd.read_csv("scored.csv")
+    scored.insert(0, "my review", "fine")
+    scored.to_csv("scored.csv", index=False)
+    assert "has changed since" in refusal("predict b new.csv --out scored.csv", capsys)
+    scored.drop(columns="my review").to_csv("copied.csv", index=False)
+    assert run("predict b new.csv --out copied.csv") == 0
 
 
 def test_a_folder_is_not_replaced_by_a_file(capsys):
