@@ -72,7 +72,7 @@ def _target_sources(workspace: Workspace, sources: list[str]) -> None:
 
 def role_pickers(workspace: Workspace) -> None:
     table, recipe = workspace.prepared, workspace.recipe
-    with st.expander("Other roles: group, time, ids, ignored columns", type="compact"), st.container(horizontal=True):
+    with st.expander("Other roles: group, time, ids, ignored columns", type="compact"), st.grid(min_column_width=380):
         for role, (label, help_text) in ROLES.items():
             names = table.names("datetime", "numeric") if role == "time" else table.names()
 

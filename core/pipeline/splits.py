@@ -135,7 +135,10 @@ def _kept_apart(structure: Structure, past: np.ndarray, later: np.ndarray, notes
 
 def _affordable(wanted: int, most: int, what: str, notes: list[str]) -> int:
     if most < 2:
-        raise FoldwiseError(f"There are too few {what} to cross-validate. Add data, or hold out less for the test.")
+        raise FoldwiseError(
+            f"There are too few {what} to cross-validate. Add data, hold out less for the test, or take off any group "
+            "or time role."
+        )
     if most < wanted:
         notes.append(f"There are too few {what} for {wanted} folds, so {most} were used.")
     return min(wanted, most)
