@@ -10,8 +10,9 @@ from core.recipe.recipe import Recipe
 from core.table.options import ReadOptions
 from core.table.read import layout_choices
 from ui import charts, kept_work, opening, reading
+from ui.keeping import go_back
 from ui.navigation import next_step
-from ui.state import edit, open_source, session, view, work_on
+from ui.state import edit, open_source, session, view
 from ui.text import code, refuse
 from ui.widgets import button, sections
 
@@ -26,7 +27,7 @@ else:
         st.title("Load", width="stretch")
         if (previous := session().previous) and previous.workspace:
             back = f"Back to {code(previous.workspace.source.name)}"
-            button(back, type="tertiary", on_click=work_on, args=(previous,))
+            button(back, type="tertiary", on_click=go_back)
         with st.popover("Open another table", icon=":material/folder_open:", key=f"another:{session().openings}"):
             st.caption("Another table starts a new recipe. You can come back to the present one.")
             opening.uploader()

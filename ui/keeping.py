@@ -23,7 +23,7 @@ _GONE = "The work at this address has expired, was deleted, or was never kept on
 _CAUGHT_UP = "The recipe was changed in another tab. This tab now shows it too."
 _COPIED = (
     "The recipe was also changed in another tab, so this tab has become a copy, with its own address. Nothing is lost: "
-    "the Load page lists both, under Open another table."
+    "the other version is on the Load page, under Open another table."
 )
 _SWEEP_SECONDS = 3600
 _LIVE: WeakValueDictionary[str, Tasks] = WeakValueDictionary()
@@ -61,13 +61,23 @@ def restore() -> None:
                 resume(token)
 
 
+def go_back() -> None:
+    """To the table before this one, unless that has been deleted meanwhile."""
+    now = session()
+    if (left := now.previous) and left.kept and not left.kept.slot.folder.exists():
+        now.previous = None
+        now.say("The earlier work was deleted elsewhere, or has expired.")
+    elif left:
+        work_on(left)
+
+
 def resume(token: str) -> None:
     """If the work cannot be opened, the present work stays, and the page says why."""
     from core.storage.kept import Kept  # brings in scikit-learn, which the first page should not wait for
 
     now = session()
     if now.previous and now.previous.kept and now.previous.kept.token == token:
-        work_on(now.previous)
+        go_back()
         return
     try:
         if not (found := Kept.opened(Shelf.configured(), token, now.browser)):

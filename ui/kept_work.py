@@ -22,6 +22,11 @@ def _mine() -> dict[str, Entry]:
     return {}
 
 
+def _is_anothers(token: str) -> bool:
+    """Such as a colleague's, whose address this browser has followed."""
+    return Shelf.configured().started_elsewhere(token, session().browser)
+
+
 def listing() -> None:
     """All but the work that is open."""
     now = session()
@@ -40,7 +45,7 @@ def listing() -> None:
     if now.workspace is None:
         with st.container(horizontal=True, vertical_alignment="center"):
             days = figure(Shelf.configured().days)
-            st.caption(f"Only this browser lists these. Each is kept for {days} days after its last use.")
+            st.caption(f"This list is for this browser alone. Each is kept for {days} days after its last use.")
             with st.popover("Delete my data", icon=":material/delete:", type="tertiary"):
                 _deleting_all(mine)
 
@@ -52,7 +57,11 @@ def _row(token: str, entry: Entry) -> None:
             st.markdown(code(shortened(entry.name, 60)))
             st.caption(about)
         button("Open", key=f"resume:{entry.slot.id}", on_click=resume, args=(token,))
-        menu("Delete", {"Delete for good": partial(_delete, entry)}, f"delete:{entry.slot.id}", type="tertiary")
+        if _is_anothers(token):
+            unlist = partial(Shelf.configured().unlist, token, session().browser)
+            button("Remove from the list", key=f"unlist:{entry.slot.id}", on_click=unlist, type="tertiary")
+        else:
+            menu("Delete", {"Delete for good": partial(_delete, entry)}, f"delete:{entry.slot.id}", type="tertiary")
 
 
 def own_data() -> None:
@@ -67,33 +76,52 @@ def own_data() -> None:
         st.caption("This work is not kept on the server, so a refresh starts over. Save a project to go on later.")
     mine = _mine()
     with st.popover("Delete my data", icon=":material/delete:", type="tertiary"):
+        if now.kept and _is_anothers(now.kept.token):
+            st.markdown("Another browser started the open work, and would lose it too.")
         if len(mine) > 1 and now.kept and (entry := Entry.of(now.kept.slot)):
             say(f"This deletes the open table, {quoted(entry.name)}, with its recipe and results.")
             button("Delete this one for good", on_click=_delete, args=(entry,))
         _deleting_all(mine)
 
 
-def _deleting_all(mine: dict[str, Entry]) -> None:
+def _deleting_all(listed_here: dict[str, Entry]) -> None:
     """Only what it names: another tab may have opened more by the time of the click."""
-    if len(mine) > 1:
-        names = listed(dict.fromkeys(entry.name for entry in mine.values()))
-        say(f"This deletes all {len(mine):,} tables that this browser has opened, with recipes and results: {names}.")
-    else:
+    opened = (kept := session().kept) and kept.token
+    staying = {token: entry for token, entry in listed_here.items() if token != opened and _is_anothers(token)}
+    going = {token: entry for token, entry in listed_here.items() if token not in staying}
+    if len(going) > 1:
+        say(f"This deletes all {len(going):,} pieces of this browser's work, with tables and results: {_names(going)}.")
+    elif going or not staying:
         st.markdown("This deletes the table, its recipe and its results.")
-    label = f"Delete all {len(mine):,} for good" if len(mine) > 1 else "Delete for good"
-    button(label, key="delete all", on_click=_delete_all, args=(list(mine),))
+    if going and (copies := len(Shelf.configured().with_copies(going)) - len(going)):
+        st.markdown(f"It also deletes {counted(copies, 'copy', 'copies')} that other browsers made.")
+    if staying:
+        say(f"Work that another browser started only leaves this browser's list: {_names(staying)}.")
+    label = f"Delete all {len(going):,} for good" if len(going) > 1 else "Delete for good"
+    button(label, key="delete all", on_click=_delete_all, args=(list(going), list(staying)))
 
 
-def _delete_all(tokens: list[str]) -> None:
+def _names(entries: dict[str, Entry]) -> str:
+    return listed(dict.fromkeys(entry.name for entry in entries.values()))
+
+
+def _delete_all(going: list[str], staying: list[str]) -> None:
     now = session()
+    held = [work.kept.token for work in (now, now.previous) if work and work.kept]
     try:
-        if tokens := [*tokens, *(work.kept.token for work in (now, now.previous) if work and work.kept)]:
+        if tokens := [token for token in (*going, *held) if token not in staying]:
             Shelf.configured().delete_all(tokens)
     except FoldwiseError as error:
         now.say(str(error))
         return
-    left = " What another tab has opened meanwhile is listed below." if _mine() else ""
-    now.start_over(notice=f"Your data have been deleted from the server.{left}")
+    for token in staying:
+        Shelf.configured().unlist(token, now.browser)
+    said = ["Your data have been deleted from the server."]
+    if staying:
+        said.append("Work that another browser started is still kept.")
+    if _mine():
+        said.append("What another tab has opened meanwhile is listed below.")
+    now.start_over(notice=" ".join(said))
 
 
 def _delete(entry: Entry) -> None:

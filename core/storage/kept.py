@@ -3,6 +3,7 @@
 import secrets
 from contextlib import suppress
 from dataclasses import dataclass
+from datetime import datetime
 from enum import Enum, auto
 from threading import Lock
 
@@ -40,7 +41,7 @@ class Kept:
         kept = cls(shelf, secrets.token_urlsafe(24), {}, workspace.history)
         try:
             kept.slot.create(workspace.source)
-            shelf.note_opening(kept.token, browser)
+            shelf.note_start(kept.token, browser)
             kept._write(workspace, looks)
         except FoldwiseError:
             with suppress(FoldwiseError):
@@ -93,6 +94,7 @@ class Kept:
     def copy(self, workspace: Workspace, looks: set[str], browser: str) -> "Kept":
         copy = Kept.new(self.shelf, workspace, looks, browser)
         with suppress(FoldwiseError):  # the original has just been deleted
+            copy.slot.note("copied", f"{datetime.now():%d %b at %H:%M:%S}")
             self.shelf.link(self.token, copy.token)
         return copy
 

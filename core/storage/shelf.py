@@ -38,7 +38,8 @@ class Entry:
                 recipe = state["recipes"][state["at"]]
                 steps = counted(len(recipe.get("table", [])) + len(recipe.get("steps", [])), "step")
                 target = f"Target {quoted(recipe['target'], 40)}" if recipe.get("target") else "No target"
-                return cls(slot, state["name"], f"{target}, {steps}", used, size, state.get("data_sha256"))
+                about = ", ".join([target, steps, *(f"a copy made on {when}" for when in slot.notes("copied"))])
+                return cls(slot, state["name"], about, used, size, state.get("data_sha256"))
         return cls(slot, "(unknown)", "Damaged", used, size, None)
 
     @property
@@ -84,16 +85,31 @@ class Shelf:
     def note_opening(self, token: str, browser: str) -> None:
         self.slot(token).note(_opener(browser), token)
 
+    def note_start(self, token: str, browser: str) -> None:
+        self.slot(token).note("starter", _opener(browser))
+        self.note_opening(token, browser)
+
+    def started_elsewhere(self, token: str, browser: str) -> bool:
+        return any(starter != _opener(browser) for starter in self.slot(token).notes("starter"))
+
+    def unlist(self, token: str, browser: str) -> None:
+        self.slot(token).drop_note(_opener(browser))
+
     def link(self, token: str, other: str) -> None:
         """So that `delete_all` reaches the other one too."""
         self.slot(token).note(f"link-{hashed(other)[:16]}", other)
 
+    def with_copies(self, tokens: Iterable[str]) -> list[str]:
+        """These, and every copy that was made of them, in whatever browser."""
+        found = list(dict.fromkeys(tokens))
+        for token in found:
+            linked = self.slot(token).notes("link-*")
+            found += [each for each in linked if each not in found and self.slot(each).folder.exists()]
+        return found
+
     def delete_all(self, tokens: Iterable[str]) -> None:
-        """With every copy that was made of them, in whatever browser."""
-        for slot in map(self.slot, tokens):
-            linked = list(slot.notes("link-*"))
-            slot.delete()
-            self.delete_all(linked)
+        for token in self.with_copies(tokens):
+            self.slot(token).delete()
 
     def sweep(self) -> None:
         """Deletes the workspaces that have not been used in time."""

@@ -89,14 +89,18 @@ class Slot:
             try:
                 name, whole[name] = _checked(path.read_bytes())
             except Exception:  # whatever it is, the result can be worked out again
-                damaged.append(str(path))
+                damaged.append(path.name)
                 with suppress(OSError):
                     path.unlink()
         return whole, damaged
 
-    def note(self, label: str, token: str) -> None:
+    def note(self, label: str, text: str) -> None:
         """Each note is a file of its own, so that no two tabs can lose each other's."""
-        self._write(f"{label}.token", token.encode())
+        self._write(f"{label}.token", text.encode())
+
+    def drop_note(self, label: str) -> None:
+        with suppress(OSError):
+            (self.folder / f"{label}.token").unlink()
 
     def notes(self, pattern: str) -> Iterator[str]:
         for path in self.folder.glob(f"{pattern}.token"):

@@ -48,6 +48,7 @@ def test_an_edit_in_a_tab_that_is_behind_makes_a_copy_and_both_histories_stay():
     for tab, column in ((first, "year"), (second, "island")):
         history = App(token=tab.token).session.workspace.history
         assert [each.roles for each in history.recipes] == [{}, {column: "ignore"}]
+    assert App(browser="mine").text.count("a copy made on") == 1
     assert second.click("Open").recipe == first.recipe
 
 
@@ -79,6 +80,30 @@ def test_going_back_makes_no_copy_and_deleting_leaves_nothing_for_any_tab_to_wri
     assert "has expired, was deleted" in App(token=token).text
 
 
+def test_tidying_up_spares_a_colleagues_work_and_names_the_copies_that_go(shelf):
+    owner = App(browser="theirs").click("Penguins")
+    guest = App(token=owner.token, browser="mine")
+    assert "Another browser started the open work" in guest.tab(*DELETING).text
+    guest.click("Wine").tab(*DELETING)
+    assert "only leaves this browser's list: `penguins.csv`" in guest.text
+    assert "another browser started is still kept" in guest.click("Delete for good").text
+    assert [entry.name for entry in shelf.entries()] == ["penguins.csv"] and not shelf.opened_by("mine")
+
+    guest = App(token=owner.token, browser="mine")
+    ignoring(owner, "year"), ignoring(guest, "island")
+    assert "also deletes 1 copy that other browsers made" in owner.tab(*DELETING).text
+    owner.click("Delete for good")
+    assert shelf.entries() == []
+
+
+def test_going_back_to_deleted_work_leaves_the_present_work_open(shelf):
+    first, second = two_tabs()
+    first.click("Wine")
+    shelf.slot(second.token).delete()
+    assert "earlier work was deleted" in first.click("Back to `penguins.csv`").text
+    assert first.session.workspace.source.name == "wine.csv"
+
+
 def test_deleting_one_says_that_the_table_is_still_kept_in_another(shelf):
     app = App(browser="mine").click("Wine").click("Wine").tab(*DELETING)
     assert "still kept in 1 other piece of work" in app.click("Delete this one for good").text
@@ -101,7 +126,7 @@ def test_a_damaged_result_is_worked_out_again(shelf):
     for path in shelf.slot(app.token).folder.glob("[0-9a-f]" * 16 + ".*"):
         path.write_bytes(path.read_bytes()[:-9] + b"\x01" + path.read_bytes()[-8:] + b"\x01")
     again = App(token=app.token)
-    assert "Kept results were damaged" in again.text
+    assert "Kept results were damaged" in again.text and f"`{path.name}`" in again.text
     assert again.open("evaluate").test.sidebar.metric[0].value == score
 
 

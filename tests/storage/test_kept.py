@@ -166,7 +166,7 @@ def test_a_damaged_result_is_dropped_and_the_others_stay(shelf):
     whole = path.read_bytes()
     for at in range(len(whole)):
         path.write_bytes(whole[:at] + bytes([whole[at] ^ 1]) + whole[at + 1 :])
-        assert slot.results() == ({"search": 2}, [str(path)])
+        assert slot.results() == ({"search": 2}, [path.name])
     assert slot.results() == ({"search": 2}, [])
 
 
