@@ -7,11 +7,13 @@ import pickle
 import zipfile
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
 
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
@@ -23,6 +25,7 @@ from core.export.usage import requirements, usage
 from core.models.penalised import KIND_FOR
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted, fit_recipe
+from core.pipeline.flow import STARTING
 from core.pipeline.stages import columns_taken
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Model, Recipe
@@ -152,8 +155,14 @@ def pickled(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> bytes:
     """The fitted pipeline, behind a front that takes raw rows."""
     wanted = columns_taken(dataset, recipe)
     table, (columns, derivations) = dataset.table.as_read or dataset.table, dataset.table.traced(wanted)
-    front = [*front_parts(table, columns), *history_guard(recipe), *derived_parts(derivations, wanted)]
-    return pickle.dumps(Pipeline([*front, *fitted.pipeline.steps]), protocol=5)
+    starts = [part for part in fitted.pipeline.steps if part[0] in STARTING]
+    front = [*front_parts(table, columns), *history_guard(recipe)]
+    if derivations:
+        features = Pipeline([("pick", FunctionTransformer(itemgetter(wanted))), *starts])
+        steps = [("front", Pipeline(front)), *derived_parts(derivations), ("features", features)]
+    else:
+        steps = [("front", Pipeline([*front, *starts]))]
+    return pickle.dumps(Pipeline([*steps, *fitted.pipeline.steps[len(starts) :]]), protocol=5)
 
 
 def _script_needs(recipe: Recipe) -> list[str]:

@@ -6,18 +6,20 @@ One row read alone gets other dtypes than the whole file did, so nothing here tr
 import re
 import unicodedata
 from functools import partial
-from operator import itemgetter, methodcaller
+from itertools import groupby
+from operator import attrgetter, itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 from sklearn.utils import check_array
 
 from core.formula.truth import WORDS, truth_of
 from core.parts import by_columns, calling, chained, derive, pick
+from core.pipeline.columns import unique
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 from core.table import markers
@@ -67,14 +69,24 @@ def front_parts(table: Table, columns: list[str]) -> list[tuple[str, Any]]:
         (f"{table.kinds[names[0]]}-{i}", typing, names) for i, (typing, names) in enumerate(typings(table, columns), 1)
     ]
     typing = by_columns(groups).set_output(transform="pandas").fit(table.frame[columns].head(1))
-    picking = pick(columns, spelled_as(table, columns))
+    picking = pick(columns, spelled_as(table, columns)).fit(table.frame[columns].head(1))
     return [("columns", picking), ("types", typing), ("order", FunctionTransformer(itemgetter(columns)))]
 
 
-def derived_parts(derivations: list[Derivation], wanted: list[str]) -> list[tuple[str, Any]]:
-    """Parts that compute the derived columns, and then keep the wanted ones."""
-    parts = [(f"derive-{number}", derive(how.name, how.function)) for number, how in enumerate(derivations, 1)]
-    return [*parts, ("features", FunctionTransformer(itemgetter(wanted)))] if parts else []
+def derived_parts(derivations: list[Derivation]) -> list[tuple[str, Any]]:
+    """A part for each step that computes columns, named by its kind."""
+    parts: dict[str, Any] = {}
+    for (_, kind), columns in groupby(derivations, attrgetter("step")):
+        each = [derive(how.name, how.function) for how in columns]
+        parts[unique(kind, parts, "{}-{}")] = each[0] if len(each) == 1 else make_pipeline(*each)
+    return list(parts.items())
+
+
+def unfolded(pipeline: Any) -> Any:
+    """With the front's parts as steps of their own, as the first bundles have them."""
+    if isinstance(pipeline, Pipeline) and pipeline.steps[0][0] == "front":
+        return Pipeline([*pipeline[0].steps, *pipeline.steps[1:]])
+    return pipeline
 
 
 def typed_by(pipeline: Pipeline, rows: pd.DataFrame) -> pd.DataFrame:
@@ -82,6 +94,7 @@ def typed_by(pipeline: Pipeline, rows: pd.DataFrame) -> pd.DataFrame:
 
     It types each cell by itself, so columns that are written alike can go through as one, and each text only once.
     """
+    pipeline = unfolded(pipeline)
     rows, blocks = pipeline["columns"].transform(rows), []
     dtypes = rows.dtypes.to_dict()
     for _, typing, names in pipeline["types"].transformers_:
@@ -109,7 +122,7 @@ def _typed_cells(typing: Pipeline, cells: pd.Series) -> np.ndarray:
 
 def gaps_among(pipeline: Pipeline, name: str, texts: list[str]) -> list[str]:
     """Those of the texts that an exported pipeline takes for gaps, as it does its training file's own odd cells."""
-    groups = getattr(pipeline.named_steps.get("types"), "transformers_", [])
+    groups = getattr(unfolded(pipeline).named_steps.get("types"), "transformers_", [])
     cells = pd.Series(texts, dtype=object)
     return [text for _, typing, names in groups if name in names for text in cells[typing["gaps"].func(cells).isna()]]
 
@@ -129,8 +142,8 @@ def _typing(spelling: Spelling, aliases: dict[str, Any], answers: list[Repair], 
     repairs = [(f"repair-{i}", _replacing(*repair)) for i, repair in enumerate(spelling.repairs, 1)]
     trim, text = ("trim", _replacing(trimmed, "")), ("text", calling("astype", "str"))
     if spelling.durations:
-        parse = chained(pd.to_timedelta, pd.TimedeltaIndex, methodcaller("total_seconds"), np.asarray)
-        steps = [text, trim, gaps, ("bare", _replacing(*BARE_SECONDS)), ("seconds", calling("apply", parse))]
+        steps = [text, trim, gaps, ("bare", _replacing(*BARE_SECONDS)), ("spans", calling("apply", pd.to_timedelta))]
+        steps.append(("seconds", calling("div", np.timedelta64(1, "s"))))
     elif spelling.kind == "numeric":
         if misplaced := misplaced_mark(spelling.repairs, spelling.decimal or "."):
             repairs.insert(misplaced[0], ("marks", _replacing(misplaced[1], r"not written as in training: \1")))
@@ -139,14 +152,8 @@ def _typing(spelling: Spelling, aliases: dict[str, Any], answers: list[Repair], 
         if sentinels := [float(value) for value in parse_numbers(own, spelling.decimal or ".") if np.isfinite(value)]:
             steps.append(("sentinels", calling("replace", sentinels, np.nan)))
     elif spelling.kind == "datetime":
-        parse = chained(
-            partial(pd.to_datetime, format="mixed", utc=True),
-            pd.DatetimeIndex,
-            methodcaller("tz_localize", None),
-            np.asarray,
-        )
-        steps = [text, trim, gaps, *repairs, ("dates", calling("apply", parse))]
-        steps.append(("unit", calling("astype", "datetime64[us]")))
+        steps = [text, trim, gaps, *repairs, ("dates", calling("apply", pd.to_datetime, format="mixed", utc=True))]
+        steps.append(("zone", calling("apply", np.asarray, dtype="datetime64[us]")))
     else:
         respell = methodcaller("mask", methodcaller("isin", list(aliases)), methodcaller("map", aliases))
         steps = [text, trim, *([("spellings", calling("apply", respell))] if aliases else []), gaps]

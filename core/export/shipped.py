@@ -22,7 +22,7 @@ from sklearn.pipeline import Pipeline
 from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
 from core.evaluation.predictions import class_scores
-from core.export.front import typed_by
+from core.export.front import typed_by, unfolded
 from core.export.manifest import MANIFEST, PICKLE, Manifest
 from core.export.schema import Check, ColumnSchema, Schema, date_of
 from core.export.swap import stages
@@ -98,9 +98,9 @@ class Shipped:
             raise self._unfit(pins, "has no check rows to be tried on")
         if pins and not _passes(pipeline, self.schema):
             raise self._unfit(pins, "now gives its check rows other answers")
-        if reason := _disagreement(pipeline, self.schema):
+        if reason := _disagreement(unfolded(pipeline), self.schema):
             raise _misfit(Path(self.digest, PICKLE), reason)
-        if "history" in pipeline.named_steps and not self.needs_history:
+        if "history" in unfolded(pipeline).named_steps and not self.needs_history:
             raise _misfit(Path(self.digest, "recipe.json"), "it lacks the pickle's step that needs neighbouring rows")
         return pipeline
 
@@ -147,6 +147,7 @@ def _disagreement(pipeline: Any, schema: Schema) -> str | None:
 
 def answers(pipeline: Any, schema: Schema, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows as the pipeline types them, and what it makes of them."""
+    pipeline = unfolded(pipeline)
     front = list(pipeline.named_steps).index("order") + 1 if "order" in pipeline.named_steps else 1
     with blaming("The pipeline"), noting_warnings([]):
         try:

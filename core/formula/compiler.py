@@ -1,7 +1,6 @@
 """From a formula's text to a derivation. Python's parser finds the structure; only what is listed here compiles."""
 
 import ast
-import operator
 import re
 import warnings
 from collections.abc import Mapping
@@ -9,16 +8,17 @@ from copy import copy
 from dataclasses import replace
 from difflib import get_close_matches
 from itertools import pairwise
-from operator import attrgetter, itemgetter, methodcaller
+from typing import Any
 
 import numpy as np
 
 from core.errors import FoldwiseError, TooLarge
-from core.formula.functions import FUNCTIONS, compared, days_after, days_between, if_else, or_false, settled
+from core.formula.expression import alias, evaluating_on
+from core.formula.functions import FUNCTIONS, compared, days_after, days_between, if_else, negated, or_false, settled
 from core.formula.truth import truth_of
-from core.formula.values import AS_CONDITION, Misuse, Value, alike, folded
+from core.formula.values import AS_CONDITION, Misuse, Value, alike, folded, looked_up
 from core.memory import check_room
-from core.parts import Function, chained
+from core.parts import Function
 from core.phrases import in_bytes, quoted
 from core.table.options import Kind
 from core.table.profile import text_bytes
@@ -33,21 +33,21 @@ _TOO_DEEP = f"the formula is nested too deeply, as the limit is {MOST_DEPTH}. Ma
 
 _ATOMS = re.compile(r"""\[(?:[^\]]|\]\])+\](?!\])|"(?:[^"]|"")*"|'(?:[^']|'')*'""")
 _ARITHMETIC = {
-    ast.Add: operator.add,
-    ast.Sub: operator.sub,
-    ast.Mult: operator.mul,
-    ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv,
-    ast.Mod: operator.mod,
-    ast.Pow: operator.pow,
+    ast.Add: "add",
+    ast.Sub: "sub",
+    ast.Mult: "mul",
+    ast.Div: "truediv",
+    ast.FloorDiv: "floordiv",
+    ast.Mod: "mod",
+    ast.Pow: "pow",
 }
 _COMPARISONS = {
-    ast.Eq: operator.eq,
-    ast.NotEq: operator.ne,
-    ast.Lt: operator.lt,
-    ast.LtE: operator.le,
-    ast.Gt: operator.gt,
-    ast.GtE: operator.ge,
+    ast.Eq: "eq",
+    ast.NotEq: "ne",
+    ast.Lt: "lt",
+    ast.LtE: "le",
+    ast.Gt: "gt",
+    ast.GtE: "ge",
 }
 _WORDS = {
     "true": Value.constant("condition", True),
@@ -66,17 +66,17 @@ def literal(text: str) -> str:
     return '"' + text.replace('"', '""') + '"'
 
 
-def compile_formula(name: str, text: str, table: Table) -> Derivation:
-    """A column. Whatever rests on a gap is a gap."""
+def compile_formula(name: str, text: str, table: Table, levels: Mapping[Any, str] | None = None) -> Derivation:
+    """A column, in which whatever rests on a gap is a gap. With `levels`, each value gives way to its level."""
     compiler = _Compiler(text, table, filtering=False)
-    value = compiler.compile(compiler.parse(), 0)
-    finish = {
-        "number": [],
-        "text": [methodcaller("astype", object)],
-        "date": [methodcaller("astype", "datetime64[us]")],
-        "condition": [methodcaller("map", {True: "True", False: "False"}), methodcaller("astype", object)],
-    }[value.type]
-    return Derivation(name, _KINDS[value.type], tuple(compiler.inputs), chained(settled(value).function, *finish))
+    value = settled(compiler.compile(compiler.parse(), 0))
+    kind = "categorical" if levels else _KINDS[value.type]
+    if value.type == "condition":
+        levels = {True: "True", False: "False"}
+    if levels:
+        value = looked_up(value, "text", levels)
+    finish = {"text": ".astype('object')", "date": ".astype('datetime64[us]')"}.get(value.type, "")
+    return Derivation(name, kind, tuple(compiler.inputs), compiler.function(value.then(value.type, finish)))
 
 
 def compile_filter(text: str, table: Table) -> tuple[list[str], Function]:
@@ -84,7 +84,7 @@ def compile_filter(text: str, table: Table) -> tuple[list[str], Function]:
     compiler = _Compiler(text, table, filtering=True)
     value = compiler.compile(compiler.parse(), 0)
     try:
-        return list(compiler.inputs), or_false(value.being("condition")).function
+        return list(compiler.inputs), compiler.function(or_false(value.being("condition")))
     except Misuse as misuse:
         raise FoldwiseError(str(misuse)) from None
 
@@ -93,7 +93,14 @@ class _Compiler:
     def __init__(self, text: str, table: Table, filtering: bool) -> None:
         self.text, self.table, self.filtering = text.strip(), table, filtering
         self.atoms = {found.start(): found[0] for found in _ATOMS.finditer(self.text)}
-        self.inputs: dict[str, None] = {}
+        self.inputs: dict[str, str] = {}
+        """The columns that it reads, each with its name in the expression."""
+
+    def function(self, value: Value) -> Function:
+        results = value.code.count("(")  # pandas keeps that of every call until the end
+        way_out = "Make an inner part of it a column of its own."
+        check_room(results * self.table.rows * 8, f"its {results:,} intermediate columns", way_out, copies=2)
+        return evaluating_on(list(self.inputs), value.code)
 
     def parse(self) -> ast.expr:
         if not self.text or len(self.text) > MOST_CHARACTERS:
@@ -155,21 +162,21 @@ class _Compiler:
             case ast.Name(id=word):
                 return self._named(word, self.atoms.get(node.col_offset, ""))
             case ast.UnaryOp(op=ast.Not(), operand=operand):
-                return each(operand)[0].being("condition").then("condition", operator.invert)
+                return negated(each(operand)[0].being("condition"))
             case ast.UnaryOp(op=ast.USub() | ast.UAdd() as sign, operand=operand):
                 value, factor = each(operand)[0].being("number"), -1 if isinstance(sign, ast.USub) else 1
                 if value.literal is not None:
                     return Value.constant("number", factor * value.literal)
-                return value.then("number", methodcaller("mul", factor))
+                return value.then("number", f".mul({factor})")
             case ast.BinOp(op=op) if type(op) in _ARITHMETIC:
                 return _arithmetic(op, each(*_run_of(node)))
             case ast.BoolOp(op=op, values=operands):
-                join = operator.and_ if isinstance(op, ast.And) else operator.or_
+                join = "and_" if isinstance(op, ast.And) else "or_"
                 return folded("condition", join, *(value.being("condition") for value in each(*operands)))
             case ast.Compare(left=left, ops=ops, comparators=others) if all(type(op) in _COMPARISONS for op in ops):
                 pairs = zip(ops, pairwise(alike(*each(left, *others))), strict=True)
                 tests = [compared(_COMPARISONS[type(op)], *pair) for op, pair in pairs]
-                return self._tested(folded("condition", operator.and_, *tests) if tests[1:] else tests[0])
+                return self._tested(folded("condition", "and_", *tests) if tests[1:] else tests[0])
             case ast.IfExp(test=test, body=body, orelse=orelse):
                 return if_else(*each(test, body, orelse))
             case ast.Call(func=ast.Name(id=word), args=args, keywords=[]):
@@ -197,8 +204,7 @@ class _Compiler:
             return Value.constant("text", inner)
         if inner not in self.table.kinds:
             raise Misuse(f"there is no such column.{_suggestion(inner, self.table.kinds)}")
-        self.inputs[inner] = None
-        return _column(self.table, inner)
+        return _column(self.table, inner, self.inputs.setdefault(inner, alias(inner, len(self.inputs))))
 
 
 def _syntax_problem(said: str) -> str:
@@ -214,25 +220,21 @@ def _syntax_problem(said: str) -> str:
     return next((cause for start, cause in causes.items() if start in said), unknown)
 
 
-def _column(table: Table, name: str) -> Value:
-    kind, column = table.kinds[name], itemgetter(name)
+def _column(table: Table, name: str, code: str) -> Value:
+    kind = table.kinds[name]
     if kind in ("numeric", "datetime"):
-        return Value("number" if kind == "numeric" else "date", column)
-    text = Value(
-        "text", chained(column, methodcaller("astype", "str")), size=text_bytes(table.frame[name]) / table.rows
-    )
+        return Value("number" if kind == "numeric" else "date", code)
+    text = Value("text", f"{code}.astype('str')", size=text_bytes(table.frame[name]) / table.rows)
     if (meanings := truth_of(table.frame[name].cat.categories, declared=kind == "boolean")) is None:
         return text
-    truth = text.then(
-        "condition", attrgetter("str"), methodcaller("lower"), methodcaller("map", meanings), AS_CONDITION
-    )
+    truth = looked_up(text.then("text", ".str.lower()"), "condition", meanings).then("condition", AS_CONDITION)
     return truth if kind == "boolean" else replace(text, truth=truth)
 
 
 def _arithmetic(op: ast.operator, values: list[Value]) -> Value:
     """Of a run of one operator. Beside dates, numbers are days."""
     if isinstance(op, ast.Add) and all(value.type == "text" for value in values):
-        return folded("text", operator.add, *values)
+        return folded("text", "add", *values)
     dates = [value for value in values if value.type == "date"]
     adding = isinstance(op, ast.Add) and len(dates) == 1
     subtracting = isinstance(op, ast.Sub) and values[0].type == "date" and len(dates) <= 2
@@ -242,7 +244,7 @@ def _arithmetic(op: ast.operator, values: list[Value]) -> Value:
     days = [value.being("number") for value in values if value.type != "date"]
     if len(dates) == 2:
         span = days_between(dates[1], dates[0])
-        return folded("number", operator.sub, span, *days) if days else span
+        return folded("number", "sub", span, *days) if days else span
     return days_after(dates[0], folded("number", _ARITHMETIC[type(op)], Value.constant("number", 0.0), *days))
 
 

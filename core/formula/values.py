@@ -1,20 +1,18 @@
-"""What a part of a formula compiles to: a typed function from a frame to a column, which pickles without Foldwise."""
+"""What a part of a formula compiles to: a typed pandas expression that gives a column."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import partial
-from operator import attrgetter, methodcaller
 from typing import Any, Literal
 
-import pandas as pd
-
+from core.formula.expression import written
 from core.formula.truth import truth_of
-from core.parts import Function, chained, combined
 
 Type = Literal["number", "text", "date", "condition"]
 
-AS_CONDITION = methodcaller("astype", "boolean")
+AS_CONDITION = ".astype('boolean')"
 """A condition is held in pandas' nullable type, whose `&`, `|` and `~` know that a gap may be either."""
 
+_METHODS = ("add", "sub", "mul", "truediv", "floordiv", "mod", "pow", "eq", "ne", "lt", "le", "gt", "ge", "fillna")
 _HINTS = {
     ("text", "number"): " Use to_number().",
     ("text", "date"): ' Use date("2024-03-31").',
@@ -30,7 +28,7 @@ class Misuse(Exception):
 @dataclass(frozen=True)
 class Value:
     type: Type
-    function: Function
+    code: str
     literal: Any = None
     """Set if it was written out, and so is the same in every row."""
     truth: "Value | None" = None
@@ -43,33 +41,51 @@ class Value:
 
     @classmethod
     def constant(cls, type: Type, literal: Any) -> "Value":
-        dtype = {"dtype": "boolean"} if type == "condition" else {}
-        return cls(
-            type,
-            chained(attrgetter("index"), partial(pd.Series, literal, **dtype)),
-            literal,
-            size=len(literal) if type == "text" else 0,
-        )
+        dtype = ", dtype='boolean'" if type == "condition" else ""
+        code = f"Series({written(literal)}, index.index{dtype})"
+        return cls(type, code, literal, size=len(literal) if type == "text" else 0)
 
-    def then(self, type: Type, *functions: Function) -> "Value":
-        size = self.size if type == "text" else 0
-        return Value(type, chained(self.function, *functions), size=size, reads=self.reads)
+    @property
+    def operand(self) -> str:
+        """Beside a column, a constant need not be one."""
+        return self.code if self.literal is None else written(self.literal)
+
+    def then(self, type: Type, calls: str) -> "Value":
+        """With some method calls after it, such as `.str.lower()`."""
+        return self._as(type, self.code + calls)
+
+    def given_to(self, type: Type, function: str, more: str = "") -> "Value":
+        return self._as(type, f"{function}({self.code}{more})")
+
+    def _as(self, type: Type, code: str) -> "Value":
+        return Value(type, code, size=self.size if type == "text" else 0, reads=self.reads)
 
     def being(self, type: Type) -> "Value":
         """Itself, if it is of this type. Yes and no also serve as a condition, and a condition as 1 or 0."""
         if self.truth and type in ("condition", "number"):
             return self.truth.being(type)
         if (self.type, type) == ("condition", "number"):
-            return self.then("number", methodcaller("astype", "float64"))
+            return self.then("number", ".astype('float64')")
         if self.type != type:
             raise Misuse(f"a {type} is needed, and this is a {self.type}.{_HINTS.get((self.type, type), '')}")
         return self
 
 
-def folded(type: Type, operation: Any, *values: Value) -> Value:
-    size = sum(value.size for value in values) if type == "text" else 0
-    function = combined(operation, *(value.function for value in values))
-    return Value(type, function, size=size, reads=sum(value.reads for value in values))
+def folded(type: Type, operation: str, first: Value, *others: Value) -> Value:
+    """A long run is one call, since pandas takes nested calls by recursion."""
+    code, operands = first.code, [value.operand for value in others]
+    if len(operands) > 3:
+        code = f"reduce({operation}, [{', '.join([code, *operands])}])"
+    else:
+        for operand in operands:
+            code = f"{code}.{operation}({operand})" if operation in _METHODS else f"{operation}({code}, {operand})"
+    size = sum(value.size for value in (first, *others)) if type == "text" else 0
+    return Value(type, code, size=size, reads=sum(value.reads for value in (first, *others)))
+
+
+def looked_up(value: Value, type: Type, table: Mapping[Any, Any]) -> Value:
+    """What the table lacks is a gap."""
+    return value.then(type, f".map(Series({written(list(table.values()))}, {written(list(table))}))")
 
 
 def alike(*values: Value) -> list[Value]:

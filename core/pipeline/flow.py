@@ -3,18 +3,18 @@
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from operator import itemgetter, methodcaller
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import FeatureUnion, make_pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
-from core.parts import calling, chained
+from core.parts import calling
 from core.phrases import listed
 from core.pipeline.columns import Columns, all_unique, unique
 from core.pipeline.dataset import Dataset
@@ -31,6 +31,8 @@ from core.steps.balance import check_resampled
 from core.steps.catalog import STEPS
 
 DEFAULT_MOST_LEVELS = 50
+STARTING = ("row_order", "finite")
+"""The parts that come before any step."""
 
 
 @dataclass(frozen=True)
@@ -70,8 +72,10 @@ class Flow:
         if (structure := dataset.structure.of(rows, copies_as_groups=True)).governed:
             flow = replace(flow, structure=structure)
         if orders:
-            indexing = methodcaller("set_index", list(orders), append=True, drop=False)
-            flow = flow.through("row_order", FunctionTransformer(chained(indexing, itemgetter(list(dataset.sorts)))))
+            indexing = calling("set_index", list(orders), append=True, drop=False)
+            flow = flow.through(
+                "row_order", make_pipeline(indexing, FunctionTransformer(itemgetter(list(dataset.sorts))))
+            )
         part, numbers = calling("replace", [np.inf, -np.inf], np.nan), flow.X[flow.named("numeric")]
         if infinite := list(numbers.columns[np.isinf(numbers.to_numpy(float)).any(axis=0)]):
             return replace(
@@ -169,7 +173,8 @@ class Flow:
         flow = self.all_numeric()
         flow = flow.filled(flow.sorts)
         dense = flow.named("numeric")
-        rest = FunctionTransformer(chained(itemgetter(dense), methodcaller("to_numpy", "float64"), sparse.csr_matrix))
+        numbers = FunctionTransformer(itemgetter(dense)), calling("to_numpy", "float64")
+        rest = make_pipeline(*numbers, FunctionTransformer(sparse.csr_matrix))
         blocks = [Block(rest, rest.transform(flow.X), tuple(dense)), *flow.blocks]
         union = FeatureUnion([(f"block-{i}", block.part) for i, block in enumerate(blocks)])
         sorts: dict[str, Sort] = {name: "sparse" for block in blocks for name in block.names}
@@ -243,7 +248,7 @@ class Flow:
         axes = all_unique((entry.rename(name, fitting) for name in entry.names(done.transformer)), rest)
         if rest:
             return flow._recording(done, fitting, dict.fromkeys(axes, "sparse"))
-        flow = flow.through(f"{entry.kind}_names", FunctionTransformer(pd.DataFrame, kw_args={"columns": axes}))
+        flow = flow._ending_with(FunctionTransformer(pd.DataFrame, kw_args={"columns": axes}))
         return replace(flow._recording(done, fitting, dict.fromkeys(axes, "numeric")), complete=frozenset(axes))
 
     def _on_frame(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
@@ -277,13 +282,29 @@ class Flow:
         made = flow.X.columns[: flow.X.shape[1] - len(rest)]
         if entry.cross_fit and fitting.folds:
             flow.X[made] = entry.cross_fit(params, fitting)
-        outputs = renamed(name.removeprefix(f"{entry.kind}__") if rest else name for name in made)
-        if [*outputs, *rest] != list(flow.X.columns):
-            flow = flow.through(f"{entry.kind}_names", calling("set_axis", [*outputs, *rest], axis=1))
+        own = [name.removeprefix(f"{entry.kind}__") if rest else name for name in made]
+        outputs = renamed(own)
+        flow = flow._named([*own, *rest], [*outputs, *rest])
         sorts = {name: self._sort(name, dtype) for name, dtype in zip(outputs, flow.X.dtypes, strict=False)}
         gapless = (entry.gapless or entry.needs_complete or chosen <= self.complete) and not entry.makes_gaps
         flow = replace(flow, complete=(self.complete - chosen).union(outputs if gapless else ()))
         return flow._recording(replace(fitted, transformer=transformer), fitting, sorts)
+
+    def _named(self, own: list[str], wanted: list[str]) -> "Flow":
+        """With these names for the latest part's columns. They go by its `own` names, unless those repeat."""
+        *_, (_, part) = self.parts
+        if len(set(own)) < len(own):
+            return self._ending_with(calling("set_axis", wanted, axis=1))
+        if list(self.X.columns) != own:
+            part.set_params(verbose_feature_names_out=False)
+        flow = replace(self, X=self.X.set_axis(own, axis=1))
+        changes = {old: new for old, new in zip(own, wanted, strict=True) if old != new}
+        return flow._ending_with(calling("rename", columns=changes)) if changes else flow
+
+    def _ending_with(self, naming: Any) -> "Flow":
+        *earlier, (name, part) = self.parts
+        both = Pipeline([("transform", part), ("names", naming)])
+        return replace(self, X=naming.transform(self.X), parts=(*earlier, (name, both)))
 
     def _sort(self, name: str, dtype: Any) -> Sort:
         if dtype.kind in "fiub":

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 
 import numpy as np
 
@@ -57,7 +58,7 @@ def run_table_phase(table: Table, recipe: Recipe, upto: int | None = None) -> Ta
                 raise FoldwiseError('it learns from the data, so it belongs under "steps" in the recipe.')
             params = entry.resolve(step.params)
             if isinstance(entry, Derive):
-                table = _derived(table, entry, step)
+                table = _derived(table, entry, number, step)
                 continue
             columns = step_columns(table, step, recipe)
             keep = entry.keep(params, table, columns)
@@ -67,14 +68,14 @@ def run_table_phase(table: Table, recipe: Recipe, upto: int | None = None) -> Ta
     return table
 
 
-def _derived(table: Table, entry: Derive, step: Step) -> Table:
+def _derived(table: Table, entry: Derive, number: int, step: Step) -> Table:
     for how in entry.derive(entry.resolve(step.params), table):
         if not how.name.strip():
             raise FoldwiseError("the new column has no name. Give it one.")
         if how.name in table.kinds and not entry.replaces:
             raise FoldwiseError(f"there is already a column called {quoted(how.name)}. Choose another name.")
         with np.errstate(all="ignore"):  # a value with no result, such as log(0), becomes a gap
-            table = table.deriving(how, step.model_dump_json())
+            table = table.deriving(replace(how, step=(number, step.kind)), step.model_dump_json())
     return table
 
 
@@ -101,5 +102,5 @@ def _spent_on_target(table: Table, recipe: Recipe) -> set[str]:
     for number, step in recipe.active("table"):
         if isinstance(entry := STEPS[step.kind], Derive):
             with blaming(step_title(number, step)):
-                table = _derived(table, entry, step)
+                table = _derived(table, entry, number, step)
     return set(table.sources(recipe.target))

@@ -4,7 +4,6 @@ import inspect
 import operator
 import sys
 from functools import partial, reduce
-from itertools import repeat
 from types import BuiltinMethodType, MethodType
 from typing import Any
 
@@ -16,12 +15,6 @@ from sklearn.preprocessing import FunctionTransformer
 
 from core import parts
 from core.script.carrying import Carrier, is_ours
-
-_SIGNS = {
-    operator.add: "+", operator.sub: "-", operator.mul: "*", operator.truediv: "/", operator.floordiv: "//",
-    operator.mod: "%", operator.pow: "**", operator.and_: "&", operator.or_: "|", operator.eq: "==",
-    operator.ne: "!=", operator.lt: "<", operator.le: "<=", operator.gt: ">", operator.ge: ">=",
-}  # fmt: skip
 
 
 class Code(str):
@@ -69,7 +62,7 @@ class Writer:
                 args, kwargs = _arguments(thing)
                 return self.call(type(thing), *args, **kwargs)
             case MethodType(__self__=Pipeline()):
-                return self._chain(_links(thing))
+                return self.call(parts.chained, *_links(thing))
             case BuiltinMethodType(__self__=str(text)):
                 return f"{text!r}.{thing.__name__}"
             case _ if hasattr(thing, "__qualname__") or isinstance(thing, np.ufunc):
@@ -79,14 +72,7 @@ class Writer:
     def applied(self, function: Any, to: str) -> str:
         """The function's result as an ordinary expression, for where nothing needs to be pickled."""
         if isinstance(function, MethodType):
-            links = _links(function)
-            if folded := _folded(links):
-                operation, inner = folded
-                values = [self.applied(each, to) for each in inner]
-                if operation in _SIGNS:
-                    return "(" + f" {_SIGNS[operation]} ".join(values) + ")"
-                return reduce(lambda a, b: self.call(operation, Code(a), Code(b)), values)
-            return reduce(lambda value, link: self.applied(link, value), links, to)
+            return reduce(lambda value, link: self.applied(link, value), _links(function), to)
         match function:
             case operator.methodcaller():
                 (name, *args), kwargs = _arguments(function)
@@ -98,19 +84,6 @@ class Writer:
             case partial():
                 return self.call(function.func, *function.args, Code(to), **function.keywords)
         return f"(~{to})" if function is operator.invert else self.call(function, Code(to))
-
-    def _chain(self, links: list[Any]) -> str:
-        if folded := _folded(links):
-            return self.call(parts.combined, folded[0], *folded[1])
-        # A chain within a chain reads better as one.
-        flat = []
-        while links:
-            link = links.pop(0)
-            if isinstance(link, MethodType) and not _folded(_links(link)):
-                links[:0] = _links(link)
-            else:
-                flat.append(link)
-        return self.call(parts.chained, *flat)
 
     def _named(self, thing: Any) -> str:
         name, module = getattr(thing, "__qualname__", thing.__name__), getattr(thing, "__module__", None) or "numpy"
@@ -167,11 +140,6 @@ def _arguments(getter: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
 
 def _links(chain: Any) -> list[Any]:
     return [step.func for _, step in chain.__self__.steps]
-
-
-def _folded(links: list[Any]) -> tuple[Any, tuple[Any, ...]] | None:
-    """The operation and the functions, if these links are those of `combined`."""
-    return (links[2].args[0], links[1].args[1]) if links[0] is repeat and len(links) == 3 else None
 
 
 def _same(value: Any, default: Any) -> bool:

@@ -20,7 +20,7 @@ from core.pipeline.check import on_trial, some_rows
 from core.pipeline.columns import unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import FittedStep
-from core.pipeline.flow import Flow
+from core.pipeline.flow import STARTING, Flow
 from core.pipeline.selecting import after_judging
 from core.pipeline.stages import finished, in_running_order, order_columns, safeguard, sampled_rows, unfitted
 from core.pipeline.target import Target
@@ -115,7 +115,7 @@ class _Parts:
 
     def __iter__(self) -> Iterator[tuple[str, Code]]:
         own = dict(self._compiled.flow.parts)
-        yield from ((name, Code(self._write(own[name]))) for name in ("row_order", "finite") if name in own)
+        yield from ((name, Code(self._write(own[name]))) for name in STARTING if name in own)
         for position, fitted in enumerate(self._compiled.steps):
             entry = STEPS[fitted.step.kind]
             if fitted.place == "block":

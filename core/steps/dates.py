@@ -5,9 +5,9 @@ from operator import attrgetter, methodcaller
 from typing import Any
 
 import pandas as pd
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.pipeline import Pipeline
 
-from core.parts import by_columns, chained
+from core.parts import by_columns, column_wise
 from core.recipe.params import Params
 from core.steps._base import Fitting, Stage, Transform
 
@@ -17,14 +17,13 @@ _PARTS = {"year": "dt.year", "month": "dt.month", "day": "dt.day", "weekday": "d
 def _build(params: Params, fitting: Fitting) -> Any:
     timed = [name for name in fitting.columns if fitting.X[name].dt.hour.max() > 0]
     parts = [(part, _part(part), timed if part == "hour" else fitting.columns) for part in _PARTS]
-    return by_columns(parts, remainder="drop")
+    named = "{feature_name}: {transformer_name}"
+    return by_columns(parts, remainder="drop").set_params(verbose_feature_names_out=named)
 
 
-def _part(part: str) -> FunctionTransformer:
-    take = methodcaller("apply", attrgetter(_PARTS[part]))
-    return FunctionTransformer(
-        chained(take, methodcaller("astype", "float64"), methodcaller("add_suffix", f": {part}"))
-    )
+def _part(part: str) -> Pipeline:
+    take = column_wise(methodcaller("apply", attrgetter(_PARTS[part])))
+    return Pipeline([("part", take), ("float", column_wise(methodcaller("astype", "float64")))])
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """Keeping some of the rows."""
 
-from operator import invert, itemgetter, methodcaller, or_
+from operator import invert, itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.explore.levels import MISSING
 from core.formula.compiler import compile_filter
-from core.parts import chained, combined
+from core.parts import chained
 from core.phrases import quoted
 from core.recipe.params import Choice, Column, Formula, Number, Params, Texts
 from core.steps._base import ANY, Condition, RowFilter, Stage, filtering
@@ -26,13 +26,13 @@ def _by_column(params: Params, table: Table, columns: list[str]) -> Condition:
         raise FoldwiseError(f"that test does not suit {quoted(name)}. Choose another, or filter by a formula.")
     if test == "between":
         low, high = (end if params[key] is None else params[key] for key, end in (("low", -np.inf), ("high", np.inf)))
-        inside = chained(column, methodcaller("between", low, high))
-        return [name], combined(or_, inside, chained(column, pd.isna)) if (low, high) == (-np.inf, np.inf) else inside
+        if (low, high) == (-np.inf, np.inf):
+            return [name], chained(column, methodcaller("fillna", 0), pd.notna)
+        return [name], chained(column, methodcaller("between", low, high))
     if not params["levels"]:
         raise FoldwiseError("no level is chosen. Choose at least one.")
-    among = chained(column, methodcaller("isin", params["levels"]))
-    among = combined(or_, among, chained(column, pd.isna)) if MISSING in params["levels"] else among
-    return [name], among if test == "in" else chained(among, invert)
+    among = methodcaller("isin", [*params["levels"], np.nan] if MISSING in params["levels"] else params["levels"])
+    return [name], chained(column, among) if test == "in" else chained(column, among, invert)
 
 
 def _by_formula(params: Params, table: Table, columns: list[str]) -> Condition:

@@ -1,7 +1,6 @@
 """Columns computed row by row: from a formula, or from a form that writes one."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from operator import itemgetter, methodcaller
 
 from core.errors import FoldwiseError
@@ -13,7 +12,8 @@ from core.steps._named import named_column
 from core.table.table import Derivation, Table
 
 _NAME = Text("name", "New column's name", "", help="Left blank, it is named after its formula.")
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
+_DAYS = {float(i): f"{i + 1} {day}" for i, day in enumerate(("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun"))}
+"""Numbered, so that they sort."""
 _CYCLES = {"month": 12, "weekday": 7, "hour": 24}
 _PARTS = {
     "year": "Year",
@@ -59,21 +59,15 @@ def _date_parts(params: Params, table: Table) -> list[Derivation]:
         raise FoldwiseError("no part is chosen. Choose at least one.")
     date, made = reference(column), []
     for part in params["parts"]:
-        if cycle := _CYCLES.get(of := part.removesuffix("_cycle")) if part.endswith("_cycle") else None:
-            formulas = {f"{of} {wave}": f"{wave}(2 * pi * {of}({date}) / {cycle})" for wave in ("sin", "cos")}
+        of, name = part.removesuffix("_cycle"), f"{column}: {part}"
+        if part.endswith("_cycle"):
+            angle = f"2 * pi * {of}({date}) / {_CYCLES[of]}"
+            made += [compile_formula(f"{column}: {of} {wave}", f"{wave}({angle})", table) for wave in ("sin", "cos")]
+        elif part == "weekend":
+            made.append(compile_formula(name, f"weekday({date}) >= 5", table))
         else:
-            formulas = {part: f"{'weekday' if part == 'weekend' else part}({date})"}
-        made += [compile_formula(f"{column}: {name}", formula, table) for name, formula in formulas.items()]
-        if part in ("weekday", "weekend"):
-            made[-1] = _as_levels(made[-1], part)
+            made.append(compile_formula(name, f"{part}({date})", table, _DAYS if part == "weekday" else None))
     return made
-
-
-def _as_levels(weekday: Derivation, part: str) -> Derivation:
-    """Days as names, numbered so that they sort; or whether each is at the weekend. A gap stays a gap."""
-    names = {float(i): f"{i + 1} {day}" if part == "weekday" else str(i >= 5) for i, day in enumerate(_WEEKDAYS)}
-    function = chained(weekday.function, methodcaller("map", names), methodcaller("astype", object))
-    return replace(weekday, kind="categorical" if part == "weekday" else "boolean", function=function)
 
 
 def _merge_levels(params: Params, table: Table) -> list[Derivation]:

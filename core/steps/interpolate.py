@@ -1,78 +1,63 @@
 """Filling a gap from the rows before and after it. Training and validation rows are each filled among themselves."""
 
 from collections.abc import Sequence
-from operator import add, and_, attrgetter, itemgetter, methodcaller, mul, sub, truediv
+from operator import itemgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
-from core.parts import Function, chained, combined
+from core.formula.expression import evaluating
+from core.parts import chained
 from core.recipe.params import Choice, Column, Number, Params
 from core.steps._base import Fitting, Stage, Transform
 
 
 def _build(params: Params, fitting: Fitting) -> Any:
-    level = 0 if params["order_by"] is None else params["order_by"]
-    along: list[Function] = [attrgetter("index"), methodcaller("get_level_values", level)]
-    if fitting.X.index.get_level_values(level).dtype.kind == "M":
-        along += [methodcaller("__sub__", np.datetime64("1970-01-01")), methodcaller("total_seconds")]
-    along.append(methodcaller("to_numpy", "float64"))
-    fill = _filling(chained(*along), 1 if params["method"] == "linear" else params["points"])
+    """The index holds each row's number, and then the columns that steps order rows by."""
+    index = fitting.X.index
+    level = 0 if params["order_by"] is None else index.names.index(params["order_by"])
+    levels = ["row", *(f"order_{number}" for number in range(1, index.nlevels))]
+    along = f"{levels[level]}.astype('float64')"
+    if index.get_level_values(level).dtype.kind == "M":
+        along = f"{levels[level]}.sub(Timestamp('1970-01-01')).dt.total_seconds()"
+    fill = chained(
+        methodcaller("rename_axis", levels),
+        methodcaller("reset_index", name="y"),
+        evaluating(f"x = {along}"),
+        methodcaller("sort_values", ["x", "row"]),
+        evaluating("\n".join(_filling(1 if params["method"] == "linear" else params["points"]))),
+        methodcaller("sort_index"),
+        itemgetter("y"),
+        np.asarray,
+    )
     return FunctionTransformer(pd.DataFrame.apply, kw_args={"func": fill})
 
 
-def _filling(along: Function, points: int) -> Function:
-    """From a column to the column filled by the polynomial through `points` known values on either side."""
-    known = combined(and_, chained(itemgetter("y"), pd.notna), chained(itemgetter("x"), np.isfinite))
-    neighbours = {}
-    for side, (carry, shift) in {"before": ("ffill", 1), "after": ("bfill", -1)}.items():
+def _filling(points: int) -> list[str]:
+    """Assignments that fill `y` by the polynomial through so many known values on either side along `x`."""
+    lines = ["known = and_(y.notna(), isfinite(x))"]
+    for side, carry, shift in (("before", "ffill", 1), ("after", "bfill", -1)):
         for axis in "xy":
-            source: Function = itemgetter(axis)
+            source = axis
             for nth in range(points):
-                name = f"{axis} {side} {nth}"
-                neighbours[name] = chained(combined(pd.Series.where, source, itemgetter("known")), methodcaller(carry))
-                source = chained(itemgetter(name), methodcaller("shift", shift))
-
+                lines.append(f"{axis}_{side}{nth} = {source}.where(known).{carry}()")
+                source = f"{axis}_{side}{nth}.shift({shift})"
     # Near the ends there are fewer points, so the degree falls, down to the nearest known value.
-    nearest = combined(pd.Series.fillna, itemgetter("y before 0"), itemgetter("y after 0"))
-    guesses = [_lagrange(count) for count in range(points, 0, -1)]
-    placed = combined(pd.Series.where, nearest, chained(itemgetter("x"), np.isfinite))
-    row = chained(attrgetter("index"), methodcaller("get_level_values", 0))
-    return chained(
-        methodcaller("to_frame", "y"),
-        methodcaller("assign", x=along, row=row),
-        methodcaller("reset_index", drop=True),
-        methodcaller("sort_values", ["x", "row"]),
-        methodcaller("assign", known=known, **neighbours),
-        methodcaller("assign", filled=combined(pd.Series.fillna, itemgetter("y"), *guesses, placed)),
-        methodcaller("sort_index"),
-        itemgetter("filled"),
-        np.asarray,
-    )
+    for count in range(points, 0, -1):
+        lines += [*_lagrange(count), "y = y.fillna(guess.where(isfinite))"]
+    return [*lines, "y = y.fillna(y_before0.fillna(y_after0).where(isfinite(x)))"]
 
 
-def _lagrange(points: int) -> Function:
-    """Lagrange's form; Newton's gives the same polynomial. Points at the same x give no value."""
-    names = [f"{side} {nth}" for side in ("before", "after") for nth in range(points)]
-
-    def distance(one: str, other: str) -> Function:
-        return combined(sub, itemgetter(one), itemgetter(other))
-
-    terms = [
-        combined(
-            mul,
-            itemgetter(f"y {own}"),
-            *(
-                combined(truediv, distance("x", f"x {other}"), distance(f"x {own}", f"x {other}"))
-                for other in names
-                if other != own
-            ),
-        )
-        for own in names
-    ]
-    return chained(combined(add, *terms), methodcaller("where", np.isfinite))
+def _lagrange(points: int) -> list[str]:
+    """Lagrange's form, a term to a line; Newton's gives the same polynomial. Points at the same x give no value."""
+    names = [f"{side}{nth}" for side in ("before", "after") for nth in range(points)]
+    lines = ["guess = 0.0"]
+    for own in names:
+        shares = [f"((x - x_{other}) / (x_{own} - x_{other}))" for other in names if other != own]
+        lines.append(f"guess = guess + y_{own} * {' * '.join(shares)}")
+    return lines
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:

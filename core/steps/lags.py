@@ -1,9 +1,9 @@
 """A column's earlier values. These look backwards only, and a lag of the target never becomes a feature."""
 
-from operator import itemgetter, methodcaller, sub
+from operator import itemgetter, methodcaller
 
 from core.errors import FoldwiseError
-from core.parts import Function, chained, combined
+from core.parts import Function, chained
 from core.phrases import quoted
 from core.recipe.params import Choice, Column, Number, Params, Text
 from core.steps._base import Derive
@@ -23,9 +23,8 @@ def _derive(params: Params, table: Table) -> list[Derivation]:
         steps += [methodcaller("dropna", subset=order), methodcaller("sort_values", order, kind="stable")]
     if group:
         steps.append(methodcaller("groupby", group, observed=True))
-    function = chained(*steps, itemgetter(column), methodcaller("shift", params["periods"]))
-    if params["gives"] == "difference":
-        function = combined(sub, itemgetter(column), function)
+    looking_back = methodcaller("diff" if params["gives"] == "difference" else "shift", params["periods"])
+    function = chained(*steps, itemgetter(column), looking_back)
     name = params["name"] or f"{column}: {params['gives']} {params['periods']}"
     return [Derivation(name, "numeric", tuple(dict.fromkeys(filter(None, (column, order, group)))), function)]
 

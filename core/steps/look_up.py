@@ -7,10 +7,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
-from core.parts import Function, chained, gathered
+from core.parts import calling, chained
 from core.phrases import counted, listed, natural_order, quoted
 from core.recipe.params import Flag, Number, Numbers, Params, Texts
 from core.steps._base import Fitting, Stage, Transform
@@ -32,23 +33,27 @@ _ORDER = Texts(
 
 def _looking_up(codes: Codes) -> Callable[[Params, Fitting], Any]:
     def build(params: Params, fitting: Fitting) -> Any:
-        outputs: dict[str, Function] = {}
+        levels, sources, look_ups = {}, list[str](), {}
         for name in fitting.columns:
             table = codes(name, fitting.X[name].astype(object).fillna(MISSING).value_counts(), params, fitting)
             check_fits(
-                fitting.setting.rows, len(outputs) + table.shape[1], "Choose an encoding that makes fewer columns."
+                fitting.setting.rows, len(sources) + table.shape[1], "Choose an encoding that makes fewer columns."
             )
-            levels = chained(itemgetter(name), methodcaller("astype", object), methodcaller("fillna", MISSING))
-            # Each level gets its row in the table, and an unseen one the last.
-            places = methodcaller("map", {level: float(row) for row, level in enumerate(table.index)})
-            rows = chained(levels, places, methodcaller("fillna", len(table) - 1))
-            for output, values in table.items():
-                outputs[str(output)] = chained(
-                    rows, methodcaller("map", dict(enumerate(values))), methodcaller("astype", float)
-                )
+            levels[name] = list(table.index)
+            for output, values in table.astype(float).items():
+                sources.append(name)
+                look_ups[str(output)] = methodcaller("map", values.to_dict())
             becomes = table.iloc[:, 0] if table.shape[1] == 1 else table.map("{:g}".format).agg(" ".join, axis=1)
             fitting.records.append(pd.DataFrame({"column": name, "level": table.index, "becomes": becomes.to_numpy()}))
-        return FunctionTransformer(gathered(outputs))
+        copying = itemgetter(sources), methodcaller("set_axis", list(look_ups), axis=1)  # a column for each output
+        return Pipeline(
+            [
+                ("levels", calling("astype", object)),
+                ("gaps", calling("fillna", MISSING)),
+                ("unseen", calling("where", methodcaller("isin", levels), UNSEEN)),
+                ("codes", FunctionTransformer(chained(*copying, methodcaller("apply", look_ups, by_row=False)))),
+            ]
+        )
 
     return build
 

@@ -1,14 +1,14 @@
 """Keeping the fact that a value was missing."""
 
 from collections.abc import Sequence
-from operator import methodcaller
 from typing import Any
 
 import pandas as pd
 from sklearn.impute import SimpleImputer
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from core.parts import by_columns, chained
+from core.parts import by_columns, calling
 from core.recipe.params import Params
 from core.steps._base import ANY, Fitting, Stage, Transform
 from core.steps._levels import MISSING, imputer_in, keeping_order
@@ -16,10 +16,8 @@ from core.steps._levels import MISSING, imputer_in, keeping_order
 
 def _build_indicators(params: Params, fitting: Fitting) -> Any:
     with_gaps = list(fitting.X.columns[fitting.X.isna().any()])
-    flags = chained(methodcaller("isna"), methodcaller("astype", "float64"), methodcaller("add_suffix", ": missing"))
-    return by_columns(
-        [("kept", FunctionTransformer(), fitting.columns), ("flags", FunctionTransformer(flags), with_gaps)]
-    )
+    flags = make_pipeline(calling("isna"), calling("astype", "float64"), calling("add_suffix", ": missing"))
+    return by_columns([("kept", FunctionTransformer(), fitting.columns), ("flags", flags, with_gaps)])
 
 
 def _learned_indicators(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:

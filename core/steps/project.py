@@ -2,7 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from operator import attrgetter, methodcaller
+from functools import partial, reduce
+from itertools import repeat
+from operator import attrgetter, call, methodcaller
 from typing import Any
 
 import numpy as np
@@ -13,7 +15,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError, TooLarge
 from core.memory import check_crossed, check_room
-from core.parts import chained, combined
+from core.parts import chained
 from core.phrases import counted
 from core.recipe.params import SEED, SHRINKAGE, Choice, Flag, Number, Params
 from core.steps._base import Extra, Fitting, Stage, Transform
@@ -88,8 +90,9 @@ def _build_umap(params: Params, fitting: Fitting) -> Any:
     axes = np.arange(places.shape[1]) + 1
     fitting.records.append(pd.DataFrame({"axis": axes, "from": places.min(axis=0), "to": places.max(axis=0)}))
     # UMAP cannot be told to return a DataFrame, so it is fitted here and its output is wrapped.
-    placing = combined(pd.DataFrame, umap.transform, attrgetter("index"))
-    return FunctionTransformer(chained(placing, methodcaller("add_prefix", "umap")))
+    both = partial(map, call, (umap.transform, attrgetter("index")))
+    placing = (repeat, both, partial(reduce, pd.DataFrame), methodcaller("add_prefix", "umap"))
+    return FunctionTransformer(chained(*placing))
 
 
 def _shares(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:

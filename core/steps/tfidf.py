@@ -9,10 +9,10 @@ from unicodedata import category
 import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import FeatureUnion, Pipeline
+from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from core.parts import Function, chained
+from core.parts import Function
 from core.recipe.params import Choice, Number, Params
 from core.steps._base import Fitting, Stage, Transform
 from core.steps._memory import check_texts
@@ -45,7 +45,7 @@ def _build(params: Params, fitting: Fitting) -> Any:
             texts += [attrgetter("str"), pairing]
             terms = {"token_pattern": _word(), "ngram_range": (1, 2 if params["terms"] == "pairs" else 1)}
         weights = TfidfVectorizer(max_features=params["max_features"], min_df=params["min_df"], **terms)
-        return Pipeline([("texts", FunctionTransformer(chained(*texts))), ("weights", weights)])
+        return Pipeline([("texts", make_pipeline(*map(FunctionTransformer, texts))), ("weights", weights)])
 
     return FeatureUnion([(f"text-{i}", vectoriser(name)) for i, name in enumerate(fitting.columns)])
 

@@ -30,6 +30,8 @@ class Derivation:
     inputs: tuple[str, ...]
     function: Callable[[pd.DataFrame], pd.Series]
     """It pickles without Foldwise, and gives the same on the table as on the typed rows inside an exported pipeline."""
+    step: tuple[int, str] = (0, "derive")
+    """The number and the kind of the step that made it."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,7 +31,7 @@ def test_columns_typed_together_are_as_the_pickle_types_them(name):
     texts = pd.DataFrame({name: texts_of(each) for name, each in read_cells(source, ReadOptions()).columns.items()})
     parsed = texts.assign(**table.frame[table.names("numeric", "datetime")].reset_index(drop=True))
     for rows in (texts, parsed, parsed.astype(object), parsed.head(1), parsed.reindex([-1, -2])):
-        pd.testing.assert_frame_equal(typed_by(pipeline, rows), pipeline[:3].transform(rows))
+        pd.testing.assert_frame_equal(typed_by(pipeline, rows), pipeline["front"][:3].transform(rows))
 
 
 def test_formulas_are_guarded_in_their_own_cells_of_a_wide_table():

@@ -17,7 +17,7 @@ def column(cells, others=None, **options):
 def through_the_pickle(table, cells):
     """The cells after the exported pipeline's own typing."""
     pipeline = pipeline_of(bundle_of(table, recipe()))
-    return pipeline[:3].transform(pd.DataFrame({"x": cells, "kind": "k0"}))["x"]
+    return pipeline["front"][:3].transform(pd.DataFrame({"x": cells, "kind": "k0"}))["x"]
 
 
 NUMBERS = [
