@@ -68,7 +68,7 @@ elif section == "Fill or drop":
     workbench("missing", "impute")
 
 else:
-    numbers = [name for name, sort in dataset.sorts.items() if sort == "numeric"]
+    numbers = [name for name, sort in dataset.types.items() if sort == "numeric"]
     if numbers:
         column = pick(
             "Hide known values of",

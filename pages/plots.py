@@ -33,7 +33,7 @@ target, classes = workspace.dataset.target, workspace.class_columns
 aim = target.name if target else None
 names = plottable(table) or table.names()
 others = [name for name in names if name != aim] or names
-features = [name for name in others if name in workspace.dataset.sorts] or others
+features = [name for name in others if name in workspace.dataset.types] or others
 numbers = [name for name in table.names("numeric") if name not in classes]
 section = sections("plots:section", "One or two columns", "Against the target", "Many columns", "Group summaries")
 

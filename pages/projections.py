@@ -34,8 +34,8 @@ with result, contained():
             settings = tsne_form()
         tsne_views(dataset, recipe, settings)
     elif method == "columns":
-        sorts = view(columns_before, dataset, before, len(before.steps))
-        numbers = [name for name, sort in sorts.items() if sort == "numeric"]
+        types = view(columns_before, dataset, before, len(before.steps))
+        numbers = [name for name, sort in types.items() if sort == "numeric"]
         with form:
             st.caption("Columns as the recipe's steps leave them, up to any projection.")
             chosen = pick_many("Columns", numbers, "projection:columns", numbers[:2], max_selections=3)

@@ -13,7 +13,7 @@ from ui.widgets import pick, sections
 
 st.title("Scale")
 dataset = need_table().dataset
-numbers = [name for name, sort in dataset.sorts.items() if sort == "numeric"]
+numbers = [name for name, sort in dataset.types.items() if sort == "numeric"]
 
 if sections("scale:section", "Scale or transform", *["Compare scalers"] * bool(numbers)) == "Scale or transform":
     workbench("scale", "scale")

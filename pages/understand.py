@@ -82,6 +82,6 @@ elif evaluation := evaluated(dataset, recipe):
                 help="It then stands beside the others, and a search can go by it.",
                 disabled=not within.groups or recipe.auc_within == column,
             )
-if section in ("Importance", "Partial dependence") and len(dataset.sorts) > MOST_COLUMNS:
-    remark(f"This covers the {MOST_COLUMNS} columns that are most linked to the target, of {len(dataset.sorts):,}.")
+if section in ("Importance", "Partial dependence") and len(dataset.types) > MOST_COLUMNS:
+    remark(f"This covers the {MOST_COLUMNS} columns that are most linked to the target, of {len(dataset.types):,}.")
 next_step(*(("export", "download the pipeline") if target.positive is None else ("decide", "set the threshold")))

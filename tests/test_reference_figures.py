@@ -154,7 +154,7 @@ def test_wine_backward_selection(wine):
     flow = fit_steps(wine, made, wine.train)
     scores = flow.steps[-1].learned().set_index("columns")["accuracy"]
     assert (list(scores.index[scores == 1]), scores[3]) == ([11, 12], pytest.approx(0.9355, abs=5e-5))
-    assert list(flow.sorts) == ["alcohol", "alcalinity_of_ash", "flavanoids"]
+    assert list(flow.types) == ["alcohol", "alcalinity_of_ash", "flavanoids"]
     assert accuracies(wine, made) == pytest.approx([0.9435, 0.9630], abs=5e-5)
 
 

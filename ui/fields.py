@@ -12,7 +12,7 @@ from core.formula.compiler import reference
 from core.formula.functions import FUNCTIONS
 from core.phrases import joined
 from core.recipe.params import Choice, Column, Flag, Formula, Number, Numbers, Param, Texts
-from core.steps._base import Sort
+from core.steps._base import ColumnType
 from ui.widgets import Bound, number_or_text, pass_on
 
 Changed = Callable[[Callable[[Any], Any]], None]
@@ -24,7 +24,7 @@ _DENSE = "Not for sparse columns: it would fill in their zeros, and they would n
 class Offer:
     """What a form can offer beyond the parameters themselves."""
 
-    columns: Mapping[str, Sort] = field(default_factory=dict)
+    columns: Mapping[str, ColumnType] = field(default_factory=dict)
     levels: Callable[[], Sequence[str]] = tuple
     sparse: bool = False
     """Whether the step works on sparse columns, so that what would make them dense is disabled."""
@@ -62,7 +62,7 @@ def draw_field(param: Param, value: Any, key: str, change: Changed, offer: Offer
                 help=param.help,
             )
         case Column():
-            suited = [name for name, sort in offer.columns.items() if sort in param.sorts]
+            suited = [name for name, sort in offer.columns.items() if sort in param.types]
             names = list(dict.fromkeys([*[""] * bool(param.none), *suited, value or ""]))
             none = param.none or ("Choose a column" if suited else "No column of the right kind")
             Bound(key, value or "", lambda name: changed(name or None)).selectbox(

@@ -10,11 +10,11 @@ from core.explore.row_rule import level_choices
 from core.phrases import joined
 from core.pipeline.check import columns_before
 from core.pipeline.suggest import kept_sparse
-from core.pipeline.table_phase import sorts_of
+from core.pipeline.table_phase import types_of
 from core.recipe.entry import Entry
 from core.recipe.params import Param, Params
 from core.recipe.recipe import Phase, Recipe, Step
-from core.steps._base import Sort
+from core.steps._base import ColumnType
 from core.steps.catalog import STEPS
 from core.table.table import Table
 from ui.fields import Offer, draw_field
@@ -69,7 +69,7 @@ def step_form(step: Step, phase: Phase, position: int, key: str, on_change: Step
     workspace, entry = need_table(), STEPS[step.kind]
     table = table_before(workspace.recipe, phase, position)
     available = (
-        sorts_of(table) if phase == "table" else view(columns_before, workspace.dataset, workspace.recipe, position)
+        types_of(table) if phase == "table" else view(columns_before, workspace.dataset, workspace.recipe, position)
     )
 
     def levels() -> list[str]:
@@ -89,13 +89,13 @@ def step_form(step: Step, phase: Phase, position: int, key: str, on_change: Step
                 return present
             new = change(present)
             new = kept_sparse(new) if new.columns == "sparse" else new
-            suits = not isinstance(new.columns, str) or new.columns in entry.sorts(entry.resolve(new.params))
+            suits = not isinstance(new.columns, str) or new.columns in entry.types(entry.resolve(new.params))
             return new if suits else new.but(columns="all")
 
         on_change(updated)
 
-    offer = Offer(sorts_of(table), levels, step.columns == "sparse", draft)
-    if takes := entry.sorts(entry.resolve(kept_sparse(step).params)):
+    offer = Offer(types_of(table), levels, step.columns == "sparse", draft)
+    if takes := entry.types(entry.resolve(kept_sparse(step).params)):
         _columns(step, takes, available, f"{key}:{entry.kind}:columns", changed)
     params_form(
         entry, step.params, key, lambda change: changed(lambda old: old.but(params=change(old.params))), offer=offer
@@ -105,7 +105,7 @@ def step_form(step: Step, phase: Phase, position: int, key: str, on_change: Step
 
 
 def _columns(
-    step: Step, takes: tuple[Sort, ...], available: Mapping[str, Sort], key: str, on_change: StepChanged
+    step: Step, takes: tuple[ColumnType, ...], available: Mapping[str, ColumnType], key: str, on_change: StepChanged
 ) -> None:
     takes = tuple(sort for sort in takes if sort != "sparse" or sort in available.values())
     selectors = [selector for selector in _SELECTORS if selector[1:] in takes] if len(takes) > 1 else []

@@ -24,7 +24,7 @@ _PATIENCE = 0.7
 
 def is_small(dataset: "Dataset") -> bool:
     """Whether work on it should start without being asked for."""
-    return dataset.table.rows <= 10_000 and dataset.table.rows * len(dataset.sorts) <= QUICK_CELLS
+    return dataset.table.rows <= 10_000 and dataset.table.rows * len(dataset.types) <= QUICK_CELLS
 
 
 def computed(

@@ -62,7 +62,7 @@ def step_preview(workspace: Workspace, recipe: Recipe, position: int, topic: Top
     if preview is None:
         return
     if preview.idle:
-        takes = joined(sort for sort in entry.sorts(entry.resolve(step.params)) if sort != "sparse")
+        takes = joined(sort for sort in entry.types(entry.resolve(step.params)) if sort != "sparse")
         st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
         return
     if topic == "select":

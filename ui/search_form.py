@@ -48,7 +48,7 @@ def search_form(dataset: Dataset, recipe: Recipe) -> None:
     st.caption(METHODS[search.kind].help)
     metrics = [metric.name for metric in metrics_for(dataset.needing_target())]
     of("metric", search.metric).selectbox("Judged by", metrics, format_func=lambda name: METRICS[name].label)
-    known = dimensions(recipe, dataset.setting) | planned(dataset, recipe).plan.dimensions
+    known = dimensions(recipe, dataset.schema) | planned(dataset, recipe).plan.dimensions
     for number, space in enumerate(search.space):
         _space_form(space, known, partial(of_space, number))
     with st.expander("More options", type="compact"):

@@ -85,7 +85,7 @@ def _likeliest(sample: Sample) -> list[str]:
         codes[values == np.fmin.reduce(values)], codes[values == np.fmax.reduce(values)] = 17, 18
         return explained(codes, sample.outcomes)
 
-    names = [name for name, sort in sample.dataset.sorts.items() if sort != "text"]
+    names = [name for name, sort in sample.dataset.types.items() if sort != "text"]
     return names if len(names) <= _LOOKED_AT else sorted(names, key=link, reverse=True)[:_LOOKED_AT]
 
 
@@ -100,7 +100,7 @@ def _alone(sample: Sample, name: str) -> _Alone:
 
 def _losses(sample: Sample, column: pd.Series) -> np.ndarray:
     """Each level or, for a number, each leaf of a small tree predicts from its other rows. Classes weigh the same."""
-    classes = len(sample.dataset.setting.classes)
+    classes = len(sample.dataset.schema.classes)
     if classes:
         sizes = np.bincount(sample.y, minlength=classes)
         weights = len(sample.y) / np.count_nonzero(sizes) / sizes[sample.y]
@@ -135,7 +135,7 @@ def identifiers(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
     if rows < 20:
         return
     whole = sample.numbers.columns[(sample.numbers % 1 == 0).all()]
-    names = [*whole, *(name for name, sort in dataset.sorts.items() if sort == "categorical")]
+    names = [*whole, *(name for name, sort in dataset.types.items() if sort == "categorical")]
     for name in (name for name in names if name not in recipe.also_features):
         column = sample.frame[name]
         distinct, why = column.nunique() / rows, None

@@ -89,7 +89,7 @@ def _names_entities(sample: Sample, name: str, rows: np.ndarray, entity: np.ndar
 
 def duplicates(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
     dataset, (train, test) = sample.dataset, sample.sides
-    names = list(dataset.sorts)[:200]
+    names = list(dataset.types)[:200]
     if not names or any(step.kind == "drop_duplicates" for _, step in recipe.active("table")):
         return
     hashes = {name: _hashed(dataset.table.frame[name], position) for position, name in enumerate(names)}
@@ -110,7 +110,7 @@ def duplicates(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
         f"chance would give {chance:,}. A model is tested on rows that it has learned."
     )
     evidence = figures("Test rows with a copy in training", {"Found": found, "By chance": chance})
-    step = Step(kind="drop_duplicates", columns=(*dataset.sorts, dataset.needing_target().name))
+    step = Step(kind="drop_duplicates", columns=(*dataset.types, dataset.needing_target().name))
     yield Finding(
         "duplicates", (), message, evidence, "Drop the copies", {"table": (*recipe.table, step)}, found / len(test)
     )

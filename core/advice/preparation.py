@@ -79,13 +79,13 @@ def too_wide(dataset: Dataset, recipe: Recipe, model: ModelEntry) -> Iterator[Fi
         if not step.enabled or step.kind != "one_hot" or params["min_frequency"]:
             continue
         names, rows = _categories_of(dataset, recipe, position), len(dataset.train)
-        widths = {name: min(dataset.setting.levels[name], params["max_categories"] or np.inf) for name in names}
+        widths = {name: min(dataset.schema.levels[name], params["max_categories"] or np.inf) for name in names}
         if wide := {
             name: width
             for name, width in widths.items()
             if width > min(max(WIDE, rows / 20), 10 * WIDE) or width > max(rows / 4, 30)
         }:
-            kind = suggested_encoding(10 * WIDE, dataset.setting)
+            kind = suggested_encoding(10 * WIDE, dataset.schema)
             message = (
                 f"One-hot encoding makes {counted(int(sum(wide.values())), 'column')} of {listed(wide)}, for "
                 f"{rows:,} training rows. Most of them have too few rows to learn from."
@@ -101,7 +101,7 @@ def too_wide(dataset: Dataset, recipe: Recipe, model: ModelEntry) -> Iterator[Fi
 
 def _categories_of(dataset: Dataset, recipe: Recipe, position: int) -> list[str]:
     """The user's categorical columns that this step is the first to encode."""
-    left = list(dataset.setting.levels)
+    left = list(dataset.schema.levels)
     for at, step in enumerate(recipe.steps[: position + 1]):
         entry = STEPS[step.kind]
         named = step.columns if isinstance(step.columns, tuple) else ()

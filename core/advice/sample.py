@@ -37,7 +37,7 @@ class Sample:
     @cached_property
     def numbers(self) -> pd.DataFrame:
         """The numeric features, with infinities as gaps."""
-        names = [name for name, sort in self.dataset.sorts.items() if sort == "numeric"]
+        names = [name for name, sort in self.dataset.types.items() if sort == "numeric"]
         return self.frame[names].replace([np.inf, -np.inf], np.nan)
 
     @cached_property

@@ -13,7 +13,7 @@ from core.pipeline.table_phase import step_title
 from core.progress import Progress, silent
 from core.recipe.params import Choice
 from core.recipe.recipe import Recipe, Step
-from core.steps._base import Derive, Setting
+from core.steps._base import Derive, Schema
 from core.steps.catalog import STEPS
 
 _REFERENCE = ""
@@ -66,7 +66,7 @@ def _features_made(dataset: Dataset, step: Step) -> tuple[str, ...]:
     if not isinstance(entry, Derive) or entry.replaces:
         return ()
     return tuple(
-        how.name for how in entry.derive(entry.resolve(step.params), dataset.table) if how.name in dataset.sorts
+        how.name for how in entry.derive(entry.resolve(step.params), dataset.table) if how.name in dataset.types
     )
 
 
@@ -74,15 +74,15 @@ def worth_of_choices(dataset: Dataset, recipe: Recipe, position: int, progress: 
     """Of the step at this position, and of each alternative in its place, against none."""
     step = recipe.steps[position].but(enabled=True)
     choices = {_REFERENCE: step.but(enabled=False), f"{STEPS[step.kind].label}, as set": step}
-    choices |= {name: other for name, other in alternatives(step, dataset.setting).items() if not _same(other, step)}
+    choices |= {name: other for name, other in alternatives(step, dataset.schema).items() if not _same(other, step)}
     recipes = {name: recipe.spliced("steps", position, position + 1, each) for name, each in choices.items()}
     return Worth(compare(dataset, recipes, progress), by_removal=False)
 
 
-def alternatives(step: Step, setting: Setting) -> dict[str, Step]:
+def alternatives(step: Step, schema: Schema) -> dict[str, Step]:
     """The other imputers, encoders or scalers, each with every value of its main choice; or this step's own values."""
     found: dict[str, Step] = {}
-    for entry in swaps_for(step, setting):
+    for entry in swaps_for(step, schema):
         other, main = swapped(step, entry.kind), entry.param(entry.headline[0]) if entry.headline else None
         if isinstance(main, Choice):
             found |= {

@@ -74,7 +74,7 @@ def report(
 
 def _role(dataset: Dataset, recipe: Recipe, name: str) -> str:
     return (
-        "target" if name == recipe.target else recipe.roles.get(name, "feature" if name in dataset.sorts else "unused")
+        "target" if name == recipe.target else recipe.roles.get(name, "feature" if name in dataset.types else "unused")
     )
 
 

@@ -30,7 +30,7 @@ def transformed_file(dataset: Dataset, recipe: Recipe, format: Format, progress:
     with noting_warnings([]):
         flow = finished(fit_steps(dataset, recipe.but(steps=steps), dataset.train), None)
         with blaming("The transformed table"):
-            check_fits(dataset.table.rows, len(flow.sorts), "Export the pickle, which keeps the columns sparse.")
+            check_fits(dataset.table.rows, len(flow.types), "Export the pickle, which keeps the columns sparse.")
         # The training rows as the model got them: a target encoding gives them codes from other folds.
         parts = [flow.X, *([flow.transform(dataset, others)] if len(others) else [])]
     values = np.vstack([part.toarray() if issparse(part) else part.to_numpy(float) for part in parts])
@@ -40,7 +40,7 @@ def transformed_file(dataset: Dataset, recipe: Recipe, format: Format, progress:
         split = np.select([np.isin(rows, dataset.train), np.isin(rows, dataset.test)], ["training", "test"], "unused")
         about = about.assign(**{all_unique(["split"], [*about, target.name])[0]: split})
         about[target.name] = target.labels(target.y[rows])
-    return _file(about, pd.DataFrame(values, columns=list(flow.sorts)), rows, format)
+    return _file(about, pd.DataFrame(values, columns=list(flow.types)), rows, format)
 
 
 def transformed_with_notes(

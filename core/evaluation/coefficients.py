@@ -50,7 +50,7 @@ def coefficients(dataset: Dataset, recipe: Recipe, progress: Progress = silent) 
     else:
         names = [target.name if not target.classes else target.names[fit.estimator.classes_[-1] if sign > 0 else 0]]
     tables = {
-        name: pd.DataFrame({"column": list(fit.flow.sorts), "coefficient": sign * row})
+        name: pd.DataFrame({"column": list(fit.flow.types), "coefficient": sign * row})
         for name, row in zip(names, weights, strict=True)
     }
     if obstacle := _obstacle(fit.flow, model):
@@ -73,9 +73,9 @@ def _obstacle(flow: Flow, model: Model) -> str | None:
         return f"the step {picky[0]} has already used the target or changed the rows, so they would be too narrow."
     if params.get("class_weight") or model.sample:
         return "class weights or a sample change what the rows stand for."
-    if len(flow.setting.classes) > 2:
+    if len(flow.schema.classes) > 2:
         return "they are worked out for a number or for two classes only."
-    if issparse(flow.X) or len(flow.sorts) > min(MOST_COLUMNS, len(flow.X) - 2):
+    if issparse(flow.X) or len(flow.types) > min(MOST_COLUMNS, len(flow.X) - 2):
         return "there are too many columns."
     design, _ = _design(flow, model)
     if np.linalg.matrix_rank(design) < design.shape[1]:
@@ -104,13 +104,13 @@ def _with_intervals(dataset: Dataset, flow: Flow, model: Model, name: str) -> Co
                 if target.classes
                 else OLS(flow.y, design).fit(**errors)
             )
-            values = np.column_stack([found.params, found.conf_int(), found.pvalues])[: len(flow.sorts)]
+            values = np.column_stack([found.params, found.conf_int(), found.pvalues])[: len(flow.types)]
     except np.linalg.LinAlgError:
         return None
     if target.classes and not found.mle_retvals["converged"]:
         return None
     values[:, :3] /= units[:, None]
     table = pd.DataFrame(values, columns=["coefficient", "low", "high", "p"])
-    table.insert(0, "column", list(flow.sorts))
+    table.insert(0, "column", list(flow.types))
     assumes = "take the rows as independent" if groups is None else "allow for the rows of a group being alike"
     return Coefficients({name: table}, f"The 95% intervals {assumes}.")

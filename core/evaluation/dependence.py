@@ -34,7 +34,7 @@ def partial_dependence(dataset: Dataset, recipe: Recipe, progress: Progress = si
     """Of the model fitted on all training rows, averaged over some of them."""
     target, rows = dataset.needing_target(), some_rows(dataset, ROWS)
     X = dataset.X(dataset.train)
-    grids = {name: _grid(X[name]) for name in columns_to_shuffle(dataset) if dataset.sorts[name] != "text"}
+    grids = {name: _grid(X[name]) for name in columns_to_shuffle(dataset) if dataset.types[name] != "text"}
     curves, measure = {}, "prediction"
     with noting_warnings([]):
         progress(0, "Fitting")

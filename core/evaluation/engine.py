@@ -104,7 +104,7 @@ def _too_large(dataset: Dataset, rows: np.ndarray, error: FoldwiseError) -> str 
     """Trees take no more than a float32 holds, and scikit-learn does not say which cell has more."""
     if "float32" not in str(error):
         return None
-    numbers = dataset.table.frame[list(dataset.sorts)].iloc[rows].select_dtypes("float")
+    numbers = dataset.table.frame[list(dataset.types)].iloc[rows].select_dtypes("float")
     huge = np.argwhere(np.isfinite(values := numbers.to_numpy()) & (np.abs(values) > np.finfo(np.float32).max))
     if not len(huge):
         return None

@@ -36,15 +36,15 @@ class Shuffled:
 
 def columns_to_shuffle(dataset: Dataset) -> tuple[str, ...]:
     """All the features or, of too many, those most linked to the target in the training rows."""
-    if len(dataset.sorts) <= MOST_COLUMNS:
-        return tuple(dataset.sorts)
+    if len(dataset.types) <= MOST_COLUMNS:
+        return tuple(dataset.types)
     target, table = dataset.needing_target(), dataset.table.taking(some_rows(dataset), "some")
-    names = [name for name in plottable(table) if name in dataset.sorts]
+    names = [name for name in plottable(table) if name in dataset.types]
     return tuple(ranked(table, target.name, names, [target.name] * bool(target.classes))["column"][:MOST_COLUMNS])
 
 
 def shuffled_scores(dataset: Dataset, recipe: Recipe, fit: Fit, check: np.ndarray, columns: Sequence[str]) -> Shuffled:
-    random, target = np.random.default_rng(dataset.setting.seed), dataset.needing_target()
+    random, target = np.random.default_rng(dataset.schema.seed), dataset.needing_target()
     rows = check[np.sort(random.permutation(len(check))[:MOST_ROWS])]
     X, repeats = dataset.X(rows, fit.flow.orders), 3 if len(rows) <= MOST_ROWS // 3 else 1
     orders = {name: [random.permutation(len(X)) for _ in range(repeats)] for name in columns}
@@ -72,7 +72,7 @@ def predicted_with(
     """The rows once for each change of one column's values. Copies go through together, which is far faster."""
     X, target = dataset.X(rows, fit.flow.orders), dataset.needing_target()
     alone = _in_order(recipe)
-    size = 1 if alone else max(_CELLS_AT_ONCE // (len(X) * max(X.shape[1], len(fit.flow.sorts) // 10)), 1)
+    size = 1 if alone else max(_CELLS_AT_ONCE // (len(X) * max(X.shape[1], len(fit.flow.types) // 10)), 1)
     for start in range(0, len(changes), size):
         part = changes[start : start + size]
         copies = X.iloc[np.tile(np.arange(len(X)), len(part))].set_axis(X.index if alone else range(len(X) * len(part)))

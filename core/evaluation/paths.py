@@ -119,7 +119,7 @@ def penalty_path(
         loss,
         l1_ratio,
         alphas,
-        tuple(whole.sorts),
+        tuple(whole.types),
         _names(target),
         path.standardised,
         curves,

@@ -7,7 +7,7 @@ from core.models.catalog import MODELS, chosen_model
 from core.pipeline.columns import unique
 from core.recipe.params import Choice, Flag, Number, Param
 from core.recipe.recipe import Model, Recipe, Step, Task
-from core.steps._base import Setting, StepEntry
+from core.steps._base import Schema, StepEntry
 from core.steps.catalog import STEPS
 
 
@@ -72,11 +72,11 @@ def tunables(recipe: Recipe, task: Task, idle: bool = False) -> dict[str, Tunabl
     return {tunable.path: tunable for tunable in found}
 
 
-def swaps_for(step: Step, setting: Setting) -> list[StepEntry]:
+def swaps_for(step: Step, schema: Schema) -> list[StepEntry]:
     """The entries that could stand in the step's place, its own among them."""
     own = STEPS[step.kind]
     alike = [entry for entry in STEPS if own.job and entry.job == own.job] or [own]
-    return [entry for entry in alike if not entry.tasks or setting.task in entry.tasks]
+    return [entry for entry in alike if not entry.tasks or schema.task in entry.tasks]
 
 
 def swapped(step: Step, kind: str) -> Step:

@@ -24,7 +24,7 @@ class Prepared:
     @classmethod
     def of(cls, flow: Flow, X: pd.DataFrame, orders: Mapping[str, Sequence[np.ndarray]]) -> Self | None:
         """None unless these shuffles give the same after the steps as before, which fails if a step mixes columns."""
-        sources = [[name for name in flow.columns.ancestors[made] if name in orders] for made in flow.sorts]
+        sources = [[name for name in flow.columns.ancestors[made] if name in orders] for made in flow.types]
         if not orders or any(len(each) > 1 for each in sources):
             return None
         source = np.array([each[0] if each else None for each in sources], dtype=object)

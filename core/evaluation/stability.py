@@ -11,11 +11,11 @@ from core.recipe.recipe import Recipe
 
 def times_chosen(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> pd.DataFrame:
     """A column counts as chosen in a fold if anything made from it is left there, such as one of its levels."""
-    folds, counts = dataset.folds(recipe.cv, []), pd.Series(0, list(dataset.sorts))
+    folds, counts = dataset.folds(recipe.cv, []), pd.Series(0, list(dataset.types))
     with noting_warnings([]):
         for done, (train, _) in enumerate(folds):
             progress(done / len(folds), f"Fold {done + 1} of {len(folds)}")
             columns = fit_steps(dataset, recipe, train).all_numeric().columns
-            counts += counts.index.isin(set().union(*(columns.ancestors[name] for name in columns.sorts)))
+            counts += counts.index.isin(set().union(*(columns.ancestors[name] for name in columns.types)))
     table = pd.DataFrame({"column": counts.index, "chosen in": counts.to_numpy(), "of folds": len(folds)})
     return table.sort_values("chosen in", ascending=False, kind="stable", ignore_index=True)

@@ -55,7 +55,7 @@ def learning_curve(dataset: Dataset, recipe: Recipe, progress: Progress = silent
     folds = _long_enough(dataset.folds(comparable(recipe.cv), notes), dataset.structure.times is not None, notes)
     most = min(len(train) for train, _ in folds)
     sizes = sorted({size for share in SHARES if (size := int(share * most)) >= 2})
-    structure, shuffle = dataset.structure, np.random.default_rng(dataset.setting.seed).permutation
+    structure, shuffle = dataset.structure, np.random.default_rng(dataset.schema.seed).permutation
     if structure.times is not None:
         folds = [(train[::-1], check) for train, check in folds]  # the latest rows first
     elif structure.groups is not None or not len(dataset.test):

@@ -13,7 +13,7 @@ from core.pipeline.fitter import checked_model
 from core.pipeline.flow import Flow
 from core.pipeline.stages import finished
 from core.recipe.recipe import Recipe
-from core.steps._base import Sort
+from core.steps._base import ColumnType
 from core.steps.catalog import STEPS
 
 TRIAL_ROWS = 1000
@@ -42,9 +42,9 @@ def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
     return Trial((finished(flow, model) if model else flow).steps)
 
 
-def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> Mapping[str, Sort]:
+def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> Mapping[str, ColumnType]:
     """The columns that a step at this position among the recipe's steps can choose from."""
-    return _tried(dataset, recipe, position).sorts
+    return _tried(dataset, recipe, position).types
 
 
 def _tried(dataset: Dataset, recipe: Recipe, upto: int | None = None) -> Flow:
@@ -54,7 +54,7 @@ def _tried(dataset: Dataset, recipe: Recipe, upto: int | None = None) -> Flow:
 
 
 def on_trial(dataset: Dataset) -> Dataset:
-    return replace(dataset, setting=replace(dataset.setting, trial=True))
+    return replace(dataset, schema=replace(dataset.schema, trial=True))
 
 
 def some_rows(dataset: Dataset, most: int = TRIAL_ROWS) -> np.ndarray:
@@ -65,5 +65,5 @@ def some_rows(dataset: Dataset, most: int = TRIAL_ROWS) -> np.ndarray:
     picked = [np.linspace(0, len(train) - 1, most, dtype=int)]
     if dataset.structure.classes is not None:
         classes = dataset.structure.classes[train]
-        picked += [np.flatnonzero(classes == each)[:10] for each in range(len(dataset.setting.classes))]
+        picked += [np.flatnonzero(classes == each)[:10] for each in range(len(dataset.schema.classes))]
     return train[np.unique(np.concatenate(picked))]

@@ -10,10 +10,10 @@ from core.errors import FoldwiseError
 from core.phrases import counted, listed, quoted
 from core.pipeline.schemes import scheme_folds
 from core.pipeline.splits import Fold, Structure, hold_out
-from core.pipeline.table_phase import SORT_OF, run_table_phase
+from core.pipeline.table_phase import TYPE_OF, run_table_phase
 from core.pipeline.target import Target, is_known, possible_tasks, target_of
 from core.recipe.recipe import UNFITTED_FIELDS, CrossValidation, Recipe, Role
-from core.steps._base import Setting, Sort
+from core.steps._base import ColumnType, Schema
 from core.table.table import Table, digest_of
 
 FITTED_FIELDS = ("steps", "model", "cv", *UNFITTED_FIELDS)
@@ -24,19 +24,19 @@ FITTED_FIELDS = ("steps", "model", "cv", *UNFITTED_FIELDS)
 class Dataset:
     table: Table
     """After the table steps, and without the rows that lack a target."""
-    sorts: dict[str, Sort] = field(repr=False)
+    types: dict[str, ColumnType] = field(repr=False)
     """The features."""
     target: Target | None
     structure: Structure = field(repr=False)
     train: np.ndarray = field(repr=False)
     test: np.ndarray = field(repr=False)
-    setting: Setting
+    schema: Schema
     notes: tuple[str, ...]
     digest: str
 
     def X(self, rows: np.ndarray, also: Sequence[str] = ()) -> pd.DataFrame:
         """The features, and any other columns asked for. The index is each row's position in the file."""
-        return self.table.frame[list(dict.fromkeys([*self.sorts, *also]))].iloc[rows]
+        return self.table.frame[list(dict.fromkeys([*self.types, *also]))].iloc[rows]
 
     def y(self, rows: np.ndarray) -> np.ndarray | None:
         return None if self.target is None else self.target.y[rows]
@@ -49,7 +49,7 @@ class Dataset:
     def folds(self, cv: CrossValidation, notes: list[str]) -> list[Fold]:
         """The folds of the training rows, as positions in the table."""
         lines = self.table.frame.index[self.train].to_numpy()
-        folds = scheme_folds(self.structure.of(self.train), cv, self.setting.seed, lines, notes)
+        folds = scheme_folds(self.structure.of(self.train), cv, self.schema.seed, lines, notes)
         return [(self.train[fit], self.train[check]) for fit, check in folds]
 
     def within(self, train: np.ndarray, test: np.ndarray) -> "Dataset":
@@ -110,8 +110,8 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
     features = _features(table, recipe, notes)
     levels = {name: len(table.frame[name].cat.categories) for name, sort in features.items() if sort == "categorical"}
     task, classes = (target.task, target.classes) if target else (None, ())
-    setting = Setting(task, recipe.split.seed, classes, table.rows, levels, features)
-    return Dataset(table, features, target, structure, train, test, setting, tuple(notes), digest)
+    schema = Schema(task, recipe.split.seed, classes, table.rows, levels, features)
+    return Dataset(table, features, target, structure, train, test, schema, tuple(notes), digest)
 
 
 def _only(recipe: Recipe, role: Role) -> str | None:
@@ -138,7 +138,7 @@ def moments(column: pd.Series) -> np.ndarray:
     return ((column - column.min()) / pd.Timedelta(days=1) if column.dtype.kind == "M" else column).to_numpy()
 
 
-def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, Sort]:
+def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, ColumnType]:
     asked = {name for name in recipe.also_features if recipe.roles.get(name) in ("group", "time")}
     candidates = [name for name in table.kinds if name != recipe.target and (name not in recipe.roles or name in asked)]
     sources = [name for name in table.sources(recipe.target or "") if name in candidates and name not in asked]
@@ -153,7 +153,7 @@ def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, Sort]
     }
     notes += [f"Left out as {why}: {listed(names)}." for why, names in left_out.items() if names]
     unused = {name for names in left_out.values() for name in names}
-    features = {name: SORT_OF[table.kinds[name]] for name in candidates if name not in unused}
+    features = {name: TYPE_OF[table.kinds[name]] for name in candidates if name not in unused}
     if kept := [name for name in sources if name in features]:
         notes.append(
             f"Kept as features, though the target is computed from them: {listed(kept)}. They may give it away."

@@ -26,7 +26,7 @@ def fit_recipe(dataset: Dataset, recipe: Recipe, rows: np.ndarray, with_model: b
     """Fit on these rows alone. Without a target or the model, the pipeline only transforms."""
     if dataset.target is None or not with_model:
         flow = finished(fit_steps(dataset, recipe, rows), None)
-        return Fitted(Pipeline(list(flow.parts)), flow.steps, flow.notes, tuple(flow.sorts))
+        return Fitted(Pipeline(list(flow.parts)), flow.steps, flow.notes, tuple(flow.types))
     fit = Fitter(dataset, rows).fit(recipe, labelled=True)
     pipeline = Pipeline([*fit.flow.parts, ("model", fit.estimator)])
-    return Fitted(pipeline, fit.flow.steps, fit.notes, tuple(fit.flow.sorts))
+    return Fitted(pipeline, fit.flow.steps, fit.notes, tuple(fit.flow.types))

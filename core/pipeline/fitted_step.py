@@ -8,7 +8,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from core.recipe.recipe import Step
-from core.steps._base import Sort, Transform
+from core.steps._base import ColumnType, Transform
 from core.steps.catalog import STEPS
 
 
@@ -24,7 +24,7 @@ class FittedStep:
     records: tuple[pd.DataFrame, ...] = ()
     needed: bool = True
     """False for a default step that changes nothing in the training rows, and only guards against new ones."""
-    given: Mapping[str, Sort] = field(default_factory=dict, repr=False)
+    given: Mapping[str, ColumnType] = field(default_factory=dict, repr=False)
     """The columns that there were before it."""
     place: Literal["frame", "block", "matrix"] = "frame"
     """Whether it worked within the frame, made a sparse block, or worked on the merged matrix."""

@@ -17,8 +17,9 @@ from core.pipeline.chain import Chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
+from core.pipeline.model import fit_model
 from core.pipeline.splits import inner_folds
-from core.pipeline.stages import finished, fit_model
+from core.pipeline.stages import finished
 from core.pipeline.target import Target
 from core.recipe.recipe import Model, Recipe
 
@@ -98,7 +99,7 @@ class Fitter:
     @cached_property
     def _inner(self) -> list[tuple["Fitter", np.ndarray]]:
         structure = self.dataset.structure.of(self.rows, copies_as_groups=True)
-        folds = inner_folds(structure, CALIBRATION_FOLDS, self.dataset.setting.seed)
+        folds = inner_folds(structure, CALIBRATION_FOLDS, self.dataset.schema.seed)
         return [(Fitter(self.dataset, self.rows[fit]), self.rows[check]) for fit, check in folds]
 
     def _held_out(self, recipe: Recipe, classes: np.ndarray, labelled: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:

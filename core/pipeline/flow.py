@@ -25,7 +25,7 @@ from core.pipeline.splits import Structure, inner_folds
 from core.pipeline.table_phase import blaming, step_title
 from core.recipe.params import Params
 from core.recipe.recipe import Step
-from core.steps._base import Fitting, Sampler, Setting, Sort, TrainingRows, Transform
+from core.steps._base import ColumnType, Fitting, Sampler, Schema, TrainingRows, Transform
 from core.steps._selecting import judges_whole
 from core.steps.balance import check_resampled
 from core.steps.catalog import STEPS
@@ -53,7 +53,7 @@ class Flow:
     """A DataFrame or, once merged with the blocks, a sparse matrix."""
     y: np.ndarray | None = field(repr=False)
     columns: Columns = field(repr=False)
-    setting: Setting = field(repr=False)
+    schema: Schema = field(repr=False)
     blocks: tuple[Block, ...] = ()
     parts: tuple[tuple[str, Any], ...] = ()
     steps: tuple[FittedStep, ...] = ()
@@ -67,14 +67,14 @@ class Flow:
     @classmethod
     def of(cls, dataset: Dataset, rows: np.ndarray, orders: Sequence[str] = ()) -> "Flow":
         """The columns that steps order rows by travel in the index, where no other step can change them."""
-        columns = Columns(dataset.sorts, {name: frozenset([name]) for name in dataset.table.kinds})
-        flow = cls(dataset.X(rows, orders), dataset.y(rows), columns, dataset.setting, orders=tuple(orders))
+        columns = Columns(dataset.types, {name: frozenset([name]) for name in dataset.table.kinds})
+        flow = cls(dataset.X(rows, orders), dataset.y(rows), columns, dataset.schema, orders=tuple(orders))
         if (structure := dataset.structure.of(rows, copies_as_groups=True)).governed:
             flow = replace(flow, structure=structure)
         if orders:
             indexing = calling("set_index", list(orders), append=True, drop=False)
             flow = flow.through(
-                "row_order", make_pipeline(indexing, FunctionTransformer(itemgetter(list(dataset.sorts))))
+                "row_order", make_pipeline(indexing, FunctionTransformer(itemgetter(list(dataset.types))))
             )
         part, numbers = calling("replace", [np.inf, -np.inf], np.nan), flow.X[flow.named("numeric")]
         if infinite := list(numbers.columns[np.isinf(numbers.to_numpy(float)).any(axis=0)]):
@@ -84,15 +84,15 @@ class Flow:
         return flow._with_part("finite", part, flow.X)
 
     @property
-    def sorts(self) -> Mapping[str, Sort]:
-        return self.columns.sorts
+    def types(self) -> Mapping[str, ColumnType]:
+        return self.columns.types
 
-    def named(self, *sorts: Sort) -> list[str]:
-        return [name for name, sort in self.sorts.items() if sort in sorts]
+    def named(self, *types: ColumnType) -> list[str]:
+        return [name for name, sort in self.types.items() if sort in types]
 
     def values(self, name: str) -> pd.Series:
         """One column, wherever it is held."""
-        blocks = [Block(None, self.X, tuple(self.sorts))] if sparse.issparse(self.X) else self.blocks
+        blocks = [Block(None, self.X, tuple(self.types))] if sparse.issparse(self.X) else self.blocks
         for block in blocks:
             if name in block.names:
                 return pd.Series(block.matrix[:, [block.names.index(name)]].toarray().ravel(), name=name)
@@ -119,22 +119,22 @@ class Flow:
             if not isinstance(entry, Transform | TrainingRows | Sampler):
                 raise FoldwiseError('it runs before the split, so it belongs under "table" in the recipe.')
             params = entry.resolve(step.params)
-            entry.check(self.setting.task)
+            entry.check(self.schema.task)
             if isinstance(entry, Sampler):
                 return self._balanced(number, step, entry, params)
-            takes = entry.sorts(params)
+            takes = entry.types(params)
             if sparse.issparse(self.X) and ("sparse" not in takes or judges_whole(params)):
                 raise FoldwiseError("it comes after a step on sparse columns, which it cannot take. Move it up.")
             inputs = self.columns.select(step, takes)
             if not inputs:
                 return replace(self, steps=(*self.steps, FittedStep(number, step)))
             flow, inputs = self.ready_for(inputs) if entry.needs_complete else (self, inputs)
-            fitted = FittedStep(number, step, tuple(inputs), given=flow.sorts)
+            fitted = FittedStep(number, step, tuple(inputs), given=flow.types)
             if isinstance(entry, TrainingRows):
                 return flow._resampled(fitted, entry, params)
             if judges_whole(params):
                 return selected(flow, fitted, entry, params)
-            if any(self.sorts[name] == "sparse" for name in inputs):
+            if any(self.types[name] == "sparse" for name in inputs):
                 return flow.merged()._on_matrix(fitted, entry, params)
             return flow._on_frame(fitted, entry, params)
 
@@ -146,7 +146,7 @@ class Flow:
 
     def filled(self, columns: Iterable[str]) -> "Flow":
         """With a default step that fills whatever gaps these numeric columns have or may have."""
-        open_to_gaps = tuple(name for name in columns if name not in self.complete and self.sorts[name] == "numeric")
+        open_to_gaps = tuple(name for name in columns if name not in self.complete and self.types[name] == "numeric")
         if not open_to_gaps:
             return self
         flow = self.then(None, Step(kind="impute", columns=open_to_gaps, params={"strategy": "median"}))
@@ -156,7 +156,7 @@ class Flow:
     def all_numeric(self) -> "Flow":
         """With default steps for whatever text, dates and categories are left."""
         flow = self
-        defaults: dict[Sort, Step] = {
+        defaults: dict[ColumnType, Step] = {
             "text": Step(kind="drop_columns"),
             "datetime": Step(kind="encode_dates"),
             "categorical": Step(kind="one_hot", params={"max_categories": DEFAULT_MOST_LEVELS}),
@@ -171,15 +171,15 @@ class Flow:
         if not self.blocks:
             return self
         flow = self.all_numeric()
-        flow = flow.filled(flow.sorts)
+        flow = flow.filled(flow.types)
         dense = flow.named("numeric")
         numbers = FunctionTransformer(itemgetter(dense)), calling("to_numpy", "float64")
         rest = make_pipeline(*numbers, FunctionTransformer(sparse.csr_matrix))
         blocks = [Block(rest, rest.transform(flow.X), tuple(dense)), *flow.blocks]
         union = FeatureUnion([(f"block-{i}", block.part) for i, block in enumerate(blocks)])
-        sorts: dict[str, Sort] = {name: "sparse" for block in blocks for name in block.names}
+        types: dict[str, ColumnType] = {name: "sparse" for block in blocks for name in block.names}
         X = sparse.hstack([block.matrix for block in blocks], format="csr")
-        return replace(flow._with_part("merge", union, X), blocks=(), columns=replace(flow.columns, sorts=sorts))
+        return replace(flow._with_part("merge", union, X), blocks=(), columns=replace(flow.columns, types=types))
 
     def _with_part(self, name: str, part: Any, X: Any) -> "Flow":
         return replace(self, X=X, parts=(*self.parts, (unique(name, dict(self.parts), "{}-{}"), part)))
@@ -187,8 +187,8 @@ class Flow:
     def fitting(self, inputs: Sequence[str]) -> Fitting:
         X = None if sparse.issparse(self.X) else self.X[list(inputs)]
         folds = partial(inner_folds, self.structure) if self.structure else None
-        sorts = {name: self.sorts.get(name, "categorical") for name in inputs}  # or the input of a wide encoding
-        return Fitting(X, self.y, sorts, self.setting, folds=folds)
+        types = {name: self.types.get(name, "categorical") for name in inputs}  # or the input of a wide encoding
+        return Fitting(X, self.y, types, self.schema, folds=folds)
 
     def _resampled(self, fitted: FittedStep, entry: TrainingRows, params: Params) -> "Flow":
         fitting = self.fitting(fitted.inputs)
@@ -199,7 +199,7 @@ class Flow:
     def _balanced(self, number: int | None, step: Step, entry: Sampler, params: Params) -> "Flow":
         assert self.y is not None
         before = self.all_numeric().merged() if entry.synthesises else self
-        before = flow = before.filled(before.sorts) if entry.synthesises else before
+        before = flow = before.filled(before.types) if entry.synthesises else before
         sampler = entry.build(params, before.fitting(()))
         if entry.adds_rows:
             check_resampled(params, self.y, before.X.size / len(self.y))
@@ -208,11 +208,11 @@ class Flow:
             flow = replace(before, X=X, y=y, structure=None)
         elif len(np.unique(self.y)) > 1:
             flow = before.keeping(sampler.fit_resample(np.arange(len(self.y))[:, None], self.y)[0].ravel())
-        sizes = (np.bincount(np.asarray(y), minlength=len(self.setting.classes)) for y in (self.y, flow.y))
+        sizes = (np.bincount(np.asarray(y), minlength=len(self.schema.classes)) for y in (self.y, flow.y))
         record = pd.DataFrame(
-            dict(zip(("class", "rows", "become"), (map(str, self.setting.classes), *sizes), strict=True))
+            dict(zip(("class", "rows", "become"), (map(str, self.schema.classes), *sizes), strict=True))
         )
-        done = FittedStep(number, step, tuple(flow.sorts), tuple(flow.sorts), sampler, (record,))
+        done = FittedStep(number, step, tuple(flow.types), tuple(flow.types), sampler, (record,))
         return replace(flow, steps=(*flow.steps, replace(done, place="matrix") if sparse.issparse(flow.X) else done))
 
     def keeping(self, rows: np.ndarray) -> "Flow":
@@ -227,8 +227,8 @@ class Flow:
     def _on_matrix(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
         """A step that takes sparse columns gives one column for one or, if it renames them, a few dense axes."""
         fitting, chosen = self.fitting(fitted.inputs), set(fitted.inputs)
-        positions = [i for i, name in enumerate(self.sorts) if name in chosen]
-        inputs = tuple(name for name in self.sorts if name in chosen)
+        positions = [i for i, name in enumerate(self.types) if name in chosen]
+        inputs = tuple(name for name in self.types if name in chosen)
         part = ColumnTransformer(
             [(entry.kind, entry.build(params, fitting), positions)], remainder="passthrough", sparse_threshold=1
         )
@@ -238,10 +238,10 @@ class Flow:
                 fitted,
                 inputs=inputs,
                 transformer=part.named_transformers_[entry.kind],
-                given=self.sorts,
+                given=self.types,
                 place="matrix",
             ),
-            set(self.sorts) - chosen,
+            set(self.types) - chosen,
         )
         if entry.rename is None:
             return flow._recording(done, fitting, dict.fromkeys(inputs, "sparse"))
@@ -285,10 +285,10 @@ class Flow:
         own = [name.removeprefix(f"{entry.kind}__") if rest else name for name in made]
         outputs = renamed(own)
         flow = flow._named([*own, *rest], [*outputs, *rest])
-        sorts = {name: self._sort(name, dtype) for name, dtype in zip(outputs, flow.X.dtypes, strict=False)}
+        types = {name: self._sort(name, dtype) for name, dtype in zip(outputs, flow.X.dtypes, strict=False)}
         gapless = (entry.gapless or entry.needs_complete or chosen <= self.complete) and not entry.makes_gaps
         flow = replace(flow, complete=(self.complete - chosen).union(outputs if gapless else ()))
-        return flow._recording(replace(fitted, transformer=transformer), fitting, sorts)
+        return flow._recording(replace(fitted, transformer=transformer), fitting, types)
 
     def _named(self, own: list[str], wanted: list[str]) -> "Flow":
         """With these names for the latest part's columns. They go by its `own` names, unless those repeat."""
@@ -306,12 +306,12 @@ class Flow:
         both = Pipeline([("transform", part), ("names", naming)])
         return replace(self, X=naming.transform(self.X), parts=(*earlier, (name, both)))
 
-    def _sort(self, name: str, dtype: Any) -> Sort:
+    def _sort(self, name: str, dtype: Any) -> ColumnType:
         if dtype.kind in "fiub":
             return "numeric"
-        return "datetime" if dtype.kind == "M" else "text" if self.sorts.get(name) == "text" else "categorical"
+        return "datetime" if dtype.kind == "M" else "text" if self.types.get(name) == "text" else "categorical"
 
-    def _recording(self, fitted: FittedStep, fitting: Fitting, outputs: Mapping[str, Sort]) -> "Flow":
+    def _recording(self, fitted: FittedStep, fitting: Fitting, outputs: Mapping[str, ColumnType]) -> "Flow":
         return replace(
             self,
             columns=self.columns.after(list(fitted.inputs), outputs),

@@ -46,7 +46,7 @@ class Comparison:
 
 def compare_imputers(dataset: Dataset, column: str, progress: Progress = silent) -> Comparison:
     """On training rows, with the numeric features most correlated with the column; the target takes no part."""
-    random = np.random.default_rng(dataset.setting.seed)
+    random = np.random.default_rng(dataset.schema.seed)
     rows = np.sort(random.permutation(dataset.train)[:MOST_ROWS])
     flow = Flow.of(dataset, rows)
     values = flow.X[column].to_numpy()

@@ -28,26 +28,26 @@ _SCALERS = {
 
 def encoding_widths(dataset: Dataset) -> pd.DataFrame:
     """For each categorical feature, the columns that each encoding would make of it in the training rows."""
-    X, setting, rows = dataset.X(dataset.train), dataset.setting, []
-    for name, known in setting.levels.items():
+    X, schema, rows = dataset.X(dataset.train), dataset.schema, []
+    for name, known in schema.levels.items():
         levels, with_gaps = X[name].nunique(), X[name].nunique(dropna=False)
         row = {
             "Column": name,
             "Levels": levels,
-            "Suggested": STEPS[suggested_encoding(known, setting)].label,
+            "Suggested": STEPS[suggested_encoding(known, schema)].label,
             "One-hot": with_gaps,
             "Ordinal": 1,
             "Threshold": max(levels - 1, 1),
             "Count": 1,
             "Binary": with_gaps.bit_length(),
         }
-        rows.append(row | ({"Target": len(setting.classes) if len(setting.classes) > 2 else 1} if setting.task else {}))
+        rows.append(row | ({"Target": len(schema.classes) if len(schema.classes) > 2 else 1} if schema.task else {}))
     return pd.DataFrame(rows)
 
 
 def compare_scalers(dataset: Dataset, column: str, progress: Progress = silent) -> dict[str, Shape | None]:
     """The column's training values as they are and after each scaler; None where one cannot take them."""
-    flow, rows = Flow.of(replace(dataset, sorts={column: "numeric"}), dataset.train), len(dataset.train)
+    flow, rows = Flow.of(replace(dataset, types={column: "numeric"}), dataset.train), len(dataset.train)
     shapes: dict[str, Shape | None] = {"As it is": shape_of(flow.values(column), rows)}
     for done, (name, step) in enumerate(_SCALERS.items()):
         progress(done / len(_SCALERS), name)

@@ -80,12 +80,12 @@ def preview_selection(dataset: Dataset, recipe: Recipe, position: int, progress:
     """The same without `changes`, for a step that only drops columns. The first note says what goes on."""
     before, after = _before_and_after(dataset, recipe, position, progress)
     judged = set(after.steps[-1].inputs)
-    others = [name for name, sort in before.sorts.items() if name not in judged and sort != "text"]
+    others = [name for name, sort in before.types.items() if name not in judged and sort != "text"]
     if any(step.enabled for step in recipe.steps[position + 1 :]):
         said = "Those that it keeps go on to the next step."
     else:
-        said = f"Once they are encoded, {counted(len(after.all_numeric().sorts), 'column')} will go on to the model."
-    if passing := list(grouped(others, dataset.sorts)):
+        said = f"Once they are encoded, {counted(len(after.all_numeric().types), 'column')} will go on to the model."
+    if passing := list(grouped(others, dataset.types)):
         said = f"It does not judge {counted(len(passing), 'column')}, which it lets pass: {listed(passing, 3)}. {said}"
     return replace(_compare(before, after, most=0), notes=(said, *after.notes[len(before.notes) :]))
 
@@ -127,7 +127,7 @@ def _compare(before: Flow, after: Flow, most: int = MOST_COLUMNS) -> Preview:
     elif after.named("sparse"):
         notes.append("The output is wide, so it is kept sparse: only what is not zero takes memory.")
     gaps = sum(gaps_before.values()), sum(gaps_after.values())
-    columns = len(before.sorts), len(after.sorts)
+    columns = len(before.types), len(after.types)
     return Preview(changes, fitted.learned(), rows, columns, gaps, tuple(notes), not fitted.inputs)
 
 

@@ -6,11 +6,11 @@ from core.formula.compiler import reference
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import DEFAULT_MOST_LEVELS
-from core.pipeline.table_phase import sorts_of
+from core.pipeline.table_phase import types_of
 from core.pipeline.target import possible_tasks
 from core.recipe.params import Choice, Column, Formula
 from core.recipe.recipe import Recipe, Role, Step, Task
-from core.steps._base import Setting, Stage
+from core.steps._base import Schema, Stage
 from core.steps._selecting import JUDGES
 from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
@@ -45,26 +45,26 @@ def with_kept_sources(recipe: Recipe, names: list[str]) -> Recipe:
     return recipe.but(roles=roles, kept_sources=names)
 
 
-def suggested_encoding(levels: int, setting: Setting) -> str:
+def suggested_encoding(levels: int, schema: Schema) -> str:
     """One-hot while it stays narrow. Target encoding makes a column for each class, so it needs few of those."""
     if levels <= DEFAULT_MOST_LEVELS:
         return "one_hot"
-    return "target_encode" if setting.task and len(setting.classes) <= 10 else "count_encode"
+    return "target_encode" if schema.task and len(schema.classes) <= 10 else "count_encode"
 
 
 def suggested(dataset: Dataset, recipe: Recipe) -> Recipe:
     """Explicit steps that make the table fit for a linear model, and that model."""
-    X, sorts = dataset.X(dataset.train), set(dataset.sorts.values())
+    X, types = dataset.X(dataset.train), set(dataset.types.values())
     steps = []
-    if "datetime" in sorts:
+    if "datetime" in types:
         steps.append(Step(kind="encode_dates"))
     if X.select_dtypes(["number", "datetime"]).isna().to_numpy().any():
         steps.append(Step(kind="impute", columns="numeric", params={"strategy": "median"}))
-    levels = dataset.setting.levels
-    many = tuple(name for name, count in levels.items() if suggested_encoding(count, dataset.setting) != "one_hot")
+    levels = dataset.schema.levels
+    many = tuple(name for name, count in levels.items() if suggested_encoding(count, dataset.schema) != "one_hot")
     if many:
-        steps.append(Step(kind=suggested_encoding(levels[many[0]], dataset.setting), columns=many))
-    if many or sorts & {"numeric", "datetime"}:
+        steps.append(Step(kind=suggested_encoding(levels[many[0]], dataset.schema), columns=many))
+    if many or types & {"numeric", "datetime"}:
         steps.append(Step(kind="scale", columns="numeric", params={"method": "standard"}))
     if len(levels) > len(many):
         steps.append(Step(kind="one_hot", columns="categorical"))
@@ -93,21 +93,21 @@ def with_step(recipe: Recipe, step: Step) -> Recipe:
 
 def first_draft(kind: str, table: Table, target: str | None) -> Step:
     """A new step that names columns where it must, so that its form opens on a result."""
-    sorts = {name: sort for name, sort in sorts_of(table).items() if name != target}
+    types = {name: sort for name, sort in types_of(table).items() if name != target}
     params: dict[str, Any] = {"strategy": "median"} if kind == "impute" else {}
     for param in STEPS[kind].params:
         if param is JUDGES:
             params[param.name] = "columns"
         elif isinstance(param, Column) and not param.none:
-            suited = [name for name, sort in sorts.items() if sort in param.sorts]
+            suited = [name for name, sort in types.items() if sort in param.types]
             params[param.name] = next(
                 (name for name in suited if name not in params.values()), next(iter(suited), None)
             )
         elif isinstance(param, Formula):
-            name = next((name for name, sort in sorts.items() if sort == "numeric"), table.names()[0])
-            number = kind == "formula" and sorts.get(name) == "numeric"
+            name = next((name for name, sort in types.items() if sort == "numeric"), table.names()[0])
+            number = kind == "formula" and types.get(name) == "numeric"
             params[param.name] = f"log1p(abs({reference(name)}))" if number else f"not is_missing({reference(name)})"
-    return Step(kind=kind, columns=tuple(sorts)[:1] if kind == "drop_columns" else "all", params=params)
+    return Step(kind=kind, columns=tuple(types)[:1] if kind == "drop_columns" else "all", params=params)
 
 
 def kept_sparse(step: Step) -> Step:

@@ -9,12 +9,12 @@ import numpy as np
 from core.errors import FoldwiseError, first_line, minding_memory
 from core.phrases import listed, quoted
 from core.recipe.recipe import Recipe, Step
-from core.steps._base import Derive, RowFilter, Sort
+from core.steps._base import ColumnType, Derive, RowFilter
 from core.steps.catalog import STEPS
 from core.table.options import Kind
 from core.table.table import Table
 
-SORT_OF: dict[Kind, Sort] = {
+TYPE_OF: dict[Kind, ColumnType] = {
     "numeric": "numeric",
     "categorical": "categorical",
     "boolean": "categorical",
@@ -40,8 +40,8 @@ def blaming(culprit: str) -> Iterator[None]:
         ) from error
 
 
-def sorts_of(table: Table) -> dict[str, Sort]:
-    return {name: SORT_OF[kind] for name, kind in table.kinds.items()}
+def types_of(table: Table) -> dict[str, ColumnType]:
+    return {name: TYPE_OF[kind] for name, kind in table.kinds.items()}
 
 
 def step_title(number: int | None, step: Step) -> str:
@@ -91,7 +91,7 @@ def step_columns(table: Table, step: Step, recipe: Recipe) -> list[str]:
         return list(step.columns)
     ignored = set(recipe.with_role("ignore")) - _spent_on_target(table, recipe)
     unused = {*ignored, *recipe.with_role("id"), *table.names("identifier")}
-    return [name for name, kind in table.kinds.items() if name not in unused and step.columns in ("all", SORT_OF[kind])]
+    return [name for name, kind in table.kinds.items() if name not in unused and step.columns in ("all", TYPE_OF[kind])]
 
 
 def _spent_on_target(table: Table, recipe: Recipe) -> set[str]:

@@ -37,14 +37,14 @@ _MOST_AXES, _AXES_KEPT = 50, 10
 def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = silent) -> Projection:
     """Of a step that follows all of the recipe's. It shows more axes than the step keeps, to help choose how many."""
     progress(0.1, "Preparing the columns")
-    entry, seed = STEPS[step.kind], dataset.setting.seed
+    entry, seed = STEPS[step.kind], dataset.schema.seed
     drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, seed)
     rows = dataset.train[drawn] if entry.slow else dataset.train
     flow, inputs = given_to(step, dataset, recipe, rows)
     notes = [] if step.kind in ("lda", "svd") else remarks(flow, inputs)  # LDA does not depend on the columns' scales
     if len(rows) < len(dataset.train):
         notes.append(f"This view is fitted on a sample of {len(rows):,} rows. As a step, it is fitted on them all.")
-        flow = replace(flow, setting=replace(flow.setting, rows=len(rows)))
+        flow = replace(flow, schema=replace(flow.schema, rows=len(rows)))
 
     progress(0.3, "Projecting; UMAP's first run compiles for about a minute" if step.kind == "umap" else "Projecting")
     most = min(_MOST_AXES, len(inputs), flow.X.shape[0])
@@ -79,7 +79,7 @@ def _fitted(flow: Flow, step: Step, inputs: list[str]) -> tuple[Any, Callable[[i
     entry, fitting = STEPS[step.kind], flow.fitting(inputs)
     assert isinstance(entry, Transform) and entry.rename
     rename = entry.rename
-    entry.check(flow.setting.task)
+    entry.check(flow.schema.task)
     model = entry.build(entry.resolve(step.params), fitting)
     model.fit(_among(flow, flow.X, inputs) if fitting.X is None else row_major(fitting.X), flow.y)
     return model, lambda axis: rename(str(axis), fitting)
@@ -92,13 +92,13 @@ def _placed(model: Any, space: Any, columns: list[str]) -> np.ndarray:
 
 def two_columns(dataset: Dataset, recipe: Recipe, names: list[str], progress: Progress = silent) -> Projection:
     flow = space_of(dataset, recipe)
-    drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, dataset.setting.seed)
-    if absent := [name for name in names if name not in flow.sorts]:
+    drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, dataset.schema.seed)
+    if absent := [name for name in names if name not in flow.types]:
         raise FoldwiseError(f"The recipe's steps drop {listed(absent)}. Choose other columns.")
     training, held_out = (_points(flow, dataset, each, names) for each in (dataset.train[drawn], _held_out(dataset)))
     space = _matrix(flow, dataset, training.rows, flow.named("numeric"))
     return Projection(
-        training, len(dataset.train), trustworthiness(space, training.coordinates, dataset.setting.seed), held_out
+        training, len(dataset.train), trustworthiness(space, training.coordinates, dataset.schema.seed), held_out
     )
 
 
@@ -112,7 +112,7 @@ def _matrix(flow: Flow, dataset: Dataset, rows: np.ndarray, names: list[str]) ->
 
 
 def _among(flow: Flow, matrix: Any, names: list[str]) -> Any:
-    return matrix if len(names) == len(flow.sorts) else matrix[:, pd.Index(flow.sorts).get_indexer(names)]
+    return matrix if len(names) == len(flow.types) else matrix[:, pd.Index(flow.types).get_indexer(names)]
 
 
 def _points(flow: Flow, dataset: Dataset, rows: np.ndarray, names: list[str]) -> Points:

@@ -9,7 +9,7 @@ from core.evaluation.engine import noting_warnings
 from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
-from core.pipeline.stages import fit_model
+from core.pipeline.model import fit_model
 from core.progress import Progress, silent
 from core.projection.space import Points, Projection
 from core.recipe.recipe import Recipe

@@ -82,14 +82,14 @@ def given_to(step: Step, dataset: Dataset, earlier: Recipe, rows: np.ndarray) ->
     """The rows and the columns that this step gets after all the steps of `earlier`, just as in a fit."""
     entry, chain = STEPS[step.kind], training_chain(dataset) if rows is dataset.train else Chain(rows)
     flow = chain.flow(dataset, earlier)
-    inputs = flow.columns.select(step, entry.sorts(entry.resolve(step.params)))
+    inputs = flow.columns.select(step, entry.types(entry.resolve(step.params)))
     if not inputs:
         other = "Truncated SVD takes sparse ones." if flow.named("sparse") else "Encode the categories first."
         raise FoldwiseError(f"{entry.label} finds no numeric column at this point in the recipe. {other}")
     flow, inputs = flow.ready_for(inputs)
-    if any(flow.sorts[name] == "sparse" for name in inputs):
+    if any(flow.types[name] == "sparse" for name in inputs):
         flow, chosen = flow.merged(), set(inputs)
-        return flow, [name for name in flow.sorts if name in chosen]
+        return flow, [name for name in flow.types if name in chosen]
     return flow, inputs
 
 
@@ -118,7 +118,7 @@ def remarks(flow: Flow, inputs: list[str]) -> list[str]:
         notes.append(
             f"The columns are not on one scale, so {quoted(spreads.idxmax())} outweighs the rest. Add a Scale step."
         )
-    if len(inputs) == len(flow.named("numeric")) and (others := len(flow.sorts) - len(inputs)):
+    if len(inputs) == len(flow.named("numeric")) and (others := len(flow.types) - len(inputs)):
         notes.append(f"Columns that are sparse or not yet numeric ({others:,}) are left out.")
     return notes
 

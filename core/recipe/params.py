@@ -164,7 +164,7 @@ class Text(Param):
 class Column(Param):
     """The name of one of the table's columns."""
 
-    sorts: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
     none: str | None = None
     """If no column need be named, what that means."""
 

@@ -10,6 +10,7 @@ from typing import Any
 from pydantic import BaseModel
 
 from core.script import kit
+from core.script.pasting import Preamble, is_portable
 
 _TAKEN = ("Path", "Pipeline", "answers", "cv", "fit", "folds", "groups", "levels", "path", "raw", "rows", "scores")
 """Names that the script itself uses."""
@@ -23,9 +24,9 @@ def is_ours(module: str) -> bool:
     return module.partition(".")[0] == __name__.partition(".")[0]
 
 
-class Carrier:
+class Carrier(Preamble):
     def __init__(self) -> None:
-        self.imports: set[str] = set()
+        super().__init__()
         self.definitions: list[str] = []
         self._names: dict[tuple[str, str], str] = {}
 
@@ -37,6 +38,9 @@ class Carrier:
         return self._carried(thing.__module__, thing.__qualname__.split(".")[0])
 
     def _carried(self, module: str, name: str) -> str:
+        if is_portable(module):
+            self.paste(module)
+            return name
         if (module, name) in self._names:
             return self._names[module, name]
         if name == "FoldwiseError":

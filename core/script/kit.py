@@ -46,11 +46,11 @@ class Training:
         self.columns = columns(X) if callable(columns) else list(columns)
         self.X = X[self.columns] if self.columns else None
         self.y = None if y is None else np.searchsorted(SETTING.classes, y) if SETTING.classes else np.asarray(y)
-        self.sorts = {name: "numeric" if X[name].dtype.kind in "fiub" else "categorical" for name in self.columns}
-        self.setting, self.folds = SETTING, folds_within and self.columns and folds_within(X)
+        self.types = {name: "numeric" if X[name].dtype.kind in "fiub" else "categorical" for name in self.columns}
+        self.schema, self.folds = SETTING, folds_within and self.columns and folds_within(X)
 
     def of(self, sort: str) -> list[str]:
-        return [name for name in self.columns if self.sorts[name] == sort]
+        return [name for name in self.columns if self.types[name] == sort]
 
     def seed(self, params: dict[str, Any]) -> int:
         return SETTING.seed if params.get("random_state") is None else params["random_state"]

@@ -14,7 +14,6 @@ from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings
-from core.models.catalog import MODELS
 from core.parts import calling
 from core.pipeline.check import on_trial, some_rows
 from core.pipeline.columns import unique
@@ -22,18 +21,18 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import FittedStep
 from core.pipeline.flow import STARTING, Flow
 from core.pipeline.selecting import after_judging
-from core.pipeline.stages import finished, in_running_order, order_columns, safeguard, sampled_rows, unfitted
-from core.pipeline.target import Target
+from core.pipeline.stages import finished, in_running_order, order_columns
 from core.recipe.recipe import Model, Recipe
 from core.script import kit
 from core.script.literals import Code, Writer
+from core.script.model import model_parts
 from core.selection.groups import source_of
-from core.steps._base import Sampler, Sort, TrainingRows, Transform
+from core.steps._base import ColumnType, Sampler, TrainingRows, Transform
 from core.steps._selecting import judges_whole
 from core.steps.catalog import STEPS
 
 _ROWS = 10_000
-_DTYPES: dict[Sort, list[str]] = {"numeric": ["number"], "datetime": ["datetime"]}
+_DTYPES: dict[ColumnType, list[str]] = {"numeric": ["number"], "datetime": ["datetime"]}
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,7 @@ def pipeline_parts(dataset: Dataset, recipe: Recipe, model: Model | None, write:
         compiled = _compile(dataset, recipe, model)
     parts = list(_Parts(compiled, dataset, write, governs_inner_folds(dataset, recipe)))
     if model:
-        parts += _model_parts(compiled.flow, model, dataset.needing_target(), write)
+        parts += model_parts(compiled.flow, model, dataset.needing_target(), write)
     names: list[str] = []
     for name, _ in parts:
         names.append(unique(name, names, "{}-{}"))
@@ -63,19 +62,19 @@ def governs_inner_folds(dataset: Dataset, recipe: Recipe) -> bool:
 def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled:
     """Steps that drop columns keep them all here, so that the columns of every fold are among these."""
     flow, adapting = Flow.of(on_trial(dataset), some_rows(dataset, _ROWS), order_columns(dataset, recipe)), set()
-    few_of_a_class = bool(dataset.setting.classes) and np.bincount(np.asarray(flow.y)).min() < 100
+    few_of_a_class = bool(dataset.schema.classes) and np.bincount(np.asarray(flow.y)).min() < 100
     for number, step in in_running_order(recipe):
         entry = STEPS[step.kind]
         inputs = (
-            [] if isinstance(entry, Sampler) else flow.columns.select(step, entry.sorts(entry.resolve(step.params)))
+            [] if isinstance(entry, Sampler) else flow.columns.select(step, entry.types(entry.resolve(step.params)))
         )
         ready, inputs = flow.ready_for(inputs) if entry.needs_complete else (flow, inputs)
         if isinstance(entry, Transform) and entry.only_drops:
             if judges_whole(step.params):
                 chosen = set(inputs)
-                inputs = [name for name in ready.sorts if name in chosen]
-                ready = replace(ready, setting=after_judging(ready, inputs))
-            kept = FittedStep(number, step, tuple(inputs), tuple(inputs), given=ready.sorts)
+                inputs = [name for name in ready.types if name in chosen]
+                ready = replace(ready, schema=after_judging(ready, inputs))
+            kept = FittedStep(number, step, tuple(inputs), tuple(inputs), given=ready.types)
             flow = replace(ready, steps=(*ready.steps, kept))
             continue
         if isinstance(entry, Transform | Sampler) and not entry.bakes and _adapts(ready, entry, step.params, inputs):
@@ -90,7 +89,7 @@ def _compile(dataset: Dataset, recipe: Recipe, model: Model | None) -> _Compiled
 
 def _adapts(flow: Flow, entry: Transform | Sampler, params: Mapping[str, Any], inputs: list[str]) -> bool:
     """Whether half of the rows give another transformer than all of them."""
-    if any(flow.sorts[name] == "sparse" for name in inputs) or (not inputs and isinstance(entry, Transform)):
+    if any(flow.types[name] == "sparse" for name in inputs) or (not inputs and isinstance(entry, Transform)):
         return False
     rows = np.arange(flow.X.shape[0])
     try:
@@ -139,7 +138,7 @@ class _Parts:
         elif isinstance(entry, TrainingRows):
             yield write.call(kit.Resampled, entry.resample, params, self._columns(fitted))
         elif isinstance(entry, Transform) and judges_whole(params):
-            yield write.call(kit.Selected, entry.build, params | {"sources": self._dataset.sorts}, self._judged(fitted))
+            yield write.call(kit.Selected, entry.build, params | {"sources": self._dataset.types}, self._judged(fitted))
             self._unsure |= {name for each in self._waiting for name in each.inputs}
         elif fitted.place == "matrix":
             yield from self._on_matrix(fitted)
@@ -205,27 +204,27 @@ class _Parts:
         """All columns but those that the step leaves alone. A wide encoding is judged by its input."""
         chosen, waiting = set(fitted.inputs), [name for each in self._waiting for name in each.inputs]
         aside = [name for name, sort in fitted.given.items() if name not in chosen and sort != "sparse"]
-        sources = {*waiting, *self._dataset.sorts}
+        sources = {*waiting, *self._dataset.types}
         judged = {source_of(name, sources) for name in chosen}
         aside += [name for name in waiting if name not in judged]
-        levels = {source_of(name, self._dataset.sorts) for name in aside} - judged  # a fold may have more of them
+        levels = {source_of(name, self._dataset.types) for name in aside} - judged  # a fold may have more of them
         either = "|".join([*map(re.escape, aside), *(f"{re.escape(name)}=.*" for name in sorted(levels))])
         return self._write.call(make_column_selector, *[f"(?s)^(?!(?:{either})$)"] * bool(aside))
 
     def _columns(self, fitted: FittedStep) -> Any:
         """By type where the step takes all of some types, so that it includes whatever a fold's earlier steps make."""
-        chosen, sorts = set(fitted.inputs), {fitted.given[name] for name in fitted.inputs}
+        chosen, types = set(fitted.inputs), {fitted.given[name] for name in fitted.inputs}
         by_type = isinstance(fitted.step.columns, str) or fitted.number is None
-        others = [name for name, sort in fitted.given.items() if sort in sorts and name not in chosen]
-        if not by_type or others or sorts == {"text"}:
+        others = [name for name, sort in fitted.given.items() if sort in types and name not in chosen]
+        if not by_type or others or types == {"text"}:
             return self._by_name(fitted)
-        if sorts <= set(_DTYPES):
-            kinds = [kind for sort in _DTYPES if sort in sorts for kind in _DTYPES[sort]]
+        if types <= set(_DTYPES):
+            kinds = [kind for sort in _DTYPES if sort in types for kind in _DTYPES[sort]]
             return self._write.call(make_column_selector, dtype_include=kinds[0] if len(kinds) == 1 else kinds)
-        aside = [name for name, sort in fitted.given.items() if sort in {"text", "categorical"} - sorts]
+        aside = [name for name, sort in fitted.given.items() if sort in {"text", "categorical"} - types]
         aside += [name for each in self._waiting for name in each.inputs]
         pattern = {"pattern": f"^(?!(?:{'|'.join(map(re.escape, aside))})$)"} if aside else {}
-        without = [kind for sort in _DTYPES if sort not in sorts for kind in _DTYPES[sort]]
+        without = [kind for sort in _DTYPES if sort not in types for kind in _DTYPES[sort]]
         return self._write.call(make_column_selector, **pattern, **({"dtype_exclude": without} if without else {}))
 
     def _by_name(self, fitted: FittedStep) -> Any:
@@ -233,7 +232,7 @@ class _Parts:
         if chosen.isdisjoint(self._unsure):
             return list(fitted.inputs)
         # What is made of a column starts with its name, and a fold may make more of it, such as another level.
-        own = self._dataset.sorts
+        own = self._dataset.types
         made_of = {name: stem if (stem := source_of(name, own)) in own else None for name in fitted.given}
         split = {source for name, source in made_of.items() if name not in chosen}
         sources = dict.fromkeys(source for name in fitted.inputs if (source := made_of[name]) and source not in split)
@@ -255,20 +254,3 @@ def _column_by_column(fitted: FittedStep) -> list[FittedStep]:
         return [fitted]
     pairs = zip(fitted.inputs, fitted.transformer.transformer_list, strict=True)
     return [replace(fitted, inputs=(name,), transformer=part) for name, (_, part) in pairs]
-
-
-def _model_parts(flow: Flow, model: Model, target: Target, write: Writer) -> Iterator[tuple[str, Code]]:
-    entry, setting = MODELS[model.kind], flow.setting
-    if model.sample:
-        some = write.call(sampled_rows, Code("rows.y"), model.sample, setting.seed, bool(setting.classes))
-        yield "sample", write.call(kit.Resampled, Code(f"lambda params, rows: {some}"), {})
-    params = entry.resolve(model.params)
-    params = entry.adapt(params, flow.X.shape[0])[0] if entry.adapt else params
-    if entry.fit:
-        yield "model", write.call(kit.Built, entry.fit, params, setting.task)
-        return
-    estimator, guard = Code(write(unfitted(model, params, setting))), safeguard(model, params, flow)
-    if guard and guard.needed(flow.X, target.labels(np.asarray(flow.y))):
-        fit = Code(f"lambda params, task, X, y: {write.call(guard.fit, estimator, Code('X'), Code('y'))}")
-        estimator = write.call(kit.Built, fit, {}, setting.task)
-    yield "model", estimator

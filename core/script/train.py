@@ -100,7 +100,7 @@ def train_script(
         scoring, lines = score_lines(dataset, recipe, model, write)
         body += ["", "# Everything that learns is fitted anew inside each fold.", *lines]
     if write.carrier.carries(kit.Training):
-        known = {name: value for name, value in vars(dataset.setting).items() if name != "sources"}
+        known = {name: value for name, value in vars(dataset.schema).items() if name != "sources"}
         constants.append(f"SETTING = {write.call(SimpleNamespace, **known)}")
         constants += ["folds_within = None"] * (not inner)
     fitted = "fit(X.iloc[train], y.iloc[train])" if rows == "train" and target else "fit(X, y)"
@@ -113,6 +113,7 @@ def train_script(
     imports, reading = reading_lines(dataset.table, "raw")
     sections = [
         _HEAD + "\n".join([*(f"import {module}" for module in imports), *sorted(write.carrier.imports)]),
+        *write.carrier.modules.values(),
         *write.carrier.definitions,
         "\n".join(constants),
         "\n".join(strays_function(dataset.table)),
@@ -150,7 +151,7 @@ def _fit_function(dataset: Dataset, recipe: Recipe, model: Model | None, write: 
 
 
 def _around(dataset: Dataset, model: Model, own_folds: bool, write: Writer) -> Iterator[str]:
-    seed, target = dataset.setting.seed, dataset.needing_target()
+    seed, target = dataset.schema.seed, dataset.needing_target()
     if model.calibration:
         if own_folds:
             yield f"inner = {write.call(splits.inner_folds, Code('structure_of(X)'), CALIBRATION_FOLDS, seed)}"

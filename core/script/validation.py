@@ -50,7 +50,7 @@ def split_lines(dataset: Dataset, recipe: Recipe, write: Writer, whole_structure
     holdout, splitter = _plain_holdout(dataset, split, write), _plain_splitter(dataset, cv, split.seed)
     if whole_structure or not holdout or not (splitter or cv.scheme in ("leave_one_out", "bootstrap", "interleaved")):
         fields: dict[str, Any] = (
-            {"classes": Code("np.unique(y, return_inverse=True)[1]")} if dataset.setting.classes else {}
+            {"classes": Code("np.unique(y, return_inverse=True)[1]")} if dataset.schema.classes else {}
         )
         fields |= {"groups": Code("groups")} if grouped else {}
         for name in recipe.with_role("time"):

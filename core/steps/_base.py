@@ -16,10 +16,10 @@ from core.recipe.params import Params
 from core.recipe.recipe import Task
 from core.table.table import Derivation, Table
 
-Sort = Literal["numeric", "categorical", "datetime", "text", "sparse"]
+ColumnType = Literal["numeric", "categorical", "datetime", "text", "sparse"]
 """What a column is to a step. Booleans are categorical; sparse columns are the numbers of a wide encoding."""
 
-ANY: tuple[Sort, ...] = ("numeric", "categorical", "datetime", "text")
+ANY: tuple[ColumnType, ...] = ("numeric", "categorical", "datetime", "text")
 
 Condition = tuple[Sequence[str], Callable[[pd.DataFrame], Any]]
 """The columns that it reads, and a function composed of pandas calls that says which rows to keep."""
@@ -47,7 +47,7 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True)
-class Setting:
+class Schema:
     """What is the same for every step and fold of one recipe."""
 
     task: Task | None
@@ -57,7 +57,7 @@ class Setting:
     """Of the whole table, which is what an expansion must have room for."""
     levels: Mapping[str, int] = field(default_factory=dict)
     """How many each categorical feature has, so that every fold makes the same choice between dense and sparse."""
-    sources: Mapping[str, Sort] = field(default_factory=dict)
+    sources: Mapping[str, ColumnType] = field(default_factory=dict)
     """The features, as the user knows them."""
     judged: tuple[str, ...] = ()
     """The categories that a selection has judged. An encoding is as wide as all of them, whichever a fold keeps."""
@@ -72,9 +72,9 @@ class Fitting:
     X: Any
     """A DataFrame, or None if some of the columns are sparse."""
     y: np.ndarray | None
-    """Numbers for regression; for classification, positions in `setting.classes`."""
-    sorts: dict[str, Sort]
-    setting: Setting
+    """Numbers for regression; for classification, positions in `schema.classes`."""
+    types: dict[str, ColumnType]
+    schema: Schema
     notes: list[str] = field(default_factory=list)
     """`build` adds a line here when it adapts a parameter to the data."""
 
@@ -85,13 +85,13 @@ class Fitting:
 
     @property
     def columns(self) -> list[str]:
-        return list(self.sorts)
+        return list(self.types)
 
-    def of(self, sort: Sort) -> list[str]:
-        return [name for name, found in self.sorts.items() if found == sort]
+    def of(self, sort: ColumnType) -> list[str]:
+        return [name for name, found in self.types.items() if found == sort]
 
     def seed(self, params: Params) -> int:
-        return self.setting.seed if params.get("random_state") is None else params["random_state"]
+        return self.schema.seed if params.get("random_state") is None else params["random_state"]
 
 
 @dataclass(frozen=True)
@@ -114,7 +114,7 @@ class StepEntry(Entry):
     topic: Topic
     """The page that offers it."""
     stage: Stage
-    takes: tuple[Sort, ...] | Callable[[Params], tuple[Sort, ...]] = ("numeric",)
+    takes: tuple[ColumnType, ...] | Callable[[Params], tuple[ColumnType, ...]] = ("numeric",)
     headline: tuple[str, ...] = ()
     """The parameters that the recipe's summary shows."""
     needs_complete: bool = False
@@ -140,7 +140,7 @@ class StepEntry(Entry):
         if self.extra:
             self.extra.check()
 
-    def sorts(self, params: Params) -> tuple[Sort, ...]:
+    def types(self, params: Params) -> tuple[ColumnType, ...]:
         takes = self.takes(params) if callable(self.takes) else self.takes
         if any(param.applies(params) and params[param.name] in param.densifies for param in self.params):
             return tuple(sort for sort in takes if sort != "sparse")
@@ -217,6 +217,6 @@ class Derive(StepEntry):
     derive: Callable[[Params, Table], list[Derivation]]
     topic: Topic = "derive"
     stage: Stage = Stage.ROWS
-    takes: tuple[Sort, ...] | Callable[[Params], tuple[Sort, ...]] = ()
+    takes: tuple[ColumnType, ...] | Callable[[Params], tuple[ColumnType, ...]] = ()
     replaces: bool = False
     """Whether it may overwrite a column."""

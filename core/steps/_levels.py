@@ -43,7 +43,7 @@ def own_order(column: pd.Series) -> list[str]:
 
 def keeping_order(imputer: Any, fitting: Fitting, fill: str) -> Any:
     """An imputer gives plain texts back, so columns with an order get it again. A new level comes first."""
-    check_texts(fitting.X[fitting.of("categorical")], fitting.setting.rows)
+    check_texts(fitting.X[fitting.of("categorical")], fitting.schema.rows)
     orders = {name: order for name in fitting.of("categorical") if (order := own_order(fitting.X[name]))}
     dtypes = {
         name: pd.CategoricalDtype(pd.Index(order if fill in order else [fill, *order], dtype=object), ordered=True)

@@ -12,7 +12,7 @@ from core.parts import calling
 from core.recipe.params import Choice, Params
 from core.selection.groups import MOST_LEVELS, as_numbers, grouped
 from core.selection.standardising import centre_and_spread
-from core.steps._base import Fitting, Sort, Stage
+from core.steps._base import ColumnType, Fitting, Stage
 from core.steps._memory import check_fits
 
 Groups = dict[str, list[str]]
@@ -35,7 +35,7 @@ def judges_whole(params: Params) -> bool:
     return params.get("judges") == "columns"
 
 
-def taking(*single: Sort) -> Callable[[Params], tuple[Sort, ...]]:
+def taking(*single: ColumnType) -> Callable[[Params], tuple[ColumnType, ...]]:
     """A text reaches the model only as TF-IDF's sparse columns."""
     return lambda params: ("numeric", "categorical", "datetime", "sparse") if judges_whole(params) else single
 
@@ -51,7 +51,7 @@ SUPERVISED: dict[str, Any] = {
 
 def keeping(choose: Chooser, slow: bool = False) -> Callable[[Params, Fitting], Any]:
     def build(params: Params, fitting: Fitting) -> Any:
-        if slow and fitting.setting.trial:
+        if slow and fitting.schema.trial:
             return calling("drop", columns=[])
         groups = grouped(fitting.columns, params.get("sources", ()))
         kept, why = choose(params, fitting, groups)
@@ -67,15 +67,15 @@ def are_single_numbers(fitting: Fitting, groups: Groups) -> bool:
 
 
 def numbers_of(params: Params, fitting: Fitting, names: list[str]) -> np.ndarray:
-    sorts = params.get("sources", {})
-    return np.hstack([as_numbers(fitting.X[name], sorts.get(name) == "text") for name in names])
+    types = params.get("sources", {})
+    return np.hstack([as_numbers(fitting.X[name], types.get(name) == "text") for name in names])
 
 
 def design(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, np.ndarray]:
     """All groups as one array, and for each of its columns the position of its group."""
     if are_single_numbers(fitting, groups):
         return fitting.X.to_numpy(float), np.arange(len(groups))
-    width = sum(min(fitting.setting.levels.get(name, 1), MOST_LEVELS) for name in fitting.columns)
+    width = sum(min(fitting.schema.levels.get(name, 1), MOST_LEVELS) for name in fitting.columns)
     check_fits(len(fitting.X), width, "Select by a test first.")
     parts = [numbers_of(params, fitting, names) for names in groups.values()]
     return np.hstack(parts), np.repeat(np.arange(len(parts)), [part.shape[1] for part in parts])
@@ -100,9 +100,9 @@ def standardised(X: np.ndarray) -> np.ndarray:
 
 
 def linear_model(fitting: Fitting) -> Any:
-    return LogisticRegression(max_iter=1000) if fitting.setting.classes else Ridge()
+    return LogisticRegression(max_iter=1000) if fitting.schema.classes else Ridge()
 
 
 def forest(fitting: Fitting, params: Params, trees: int) -> Any:
-    kind = RandomForestClassifier if fitting.setting.classes else RandomForestRegressor
+    kind = RandomForestClassifier if fitting.schema.classes else RandomForestRegressor
     return kind(trees, random_state=fitting.seed(params))

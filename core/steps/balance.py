@@ -13,7 +13,7 @@ from core.steps._base import Fitting, Sampler, Stage
 
 def _settings(params: Params, fitting: Fitting) -> dict[str, Any]:
     ratio = params["sampling_strategy"]
-    if ratio != "auto" and len(fitting.setting.classes) > 2:
+    if ratio != "auto" and len(fitting.schema.classes) > 2:
         raise FoldwiseError("a ratio needs two classes. Leave it at auto, which makes all classes equal in size.")
     return {"sampling_strategy": ratio, "random_state": fitting.seed(params)}
 
@@ -42,7 +42,7 @@ def _smote(params: Params, fitting: Fitting) -> Any:
 
     classes, sizes = np.unique(np.asarray(fitting.y), return_counts=True)
     if sizes.min() < 2:
-        rare = quoted(fitting.setting.classes[classes[sizes.argmin()]])
+        rare = quoted(fitting.schema.classes[classes[sizes.argmin()]])
         raise FoldwiseError(f"the class {rare} has one training row, and so no neighbour. Up-sample instead.")
     return SMOTE(k_neighbors=min(params["k_neighbors"], int(sizes.min()) - 1), **_settings(params, fitting))
 

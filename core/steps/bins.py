@@ -21,7 +21,7 @@ from core.steps._memory import check_fits
 def _build_bins(params: Params, fitting: Fitting) -> Any:
     bins = min(params["n_bins"], len(fitting.X))
     if params["encode"] == "onehot-dense":
-        check_fits(fitting.setting.rows, bins * len(fitting.columns), "Use fewer bins, or codes.")
+        check_fits(fitting.schema.rows, bins * len(fitting.columns), "Use fewer bins, or codes.")
     binning = KBinsDiscretizer(**params | {"n_bins": bins, "random_state": fitting.seed(params)})
     spans = fitting.X.max() - fitting.X.min()
     # It would merge all bins that are under 1e-8 wide.
@@ -31,7 +31,7 @@ def _build_bins(params: Params, fitting: Fitting) -> Any:
 def _bin_name(output: str, fitting: Fitting) -> str:
     """`age=bin 1` for `age_0.0`."""
     column, _, code = output.rpartition("_")
-    return output if output in fitting.sorts else f"{column}=bin {float(code) + 1:.0f}"
+    return output if output in fitting.types else f"{column}=bin {float(code) + 1:.0f}"
 
 
 def _learned_bins(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:

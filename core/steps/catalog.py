@@ -38,7 +38,7 @@ def summary(step: Step) -> str:
     settings = [param.headline(params[param.name]) for param in shown if param.applies(params)]
     if not isinstance(step.columns, str):
         settings.append(listed(step.columns, most=2))
-    elif sorts := entry.sorts(params):
-        only = step.columns if step.columns != "all" else sorts[0] if set(sorts[1:]) <= {"sparse"} else "all"
+    elif types := entry.types(params):
+        only = step.columns if step.columns != "all" else types[0] if set(types[1:]) <= {"sparse"} else "all"
         settings.append(f"{only} columns")
     return ", ".join(filter(None, settings))

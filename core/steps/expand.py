@@ -25,7 +25,7 @@ def _build_polynomial(params: Params, fitting: Fitting) -> Any:
         if most < terms <= MAX_COLUMNS
         else _WAY_OUT
     )
-    check_fits(fitting.setting.rows, terms, way_out, most if terms <= MAX_COLUMNS else MAX_COLUMNS)
+    check_fits(fitting.schema.rows, terms, way_out, most if terms <= MAX_COLUMNS else MAX_COLUMNS)
     return PolynomialFeatures(**{name: value for name, value in params.items() if name != "max_terms"})
 
 
@@ -34,7 +34,7 @@ def _learned_polynomial(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
 
 
 def _build_spline(params: Params, fitting: Fitting) -> Any:
-    check_fits(fitting.setting.rows, len(fitting.columns) * (params["n_knots"] + params["degree"] - 1), _WAY_OUT)
+    check_fits(fitting.schema.rows, len(fitting.columns) * (params["n_knots"] + params["degree"] - 1), _WAY_OUT)
     return SplineTransformer(**params)
 
 

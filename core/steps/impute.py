@@ -11,11 +11,11 @@ from core.explore.levels import MISSING
 from core.parts import by_columns
 from core.phrases import listed, quoted
 from core.recipe.params import Choice, Params, Text
-from core.steps._base import Fitting, Sort, Stage, Transform
+from core.steps._base import ColumnType, Fitting, Stage, Transform
 from core.steps._levels import imputer_in, keeping_order
 
 
-def _takes(params: Params) -> tuple[Sort, ...]:
+def _takes(params: Params) -> tuple[ColumnType, ...]:
     return ("numeric",) if params["strategy"] in ("mean", "median") else ("numeric", "categorical")
 
 

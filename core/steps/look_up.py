@@ -37,7 +37,7 @@ def _looking_up(codes: Codes) -> Callable[[Params, Fitting], Any]:
         for name in fitting.columns:
             table = codes(name, fitting.X[name].astype(object).fillna(MISSING).value_counts(), params, fitting)
             check_fits(
-                fitting.setting.rows, len(sources) + table.shape[1], "Choose an encoding that makes fewer columns."
+                fitting.schema.rows, len(sources) + table.shape[1], "Choose an encoding that makes fewer columns."
             )
             levels[name] = list(table.index)
             for output, values in table.astype(float).items():

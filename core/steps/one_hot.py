@@ -15,9 +15,9 @@ SPARSE_PAST = 200
 
 
 def _is_wide(params: Params, fitting: Fitting) -> bool:
-    levels = [fitting.setting.levels.get(name, 2) for name in {*fitting.columns, *fitting.setting.judged}]
+    levels = [fitting.schema.levels.get(name, 2) for name in {*fitting.columns, *fitting.schema.judged}]
     width = sum(min(count, params["max_categories"] or count) for count in levels)
-    return width > SPARSE_PAST or width * fitting.setting.rows > 100_000_000
+    return width > SPARSE_PAST or width * fitting.schema.rows > 100_000_000
 
 
 def _build(params: Params, fitting: Fitting) -> Any:

@@ -48,14 +48,14 @@ def _build_pca(params: Params, fitting: Fitting) -> Any:
 
 
 def _build_svd(params: Params, fitting: Fitting) -> Any:
-    rows = fitting.setting.rows if fitting.X is None else len(fitting.X)
+    rows = fitting.schema.rows if fitting.X is None else len(fitting.X)
     components = _components(params["n_components"], fitting, rows)
-    check_fits(max(fitting.setting.rows, len(fitting.columns)), components, "Ask for fewer components.")
+    check_fits(max(fitting.schema.rows, len(fitting.columns)), components, "Ask for fewer components.")
     return TruncatedSVD(components, random_state=fitting.seed(params))
 
 
 def _build_lda(params: Params, fitting: Fitting) -> Any:
-    classes, wanted, shrinkage = len(fitting.setting.classes), params["n_components"], params["shrinkage"]
+    classes, wanted, shrinkage = len(fitting.schema.classes), params["n_components"], params["shrinkage"]
     if wanted is not None and wanted >= classes:
         raise FoldwiseError(f"{classes} classes give at most {counted(classes - 1, 'axis', 'axes')}. Ask for fewer.")
     if shrinkage is not None:
@@ -68,7 +68,7 @@ def _build_lda(params: Params, fitting: Fitting) -> Any:
 
 
 def _build_kernel(params: Params, fitting: Fitting) -> Any:
-    if (rows := fitting.setting.rows) > KERNEL_MOST_ROWS:
+    if (rows := fitting.schema.rows) > KERNEL_MOST_ROWS:
         raise TooLarge(
             f"the kernel matrix of {rows:,} rows would take {rows**2 * 8 / 1024**3:,.1f} GB, and the limit is "
             f"{KERNEL_MOST_ROWS:,} rows. Use PCA, or filter the rows."
@@ -78,8 +78,8 @@ def _build_kernel(params: Params, fitting: Fitting) -> Any:
 
 
 def _build_umap(params: Params, fitting: Fitting) -> Any:
-    check_fits(fitting.setting.rows, params["n_components"], "Ask for fewer components.")
-    if fitting.setting.trial:  # only the columns matter, and UMAP would compile for a minute
+    check_fits(fitting.schema.rows, params["n_components"], "Ask for fewer components.")
+    if fitting.schema.trial:  # only the columns matter, and UMAP would compile for a minute
         return PCA(min(params["n_components"], *fitting.X.shape))
     from umap import UMAP
 

@@ -35,15 +35,15 @@ def _l1(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, p
     assert fitting.y is not None
     (X, owner), y = design(params, fitting, groups), fitting.y
     X = standardised(X)
-    if fitting.setting.classes:
+    if fitting.schema.classes:
         model = LogisticRegression(C=params["C"], l1_ratio=1, solver="liblinear", random_state=fitting.seed(params))
         sizes = np.abs([each.coef_[0] for each in OneVsRestClassifier(model).fit(X, y).estimators_]).max(axis=0)
     else:  # C weighs the summed loss against the penalty, as it does for classes
         sizes = np.abs(Lasso(1 / (params["C"] * len(y)), max_iter=10_000).fit(X, y / (y.std() or 1)).coef_)
     sizes = np.sqrt(np.bincount(owner, sizes**2))
-    if not sizes.any() and not fitting.setting.trial:
+    if not sizes.any() and not fitting.schema.trial:
         raise FoldwiseError("the penalty sets every coefficient to zero. Raise C.")
-    return scored(groups, "size of the coefficient", sizes, (sizes > 0) | fitting.setting.trial)
+    return scored(groups, "size of the coefficient", sizes, (sizes > 0) | fitting.schema.trial)
 
 
 def _forest(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, pd.DataFrame]:
@@ -75,7 +75,7 @@ def _recursive(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.nda
 
 def _sequential(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, pd.DataFrame]:
     assert fitting.y is not None
-    width, classes, seed = len(groups), bool(fitting.setting.classes), fitting.seed(params)
+    width, classes, seed = len(groups), bool(fitting.schema.classes), fitting.seed(params)
     if width > SEQUENTIAL_MOST_COLUMNS:
         raise FoldwiseError(
             f"it gets {width:,} columns, and {SEQUENTIAL_MOST_COLUMNS} is the most. Select by a test first."

@@ -36,7 +36,7 @@ def _varying(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarr
 
 def _correlations(params: Params, fitting: Fitting, groups: Groups) -> np.ndarray:
     """The root of the share of each row's group that each column's explains. For two numbers, that is |r|."""
-    width = sum(min(fitting.setting.levels.get(name, 1), MOST_LEVELS) for name in fitting.columns)
+    width = sum(min(fitting.schema.levels.get(name, 1), MOST_LEVELS) for name in fitting.columns)
     check_room(width**2 * 8, f"the correlations of {width:,} columns", "Select by a test first.", copies=3)
     if are_single_numbers(fitting, groups):
         with np.errstate(all="ignore"):  # a constant column correlates with nothing
@@ -69,7 +69,7 @@ def _f_of_classes(X: pd.DataFrame, y: np.ndarray) -> np.ndarray:
 def _of_groups(params: Params, fitting: Fitting, groups: Groups) -> tuple[str, np.ndarray]:
     """Scores on which columns with different degrees of freedom compare, and single numbers rank as they do alone."""
     assert fitting.y is not None
-    y, classes = fitting.y, bool(fitting.setting.classes)
+    y, classes = fitting.y, bool(fitting.schema.classes)
     each = (numbers_of(params, fitting, names) for names in groups.values())
     if params["score_func"] == "f":
         target = basis((y[:, None] == np.unique(y) if classes else y[:, None]).astype(float))
@@ -97,7 +97,7 @@ def _information(information: Any, values: np.ndarray, y: np.ndarray) -> float:
 
 
 def _univariate(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, pd.DataFrame]:
-    test, classes = params["score_func"], bool(fitting.setting.classes)
+    test, classes = params["score_func"], bool(fitting.schema.classes)
     if test == "chi2":
         if not classes:
             raise FoldwiseError("χ² needs a target of classes. Use the F test.")

@@ -17,7 +17,7 @@ from core.steps._memory import check_fits
 
 def _classes(fitting: Fitting) -> np.ndarray:
     assert fitting.y is not None
-    return np.unique(fitting.y) if fitting.setting.classes else np.arange(0)
+    return np.unique(fitting.y) if fitting.schema.classes else np.arange(0)
 
 
 def _build(params: Params, fitting: Fitting) -> Any:
@@ -25,13 +25,13 @@ def _build(params: Params, fitting: Fitting) -> Any:
     classes, folds = _classes(fitting), min(params["cv"], len(fitting.y))
     if len(classes) > 2:
         way_out = "It makes a column for each class: choose fewer columns, or count-encode them."
-        check_fits(fitting.setting.rows, len(fitting.columns) * len(fitting.setting.classes), way_out)
+        check_fits(fitting.schema.rows, len(fitting.columns) * len(fitting.schema.classes), way_out)
     target_type = "continuous" if not len(classes) else "multiclass" if len(classes) > 2 else "binary"
     stratified = len(classes) and np.bincount(fitting.y)[classes].min() >= folds
     cv = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=fitting.seed(params))
     if target_type == "binary":
         fitting.notes.append(
-            f"Target encoding gives each level its share of the class {quoted(fitting.setting.classes[classes[-1]])}, "
+            f"Target encoding gives each level its share of the class {quoted(fitting.schema.classes[classes[-1]])}, "
             "which says as much as the other's would."
         )
     return TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=cv)
@@ -58,7 +58,7 @@ def _cross_fit(params: Params, fitting: Fitting) -> np.ndarray:
 def _rename(output: str, fitting: Fitting) -> str:
     """`town: Adelie` for `town_0`."""
     column, _, position = output.rpartition("_")
-    return f"{column}: {fitting.setting.classes[int(position)]}" if len(_classes(fitting)) > 2 else output
+    return f"{column}: {fitting.schema.classes[int(position)]}" if len(_classes(fitting)) > 2 else output
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:

@@ -33,7 +33,7 @@ def _word() -> str:
 
 
 def _build(params: Params, fitting: Fitting) -> Any:
-    check_texts(fitting.X, fitting.setting.rows)
+    check_texts(fitting.X, fitting.schema.rows)
 
     def vectoriser(name: str) -> Pipeline:
         texts: list[Function] = [itemgetter(name), methodcaller("astype", object), methodcaller("fillna", "")]

@@ -28,7 +28,7 @@ def stamped(recipe: Recipe, dataset: Dataset) -> Recipe:
     table, target = dataset.table.as_read or dataset.table, dataset.target
     if recipe.threshold is not None and recipe.positive is None and target and target.positive is not None:
         recipe = recipe.but(positive=target.names[target.positive])
-    return recipe.but(seen={name: table.kinds[name] for name in dataset.table.traced(dataset.sorts)[0]})
+    return recipe.but(seen={name: table.kinds[name] for name in dataset.table.traced(dataset.types)[0]})
 
 
 def with_features(recipe: Recipe, table: Table, seen: Mapping[str, Kind]) -> Recipe:

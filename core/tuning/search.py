@@ -30,16 +30,16 @@ from core.tuning.strategies import METHODS, Plan, draws
 
 def planned(dataset: Dataset, recipe: Recipe) -> Searched:
     """The recipe's search, or the default one, checked and with no trial yet."""
-    search, target, setting = recipe.search or Search(), dataset.needing_target(), dataset.setting
-    spaces = search.space or (default_space(recipe, setting),)
+    search, target, schema = recipe.search or Search(), dataset.needing_target(), dataset.schema
+    spaces = search.space or (default_space(recipe, schema),)
     dimensions = {
-        path: dimension for space in spaces for path, dimension in dimensions_of(space, recipe, setting).items()
+        path: dimension for space in spaces for path, dimension in dimensions_of(space, recipe, schema).items()
     }
     if not all(spaces):
         raise FoldwiseError("The search varies nothing. Choose a parameter.")
     fewest = 2 * comparable(recipe.cv).folds * max(len(target.classes), 1)
     plan = Plan(
-        search, spaces, dimensions, setting.seed if search.seed is None else search.seed, len(dataset.train), fewest
+        search, spaces, dimensions, schema.seed if search.seed is None else search.seed, len(dataset.train), fewest
     )
     return Searched(plan, chosen_metric(search.metric or recipe.metric, target), ())
 
@@ -91,7 +91,7 @@ def _rehearsed(dataset: Dataset, recipe: Recipe, plan: Plan) -> list[tuple[Recip
         METHODS[plan.search.kind].run(plan, objective)
     bare = recipe.bare()
     tried = [
-        (applied(bare, params, dataset.setting)[0], (rows or plan.rows) / plan.rows)
+        (applied(bare, params, dataset.schema)[0], (rows or plan.rows) / plan.rows)
         for (_, rows), (params, _) in found.items()
     ]
     return list({(each.digest(), share): (each, share) for each, share in tried}.values())
@@ -144,7 +144,7 @@ class _Objective:
         size, keys = rows or self.plan.rows, []
         new: dict[tuple[str, int], tuple[Recipe, Candidate]] = {}
         for candidate in candidates:
-            recipe, params = applied(self._recipe, candidate, self._dataset.setting)
+            recipe, params = applied(self._recipe, candidate, self._dataset.schema)
             keys.append(key := (recipe.digest(), size))
             if key not in self.trials:
                 new.setdefault(key, (recipe, params))

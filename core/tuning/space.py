@@ -13,7 +13,7 @@ from core.phrases import quoted
 from core.recipe.params import MOST_WHOLE, Choice, Flag, Number, Param
 from core.recipe.recipe import Model, Recipe
 from core.recipe.search import Axis, Range, Space
-from core.steps._base import Setting
+from core.steps._base import Schema
 from core.steps.catalog import STEPS
 
 Candidate = dict[str, Any]
@@ -46,30 +46,30 @@ class Dimension:
         return isinstance(self.param, Number) and self.param.log
 
 
-def dimensions(recipe: Recipe, setting: Setting) -> dict[str, Dimension]:
+def dimensions(recipe: Recipe, schema: Schema) -> dict[str, Dimension]:
     """Every parameter of the model and the steps. `kind` swaps one for another, and `enabled` switches a step."""
-    assert setting.task is not None
+    assert schema.task is not None
     found = {
         path: Dimension(each.label, each.param, each.values)
-        for path, each in tunables(recipe, setting.task, idle=True).items()
+        for path, each in tunables(recipe, schema.task, idle=True).items()
         if isinstance(each.param, Number | Choice | Flag)
     }
     for name, step in zip(step_names(recipe), recipe.steps, strict=True):
-        label, others = STEPS[step.kind].label, {entry.kind: entry.label for entry in swaps_for(step, setting)}
+        label, others = STEPS[step.kind].label, {entry.kind: entry.label for entry in swaps_for(step, schema)}
         found[f"{name}.enabled"] = Dimension(f"{label}: on or off", Flag("enabled", label, True), (True, False))
         if len(others) > 1:
             found[f"{name}.kind"] = Dimension(
                 f"{label}: or another", Choice("kind", label, step.kind, others), tuple(others)
             )
-    models = {entry.kind: entry.label for entry in models_for(setting.task, len(setting.classes))}
+    models = {entry.kind: entry.label for entry in models_for(schema.task, len(schema.classes))}
     return found | {"model.kind": Dimension("Model", Choice("kind", "Model", None, models), tuple(models))}
 
 
-def default_space(recipe: Recipe, setting: Setting) -> Space:
+def default_space(recipe: Recipe, schema: Schema) -> Space:
     """The model's main parameters or, if it has none, those of the first step that has."""
-    assert setting.task is not None
-    known = dimensions(recipe, setting)
-    paths = [f"model.{name}" for name in MODELS[chosen_model(recipe.model, setting.task).kind].searched]
+    assert schema.task is not None
+    known = dimensions(recipe, schema)
+    paths = [f"model.{name}" for name in MODELS[chosen_model(recipe.model, schema.task).kind].searched]
     paths = paths or [path for path, each in known.items() if each.param.sweep][:1] or [next(iter(known))]
     return {path: usual_axis(known[path]) for path in paths}
 
@@ -81,12 +81,12 @@ def usual_axis(dimension: Dimension) -> Axis:
     return list(values)
 
 
-def dimensions_of(space: Space, recipe: Recipe, setting: Setting) -> dict[str, Dimension]:
+def dimensions_of(space: Space, recipe: Recipe, schema: Schema) -> dict[str, Dimension]:
     """For each of the space's paths, checked. Where it swaps the model, that model's parameters count too."""
-    known, kinds = dimensions(recipe, setting), space.get("model.kind")
+    known, kinds = dimensions(recipe, schema), space.get("model.kind")
     for kind in kinds if isinstance(kinds, list) else []:
         if known["model.kind"].param.allows(kind):
-            known = dimensions(recipe.but(model=Model(kind=str(kind))), setting) | known
+            known = dimensions(recipe.but(model=Model(kind=str(kind))), schema) | known
     for path, axis in space.items():
         if path not in known:
             raise FoldwiseError(
@@ -128,10 +128,10 @@ def settled(value: Any, axis: Axis, dimension: Dimension) -> Any:
     return round(float(value)) if counts(axis, dimension) else float(value)
 
 
-def applied(recipe: Recipe, candidate: Candidate, setting: Setting) -> tuple[Recipe, Candidate]:
+def applied(recipe: Recipe, candidate: Candidate, schema: Schema) -> tuple[Recipe, Candidate]:
     """The recipe with these values, and those of them that matter: gamma does not, to a linear kernel."""
-    assert setting.task is not None
-    model, names = chosen_model(recipe.model, setting.task), step_names(recipe)
+    assert schema.task is not None
+    model, names = chosen_model(recipe.model, schema.task), step_names(recipe)
     if (kind := candidate.get("model.kind", model.kind)) != model.kind:
         model = Model(kind=str(kind))
     parts: dict[str, Any] = {"model": model}

@@ -38,7 +38,7 @@ def customers(rows=900):
 def shuffling(frame, columns, **fields):
     dataset, made = prepared(read(frame), **{"target": "won", "roles": {"shop": "ignore"}} | fields)
     fit = Fitter(dataset, dataset.train).fit(made)
-    return lambda: shuffled_scores(dataset, made, fit, dataset.test, columns or tuple(dataset.sorts))
+    return lambda: shuffled_scores(dataset, made, fit, dataset.test, columns or tuple(dataset.types))
 
 
 def table_of(shuffled):

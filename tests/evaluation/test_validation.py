@@ -83,7 +83,7 @@ def test_no_group_crosses_a_split_and_no_training_row_is_later(scheme, seed):
         dataset, made = prepared(
             table, target="y", roles=roles, cv={"scheme": scheme, "repeats": 2, "rounds": 5}, split=split
         )
-        assert not set(roles) & set(dataset.sorts)
+        assert not set(roles) & set(dataset.types)
         inner = [(fitter.rows, check) for fitter, check in Fitter(dataset, dataset.train)._inner]
         outer = [(dataset.train, dataset.test), *dataset.folds(made.cv, [])]
         for number, (train, check) in enumerate([*outer, *inner]):

@@ -208,7 +208,7 @@ def test_what_is_computed_from_the_target_is_no_feature(derive):
     dataset = dataset_of(
         read(sales()), recipe(target="y", table=[derive, step("formula", name="more", expression="[new] + [n]")])
     )
-    assert list(dataset.sorts) == ["shop", "t", "n"]
+    assert list(dataset.types) == ["shop", "t", "n"]
     assert "computed from the target: “new” and “more”" in dataset.notes[0]
 
 

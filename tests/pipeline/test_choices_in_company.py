@@ -32,8 +32,8 @@ def test_a_derived_target_leaves_the_rows_alone_and_gives_its_sources_back():
     dataset = edit(workspace, with_target(workspace.recipe, workspace.prepared, "high"))
     assert dataset.table.rows == len(complete) == 111
     assert dataset.target.y.tolist() == (complete["Ozone"] > 60).tolist()
-    assert list(dataset.sorts) == list(air.drop(columns="Ozone"))
-    assert "Ozone" in edit(workspace, with_target(workspace.recipe, workspace.prepared, "Temp")).sorts
+    assert list(dataset.types) == list(air.drop(columns="Ozone"))
+    assert "Ozone" in edit(workspace, with_target(workspace.recipe, workspace.prepared, "Temp")).types
 
 
 @pytest.mark.parametrize("roles", [{}, {"age": "ignore"}])
@@ -82,8 +82,8 @@ def test_what_was_decided_for_one_target_or_role_does_not_wait_for_the_next():
 
 def test_a_source_is_a_feature_only_if_the_recipe_names_it():
     table = read(real("datasets", "airquality"))
-    assert "Ozone" not in dataset_of(table, recipe(table=[HIGH], target="high")).sorts
-    assert "Ozone" in dataset_of(table, recipe(table=[HIGH], target="high", kept_sources=["Ozone"])).sorts
+    assert "Ozone" not in dataset_of(table, recipe(table=[HIGH], target="high")).types
+    assert "Ozone" in dataset_of(table, recipe(table=[HIGH], target="high", kept_sources=["Ozone"])).types
 
 
 @pytest.mark.parametrize("kept", [[], ["Ozone"]])
@@ -100,9 +100,9 @@ def test_work_saved_before_kept_sources_has_the_features_that_it_had(roles, is_f
     air = real("datasets", "airquality")
     old = {"version": 1, "target": "high", "roles": roles, "table": [HIGH]}
     project = {"version": 1, "name": "air.csv", "at": 1, "recipes": [{"version": 1}, old]}
-    assert ("Ozone" in reopened(project, opened(air).source).dataset.sorts) == is_feature
+    assert ("Ozone" in reopened(project, opened(air).source).dataset.types) == is_feature
     seen = {name: "numeric" for name in air if name not in roles}
-    assert ("Ozone" in dataset_of(read(air), Recipe.from_json(json.dumps(old | {"seen": seen}))).sorts) == is_feature
+    assert ("Ozone" in dataset_of(read(air), Recipe.from_json(json.dumps(old | {"seen": seen}))).types) == is_feature
 
 
 def test_a_filter_that_makes_the_other_class_rarer_leaves_the_positive_one():
@@ -129,7 +129,7 @@ def test_a_derived_column_takes_its_role_to_its_new_name_and_away():
         step("formula", **each["params"] | {"name": name}) for each, name in ((HIGH, "smog"), (twice, "double"))
     )
     assert edit(workspace, workspace.recipe.but(table=[smog, twice])).target.name == "smog"
-    assert "double" not in edit(workspace, workspace.recipe.but(table=[smog, double])).sorts
+    assert "double" not in edit(workspace, workspace.recipe.but(table=[smog, double])).types
     edit(workspace, workspace.recipe.but(table=[smog]))
     assert workspace.recipe == recipe(table=[smog], target="smog")
 

@@ -34,7 +34,7 @@ def test_no_group_crosses_a_split_and_no_training_row_is_later(roles, seed):
     made = recipe(target="y", roles=roles, split={"seed": seed}, cv={"folds": 3})
     dataset = dataset_of(visits(seed), made)
     frame = dataset.table.frame
-    assert not set(roles) & set(dataset.sorts)
+    assert not set(roles) & set(dataset.types)
     for train, test in [(dataset.train, dataset.test), *dataset.folds(made.cv, [])]:
         assert min(len(train), len(test)) > 0
         assert "who" not in roles or not set(frame["who"].iloc[train]) & set(frame["who"].iloc[test])
@@ -124,7 +124,7 @@ def test_identifiers_are_left_out_and_default_steps_are_listed_and_never_scale(p
     table = read(penguins.frame.assign(tag=[f"T{i}" for i in range(344)]))
     made = recipe(target="species")
     dataset = dataset_of(table, made)
-    assert "tag" not in dataset.sorts
+    assert "tag" not in dataset.types
     assert [fitted.step.kind for fitted in try_recipe(dataset, made).defaults] == ["one_hot", "impute"]
 
 

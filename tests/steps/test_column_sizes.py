@@ -36,7 +36,7 @@ def fitted(frame, one_step):
     ids=lambda each: each["kind"],
 )
 def test_a_selection_keeps_the_two_columns_that_make_the_target(size, classes, one_step):
-    assert set(fitted(rows(size, classes), one_step).sorts) == {"a", "b"}
+    assert set(fitted(rows(size, classes), one_step).types) == {"a", "b"}
 
 
 def test_bins_of_tiny_amounts_are_their_fifths(tmp_path, monkeypatch):

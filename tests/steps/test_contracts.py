@@ -80,7 +80,7 @@ def cases():
 def lightened(name, made):
     """Finishing dates and text takes most of a fit's time, so only defaults have them, and settings that use them."""
     kind = name.split("-")[0]
-    takes = STEPS[kind].sorts(STEPS[kind].resolve({})) if kind in STEPS else ()
+    takes = STEPS[kind].types(STEPS[kind].resolve({})) if kind in STEPS else ()
     if name.endswith("default") or made.table or kind == "interpolate" or {"text", "datetime"} & set(takes):
         return made
     return made.but(roles=made.roles | dict.fromkeys(["day", "paid", "remark"], "ignore"))

@@ -99,10 +99,10 @@ def test_every_method_scores_each_of_the_users_columns_once(entry):
     fitted = fit_recipe(dataset, made, dataset.train)
     learned = next(each for each in fitted.steps if each.step.kind == entry.kind).learned()
     if "subset" in learned:
-        assert learned["columns"].max() == len(dataset.sorts)
+        assert learned["columns"].max() == len(dataset.types)
         assert sources(fitted.columns) == set(learned["subset"][learned["kept"]].item().split(", "))
     else:
-        assert sorted(learned["column"]) == sorted(dataset.sorts)
+        assert sorted(learned["column"]) == sorted(dataset.types)
         assert sources(fitted.columns) == set(learned["column"][learned["kept"]])
 
 

@@ -79,7 +79,7 @@ def test_work_opens_with_its_history(kept, tmp_path):
     assert not workspace.recipe.read.keep
     assert_scored_as_then(refitted(workspace)[1], "penguins", 1e-3)
     workspace.undo()
-    assert "ratio" in workspace.dataset.sorts
+    assert "ratio" in workspace.dataset.types
 
 
 @pytest.mark.parametrize(("read", "rows"), [({}, 22), ({"drop": ["units"]}, 21)])
@@ -154,10 +154,10 @@ def test_stored_work_keeps_its_features_and_new_work_gets_the_typed_ones(data, t
     written = {"version": 1, "target": "y", "cv": {"folds": 2}}
     old, new = (reopened({"version": n, "name": "t", "at": 0, "recipes": [written]}, Source("t", data)) for n in (1, 2))
     now = {"x": "numeric", "z": "numeric"}
-    assert (old.dataset.sorts, new.dataset.sorts) == (then, now)
+    assert (old.dataset.types, new.dataset.types) == (then, now)
     for saved, features in ((written | {"seen": then}, then), (stamped(new.recipe, new.dataset).to_data(), now)):
         applied = applied_to(new, Recipe.from_data(saved))
-        assert (new.dataset_of(applied.recipe).sorts, applied.misfits) == (features, ())
+        assert (new.dataset_of(applied.recipe).types, applied.misfits) == (features, ())
     (file := tmp_path / "t").write_bytes(data)
     (path := tmp_path / "saved.json").write_text(json.dumps(written | {"seen": then}))
     assert main(["fit", str(file), "--recipe", str(path), "--out", str(tmp_path), "--no-verify"]) == 0

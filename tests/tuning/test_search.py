@@ -190,7 +190,7 @@ def test_every_model_has_a_default_space_that_survives_being_typed(entry):
 
 def test_typed_values():
     dataset, made = wine()
-    dimension = dimensions(made, dataset.setting)["model.C"]
+    dimension = dimensions(made, dataset.schema)["model.C"]
     assert parsed("0.1 to 10 log", dimension) == Range(low=0.1, high=10, log=True)
     for wrong in ("10 to 1", "1,000", "big", ""):
         with pytest.raises(FoldwiseError):
