@@ -47,8 +47,10 @@ def coefficients(dataset: Dataset, recipe: Recipe, progress: Progress = silent) 
         names = [target.names[each] for each in fit.estimator.classes_]
         if model.kind == "svm":  # it separates each pair of classes
             names = [f"{one} against {other}" for one, other in combinations(names, 2)]
+    elif target.classes:
+        names = [target.names[fit.estimator.classes_[-1] if sign > 0 else 0]]
     else:
-        names = [target.name if not target.classes else target.names[fit.estimator.classes_[-1] if sign > 0 else 0]]
+        names = [target.name]
     tables = {
         name: pd.DataFrame({"column": list(fit.flow.types), "coefficient": sign * row})
         for name, row in zip(names, weights, strict=True)

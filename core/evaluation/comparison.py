@@ -63,21 +63,25 @@ class Comparison:
         rows, below_a_worse = [], False
         for (name, spread), p in zip(spreads.items(), p_values, strict=True):
             result = self.results.get(name)
-            # One that falls further short than a worse one does is not as good, however widely its folds vary.
-            unclear = "Cannot tell" if np.isnan(p) or below_a_worse else "Within noise"
-            verdict = "Best" if spread is best else "Worse" if p < LEVEL else unclear
-            below_a_worse |= verdict == "Worse"
+            if result and result.error:
+                verdict = "Failed"
+            elif np.isnan(spread.mean):
+                verdict = "No score"
+            elif spread is best:
+                verdict = "Best"
+            elif p < LEVEL:
+                verdict, below_a_worse = "Worse", True
+            elif np.isnan(p) or below_a_worse:  # below a worse one, it is not as good, however widely its folds vary
+                verdict = "Cannot tell"
+            else:
+                verdict = "Within noise"
             rows.append(
                 {
                     "Name": name,
                     "Mean": spread.mean,
                     "± spread": spread.std,
                     "Seconds": result.seconds if result else np.nan,
-                    "Against the best": "Failed"
-                    if result and result.error
-                    else "No score"
-                    if np.isnan(spread.mean)
-                    else verdict,
+                    "Against the best": verdict,
                     "p, Holm": p,
                 }
             )

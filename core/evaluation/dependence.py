@@ -44,8 +44,11 @@ def partial_dependence(dataset: Dataset, recipe: Recipe, progress: Progress = si
         for name, grid in grids.items():
             means = []
             for _, each in zip(grid, found, strict=False):
-                means.append([each.predicted.mean()] if each.scores is None else each.scores.mean(axis=0))
-                measure = "prediction" if each.scores is None else "probability" if each.probabilities else "score"
+                if each.scores is None:
+                    means.append([each.predicted.mean()])
+                else:
+                    means.append(each.scores.mean(axis=0))
+                    measure = "probability" if each.probabilities else "score"
             if means:
                 curves[name] = pd.DataFrame(means, grid, list(target.names or [target.name]))
     return Dependence(curves, measure, len(rows))

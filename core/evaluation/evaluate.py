@@ -93,15 +93,21 @@ class Evaluation:
 
     def summary(self, metric: str) -> str:
         cv = self.estimate(metric)
-        return shown(cv.mean) + f" ± {shown(cv.std)}" * (len(self.folds) > 1)
+        return f"{shown(cv.mean)} ± {shown(cv.std)}" if len(self.folds) > 1 else shown(cv.mean)
 
     def verdict(self, metric: str) -> str:
         ours, theirs = self.estimate(metric), self.baseline(metric)
         if np.isnan(ours.mean):
             return f"{METRICS[metric].label} has no value here. It needs both classes, or a model with probabilities."
         gain = (theirs.mean - ours.mean) if METRICS[metric].lower_is_better else (ours.mean - theirs.mean)
-        how = "is clearly better than" if gain > 2 * ours.std else "is within noise of" if gain > 0 else "does not beat"
-        how = "is better than" if gain > 0 and len(self.folds) == 1 else how
+        if not gain > 0:
+            how = "does not beat"
+        elif len(self.folds) == 1:
+            how = "is better than"
+        elif gain > 2 * ours.std:
+            how = "is clearly better than"
+        else:
+            how = "is within noise of"
         guess = "the mean" if self.target.task == "regression" else "the commonest class"
         over, plain = self.scheme or f"{len(self.folds)} folds", shown(self.cv(metric).mean)
         if plain != shown(ours.mean):
@@ -153,7 +159,9 @@ class Evaluation:
 
 def shown(value: float) -> str:
     """A score as the pages give it."""
-    return "–" if np.isnan(value) else f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+    if np.isnan(value):
+        return "–"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
 
 
 def scored_part(recipe: Recipe) -> Recipe:
@@ -179,10 +187,11 @@ def evaluate(
     folds, scheme = dataset.folds(recipe.cv, notes), in_effect(recipe.cv, dataset.structure).scheme
     # Shuffled rows are scored where they are predicted, so they need the threshold there.
     one, shuffle = (recipe,), columns_to_shuffle(dataset) if explain else ()
-    requests = [
-        Request(one, *fold, _OWN_ROWS * (i == 0), True, shuffle * (i < _FOLDS_EXPLAINED and len(fold[1]) > 1))
-        for i, fold in enumerate(folds)
-    ]
+    requests = []
+    for i, (train, check) in enumerate(folds):
+        own_rows = _OWN_ROWS if i == 0 else 0
+        columns = shuffle if i < _FOLDS_EXPLAINED and len(check) > 1 else ()
+        requests.append(Request(one, train, check, training_rows=own_rows, keep=True, shuffle=columns))
     if len(dataset.test):
         requests.append(Request(one, dataset.train, dataset.test, keep=True))
     done = _run(dataset, requests, len(folds), progress, meanwhile)

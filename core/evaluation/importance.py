@@ -40,7 +40,8 @@ def columns_to_shuffle(dataset: Dataset) -> tuple[str, ...]:
         return tuple(dataset.types)
     target, table = dataset.needing_target(), dataset.table.taking(some_rows(dataset), "some")
     names = [name for name in plottable(table) if name in dataset.types]
-    return tuple(ranked(table, target.name, names, [target.name] * bool(target.classes))["column"][:MOST_COLUMNS])
+    class_columns = [target.name] if target.classes else []
+    return tuple(ranked(table, target.name, names, class_columns)["column"][:MOST_COLUMNS])
 
 
 def shuffled_scores(dataset: Dataset, recipe: Recipe, fit: Fit, check: np.ndarray, columns: Sequence[str]) -> Shuffled:

@@ -220,7 +220,9 @@ _SCORERS = {
 
 def metrics_for(target: Target) -> list[Metric]:
     """The headline metric first."""
-    problem = "regression" if target.task == "regression" else "binary" if len(target.classes) == 2 else "multiclass"
+    problem: Problem = "regression"
+    if target.task != "regression":
+        problem = "binary" if len(target.classes) == 2 else "multiclass"
     lacking = "roc_auc_within" if target.within is None else None
     return [metric for metric in _ALL if problem in metric.problems and metric.name != lacking]
 

@@ -1,6 +1,5 @@
 """Predictions, with what several metrics share worked out once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -98,12 +97,6 @@ class Scoring:
         seen = ~np.isnan(self.by_class[name])
         weights = self.confusion.sum(axis=1)[seen] if how == "weighted" else None
         return float(np.average(self.by_class[name][seen], weights=weights))
-
-    def ranking(self, metric: Callable[..., float], position: int | None) -> float:
-        """Any of scikit-learn's metrics of how well one class's score ranks its rows above the rest."""
-        assert self.of.scores is not None
-        is_it = self.of.actual == position
-        return metric(is_it, self.of.scores[:, position]) if 0 < is_it.sum() < len(is_it) else np.nan
 
     def class_table(self) -> pd.DataFrame:
         titles, rows = {"precision": "Precision", "recall": "Recall", "f1": "F1"}, self.confusion.sum(axis=1)

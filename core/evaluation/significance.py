@@ -23,7 +23,9 @@ class Gap:
 
     @property
     def verdict(self) -> str:
-        return "no measurable effect" if not self.p < LEVEL else "helps" if self.mean > 0 else "hurts"
+        if self.p < LEVEL:
+            return "helps" if self.mean > 0 else "hurts"
+        return "no measurable effect"
 
 
 def overlap(folds: Sequence[Fold]) -> float:

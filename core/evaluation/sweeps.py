@@ -127,9 +127,9 @@ def _fit_at(sweep: Sweep, metric: str, position: int) -> str:
 def validation_sentence(sweep: Sweep, metric: str) -> str:
     validation = sweep.validation(metric)
     best = max(range(len(validation)), key=lambda i: sweep.merit(validation[i], metric))
-    edge = " That is the end of the range tried, so a value beyond it may do better." * (
-        sweep.numeric and best in (0, len(validation) - 1)
-    )
+    edge = ""
+    if sweep.numeric and best in (0, len(validation) - 1):
+        edge = " That is the end of the range tried, so a value beyond it may do better."
     where = f"with {sweep.label} at {sweep.values[best]}"
     folds, sign, plain = np.array([each.folds for each in validation]), METRICS[metric].sign, validation[best].mean
     fair = plain - lead(folds[best], folds[picked_by_the_others(sign * folds), np.arange(folds.shape[1])], sign)

@@ -14,14 +14,11 @@ from core.evaluation.predictions import Predictions
 from core.evaluation.sweeps import Sweep
 from core.explore.scatter import Pairs
 from core.figures import one_column
-from core.figures.class_curves import precision_recall, roc
 from core.figures.style import AMOUNT, BLUE, GREY, GUIDE, ORANGE, Chart, band, blank, faded, ticks
 from core.figures.two_numbers import cloud
 from core.phrases import figure, percent, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.target import Target
-
-__all__ = ["confusion_matrix", "fold_scores", "precision_recall", "predicted_against_actual", "roc", "sweep"]
 
 _MOST_CLASSES_DRAWN = 60
 

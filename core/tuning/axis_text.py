@@ -15,10 +15,15 @@ _RANGE = re.compile(r"\s*(\S+)\s+to\s+([^\s,]+)[\s,]*(log)?[\s,]*(?:(\d+)\s*poin
 
 def written(axis: Axis) -> str:
     if isinstance(axis, Range):
-        return f"{axis.low:g} to {axis.high:g}{', log' * axis.log}, {axis.points} points"
-    return ", ".join(
-        "null" if value is None else value if isinstance(value, str) else f"{value:.12g}" for value in axis
-    )
+        scale = ", log" if axis.log else ""
+        return f"{axis.low:g} to {axis.high:g}{scale}, {axis.points} points"
+    return ", ".join(map(_written_value, axis))
+
+
+def _written_value(value: object) -> str:
+    if value is None:
+        return "null"
+    return value if isinstance(value, str) else f"{value:.12g}"
 
 
 def parsed(text: str, dimension: Dimension) -> Axis:

@@ -100,14 +100,10 @@ class Searched:
         return dict(zip(self.plan.dimensions, names, strict=True))
 
     def show(self, path: str, value: Any) -> str:
+        if is_number(value):
+            return figure(value)
         param = self.plan.dimensions[path].param
-        return (
-            figure(value)
-            if is_number(value)
-            else param.show(param.normal(value))
-            if param.allows(value)
-            else str(value)
-        )
+        return param.show(param.normal(value)) if param.allows(value) else str(value)
 
     def described(self, params: Candidate) -> str:
         return ", ".join(f"{self.labels[path]} = {self.show(path, value)}" for path, value in params.items())
@@ -181,7 +177,7 @@ class Searched:
             return False
         scale: Any = np.log if numbers[0] > 0 and any(getattr(axis, "log", param.log) for axis in axes) else float
         place = (scale(value) - scale(numbers[0])) / (scale(numbers[-1]) - scale(numbers[0]))
-        margin = 0.03 * any(isinstance(axis, Range) for axis in axes) + 1e-9
+        margin = 1e-9 + (0.03 if any(isinstance(axis, Range) for axis in axes) else 0)
         return place < margin or (place > 1 - margin and None not in ends)
 
     def to_data(self) -> dict[str, Any]:
