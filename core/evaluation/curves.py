@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from sklearn.metrics import auc
 
 from core.evaluation.predictions import Predictions
 from core.evaluation.ranking import Ranking
@@ -83,6 +84,7 @@ def calibration_curves(predictions: Predictions, target: Target) -> list[Curve]:
     curves, bins = [], int(np.clip(len(predictions.rows) // 30, 4, 12))
     for each in _classes_drawn(predictions, target):
         is_it, scores = predictions.actual == each, predictions.scores[:, each]
+        # As scikit-learn's calibration_curve, which does not give the bins' sizes that the area needs.
         codes = np.searchsorted(np.quantile(scores, np.linspace(0, 1, bins + 1))[1:-1], scores)
         rows = np.bincount(codes)
         x, y = (np.bincount(codes, values)[rows > 0] / rows[rows > 0] for values in (scores, is_it))
@@ -99,7 +101,7 @@ class MeanRoc:
 
     @property
     def area(self) -> float:
-        return float(np.trapezoid(self.folds.mean(axis=0), self.x))
+        return float(auc(self.x, self.folds.mean(axis=0)))
 
 
 def mean_roc(folds: Sequence[Predictions], position: int) -> MeanRoc:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from core.errors import FoldwiseError
 from core.evaluation.predictions import Predictions
@@ -189,14 +190,14 @@ _ALL = [
         "R²",
         "The share of the target's variance that is explained. Predicting the mean gives 0.",
         ("regression",),
-        lambda s: s.r2,
+        lambda s: s.regression(r2_score) if len(s.of.rows) > 1 else np.nan,
     ),
     Metric(
         "rmse",
         "RMSE",
         "The root of the mean squared error, in the target's units. Large misses weigh most.",
         ("regression",),
-        lambda s: np.sqrt(np.mean(s.misses**2)),
+        lambda s: s.regression(root_mean_squared_error),
         lower_is_better=True,
     ),
     Metric(
@@ -204,7 +205,7 @@ _ALL = [
         "MAE",
         "The mean size of a miss, in the target's units.",
         ("regression",),
-        lambda s: np.abs(s.misses).mean(),
+        lambda s: s.regression(mean_absolute_error),
         lower_is_better=True,
     ),
 ]

@@ -67,6 +67,23 @@ def test_metrics_equal_scikit_learns(seed, classes):
     assert {name: ours[name] for name in expected} == pytest.approx(expected)
 
 
+@pytest.mark.parametrize(
+    ("actual", "predicted", "expected"),
+    [
+        ([1, 3], [2, 2], [0, 1, 1]),
+        ([1], [3], [np.nan, 2, 2]),
+        ([2, 2], [2, 2], [1, 0, 0]),
+        ([2, 2], [1, 3], [0, 1, 1]),
+        ([1, 3], [1, np.inf], [-np.inf, np.inf, np.inf]),
+        ([1, 3], [1, np.nan], [np.nan] * 3),
+    ],
+)
+def test_regression_scores_of_one_row_a_constant_and_an_overflow(actual, predicted, expected):
+    y = np.array(actual, float)
+    found = score(Predictions(np.arange(len(y)), y, np.array(predicted, float)), Target("y", "regression", y))
+    assert [found[name] for name in ("r2", "rmse", "mae")] == pytest.approx(expected, nan_ok=True)
+
+
 def test_auc_within_groups_skips_and_counts_one_class_groups():
     found, _ = made_up(0)
     groups, scores = np.random.default_rng(9).integers(90, size=300), found.scores[:, 1]
