@@ -2,6 +2,7 @@
 
 import io
 import json
+import operator
 import pickle
 import subprocess
 import sys
@@ -89,14 +90,33 @@ def bundle_of(table, made):
     return build_bundle(dataset_of(table, made), made)
 
 
+_LIBRARIES = ("sklearn", "scipy", "pandas", "numpy")
+# Python pickles a bound method as a call of getattr.
+_STANDARD = {
+    "builtins": {"bool", "int", "float", "str", "object", "list", "slice", "len", "max", "map", "callable", "getattr"},
+    "datetime": {"timedelta", "timezone"},
+    "functools": {"partial", "reduce"},
+    "itertools": {"repeat"},
+    "operator": set(operator.__all__),
+}
+
+
+def _is_plain(module, name):
+    if module.split(".")[0] in _LIBRARIES:
+        return "arrow" not in module.lower()
+    return name in _STANDARD.get(module.removeprefix("_"), ())
+
+
 class PlainUnpickler(pickle.Unpickler):
-    """Loads only what the contract allows a pickle to hold."""
+    """Loads only what the contract allows a pickle to hold. It checks our own pickles, and is no sandbox."""
 
     def find_class(self, module, name):
-        package = module.split(".")[0]
-        allowed = package in ("sklearn", "scipy", "pandas", "numpy") or package in sys.stdlib_module_names
-        assert allowed and package not in ("types", "marshal") and "arrow" not in module.lower(), (module, name)
-        return super().find_class(module, name)
+        if _is_plain(module, name):
+            found = super().find_class(module, name)
+            # A library's module also has the names that it imports, such as `os.system`.
+            if _is_plain(getattr(found, "__module__", None) or module, name):
+                return found
+        raise pickle.UnpicklingError(f"{module}.{name} has no place in a plain pickle")
 
 
 def pipeline_of(bundle):

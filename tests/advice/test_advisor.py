@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.faults import FAULTS, PLANTED, TABLES, clean, findings
-from core.advice.advisor import advise, check_data, check_recipe, try_fix
+from core.advice.advisor import advise, check_data, check_recipe, check_scores, try_fix
 from core.advice.worth import worth_of_choices, worth_of_steps
 from core.evaluation.evaluate import evaluate
 from core.examples import EXAMPLES
@@ -36,7 +36,20 @@ def test_a_planted_fault_is_found_and_its_fix_mends_it(name):
     assert ("is missing" in found.message) == ("gap" in name)
     assert figures.evidence(found).figure.data
     assert found.fixed(made) != made
-    assert not of_its_kind(found.fixed(made)) or fault.kind in ("no_signal", "overfit")
+    left = of_its_kind(found.fixed(made))
+    if fault.kind == "no_signal":  # no model mends a shuffled target, so the finding stays, and offers nothing more
+        assert [each.remedy for each in left] == [None]
+    else:
+        assert not left
+
+
+def test_a_model_that_can_bend_finds_the_signal_that_a_straight_one_misses():
+    a, b = np.random.default_rng(0).normal(size=(2, 300))
+    frame = pd.DataFrame({"a": a, "b": b, "y": np.where(a * b > 0, "p", "q")})
+    dataset, made = prepared(read(frame), target="y", cv={"folds": 3})
+    (found,) = check_scores(evaluate(dataset, made), made)
+    assert found.kind == "no_signal"
+    assert check_scores(evaluate(dataset, found.fixed(made)), found.fixed(made)) == []
 
 
 def test_a_threshold_does_not_hide_overfitting():

@@ -2,6 +2,7 @@ import io
 
 import pandas as pd
 import pytest
+import streamlit as st
 
 from core.coupons import coupons_csv
 from core.examples import EXAMPLES
@@ -13,16 +14,29 @@ from tests.support import EXPECTED, INPUTS, pipeline_of, recipe, step
 from ui.navigation import PAGES
 from ui.text import code, prose
 
-SECTIONS = {
-    "load": ["load:section"],
-    "missing": ["missing:section"],
-    "plots": ["plots:section"],
-    "outliers": ["outliers:section"],
-    "scale": ["scale:section"],
-    "selection": ["select:section"],
-    "evaluate": ["evaluate:classification", "evaluate:regression"],
-    **{page: [f"{page}:section"] for page in ("advisor", "compare", "tune", "understand", "export", "score")},
-}
+
+@pytest.fixture
+def tabs_drawn(monkeypatch):
+    """The labels of each row of tabs, under its key, which AppTest does not know."""
+    found, tabs = {}, st.tabs
+
+    def recording(labels, *, key, **named):
+        found[key] = labels
+        return tabs(labels, key=key, **named)
+
+    monkeypatch.setattr(st, "tabs", recording)
+    return found
+
+
+def each_section(app, tabs_drawn, above=()):
+    """Stops at the page as it is, and then at each of its tabs, and of those that they hold."""
+    yield above
+    rows = {key: labels for key, labels in tabs_drawn.items() if key not in dict(above)}
+    if rows:
+        key = next(iter(rows))
+        for label in rows[key]:
+            tabs_drawn.clear()
+            yield from each_section(app.tab(key, label), tabs_drawn, (*above, (key, label)))
 
 
 def penguins(**fields):
@@ -52,16 +66,16 @@ def test_evaluating_needs_a_target():
         "orders_gbk.csv",
     ],
 )
-def test_every_section_of_every_page_opens_on_an_awkward_table(name):
+@pytest.mark.usefixtures("no_disguised_faults")
+def test_every_section_of_every_page_opens_on_an_awkward_table(name, tabs_drawn):
     app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name].get("target"), cv={"folds": 2}))
     app.session.choices["compare:models"] = ["tree", "knn"]
     charts = 0
     for page in PAGES:
-        app.open(page)
-        key = next((key for key in SECTIONS.get(page, []) if key in app.session.choices), None)
-        for label in [tab.label for tab in app.test.tabs] if key else []:
-            charts += len(app.tab(key, label).test.get("plotly_chart"))
-            assert not app.errors
+        tabs_drawn.clear()
+        for section in each_section(app.open(page), tabs_drawn):
+            assert not app.errors, (page, section)
+            charts += len(app.test.get("plotly_chart"))
     assert charts >= 3
 
 

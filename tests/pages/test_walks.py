@@ -11,13 +11,16 @@ import pytest
 import streamlit as st
 
 from core.examples import EXAMPLES
+from core.recipe.recipe import Recipe
 from core.table.source import Source
+from core.workspace import Workspace
 from tests.pages.driver import App
 from tests.support import EXPECTED, INPUTS, real, recipe, step
 from ui.navigation import PAGES
 
 SEEDS = range(int(os.environ.get("FOLDWISE_TEST_WALKS", "3")))
 TARGET = "Target: the column to predict"
+pytestmark = pytest.mark.usefixtures("no_disguised_faults")
 
 
 @pytest.fixture
@@ -83,7 +86,9 @@ def test_a_random_walk_over_pages_and_widgets_raises_nothing(seed, offered):
         app.open(page)
         for _ in range(4):
             changed_at_random(app, chance, offered)
-    assert app.session.workspace.trial is not None
+    # With nothing remembered, the recipe that it ends with still works, and a restart brings back every edit.
+    Workspace(Source.from_path(INPUTS / name)).commit(Recipe.from_json(app.recipe.to_json()))
+    assert App(token=app.token).session.workspace.history == app.session.workspace.history
 
 
 # Each has numbers, categories and gaps. Then: its targets, the last a derived one, and the roles that it can take.

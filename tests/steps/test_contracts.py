@@ -8,86 +8,23 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from core.evaluation.engine import Request, fit_and_score
+from core.evaluation.evaluate import evaluate
 from core.figures import before_after
 from core.models.catalog import MODELS
 from core.pipeline.dataset import dataset_of
 from core.pipeline.preview import preview_step
-from core.recipe.params import Choice, Flag
 from core.recipe.recipe import Recipe
-from core.steps.catalog import STEPS, phase_of, summary
-from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
+from core.steps.catalog import STEPS, summary
+from tests.steps.cases import DEFAULTS, EVERY_SETTING, ROWS, TABLE
 from tests.support import (
     assert_same_predictions,
     exported,
     held_out_predictions,
     pickle_of,
-    read,
-    recipe,
     run_without_foldwise,
-    step,
 )
 
-UNSUITED = {
-    ("penalised_linear", "classification"): "it takes two classes only; see the sonar figures",
-    ("filter_rows", "missing"): "it would leave too few rows",
-    ("filter_rows", "between"): "the column chosen above is not numeric",
-}
-
-
-ROWS = make_rows()
-TABLE = read(ROWS)
-ROLES = {"classification": ("label", "amount"), "regression": ("amount", "label")}
-
-
-def recipe_for(task, **fields):
-    target, other = ROLES[task]
-    quick = {"kind": "linear"} if task == "regression" else {"kind": "logistic", "params": {"max_iter": 8}}
-    return recipe(**{"target": target, "roles": {other: "ignore"}, "cv": {"folds": 2}, "model": quick, **fields})
-
-
-def variants(entry, base):
-    """The entry as it comes, and with each other value of each of its choices and flags."""
-    yield "default", base
-    for param in entry.params:
-        options = param.options if isinstance(param, Choice) else (True, False) if isinstance(param, Flag) else ()
-        enabling = {other: values[0] for other, values in param.when.items()}
-        for value in options:
-            if value != base.get(param.name, param.default) and (entry.kind, value) not in UNSUITED:
-                yield f"{param.name}={value}", base | enabling | {param.name: value}
-
-
-def cases():
-    for entry in (entry for entry in STEPS if entry.kind not in ELSEWHERE):
-        base = SETTINGS.get(entry.kind, step(entry.kind))
-        for task in entry.tasks[: 1 if entry.topic == "select" else 2] or ["regression"]:
-            for name, params in variants(entry, base["params"]):
-                yield (
-                    f"{entry.kind}-{task[:5]}-{name}",
-                    recipe_for(task, **{phase_of(entry.kind): [base | {"params": params}]}),
-                )
-    for entry in MODELS:
-        for task in entry.estimators:
-            if (entry.kind, task) in UNSUITED:
-                continue
-            few = {
-                name: 10 for name in ("n_estimators", "max_iter") if name in entry.params_for(task) and entry.takes_gaps
-            }
-            for name, params in variants(entry, few):
-                model = {"kind": entry.kind, "params": params}
-                yield f"{entry.kind}-{task[:5]}-{name}", recipe_for(task, steps=[step("scale")], model=model)
-
-
-def lightened(name, made):
-    """Finishing dates and text takes most of a fit's time, so only defaults have them, and settings that use them."""
-    kind = name.split("-")[0]
-    takes = STEPS[kind].types(STEPS[kind].resolve({})) if kind in STEPS else ()
-    if name.endswith("default") or made.table or kind == "interpolate" or {"text", "datetime"} & set(takes):
-        return made
-    return made.but(roles=made.roles | dict.fromkeys(["day", "paid", "remark"], "ignore"))
-
-
-EVERY_SETTING = {name: lightened(name, made) for name, made in cases()}
-DEFAULTS = {name: made for name, made in EVERY_SETTING.items() if name.endswith("default")}
 every_setting = pytest.mark.parametrize(
     "made",
     [
@@ -107,21 +44,67 @@ def test_json_round_trip(made):
     assert all(isinstance(summary(place.step), str) for place in made.places())
 
 
+def with_spoiled_cells(table, lines):
+    """In these lines of the file, every feature has a gap or a value that the other rows are far from."""
+    frame = table.frame.copy()
+    spoiled, blank = frame.index.isin(lines), frame.index.isin(lines[::3])
+    for name in frame.columns.drop(["label", "amount"]):
+        column, kind = frame[name], table.kinds[name]
+        if kind == "numeric":
+            column = column.mask(spoiled, column * 50 + 1000)
+        elif kind == "datetime":
+            column = column.mask(spoiled, column + pd.Timedelta(days=4000, hours=7))
+        elif kind == "boolean":
+            column = column.mask(spoiled, column.cat.categories[0])
+        else:
+            unseen = "awful awful torn parcel" if kind == "text" else "amber"
+            column = column.astype(object).mask(spoiled, unseen).astype(str).astype("category")
+        frame[name] = column.mask(blank)
+    return replace(table, frame=frame, digest=f"spoiled {table.digest}")
+
+
+def with_spoiled_test_rows(dataset, made):
+    """The same training rows. Every test row has a wrong target, and every second one has spoiled features."""
+    lines = dataset.table.frame.index
+    if any(STEPS[step.kind].in_order for step in made.table):  # a lag is meant to read earlier rows' features
+        spoiled = replace(dataset, table=with_spoiled_cells(dataset.table, lines[dataset.test[::2]]))
+    else:
+        spoiled = dataset_of(with_spoiled_cells(TABLE, lines[dataset.test[::2]]), made)
+    train, test = (spoiled.table.frame.index.get_indexer(lines[rows]) for rows in (dataset.train, dataset.test))
+    test = test[test >= 0]  # a filter may have dropped some
+    y, classes = spoiled.target.y.copy(), len(spoiled.target.classes)
+    y[test] = (y[test] + 1) % classes if classes else y[test] * -50
+    return replace(spoiled.within(train, test), target=replace(spoiled.target, y=y))
+
+
+def said(dataset, predictions):
+    """What the model says, by line of the file."""
+    parts = [each for each in (predictions.predicted, predictions.scores) if each is not None]
+    return pd.DataFrame(np.column_stack(parts), dataset.table.frame.index[predictions.rows])
+
+
 @every_setting
 def test_learns_from_training_rows_only(made):
-    """Whatever the test rows hold, the model says the same of the training rows."""
-    dataset = dataset_of(TABLE, made)
-    frame = dataset.table.frame.copy()
-    held_out = np.isin(np.arange(len(frame)), dataset.test)
-    for name in dataset.table.names("numeric"):
-        frame[name] = frame[name].mask(held_out, frame[name] * 50 + 1000)
-    frame["colour"] = frame["colour"].mask(held_out, "blue")
-    y = np.where(held_out, dataset.target.y[0], dataset.target.y)
-    spoiled = replace(dataset, table=replace(dataset.table, frame=frame), target=replace(dataset.target, y=y))
+    """Whatever some of the rows that it judges hold, the engine says the same of the training rows and of the rest."""
+    clean = dataset_of(TABLE, made)
+    own, held_out = [], []
+    for dataset in (clean, with_spoiled_test_rows(clean, made)):
+        request = Request((made,), dataset.train, dataset.test, training_rows=len(dataset.train), keep=True)
+        (result,) = fit_and_score(dataset, request)
+        assert result.error is None
+        own.append(said(dataset, result.own))
+        held_out.append(said(dataset, result.predictions).loc[clean.table.frame.index[clean.test[1::2]]])
+    pd.testing.assert_frame_equal(*own, check_exact=True)
+    if not any(STEPS[step.kind].in_order for step in made.steps):  # those read the neighbouring rows
+        pd.testing.assert_frame_equal(*held_out, rtol=1e-9)
 
-    clean, other = (held_out_predictions(each, made, each.train, each.train) for each in (dataset, spoiled))
-    np.testing.assert_array_equal(clean.predicted, other.predicted)
-    np.testing.assert_array_equal(clean.scores, other.scores)
+
+@pytest.mark.slow
+@pytest.mark.parametrize("made", DEFAULTS.values(), ids=DEFAULTS)
+def test_the_test_rows_have_no_say_in_cross_validation(made):
+    clean = dataset_of(TABLE, made)
+    both = (clean, with_spoiled_test_rows(clean, made))
+    pd.testing.assert_frame_equal(*(said(each, evaluate(each, made).out_of_fold()) for each in both), check_exact=True)
 
 
 @every_setting
