@@ -14,7 +14,7 @@ from core.pipeline.table_phase import run_table_phase, step_title
 from core.recipe.history import History
 from core.recipe.recipe import Recipe
 from core.steady import with_same_aim, with_same_roles, with_same_rows
-from core.table.cells import Cells
+from core.table.cutting.cells import Cells
 from core.table.read import read_cells, type_cells
 from core.table.source import Source
 from core.table.table import Table

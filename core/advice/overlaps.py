@@ -11,7 +11,7 @@ from core.advice.finding import Finding, figures, giving_role
 from core.advice.sample import MOST_ROWS, Sample, explained, outcomes
 from core.phrases import percent, quoted
 from core.recipe.recipe import Recipe, Step
-from core.table.kinds import ID_NAME
+from core.table.inference.kinds import ID_NAME
 
 CONSTANT, CONSTANT_IF_NAMED = 0.6, 0.25
 """The share of the target's variance that must lie between the entities; less, if the column is named as an id."""

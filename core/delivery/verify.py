@@ -17,7 +17,7 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted
 from core.pipeline.stages import columns_taken
 from core.recipe.recipe import Recipe
-from core.table.cells import Cells, TextColumn
+from core.table.cutting.cells import Cells, TextColumn
 from core.table.table import Table
 
 ROWS = 1000

@@ -6,11 +6,11 @@ from functools import cache
 import numpy as np
 
 from core.phrases import counted
-from core.table.cells import Cells
+from core.table.cutting.cells import Cells
+from core.table.cutting.stray_rows import repeated_headers, tells_headers
+from core.table.cutting.totals import MEAN, TOTAL, Marked, are_sums, labelled_rows
 from core.table.notes import Note
 from core.table.options import StrayRows
-from core.table.stray_rows import repeated_headers, tells_headers
-from core.table.totals import MEAN, TOTAL, Marked, are_sums, labelled_rows
 
 Known = Mapping[int, Mapping[str, str]]
 Cut = Iterator[tuple[Cells, bool]]

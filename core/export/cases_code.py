@@ -2,9 +2,9 @@
 
 import re
 
-from core.table.cells import MIDNIGHT, Origin
+from core.table.cutting.cells import MIDNIGHT, Origin
+from core.table.cutting.totals import ADDITIONS, LOOKED_AT, MEAN, TOTAL
 from core.table.table import Table
-from core.table.totals import ADDITIONS, LOOKED_AT, MEAN, TOTAL
 
 _HEADERS = r"""
 # The header again.

@@ -17,7 +17,7 @@ import pyarrow.compute as pc
 
 from core.export.partials import partial_of, writing
 from core.phrases import counted, listed
-from core.table.spelling import FORMULA_START, matching
+from core.table.notation.spelling import FORMULA_START, matching
 
 _HARMLESS = r"[-+]?[$€£¥]?[\p{Nd}.,]*(?:[eE][-+]?\d+)?[\s\p{Z}]?[%€]?|-inf|--"
 _TEXT = pd.StringDtype(na_value=np.nan)

@@ -22,9 +22,9 @@ from core.parts import by_columns, calling, chained, derive, pick
 from core.pipeline.columns import unique
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
-from core.table import markers
-from core.table.numbers import BARE_SECONDS, misplaced_mark, parse_numbers
-from core.table.spelling import FORMULA_START, GUARD, Repair, Spelling
+from core.table.notation import markers
+from core.table.notation.numbers import BARE_SECONDS, misplaced_mark, parse_numbers
+from core.table.notation.spelling import FORMULA_START, GUARD, Repair, Spelling
 from core.table.table import Derivation, Table
 
 _SPACES = r"^\s+|\s+$"

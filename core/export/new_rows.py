@@ -16,12 +16,12 @@ from core.export.schema import Schema
 from core.export.shipped import Shipped
 from core.phrases import listed
 from core.pipeline.columns import all_unique
-from core.table.cells import Cells, TextColumn
-from core.table.dialect import CODE_PAGES, UNICODE
+from core.table.cutting.cells import Cells, TextColumn
+from core.table.cutting.dialect import CODE_PAGES, UNICODE
+from core.table.notation.spelling import GUARD, repaired
 from core.table.options import ReadOptions
 from core.table.read import cut
 from core.table.source import Source
-from core.table.spelling import GUARD, repaired
 
 Pieces = Callable[[ReadOptions, tuple[str, ...]], Iterator[tuple[Source, ReadOptions]]]
 """From a layout and the code pages to choose among, a file's pieces with the options that read each."""

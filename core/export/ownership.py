@@ -14,7 +14,7 @@ import pyarrow as pa
 from core.errors import FoldwiseError
 from core.export.manifest import FILES, MANIFEST, PICKLE, TABLES, Manifest
 from core.phrases import quoted
-from core.table.spelling import GUARD
+from core.table.notation.spelling import GUARD
 
 _FIRST_BUNDLES = {
     PICKLE: rb"\x80.*",

@@ -7,8 +7,8 @@ import pandas as pd
 from pydantic import JsonValue
 
 from core.pipeline.target import Target
+from core.table.notation.spelling import Spelling
 from core.table.options import DateOrder, DecimalMark, Frozen, Kind
-from core.table.spelling import Spelling
 from core.table.table import Table
 
 MOST_LEVELS = 20_000

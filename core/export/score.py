@@ -19,12 +19,12 @@ from core.export.tally import Tally
 from core.phrases import quoted
 from core.pipeline.columns import all_unique
 from core.progress import Progress, silent
-from core.table.as_trained import Reread, as_trained
-from core.table.cells import Cells, TextColumn
+from core.table.cutting.cells import Cells, TextColumn
+from core.table.inference.as_trained import Reread, as_trained
+from core.table.notation.spelling import Spelling
 from core.table.notes import Note, gathered
 from core.table.options import ColumnOptions, ReadOptions
 from core.table.source import Source
-from core.table.spelling import Spelling
 
 _NULLABLE = {"i": "Int64", "u": "Int64", "b": "boolean", "O": "str"}
 """So that a label stays what it is beside a row without one."""

@@ -19,7 +19,7 @@ from core.export.shipped import Shipped
 from core.jobs.pool import Pool
 from core.phrases import counted, quoted
 from core.progress import Progress, silent
-from core.table.pieces import pieces
+from core.table.cutting.pieces import pieces
 from core.table.source import Source
 
 _TABLES = (".csv", ".tsv", ".txt", ".data", ".gz", ".zip", ".parquet", ".xlsx", ".xls", ".ods")

@@ -6,7 +6,7 @@ from dataclasses import replace
 from importlib.metadata import version
 
 from core.export.cases_code import strays_function
-from core.table.cells import MIDNIGHT, Origin
+from core.table.cutting.cells import MIDNIGHT, Origin
 from core.table.table import Table
 
 PICKLE_NEEDS = ("scikit-learn", "pandas", "numpy", "scipy")

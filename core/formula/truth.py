@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from core.table.as_levels import BOOLEAN_PAIRS
+from core.table.inference.as_levels import BOOLEAN_PAIRS
 
 _USUAL = (*BOOLEAN_PAIRS, ("0", "1"), ("0.0", "1.0"))
 _OTHERS = (

@@ -10,7 +10,7 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.phrases import listed, quoted
 from core.recipe.recipe import Label, Task
-from core.table.as_levels import BOOLEAN_PAIRS
+from core.table.inference.as_levels import BOOLEAN_PAIRS
 from core.table.table import Table
 
 MAX_CLASSES = 200

@@ -6,19 +6,19 @@ from dataclasses import replace
 import pandas as pd
 
 from core.errors import FoldwiseError, minding_memory
-from core.table.cells import Cells
-from core.table.delimited import read_delimited
-from core.table.dialect import CODE_PAGES
-from core.table.kinds import type_columns
+from core.table.cutting.cells import Cells
+from core.table.cutting.delimited import read_delimited
+from core.table.cutting.dialect import CODE_PAGES
+from core.table.cutting.parquet import read_parquet
+from core.table.cutting.sheets import read_sheet
+from core.table.cutting.stray_rows import without_strays
+from core.table.cutting.workbook import read_workbook
+from core.table.inference.kinds import type_columns
+from core.table.notation.spelling import Spelling
 from core.table.notes import gathered
 from core.table.options import ReadOptions
-from core.table.parquet import read_parquet
-from core.table.sheets import read_sheet
 from core.table.source import Source, unpack
-from core.table.spelling import Spelling
-from core.table.stray_rows import without_strays
 from core.table.table import Table, digest_of
-from core.table.workbook import read_workbook
 
 
 def read_table(source: Source, options: ReadOptions | None = None) -> Table:

@@ -10,10 +10,10 @@ import pandas as pd
 
 from core.errors import FoldwiseError
 from core.phrases import listed, natural_order, quoted
-from core.table.cells import Origin
+from core.table.cutting.cells import Origin
+from core.table.notation.spelling import Spelling
 from core.table.notes import Note
 from core.table.options import Kind
-from core.table.spelling import Spelling
 
 
 def digest_of(*parts: object) -> str:

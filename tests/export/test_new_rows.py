@@ -22,7 +22,7 @@ from core.export.score import score_row, score_source
 from core.export.stream import score_path
 from core.figures.tables import answers_first, displayable
 from core.script.train import train_script
-from core.table import pieces
+from core.table.cutting import pieces
 from core.table.source import Source
 from foldwise.cli import main
 from tests.export.test_same_rows import as_workbook

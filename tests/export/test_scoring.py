@@ -14,7 +14,7 @@ from core.export import tally
 from core.export.score import Scorer, score_row, score_source
 from core.export.shipped import Shipped
 from core.export.stream import score_path
-from core.table import pieces
+from core.table.cutting import pieces
 from core.table.source import Source
 from foldwise.cli import main
 from tests.support import ROOT, bundle_of, read, recipe, step

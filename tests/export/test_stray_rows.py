@@ -13,7 +13,7 @@ import pytest
 from core.export.score import score_source
 from core.export.stream import score_path
 from core.script.train import train_script
-from core.table import pieces
+from core.table.cutting import pieces
 from core.table.source import Source
 from tests.support import bundle_of, pipeline_of, prepared, read, recipe
 from tests.table.test_layout import workbook

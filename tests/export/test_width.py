@@ -11,7 +11,7 @@ from core.export.bundle import Contents, final_fit, pickled
 from core.export.files import guarded, to_csv
 from core.export.front import typed_by
 from core.export.new_rows import texts_of
-from core.table import pieces
+from core.table.cutting import pieces
 from core.table.options import ReadOptions
 from core.table.read import read_cells, read_table
 from core.table.source import Source

@@ -16,8 +16,8 @@ from core.errors import FoldwiseError, TooLarge
 from core.export.new_rows import as_written
 from core.export.usage import usage
 from core.table import limits
+from core.table.cutting.pieces import pieces
 from core.table.options import ReadOptions
-from core.table.pieces import pieces
 from core.table.read import cut
 from core.table.source import Source
 from tests.capped import capped

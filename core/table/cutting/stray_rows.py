@@ -9,14 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from core.phrases import counted, listed, quoted
-from core.table import markers
-from core.table.cells import Cells, TextColumn
-from core.table.layout import looks_like_value
+from core.table.cutting.cells import Cells, TextColumn
+from core.table.cutting.layout import looks_like_value
+from core.table.cutting.totals import LOOKED_AT, MEAN, PLAIN_TOTAL, TOTAL, labelled_rows, numbers_of, proven_totals
+from core.table.notation import markers
+from core.table.notation.numbers import parse_numbers, units_in
+from core.table.notation.spelling import matching
 from core.table.notes import Fix, Note
-from core.table.numbers import parse_numbers, units_in
 from core.table.options import ReadOptions, StrayRows
-from core.table.spelling import matching
-from core.table.totals import LOOKED_AT, MEAN, PLAIN_TOTAL, TOTAL, labelled_rows, numbers_of, proven_totals
 
 _TOTAL = re.compile(
     r"(grand |sub ?)?totals?\b.*|sum|all|average|mean|summe|gesamt\w*|totale|totaal|итого|всего|[合总總]?[计計]", re.I

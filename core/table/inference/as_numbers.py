@@ -7,11 +7,11 @@ import pyarrow as pa
 
 from core.errors import FoldwiseError
 from core.phrases import figure, listed, quoted
-from core.table import markers, numbers
-from core.table.draft import Draft, Habits, Typed
-from core.table.numbers import Numbers
+from core.table.inference.draft import Draft, Habits, Typed
+from core.table.notation import markers, numbers
+from core.table.notation.numbers import Numbers
+from core.table.notation.spelling import Spelling, matching
 from core.table.options import DecimalMark
-from core.table.spelling import Spelling, matching
 
 _MARK_NAMES = {".": "point", ",": "comma"}
 

@@ -13,10 +13,10 @@ import pyarrow.compute as pc
 
 from core.errors import FoldwiseError
 from core.phrases import counted, listed, quoted
-from core.table.layout import NO_ROWS, Layout
+from core.table.cutting.layout import NO_ROWS, Layout
+from core.table.cutting.parquet_file import Columns
 from core.table.notes import Note
 from core.table.options import StrayRows
-from core.table.parquet_file import Columns
 
 Stored = Literal["U", "f", "M", "m", "b"]
 """What a file stores a cell as, in NumPy's letters: text, a number, a date, a duration or a boolean."""

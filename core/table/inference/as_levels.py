@@ -7,11 +7,11 @@ import pyarrow.compute as pc
 
 from core.errors import FoldwiseError
 from core.phrases import listed, natural_order, quoted
-from core.table import markers, numbers
-from core.table.draft import Draft, Typed
+from core.table.inference.draft import Draft, Typed
+from core.table.notation import markers, numbers
+from core.table.notation.spelling import Spelling
 from core.table.notes import Fix
 from core.table.options import Kind
-from core.table.spelling import Spelling
 
 BOOLEAN_PAIRS = (("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("falsch", "wahr"), ("faux", "vrai"))
 _MOST_COMPARED = 50_000

@@ -13,7 +13,7 @@ from typing import IO
 
 from core.errors import FoldwiseError, TooLarge
 from core.phrases import quoted
-from core.table.layout import Row
+from core.table.cutting.layout import Row
 from core.table.limits import MAX_LINE
 from core.table.notes import Fix, Note
 from core.table.options import ReadOptions

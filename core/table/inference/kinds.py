@@ -8,12 +8,12 @@ from typing import TypeVar
 import numpy as np
 import pyarrow as pa
 
-from core.table import dates, markers, numbers
-from core.table.as_dates import as_dates
-from core.table.as_levels import as_levels, is_boolean
-from core.table.as_numbers import as_numbers
-from core.table.cells import Cells
-from core.table.draft import Draft, Habits, Typed
+from core.table.cutting.cells import Cells
+from core.table.inference.as_dates import as_dates
+from core.table.inference.as_levels import as_levels, is_boolean
+from core.table.inference.as_numbers import as_numbers
+from core.table.inference.draft import Draft, Habits, Typed
+from core.table.notation import dates, markers, numbers
 from core.table.options import ReadOptions
 from core.table.threads import for_each_column
 

@@ -10,9 +10,9 @@ import pyarrow.csv as pacsv
 
 from core.errors import FoldwiseError
 from core.phrases import counted, joined
-from core.table.cells import Cells, Origin, TextColumn, assemble, transposed
-from core.table.dialect import Dialect, find_dialect
-from core.table.layout import SAMPLE_ROWS, Layout, Row, find_layout
+from core.table.cutting.cells import Cells, Origin, TextColumn, assemble, transposed
+from core.table.cutting.dialect import Dialect, find_dialect
+from core.table.cutting.layout import SAMPLE_ROWS, Layout, Row, find_layout
 from core.table.limits import check_cells, most_cells
 from core.table.notes import Note
 from core.table.options import ReadOptions

@@ -7,8 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from core.table.notation.spelling import Repair, matching, narrowed, repaired
 from core.table.options import DateOrder
-from core.table.spelling import Repair, matching, narrowed, repaired
 
 _ZONE = r" ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)"
 _TIME = rf"([T ,]+\d{{1,2}}:\d\d(:\d\d(\.\d+)?)?( ?(?i:[ap]m))?({_ZONE})?)?"

@@ -8,8 +8,8 @@ from itertools import pairwise
 
 from core.errors import FoldwiseError
 from core.phrases import counted, listed
-from core.table import markers
 from core.table.limits import check_width
+from core.table.notation import markers
 from core.table.notes import Fix, Note
 
 SAMPLE_ROWS = 200

@@ -10,8 +10,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from core.table.notation.spelling import Repair, Spelling, matching, narrowed, repaired
 from core.table.options import DecimalMark
-from core.table.spelling import Repair, Spelling, matching, narrowed, repaired
 
 _MONEY = r"(?:US|[RAC])?\$|[€£¥￥₹₩₽₺₪元円]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł"
 _MEASURE = r"(?:[km]g|[kcm]m|ml|lbs?|oz|ft|ms|min|kWh|km/h|mph|°[CF]?|m[²³2]| [gmlLhs]| days| years)$"

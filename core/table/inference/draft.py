@@ -8,11 +8,11 @@ import numpy as np
 import pyarrow as pa
 
 from core.phrases import counted, listed
-from core.table import markers
-from core.table.cells import Stored, TextColumn
+from core.table.cutting.cells import Stored, TextColumn
+from core.table.notation import markers
+from core.table.notation.spelling import Spelling
 from core.table.notes import Fix, Note
 from core.table.options import ColumnOptions, DateOrder, DecimalMark, ReadOptions
-from core.table.spelling import Spelling
 
 
 @dataclass(frozen=True)

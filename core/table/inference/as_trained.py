@@ -16,14 +16,14 @@ import numpy as np
 import pyarrow as pa
 
 from core.phrases import listed, quoted
-from core.table import dates, numbers
-from core.table.as_numbers import plainly_with_points, with_mark, without_sentinels
-from core.table.cells import Cells
-from core.table.draft import Draft, Habits
-from core.table.kinds import habits_of
+from core.table.cutting.cells import Cells
+from core.table.inference.as_numbers import plainly_with_points, with_mark, without_sentinels
+from core.table.inference.draft import Draft, Habits
+from core.table.inference.kinds import habits_of
+from core.table.notation import dates, numbers
+from core.table.notation.spelling import Spelling, matching
 from core.table.notes import Note
 from core.table.options import ReadOptions
-from core.table.spelling import Spelling, matching
 
 Span = tuple[float, float]
 

@@ -10,13 +10,13 @@ import pyarrow as pa
 
 from core.errors import FoldwiseError
 from core.phrases import counted, joined, listed, quoted
-from core.table.cells import Cells, Origin, Stored, TextColumn, assemble
-from core.table.layout import SAMPLE_ROWS, Row, find_layout
+from core.table.cutting.cells import Cells, Origin, Stored, TextColumn, assemble
+from core.table.cutting.layout import SAMPLE_ROWS, Row, find_layout
+from core.table.cutting.sheet_reader import column_letters
+from core.table.cutting.sheets import Sheet, read_sheet
 from core.table.limits import check_cells, check_width
 from core.table.notes import Note
 from core.table.options import ReadOptions
-from core.table.sheet_reader import column_letters
-from core.table.sheets import Sheet, read_sheet
 from core.table.source import Content
 
 _STORED: dict[type, Stored] = {int: "f", float: "f", date: "M", datetime: "M", timedelta: "m", bool: "b"}

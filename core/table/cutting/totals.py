@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from core.table import markers
-from core.table.cells import Cells, TextColumn
-from core.table.numbers import parse_numbers
-from core.table.spelling import matching
+from core.table.cutting.cells import Cells, TextColumn
+from core.table.notation import markers
+from core.table.notation.numbers import parse_numbers
+from core.table.notation.spelling import matching
 
 # Python and Arrow both read these patterns: the bundle's scripts carry them.
 TOTAL = r"(?i:(.* |sub-?)?totals?([ :(].*)?|(sum|all|summe|zwischensumme|gesamt[a-z]*|totale|totaal|итого|всего|[合总總小]?[计計]):?)"  # noqa: E501

@@ -16,8 +16,8 @@ import psutil
 from core.errors import FoldwiseError, TooLarge
 from core.memory import memory
 from core.phrases import in_bytes, shortened
-from core.table import sheet_reader
 from core.table.archives import ZIP, opened, workbook_size
+from core.table.cutting import sheet_reader
 from core.table.limits import check_unpacked
 
 FREE_MEMORY, MEMORY_PER_BYTE = 1024**3, 20

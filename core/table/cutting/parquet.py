@@ -8,10 +8,10 @@ import pyarrow.compute as pc
 
 from core.errors import FoldwiseError
 from core.phrases import quoted
-from core.table.cells import Cells, Origin, Stored, TextColumn, assemble
-from core.table.layout import NO_ROWS, Layout
+from core.table.cutting.cells import Cells, Origin, Stored, TextColumn, assemble
+from core.table.cutting.layout import NO_ROWS, Layout
+from core.table.cutting.parquet_file import whole
 from core.table.notes import Note
-from core.table.parquet_file import whole
 from core.table.source import Content
 
 

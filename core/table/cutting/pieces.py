@@ -11,11 +11,11 @@ from typing import IO
 from core.errors import FoldwiseError, first_line
 from core.phrases import quoted
 from core.table.archives import refuse_archive, unpacked
-from core.table.dialect import CODE_PAGES, Dialect, find_dialect, short_lines
-from core.table.layout import SAMPLE_ROWS, find_layout
+from core.table.cutting.dialect import CODE_PAGES, Dialect, find_dialect, short_lines
+from core.table.cutting.layout import SAMPLE_ROWS, find_layout
+from core.table.cutting.parquet_file import parts
 from core.table.limits import FREE_CELLS, MAX_LINE, check_cells, piece_factor
 from core.table.options import ReadOptions
-from core.table.parquet_file import parts
 from core.table.source import Source, format_of
 
 PIECE_BYTES = 4 * 1024**2

@@ -4,10 +4,10 @@ import numpy as np
 
 from core.errors import FoldwiseError
 from core.phrases import listed, quoted
-from core.table import dates
-from core.table.draft import Draft, Habits, Typed
+from core.table.inference.draft import Draft, Habits, Typed
+from core.table.notation import dates
+from core.table.notation.spelling import Spelling
 from core.table.options import DateOrder
-from core.table.spelling import Spelling
 
 
 def as_dates(draft: Draft, forced: bool) -> Typed | None:
