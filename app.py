@@ -5,12 +5,12 @@ from typing import Any
 import streamlit as st
 from starlette.middleware import Middleware
 
-from ui.browsers import with_key
-from ui.hosts import own_hosts_only
-from ui.keeping import sweeping
-from ui.navigation import ICON, PAGES
-from ui.shell import run_page
-from ui.turns import in_turn
+from ui.components.navigation import ICON, PAGES
+from ui.shell.browsers import with_key
+from ui.shell.hosts import own_hosts_only
+from ui.shell.layout import run_page
+from ui.shell.turns import in_turn
+from ui.state.keeping import sweeping
 
 
 def main() -> None:

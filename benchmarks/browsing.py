@@ -16,7 +16,7 @@ from core.table.source import Source
 from core.workspace import Workspace
 from tests.browser.driver import QUIET, Visitor, serving
 from tests.support import ROOT
-from ui.navigation import Page
+from ui.components.navigation import Page
 
 APP = [sys.executable, "-m", "foldwise", "--port"]
 _BUSY = """() => document.querySelector('[data-testid=stApp]').dataset.testScriptState != 'notRunning'

@@ -9,7 +9,7 @@ from scipy.stats import gaussian_kde
 
 from benchmarks.coupons import ROWS
 from benchmarks.timing import report, side_by_side
-from core.coupons import coupons_csv
+from core.examples.coupons import coupons_csv
 from core.explore import distribution
 from core.explore.association import ranked
 from core.explore.gaps import gaps_of

@@ -3,7 +3,7 @@
 import sys
 from pathlib import Path
 
-from core.coupons import coupons_csv
+from core.examples.coupons import coupons_csv
 from core.recipe.recipe import Recipe
 
 ROWS = 1_754_884

@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.coupons import ROWS, recipe
 from benchmarks.timing import at_most, side_by_side
 from core.advice.advisor import advise
-from core.coupons import coupons_csv
+from core.examples.coupons import coupons_csv
 from core.pipeline.dataset import dataset_of
 from core.table.read import read_table
 from core.table.source import Source

@@ -10,7 +10,7 @@ import pandas as pd
 from benchmarks.browsing import app, browser, opening, timed, working_on
 from core.recipe.recipe import Recipe
 from core.table.source import Source
-from ui.navigation import PAGES
+from ui.components.navigation import PAGES
 
 
 def tables() -> Iterator[tuple[Source, dict[str, object]]]:

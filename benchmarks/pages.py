@@ -10,13 +10,13 @@ import psutil
 from benchmarks.browsing import APP, app, browser, opening, timed, working_on
 from benchmarks.coupons import ROWS, recipe
 from benchmarks.timing import at_most, side_by_side
-from core.coupons import coupons_csv
 from core.examples import EXAMPLES
+from core.examples.coupons import coupons_csv
 from core.recipe.recipe import Recipe
 from core.table.source import Source
 from tests.browser.driver import Visitor, serving
 from tests.support import ROOT
-from ui.navigation import PAGES
+from ui.components.navigation import PAGES
 
 _BARE = "import pandas, plotly.express, streamlit\nstreamlit.title('Ready')\n"
 

@@ -13,7 +13,7 @@ import pyarrow.csv
 
 from benchmarks.coupons import ROWS
 from benchmarks.timing import at_most, report, side_by_side
-from core.coupons import coupons_csv
+from core.examples.coupons import coupons_csv
 from core.table.profile import profile
 from core.table.read import read_table
 from core.table.source import Source

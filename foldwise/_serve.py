@@ -11,7 +11,7 @@ import psutil
 
 from core.errors import FoldwiseError
 from core.jobs.processes import end_children, end_with
-from ui.navigation import SCRIPT
+from ui.components.navigation import SCRIPT
 
 if TYPE_CHECKING:
     from core.table.source import Source
@@ -93,7 +93,7 @@ def _check(port: int | None) -> None:
 
 
 def _serve_for(parent: int, source: "Source | None", port: int | None) -> None:
-    from ui.keeping import open_at_start
+    from ui.state.keeping import open_at_start
 
     end_with(parent)
     open_at_start(source)

@@ -60,12 +60,12 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("--encoding", metavar="NAME", help="of the text, if it is not to be detected")
     predict.set_defaults(run=lambda given: commands.predict(given.bundle, given.file, given.out, given.encoding))
 
-    shelf = choices.add_parser("kept", help="list, save or delete the work that the app keeps in the data folder")
-    act = shelf.add_mutually_exclusive_group()
+    keeping = choices.add_parser("kept", help="list, save or delete the work that the app keeps in the data folder")
+    act = keeping.add_mutually_exclusive_group()
     act.add_argument("--delete", nargs="+", metavar="ID", help="delete these workspaces for good, or `all`")
     act.add_argument("--save", metavar="ID", help="write this workspace to --out as a project")
-    shelf.add_argument("--out", type=Path, metavar="FILE", help="such as work.foldwise")
-    shelf.set_defaults(run=lambda given: kept(given.delete, given.save, given.out))
+    keeping.add_argument("--out", type=Path, metavar="FILE", help="such as work.foldwise")
+    keeping.set_defaults(run=lambda given: kept(given.delete, given.save, given.out))
 
     scheduler = choices.add_parser("scheduler", help="start a Dask scheduler that can take Foldwise's fits")
     scheduler.add_argument("--host", default="127.0.0.1", help="the address that it listens on (default: 127.0.0.1)")

@@ -5,24 +5,24 @@ from pathlib import Path
 
 from core.errors import FoldwiseError
 from core.phrases import counted, quoted
-from core.storage.shelf import Entry, Shelf
+from core.storage.store import Entry, Store
 
 
 def kept(delete: list[str] | None, save: str | None, out: Path | None) -> None:
     if (save is None) != (out is None):
         raise FoldwiseError("--save and --out go together. See `foldwise kept --help`.")
-    shelf = Shelf.configured()
-    entries = shelf.entries()
+    store = Store.configured()
+    entries = store.entries()
     if save is not None and out is not None:
         _save(_found(entries, save), out)
     elif delete:
         chosen = entries if delete == ["all"] else [_found(entries, each) for each in dict.fromkeys(delete)]
         for entry in chosen:
             entry.slot.delete()
-        print(f"Deleted {counted(len(chosen), 'workspace')} from {shelf.folder}")
+        print(f"Deleted {counted(len(chosen), 'workspace')} from {store.folder}")
     else:
         _list(entries)
-        print(f"{counted(len(entries), 'workspace')} in {shelf.folder}")
+        print(f"{counted(len(entries), 'workspace')} in {store.folder}")
 
 
 def _list(entries: list[Entry]) -> None:

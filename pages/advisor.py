@@ -4,13 +4,13 @@ import streamlit as st
 
 from core.advice.sample import MOST_ROWS
 from core.advice.worth import worth_of_steps
-from ui import advice
-from ui.evaluating import evaluated, metric_picker
-from ui.jobs import computed, is_small
-from ui.navigation import next_step
-from ui.shell import contained
-from ui.state import need_table, need_target
-from ui.widgets import sections
+from ui.components.jobs import computed, is_small
+from ui.components.navigation import next_step
+from ui.components.text import contained
+from ui.components.widgets import sections
+from ui.panels import advice
+from ui.panels.evaluating import evaluated, metric_picker
+from ui.state.session import need_table, need_target
 
 st.title("Advisor")
 workspace, dataset = need_table(), need_target()

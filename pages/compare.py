@@ -13,14 +13,14 @@ from core.figures.comparison import compared
 from core.figures.evaluation import majority_sentence
 from core.models.catalog import MODELS, models_for
 from core.recipe.edits import carried_over
-from ui import charts
-from ui.evaluating import fitted_part, metric_picker, score_the_adopted
-from ui.jobs import computed, is_small
-from ui.navigation import link, next_step
-from ui.results import score_table
-from ui.state import edit, need_table, need_target, session
-from ui.text import remark, say
-from ui.widgets import offer, pick, pick_many, sections
+from ui.components import charts
+from ui.components.jobs import computed, is_small
+from ui.components.navigation import link, next_step
+from ui.components.text import remark, say
+from ui.components.widgets import offer, pick, pick_many, sections
+from ui.panels.evaluating import fitted_part, metric_picker, score_the_adopted
+from ui.panels.results import score_table
+from ui.state.session import edit, need_table, need_target, session
 
 _USUAL = (
     "logistic",

@@ -9,14 +9,15 @@ from core.evaluation.engine import with_model
 from core.evaluation.thresholds import fairly_decided, out_of_fold_tradeoff, outcomes
 from core.figures import thresholds as figures
 from core.recipe.edits import carried_over
-from ui import charts, results
-from ui.deciding import rule_form, slider
-from ui.evaluating import evaluated
-from ui.navigation import next_step
-from ui.roles import positive_picker
-from ui.shell import contained
-from ui.state import edit, need_table, need_target, session, view
-from ui.widgets import button, offer
+from ui.components import charts
+from ui.components.navigation import next_step
+from ui.components.text import contained
+from ui.components.widgets import button, offer
+from ui.panels import results
+from ui.panels.deciding import rule_form, slider
+from ui.panels.evaluating import evaluated
+from ui.panels.roles import positive_picker
+from ui.state.session import edit, need_table, need_target, session, view
 
 st.title("Decide")
 workspace, dataset = need_table(), need_target()

@@ -2,10 +2,10 @@
 
 import streamlit as st
 
-from ui import roles
-from ui.navigation import next_step
-from ui.state import need_table
-from ui.steps import workbench
+from ui.components.navigation import next_step
+from ui.panels import roles
+from ui.panels.steps import workbench
+from ui.state.session import need_table
 
 st.title("Clean and derive")
 workspace = need_table()

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from core.pipeline.options import encoding_widths
-from ui import charts
-from ui.navigation import next_step
-from ui.state import need_table, view
-from ui.steps import workbench
+from ui.components import charts
+from ui.components.navigation import next_step
+from ui.panels.steps import workbench
+from ui.state.session import need_table, view
 
 st.title("Encode")
 workbench("encode", "one_hot")

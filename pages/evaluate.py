@@ -5,13 +5,14 @@ import streamlit as st
 from core.figures import class_curves
 from core.figures import evaluation as figures
 from core.figures.splits import split_diagram
-from ui import advice, charts, results
-from ui.evaluating import evaluated
-from ui.model import model_form, validation_form
-from ui.navigation import next_step
-from ui.shell import contained
-from ui.state import need_table, need_target, view
-from ui.widgets import sections
+from ui.components import charts
+from ui.components.navigation import next_step
+from ui.components.text import contained
+from ui.components.widgets import sections
+from ui.panels import advice, results
+from ui.panels.evaluating import evaluated
+from ui.panels.model import model_form, validation_form
+from ui.state.session import need_table, need_target, view
 
 st.title("Evaluate")
 dataset, recipe = need_target(), need_table().recipe

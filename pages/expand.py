@@ -2,8 +2,8 @@
 
 import streamlit as st
 
-from ui.navigation import next_step
-from ui.steps import workbench
+from ui.components.navigation import next_step
+from ui.panels.steps import workbench
 
 st.title("Bin and expand")
 workbench("expand", "bin")

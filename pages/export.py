@@ -9,14 +9,14 @@ from core.evaluation.evaluate import scored_part
 from core.evaluation.thresholds import threshold_sentence
 from core.phrases import counted, listed
 from core.script.train import train_script
-from ui import advice
-from ui.delivering import contents_chosen, delivered
-from ui.evaluating import headline, latest
-from ui.jobs import computed
-from ui.navigation import link, next_step
-from ui.state import need_table, view
-from ui.text import prose, remark, say
-from ui.widgets import sections, switch
+from ui.components.jobs import computed
+from ui.components.navigation import link, next_step
+from ui.components.text import prose, remark, say
+from ui.components.widgets import sections, switch
+from ui.panels import advice
+from ui.panels.delivering import contents_chosen, delivered
+from ui.panels.evaluating import headline, latest
+from ui.state.session import need_table, view
 
 _FORMATS: dict[Format, str] = {"csv": "CSV", "parquet": "Parquet"}
 _LONGEST_SHOWN = 60_000

@@ -9,12 +9,13 @@ from core.phrases import counted, quoted
 from core.recipe.recipe import Recipe
 from core.table.options import ReadOptions
 from core.table.read import layout_choices
-from ui import charts, kept_work, opening, reading
-from ui.keeping import go_back
-from ui.navigation import next_step
-from ui.state import edit, open_source, session, view
-from ui.text import code, refuse
-from ui.widgets import button, sections
+from ui.components import charts
+from ui.components.navigation import next_step
+from ui.components.text import code, refuse
+from ui.components.widgets import button, sections
+from ui.panels import kept_work, opening, reading
+from ui.state.keeping import go_back
+from ui.state.session import edit, open_source, session, view
 
 workspace, unread = session().workspace, session().unread
 
@@ -49,7 +50,7 @@ if workspace is None:
     kept_work.listing()
     opening.examples()
 else:
-    from ui import projects, roles  # brings in scikit-learn, which the first page should not wait for
+    from ui.panels import projects, roles  # brings in scikit-learn, which the first page should not wait for
 
     table, options = workspace.table, workspace.recipe.read
 

@@ -7,13 +7,13 @@ from core.explore.randomness import CAVEAT, randomness
 from core.figures import gaps as figures
 from core.figures.imputers import imputer_distributions, imputer_errors
 from core.pipeline.imputers import compare_imputers
-from ui import charts
-from ui.jobs import computed, is_small
-from ui.navigation import next_step
-from ui.state import need_table, view
-from ui.steps import workbench
-from ui.text import remark
-from ui.widgets import pick, sections
+from ui.components import charts
+from ui.components.jobs import computed, is_small
+from ui.components.navigation import next_step
+from ui.components.text import remark
+from ui.components.widgets import pick, sections
+from ui.panels.steps import workbench
+from ui.state.session import need_table, view
 
 st.title("Missing values")
 workspace = need_table()

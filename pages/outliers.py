@@ -5,11 +5,11 @@ import streamlit as st
 from core.explore.outliers import RULES, USUAL_FACTOR, find_outliers
 from core.figures.outliers import outlier_counts, with_bounds
 from core.figures.tables import MOST_ROWS, rows_table
-from ui import charts
-from ui.navigation import next_step
-from ui.state import need_table, session, view
-from ui.steps import workbench
-from ui.widgets import kept, pick, sections, switch
+from ui.components import charts
+from ui.components.navigation import next_step
+from ui.components.widgets import kept, pick, sections, switch
+from ui.panels.steps import workbench
+from ui.state.session import need_table, session, view
 
 st.title("Outliers")
 workspace = need_table()

@@ -6,14 +6,13 @@ from core.explore.association import first_to_show, plottable, ranked
 from core.explore.groups import group_link, group_summary
 from core.figures import plots, relations
 from core.figures.two_numbers import MATRIX_COLUMNS, scatter_matrix
-from ui import charts
-from ui.navigation import link, next_step
-from ui.plot_options import with_options
-from ui.row_filter import row_filter
-from ui.shell import contained
-from ui.state import need_table, view
-from ui.text import code
-from ui.widgets import pick, pick_many, pick_or_none, sections, switch
+from ui.components import charts
+from ui.components.navigation import link, next_step
+from ui.components.text import code, contained
+from ui.components.widgets import pick, pick_many, pick_or_none, sections, switch
+from ui.panels.plot_options import with_options
+from ui.panels.row_filter import row_filter
+from ui.state.session import need_table, view
 
 _SMALL_MULTIPLES = 9
 

@@ -7,16 +7,15 @@ from core.pipeline.check import columns_before
 from core.projection.fitted import project, two_columns
 from core.projection.space import projection_position
 from core.steps.catalog import STEPS, about
-from ui import charts
-from ui.jobs import computed, is_small, quickly
-from ui.navigation import next_step
-from ui.projection import look_at, picture
-from ui.projection_form import projection_form
-from ui.shell import contained
-from ui.state import need_table, need_target, view
-from ui.text import warn
-from ui.tsne import tsne_form, tsne_views
-from ui.widgets import pick_many, sections, switch
+from ui.components import charts
+from ui.components.jobs import computed, is_small, quickly
+from ui.components.navigation import next_step
+from ui.components.text import contained, warn
+from ui.components.widgets import pick_many, sections, switch
+from ui.panels.projection import look_at, picture
+from ui.panels.projection_form import projection_form
+from ui.panels.tsne import tsne_form, tsne_views
+from ui.state.session import need_table, need_target, view
 
 st.title("Projections")
 workspace = need_table()

@@ -4,12 +4,12 @@ import streamlit as st
 
 from core.figures.before_after import scalers
 from core.pipeline.options import compare_scalers
-from ui import charts
-from ui.jobs import quickly
-from ui.navigation import next_step
-from ui.state import need_table
-from ui.steps import workbench
-from ui.widgets import pick, sections
+from ui.components import charts
+from ui.components.jobs import quickly
+from ui.components.navigation import next_step
+from ui.components.widgets import pick, sections
+from ui.panels.steps import workbench
+from ui.state.session import need_table
 
 st.title("Scale")
 dataset = need_table().dataset

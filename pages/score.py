@@ -12,14 +12,14 @@ from core.export.score import score_row, score_source
 from core.figures.drift import drift, row_answer
 from core.figures.tables import answers_first
 from core.phrases import counted
-from ui import charts
-from ui.delivering import contents_for_scoring, delivered
-from ui.jobs import computed
-from ui.reading import ENCODINGS
-from ui.results import score_table
-from ui.state import need_table, session
-from ui.text import code, prose, remark, say
-from ui.widgets import kept, pick, pick_or_none, sections, uploader
+from ui.components import charts
+from ui.components.jobs import computed
+from ui.components.text import code, prose, remark, say
+from ui.components.widgets import kept, pick, pick_or_none, sections, uploader
+from ui.panels.delivering import contents_for_scoring, delivered
+from ui.panels.reading import ENCODINGS
+from ui.panels.results import score_table
+from ui.state.session import need_table, session
 
 _MOST_FIELDS = 120
 

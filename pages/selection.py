@@ -5,13 +5,13 @@ import streamlit as st
 from core.evaluation.stability import times_chosen
 from core.figures.selection import stability
 from core.steps.catalog import STEPS
-from ui import charts
-from ui.jobs import computed, is_small
-from ui.navigation import next_step
-from ui.paths import penalty_paths
-from ui.state import need_table, need_target
-from ui.steps import workbench
-from ui.widgets import sections
+from ui.components import charts
+from ui.components.jobs import computed, is_small
+from ui.components.navigation import next_step
+from ui.components.widgets import sections
+from ui.panels.paths import penalty_paths
+from ui.panels.steps import workbench
+from ui.state.session import need_table, need_target
 
 st.title("Select")
 recipe = need_table().recipe

@@ -5,12 +5,12 @@ import streamlit as st
 from core.evaluation.engine import with_model
 from core.models.catalog import MODELS
 from core.tuning.search import with_suited_search
-from ui import searching
-from ui.navigation import next_step
-from ui.search_form import search_form
-from ui.shell import contained
-from ui.state import need_table, need_target
-from ui.widgets import sections
+from ui.components.navigation import next_step
+from ui.components.text import contained
+from ui.components.widgets import sections
+from ui.panels import searching
+from ui.panels.search_form import search_form
+from ui.state.session import need_table, need_target
 
 st.title("Tune")
 dataset = need_target()

@@ -14,13 +14,13 @@ from core.explore.association import first_to_show
 from core.figures import understanding as figures
 from core.figures.tables import beside_rows
 from core.phrases import counted, quoted
-from ui import charts
-from ui.evaluating import evaluated, explained, fitted_part, metric_picker
-from ui.jobs import computed, is_small
-from ui.navigation import next_step
-from ui.state import edit, need_table, need_target, view
-from ui.text import remark, say
-from ui.widgets import offer, pick, sections
+from ui.components import charts
+from ui.components.jobs import computed, is_small
+from ui.components.navigation import next_step
+from ui.components.text import remark, say
+from ui.components.widgets import offer, pick, sections
+from ui.panels.evaluating import evaluated, explained, fitted_part, metric_picker
+from ui.state.session import edit, need_table, need_target, view
 
 st.title("Understand")
 workspace, dataset = need_table(), need_target()

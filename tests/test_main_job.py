@@ -12,7 +12,7 @@ from foldwise.cli import main
 from tests.pages.driver import App
 from tests.support import ROOT, pipeline_of
 from tests.test_source import EXTRAS, imported
-from ui.navigation import PAGES
+from ui.components.navigation import PAGES
 
 pytestmark = pytest.mark.main_job
 

@@ -1,1 +1,1 @@
-"""Shared widgets and session state. With pages/, the only code that imports Streamlit."""
+"""All that the pages share. With pages/, the only code that imports Streamlit."""

@@ -10,8 +10,8 @@ from threading import Lock
 from core.errors import FoldwiseError
 from core.recipe.history import History
 from core.storage.project import history_in, manifest, reopened
-from core.storage.shelf import Shelf
 from core.storage.slot import Damaged, Slot, State
+from core.storage.store import Store
 from core.workspace import Workspace
 
 _SAVING = Lock()
@@ -28,7 +28,7 @@ class Standing(Enum):
 
 @dataclass
 class Kept:
-    shelf: Shelf
+    store: Store
     token: str
     state: State
     """As this tab last read or wrote it."""
@@ -36,12 +36,12 @@ class Kept:
     """The one in `state`."""
 
     @classmethod
-    def new(cls, shelf: Shelf, workspace: Workspace, looks: set[str], browser: str) -> "Kept":
+    def new(cls, store: Store, workspace: Workspace, looks: set[str], browser: str) -> "Kept":
         """Whole or not at all."""
-        kept = cls(shelf, secrets.token_urlsafe(24), {}, workspace.history)
+        kept = cls(store, secrets.token_urlsafe(24), {}, workspace.history)
         try:
             kept.slot.create(workspace.source)
-            shelf.note_start(kept.token, browser)
+            store.note_start(kept.token, browser)
             kept._write(workspace, looks)
         except FoldwiseError:
             with suppress(FoldwiseError):
@@ -50,21 +50,21 @@ class Kept:
         return kept
 
     @classmethod
-    def opened(cls, shelf: Shelf, token: str, browser: str) -> "tuple[Kept, Workspace] | None":
+    def opened(cls, store: Store, token: str, browser: str) -> "tuple[Kept, Workspace] | None":
         """None if there is no such workspace."""
-        slot = shelf.slot(token)
-        if not shelf.days or (state := slot.state()) is None:
+        slot = store.slot(token)
+        if not store.days or (state := slot.state()) is None:
             return None
         workspace = reopened(state, slot.source(state))
         with suppress(FoldwiseError):  # work on a full or read-only disk still opens
-            shelf.note_opening(token, browser)
+            store.note_opening(token, browser)
             for earlier in state["extras"].get("earlier", []):  # format 1 named the tab's earlier tables
-                shelf.link(token, earlier)
-        return cls(shelf, token, state, workspace.history), workspace
+                store.link(token, earlier)
+        return cls(store, token, state, workspace.history), workspace
 
     @property
     def slot(self) -> Slot:
-        return self.shelf.slot(self.token)
+        return self.store.slot(self.token)
 
     def save(self, workspace: Workspace, looks: set[str]) -> Standing:
         """Unless that would undo what another tab has done. `looks` gains those of the other tabs."""
@@ -92,10 +92,10 @@ class Kept:
             workspace.history = self.history
 
     def copy(self, workspace: Workspace, looks: set[str], browser: str) -> "Kept":
-        copy = Kept.new(self.shelf, workspace, looks, browser)
+        copy = Kept.new(self.store, workspace, looks, browser)
         with suppress(FoldwiseError):  # the original has just been deleted
             copy.slot.note("copied", f"{datetime.now():%d %b at %H:%M:%S}")
-            self.shelf.link(self.token, copy.token)
+            self.store.link(self.token, copy.token)
         return copy
 
     def _write(self, workspace: Workspace, looks: set[str]) -> None:

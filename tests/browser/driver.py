@@ -14,7 +14,7 @@ from playwright.sync_api import expect
 
 from core.examples import EXAMPLES
 from tests.support import run_without_foldwise
-from ui.navigation import PAGES
+from ui.components.navigation import PAGES
 
 expect.set_options(timeout=60_000)
 QUIET = [

@@ -8,12 +8,12 @@ from playwright.sync_api import expect
 from core.examples import EXAMPLES
 from core.storage.kept import Kept
 from core.storage.project import project_bytes
-from core.storage.shelf import Shelf
+from core.storage.store import Store
 from core.table.source import Source
 from core.workspace import Workspace
 from tests.browser.driver import Visitor
 from tests.support import real, recipe, step
-from ui.navigation import PAGES
+from ui.components.navigation import PAGES
 
 pytestmark = pytest.mark.slow
 
@@ -73,7 +73,7 @@ def history(user):
     """Every recipe that there has been, as the server has kept them."""
     user.go("Load")
     token = parse_qs(urlsplit(user.page.url).query)["work"][0]
-    return list(Kept.opened(Shelf.configured(), token, "the test")[0].history.recipes)
+    return list(Kept.opened(Store.configured(), token, "the test")[0].history.recipes)
 
 
 def test_a_cold_and_throttled_look_at_every_page_and_tab_changes_nothing(cold):

@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 from benchmarks.charts import AS_NUMBERS, every_chart
-from core.coupons import coupons_csv
+from core.examples.coupons import coupons_csv
 from core.explore.levels import levels_of
 from core.figures import plots, relations
 from core.figures.by_level import boxes

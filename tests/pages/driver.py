@@ -8,8 +8,8 @@ from streamlit.testing.v1 import AppTest
 
 import app  # noqa: F401  (loaded outside a script run, as under a server)
 from core.workspace import Workspace
-from ui.navigation import PAGES
-from ui.state import Session
+from ui.components.navigation import PAGES
+from ui.state.session import Session
 
 # The app has no custom components, and each AppTest would search every installed package for some.
 BidiComponentManager.discover_and_register_components = lambda *given, **named: None
@@ -22,7 +22,7 @@ class App:
             self.test.query_params["work"] = token
         if source is not None:
             self.test.session_state["session"] = Session(Workspace(source, recipe), choices=dict(choices))
-        with patch("ui.keeping.browser_key", return_value=browser):
+        with patch("ui.shell.layout.browser_key", return_value=browser):
             self.settle()
 
     @property

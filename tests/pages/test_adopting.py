@@ -34,7 +34,7 @@ def test_the_sidebar_follows_a_model_from_compare(small, monkeypatch):
     app = cancer().open("evaluate")
     before, app.session.choices["compare:models"] = in_sidebar(app), ["logistic", "tree"]
     if not small:
-        monkeypatch.setattr("ui.jobs.QUICK_CELLS", 0)
+        monkeypatch.setattr("ui.components.jobs.QUICK_CELLS", 0)
     app = app.open("compare") if small else app.open("compare").click("Run: Comparing models")
     app.set("selectbox", "Go on with", "Decision tree").click("Put it in the recipe")
     assert before != in_sidebar(app) == afresh(app)

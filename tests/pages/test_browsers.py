@@ -4,7 +4,7 @@ from http.cookies import SimpleCookie
 
 from starlette.datastructures import Headers
 
-from ui.browsers import with_key
+from ui.shell.browsers import with_key
 
 KEY = "ab" * 32
 

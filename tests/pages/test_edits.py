@@ -7,7 +7,7 @@ from core.recipe.recipe import Recipe
 from core.table.source import Source
 from tests.pages.driver import App
 from tests.support import real, recipe, step
-from ui.state import edit
+from ui.state.session import edit
 
 MASS, BILL = step("scale", ["body_mass_g"]), step("scale", ["bill_length_mm"], method="robust")
 

@@ -7,19 +7,19 @@ import os
 import pytest
 
 from core.examples import EXAMPLES
-from core.storage.shelf import Shelf
+from core.storage.store import Store
 from tests.pages.driver import App
 from tests.support import recipe, step
-from ui import keeping
-from ui.tasks import Tasks
+from ui.state import keeping
+from ui.state.tasks import Tasks
 
 DELETING = ("load:section", "Save, apply or delete")
 
 
 @pytest.fixture(autouse=True)
-def shelf(tmp_path, monkeypatch):
+def store(tmp_path, monkeypatch):
     monkeypatch.setenv("FOLDWISE_DATA_DIR", str(tmp_path))
-    return Shelf.configured()
+    return Store.configured()
 
 
 def two_tabs():
@@ -52,7 +52,7 @@ def test_an_edit_in_a_tab_that_is_behind_makes_a_copy_and_both_histories_stay():
     assert second.click("Open").recipe == first.recipe
 
 
-def test_the_plain_address_lists_this_browsers_work_to_open_or_delete(shelf):
+def test_the_plain_address_lists_this_browsers_work_to_open_or_delete(store):
     token = ignoring(App(browser="mine").click("Penguins"), "year").token
     App(browser="theirs").click("Wine")
     assert "kept work" not in App(browser="a stranger").text
@@ -62,57 +62,57 @@ def test_the_plain_address_lists_this_browsers_work_to_open_or_delete(shelf):
     home = App(browser="mine")
     home.test.menu_button[0].click("Delete for good")
     assert "`penguins.csv` has been deleted" in home.settle().text
-    assert [entry.name for entry in shelf.entries()] == ["wine.csv"]
+    assert [entry.name for entry in store.entries()] == ["wine.csv"]
 
 
-def test_going_back_makes_no_copy_and_deleting_leaves_nothing_for_any_tab_to_write_back(shelf):
+def test_going_back_makes_no_copy_and_deleting_leaves_nothing_for_any_tab_to_write_back(store):
     first, second = two_tabs()
     token = ignoring(second, "year").token
     assert first.click("Wine").click("Back to `penguins.csv`").token == token
     assert first.recipe.roles == {"year": "ignore"}
     third = App(token=token, browser="mine").click("Wine")
-    assert len(shelf.entries()) == 3
+    assert len(store.entries()) == 3
     assert "have been deleted" in first.settle().tab(*DELETING).click("Delete all 3 for good").text
     assert "was deleted elsewhere" in second.click("Undo").text
     third.click("Back to `penguins.csv`")
     assert first.session.workspace is second.session.workspace is third.session.workspace is None
-    assert list(shelf.folder.iterdir()) == []
+    assert list(store.folder.iterdir()) == []
     assert "has expired, was deleted" in App(token=token).text
 
 
-def test_tidying_up_spares_a_colleagues_work_and_names_the_copies_that_go(shelf):
+def test_tidying_up_spares_a_colleagues_work_and_names_the_copies_that_go(store):
     owner = App(browser="theirs").click("Penguins")
     guest = App(token=owner.token, browser="mine")
     assert "Another browser started the open work" in guest.tab(*DELETING).text
     guest.click("Wine").tab(*DELETING)
     assert "only leaves this browser's list: `penguins.csv`" in guest.text
     assert "another browser started is still kept" in guest.click("Delete for good").text
-    assert [entry.name for entry in shelf.entries()] == ["penguins.csv"] and not shelf.opened_by("mine")
+    assert [entry.name for entry in store.entries()] == ["penguins.csv"] and not store.opened_by("mine")
 
     guest = App(token=owner.token, browser="mine")
     ignoring(owner, "year"), ignoring(guest, "island")
     assert "also deletes 1 copy that other browsers made" in owner.tab(*DELETING).text
     owner.click("Delete for good")
-    assert shelf.entries() == []
+    assert store.entries() == []
 
 
-def test_going_back_to_deleted_work_leaves_the_present_work_open(shelf):
+def test_going_back_to_deleted_work_leaves_the_present_work_open(store):
     first, second = two_tabs()
     first.click("Wine")
-    shelf.slot(second.token).delete()
+    store.slot(second.token).delete()
     assert "earlier work was deleted" in first.click("Back to `penguins.csv`").text
     assert first.session.workspace.source.name == "wine.csv"
 
 
-def test_deleting_one_says_that_the_table_is_still_kept_in_another(shelf):
+def test_deleting_one_says_that_the_table_is_still_kept_in_another(store):
     app = App(browser="mine").click("Wine").click("Wine").tab(*DELETING)
     assert "still kept in 1 other piece of work" in app.click("Delete this one for good").text
-    assert len(shelf.entries()) == 1
+    assert len(store.entries()) == 1
 
 
-def test_a_table_cut_in_half_is_named_and_uploading_it_again_brings_the_work_back(shelf):
+def test_a_table_cut_in_half_is_named_and_uploading_it_again_brings_the_work_back(store):
     token = ignoring(App().click("Penguins"), "year").token
-    whole = (path := shelf.slot(token).folder / "data").read_bytes()
+    whole = (path := store.slot(token).folder / "data").read_bytes()
     path.write_bytes(whole[: len(whole) // 2])
     app = App(token=token)
     assert f"`{path}` is not as it was written" in app.text and app.session.workspace is None
@@ -120,10 +120,10 @@ def test_a_table_cut_in_half_is_named_and_uploading_it_again_brings_the_work_bac
     assert (app.settle().token, app.recipe.roles, app.session.workspace.table.rows) == (token, {"year": "ignore"}, 344)
 
 
-def test_a_damaged_result_is_worked_out_again(shelf):
+def test_a_damaged_result_is_worked_out_again(store):
     app = App(EXAMPLES["wine"].source(), recipe(target="cultivar", steps=[step("scale")], cv={"folds": 2}))
     score = app.open("evaluate").test.sidebar.metric[0].value
-    for path in shelf.slot(app.token).folder.glob("[0-9a-f]" * 16 + ".*"):
+    for path in store.slot(app.token).folder.glob("[0-9a-f]" * 16 + ".*"):
         path.write_bytes(path.read_bytes()[:-9] + b"\x01" + path.read_bytes()[-8:] + b"\x01")
     again = App(token=app.token)
     assert "Kept results were damaged" in again.text and f"`{path.name}`" in again.text
@@ -143,19 +143,19 @@ def test_on_a_full_disk_the_work_goes_on_with_a_warning_and_is_kept_once_there_i
     assert App(token=app.token).recipe.roles == {"year": "ignore"}
 
 
-def test_switched_off_it_keeps_nothing_and_going_back_still_works(shelf, monkeypatch):
+def test_switched_off_it_keeps_nothing_and_going_back_still_works(store, monkeypatch):
     monkeypatch.setenv("FOLDWISE_KEEP_DAYS", "0")
     app = ignoring(App().click("Penguins"), "year").click("Wine").click("Back to `penguins.csv`")
     assert app.recipe.roles == {"year": "ignore"}
     assert app.tab(*DELETING).click("Delete for good").session.workspace is app.session.previous is None
-    assert not shelf.folder.exists()
+    assert not store.folder.exists()
 
 
-def test_expired_work_goes_at_a_visit_and_while_the_server_idles(shelf, monkeypatch):
-    visited, idle = (shelf.slot(App().click("Wine").token) for _ in range(2))
+def test_expired_work_goes_at_a_visit_and_while_the_server_idles(store, monkeypatch):
+    visited, idle = (store.slot(App().click("Wine").token) for _ in range(2))
     os.utime(visited.folder, (0, 0))
     App()
-    assert [entry.slot for entry in shelf.entries()] == [idle]
+    assert [entry.slot for entry in store.entries()] == [idle]
 
     async def serve():
         async with keeping.sweeping(None), asyncio.timeout(60):
@@ -166,7 +166,7 @@ def test_expired_work_goes_at_a_visit_and_while_the_server_idles(shelf, monkeypa
 
     monkeypatch.setattr(keeping, "_SWEEP_SECONDS", 0.01)
     asyncio.run(serve())
-    assert shelf.entries() == []
+    assert store.entries() == []
 
 
 @pytest.mark.parametrize("refreshed", [False, True], ids=["a second tab", "a refresh"])

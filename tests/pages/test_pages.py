@@ -4,15 +4,15 @@ import pandas as pd
 import pytest
 import streamlit as st
 
-from core.coupons import coupons_csv
 from core.examples import EXAMPLES
+from core.examples.coupons import coupons_csv
 from core.steps.catalog import STEPS
 from core.table.source import Source
 from tests.pages.driver import App
 from tests.steps.rows import make_rows
 from tests.support import EXPECTED, INPUTS, pipeline_of, recipe, step
-from ui.navigation import PAGES
-from ui.text import code, prose
+from ui.components.navigation import PAGES
+from ui.components.text import code, prose
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import asyncio
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from ui.turns import in_turn
+from ui.shell.turns import in_turn
 
 
 def report(page):

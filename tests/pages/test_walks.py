@@ -16,7 +16,7 @@ from core.table.source import Source
 from core.workspace import Workspace
 from tests.pages.driver import App
 from tests.support import EXPECTED, INPUTS, real, recipe, step
-from ui.navigation import PAGES
+from ui.components.navigation import PAGES
 
 SEEDS = range(int(os.environ.get("FOLDWISE_TEST_WALKS", "3")))
 TARGET = "Target: the column to predict"

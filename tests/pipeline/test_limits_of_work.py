@@ -208,7 +208,7 @@ def test_running_out_of_memory_is_a_message_in_the_app(monkeypatch):
     app = App(GENES, recipe(target="y"))
     app.session.acts.append(run_out)
     assert "ran out of memory" in app.settle().errors
-    monkeypatch.setattr("ui.steps.step_preview", run_out)
+    monkeypatch.setattr("ui.panels.steps.step_preview", run_out)
     assert "ran out of memory" in app.open("expand").errors
 
 

@@ -15,8 +15,8 @@ import pytest
 from core.errors import FoldwiseError
 from core.storage.kept import Kept, Standing
 from core.storage.project import open_project
-from core.storage.shelf import Shelf
 from core.storage.slot import Damaged
+from core.storage.store import Store
 from core.table.source import Source
 from core.workspace import Workspace
 from foldwise.cli import main
@@ -26,9 +26,9 @@ SOURCE = Source("naïve 表.csv", b"a,b\n" + b"".join(b"%d,%d\n" % (n, n * n % 7
 
 
 @pytest.fixture
-def shelf(tmp_path, monkeypatch):
+def store(tmp_path, monkeypatch):
     monkeypatch.setenv("FOLDWISE_DATA_DIR", str(tmp_path / "Données 数据"))
-    return Shelf.configured()
+    return Store.configured()
 
 
 def edited(workspace, *seeds):
@@ -37,13 +37,13 @@ def edited(workspace, *seeds):
     return workspace
 
 
-def new(shelf, *seeds, browser="mine"):
+def new(store, *seeds, browser="mine"):
     workspace = edited(Workspace(SOURCE), *seeds)
-    return Kept.new(shelf, workspace, set(), browser), workspace
+    return Kept.new(store, workspace, set(), browser), workspace
 
 
-def seeds_of(shelf, token):
-    return [each.split.seed for each in Kept.opened(shelf, token, "a reader")[1].history.recipes]
+def seeds_of(store, token):
+    return [each.split.seed for each in Kept.opened(store, token, "a reader")[1].history.recipes]
 
 
 def aged(kept, days):
@@ -51,41 +51,41 @@ def aged(kept, days):
     return kept
 
 
-def test_work_comes_back_whole_and_only_by_its_token(shelf):
-    kept, workspace = new(shelf, 1, 2)
+def test_work_comes_back_whole_and_only_by_its_token(store):
+    kept, workspace = new(store, 1, 2)
     workspace.undo()
     kept.save(workspace, {"a look"})
     kept.slot.keep("evaluate", [1, 2])
-    again, opened = Kept.opened(shelf, kept.token, "mine")
+    again, opened = Kept.opened(store, kept.token, "mine")
     again.save(opened, looks := set())
     assert (opened.source, opened.history, looks) == (SOURCE, workspace.history, {"a look"})
     assert again.slot.results() == ({"evaluate": [1, 2]}, [])
     assert len(kept.token) >= 32 and kept.token not in str(kept.slot.folder)
     for guess in (kept.slot.id, kept.slot.folder.name, f"../workspaces/{kept.slot.folder.name}"):
-        assert Kept.opened(shelf, guess, "mine") is None
+        assert Kept.opened(store, guess, "mine") is None
 
 
 @pytest.mark.skipif(os.name == "nt", reason="a Windows profile is private by its own access lists")
-def test_only_the_owner_can_read_it(shelf):
-    new(shelf)[0].slot.keep("evaluate", 1)
-    assert {path.stat().st_mode & 0o077 for path in (shelf.folder, *shelf.folder.rglob("*"))} == {0}
+def test_only_the_owner_can_read_it(store):
+    new(store)[0].slot.keep("evaluate", 1)
+    assert {path.stat().st_mode & 0o077 for path in (store.folder, *store.folder.rglob("*"))} == {0}
 
 
-def test_a_tab_never_writes_over_what_it_has_not_seen(shelf):
-    first, mine = new(shelf, 1)
-    second, theirs = Kept.opened(shelf, first.token, "mine")
+def test_a_tab_never_writes_over_what_it_has_not_seen(store):
+    first, mine = new(store, 1)
+    second, theirs = Kept.opened(store, first.token, "mine")
     assert second.save(theirs, {"a look"}) is first.save(edited(mine, 2), looks := set()) is Standing.SAVED
     assert looks == {"a look"}
     assert second.save(theirs, set()) is Standing.BEHIND
     assert second.save(edited(theirs, 3), set()) is Standing.APART
     copy = second.copy(theirs, set(), "mine")
-    assert (seeds_of(shelf, first.token), seeds_of(shelf, copy.token)) == ([0, 1, 2], [0, 1, 3])
+    assert (seeds_of(store, first.token), seeds_of(store, copy.token)) == ([0, 1, 2], [0, 1, 3])
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_no_edit_of_any_tab_is_lost(shelf, seed):
-    draw, token = random.Random(seed), new(shelf)[0].token
-    tabs = [list(Kept.opened(shelf, token, "mine")) for _ in range(3)]
+def test_no_edit_of_any_tab_is_lost(store, seed):
+    draw, token = random.Random(seed), new(store)[0].token
+    tabs = [list(Kept.opened(store, token, "mine")) for _ in range(3)]
     made = {0}
     for number in range(1, 25):
         kept, workspace = tab = draw.choice(tabs)
@@ -96,69 +96,69 @@ def test_no_edit_of_any_tab_is_lost(shelf, seed):
             kept.catch_up(workspace)
         elif standing is Standing.APART:
             tab[0] = kept.copy(workspace, set(), "mine")
-        assert Kept.opened(shelf, tab[0].token, "mine")[1].history == workspace.history
-    assert {seed for token in shelf.opened_by("mine") for seed in seeds_of(shelf, token)} == made
+        assert Kept.opened(store, tab[0].token, "mine")[1].history == workspace.history
+    assert {seed for token in store.opened_by("mine") for seed in seeds_of(store, token)} == made
 
 
-def test_a_browser_lists_only_what_it_has_opened(shelf):
-    old, theirs, recent = aged(new(shelf)[0], 3), new(shelf, browser="theirs")[0], new(shelf, 1)[0]
-    assert list(shelf.opened_by("mine")) == [recent.token, old.token]
-    assert shelf.opened_by("mine")[old.token].last_use == "3 days ago"
-    assert shelf.opened_by("a stranger") == {}
-    Kept.opened(shelf, old.token, "theirs")
-    assert set(shelf.opened_by("theirs")) == {theirs.token, old.token}
+def test_a_browser_lists_only_what_it_has_opened(store):
+    old, theirs, recent = aged(new(store)[0], 3), new(store, browser="theirs")[0], new(store, 1)[0]
+    assert list(store.opened_by("mine")) == [recent.token, old.token]
+    assert store.opened_by("mine")[old.token].last_use == "3 days ago"
+    assert store.opened_by("a stranger") == {}
+    Kept.opened(store, old.token, "theirs")
+    assert set(store.opened_by("theirs")) == {theirs.token, old.token}
 
 
-def test_deleting_all_reaches_copies_and_no_tab_writes_them_back(shelf):
-    (kept, workspace), other = new(shelf), new(shelf, browser="theirs")[0]
+def test_deleting_all_reaches_copies_and_no_tab_writes_them_back(store):
+    (kept, workspace), other = new(store), new(store, browser="theirs")[0]
     copy = kept.copy(workspace, set(), "theirs")
     copy.copy(workspace, set(), "a third")
-    shelf.delete_all([kept.token])
+    store.delete_all([kept.token])
     assert kept.save(edited(workspace, 1), set()) is copy.save(workspace, set()) is Standing.GONE
     with pytest.raises(FoldwiseError):
         kept.slot.keep("evaluate", 1)
-    assert list(shelf.folder.iterdir()) == [other.slot.folder]
+    assert list(store.folder.iterdir()) == [other.slot.folder]
 
 
-def test_released_work_gains_a_hash_and_its_deletion_still_reaches_the_tabs_earlier_tables(shelf):
-    shutil.copytree(Path(__file__).with_name("released-5564a0a") / "penguins" / "kept" / "workspaces", shelf.folder)
-    path, earlier = shelf.slot("released-penguins").folder / "state.json", new(shelf, browser="gone")[0]
+def test_released_work_gains_a_hash_and_its_deletion_still_reaches_the_tabs_earlier_tables(store):
+    shutil.copytree(Path(__file__).with_name("released-5564a0a") / "penguins" / "kept" / "workspaces", store.folder)
+    path, earlier = store.slot("released-penguins").folder / "state.json", new(store, browser="gone")[0]
     path.write_bytes(
         json.dumps(json.loads(path.read_bytes()) | {"extras": {"earlier": [earlier.token], "looks": []}}).encode()
     )
-    kept, workspace = Kept.opened(shelf, "released-penguins", "mine")
+    kept, workspace = Kept.opened(store, "released-penguins", "mine")
     kept.save(workspace, set())
-    assert Kept.opened(shelf, kept.token, "mine")[1].history == workspace.history
+    assert Kept.opened(store, kept.token, "mine")[1].history == workspace.history
     path.with_name("data").write_bytes(workspace.source.data[:5000])
     with pytest.raises(Damaged):
-        Kept.opened(shelf, kept.token, "mine")
-    assert list(shelf.opened_by("mine")) == [kept.token]
-    shelf.delete_all([kept.token])
-    assert shelf.entries() == []
+        Kept.opened(store, kept.token, "mine")
+    assert list(store.opened_by("mine")) == [kept.token]
+    store.delete_all([kept.token])
+    assert store.entries() == []
 
 
 @pytest.mark.parametrize("name", ["data", "state.json"])
-def test_any_damage_is_refused_by_the_files_name(shelf, name):
-    kept, _ = new(shelf, 1, 2)
+def test_any_damage_is_refused_by_the_files_name(store, name):
+    kept, _ = new(store, 1, 2)
     whole = (path := kept.slot.folder / name).read_bytes()
     draw = random.Random(0)
     flipped = [whole[:at] + bytes([whole[at] ^ 1 << draw.randrange(8)]) + whole[at + 1 :] for at in range(len(whole))]
     for damaged in (whole[: len(whole) // 2], b"", b"[]", *flipped):
         path.write_bytes(damaged)
         with pytest.raises(Damaged, match=f"{name}” is not as it was written"):
-            Kept.opened(shelf, kept.token, "mine")
-    assert list(shelf.opened_by("mine")) == [kept.token]
+            Kept.opened(store, kept.token, "mine")
+    assert list(store.opened_by("mine")) == [kept.token]
 
 
-def test_an_open_tab_mends_a_damaged_recipe(shelf):
-    kept, workspace = new(shelf, 1)
+def test_an_open_tab_mends_a_damaged_recipe(store):
+    kept, workspace = new(store, 1)
     (kept.slot.folder / "state.json").write_bytes(b"{")
     assert kept.save(workspace, set()) is Standing.SAVED
-    assert seeds_of(shelf, kept.token) == [0, 1]
+    assert seeds_of(store, kept.token) == [0, 1]
 
 
-def test_a_damaged_result_is_dropped_and_the_others_stay(shelf):
-    slot = new(shelf)[0].slot
+def test_a_damaged_result_is_dropped_and_the_others_stay(store):
+    slot = new(store)[0].slot
     before = set(slot.folder.iterdir())
     slot.keep("evaluate", [0.25] * 3)
     (path,) = set(slot.folder.iterdir()) - before
@@ -170,56 +170,56 @@ def test_a_damaged_result_is_dropped_and_the_others_stay(shelf):
     assert slot.results() == ({"search": 2}, [])
 
 
-def test_work_expires_30_days_after_its_last_use(shelf):
-    nearly, expired, (used, workspace) = aged(new(shelf)[0], 29.9), aged(new(shelf)[0], 30.1), new(shelf)
+def test_work_expires_30_days_after_its_last_use(store):
+    nearly, expired, (used, workspace) = aged(new(store)[0], 29.9), aged(new(store)[0], 30.1), new(store)
     aged(used, 30.1).save(workspace, set())
-    (foreign := shelf.folder / "notes").mkdir()
+    (foreign := store.folder / "notes").mkdir()
     os.utime(foreign, (0, 0))
-    Shelf(shelf.folder, 0).sweep()
-    assert len(shelf.entries()) == 3
-    shelf.sweep()
-    assert set(shelf.folder.iterdir()) == {nearly.slot.folder, used.slot.folder, foreign}
-    assert Kept.opened(shelf, expired.token, "mine") is None
+    Store(store.folder, 0).sweep()
+    assert len(store.entries()) == 3
+    store.sweep()
+    assert set(store.folder.iterdir()) == {nearly.slot.folder, used.slot.folder, foreign}
+    assert Kept.opened(store, expired.token, "mine") is None
 
 
 @pytest.mark.parametrize("refusal", [errno.ENOSPC, errno.EROFS])
-def test_a_disk_that_refuses_leaves_the_last_whole_state_which_still_opens(shelf, monkeypatch, refusal):
+def test_a_disk_that_refuses_leaves_the_last_whole_state_which_still_opens(store, monkeypatch, refusal):
     def refuse(*given):
         raise OSError(refusal, os.strerror(refusal))
 
-    kept, workspace = new(shelf, 1)
-    before = sorted(shelf.folder.rglob("*"))
+    kept, workspace = new(store, 1)
+    before = sorted(store.folder.rglob("*"))
     with monkeypatch.context() as patch:
         patch.setattr(os, "fsync", refuse)
         patch.setattr(os, "utime", refuse)
-        for write in (lambda: kept.save(edited(workspace, 2), set()), lambda: new(shelf)):
+        for write in (lambda: kept.save(edited(workspace, 2), set()), lambda: new(store)):
             with pytest.raises(FoldwiseError, match=f"workspaces”: {os.strerror(refusal)}"):
                 write()
-        assert seeds_of(shelf, kept.token) == [0, 1]
-        assert sorted(shelf.folder.rglob("*")) == before
+        assert seeds_of(store, kept.token) == [0, 1]
+        assert sorted(store.folder.rglob("*")) == before
     kept.save(workspace, set())
-    assert seeds_of(shelf, kept.token) == [0, 1, 2]
+    assert seeds_of(store, kept.token) == [0, 1, 2]
 
 
-def test_a_process_killed_in_mid_save_loses_at_most_the_last_edit(shelf):
+def test_a_process_killed_in_mid_save_loses_at_most_the_last_edit(store):
     script = """
 import os, sys
 from core.storage.kept import Kept
-from core.storage.shelf import Shelf
-kept, workspace = Kept.opened(Shelf.configured(), sys.argv[1], "mine")
+from core.storage.store import Store
+kept, workspace = Kept.opened(Store.configured(), sys.argv[1], "mine")
 for seed in (1, 2, 3):
     workspace.commit(workspace.recipe.but(split={"seed": seed}))
     if seed == 3:  # dies with some of the bytes written
         os.fsync = lambda file: (os.ftruncate(file, 40), os._exit(9))
     kept.save(workspace, set())
 """
-    token = new(shelf)[0].token
+    token = new(store)[0].token
     assert subprocess.run([sys.executable, "-c", script, token], cwd=ROOT, check=False).returncode == 9
-    assert seeds_of(shelf, token) == [0, 1, 2]
+    assert seeds_of(store, token) == [0, 1, 2]
 
 
-def test_the_command_lists_saves_and_deletes_everyones_work(shelf, tmp_path, capsys, monkeypatch):
-    (first, workspace), second, third = new(shelf, 1), new(shelf, browser="theirs")[0], aged(new(shelf)[0], 99)
+def test_the_command_lists_saves_and_deletes_everyones_work(store, tmp_path, capsys, monkeypatch):
+    (first, workspace), second, third = new(store, 1), new(store, browser="theirs")[0], aged(new(store)[0], 99)
     (third.slot.folder / "state.json").unlink()
     monkeypatch.setenv("FOLDWISE_KEEP_DAYS", "0")  # what was kept before it was switched off is still there
     assert main(["kept"]) == 0
@@ -232,8 +232,8 @@ def test_the_command_lists_saves_and_deletes_everyones_work(shelf, tmp_path, cap
     assert open_project(out.read_bytes()).history == workspace.history
 
     assert main(["kept", "--delete", first.slot.id, "nonesuch"]) == 2
-    assert len(shelf.entries()) == 3
+    assert len(store.entries()) == 3
     assert main(["kept", "--delete", first.slot.id]) == 0
-    assert {entry.slot for entry in shelf.entries()} == {second.slot, third.slot}
+    assert {entry.slot for entry in store.entries()} == {second.slot, third.slot}
     assert main(["kept", "--delete", "all"]) == 0
-    assert list(shelf.folder.iterdir()) == []
+    assert list(store.folder.iterdir()) == []

@@ -19,7 +19,7 @@ from core.recipe.recipe import Recipe
 from core.storage.applying import applied_to, stamped
 from core.storage.kept import Kept
 from core.storage.project import open_project, reopened
-from core.storage.shelf import Shelf
+from core.storage.store import Store
 from core.table.read import read_table
 from core.table.source import Source
 from core.workspace import Workspace
@@ -71,8 +71,8 @@ def test_a_recipe_gives_the_predictions_and_scores_that_it_did(case):
 def test_work_opens_with_its_history(kept, tmp_path):
     folder = RELEASED / "penguins"
     if kept:
-        shelf = Shelf(shutil.copytree(folder / "kept" / "workspaces", tmp_path / "workspaces"), 30)
-        _, workspace = Kept.opened(shelf, "released-penguins", "browser")
+        store = Store(shutil.copytree(folder / "kept" / "workspaces", tmp_path / "workspaces"), 30)
+        _, workspace = Kept.opened(store, "released-penguins", "browser")
     else:
         workspace = open_project((folder / "project.foldwise").read_bytes())
     assert [len(each.places()) for each in workspace.history.recipes] == [0, 1, 7]

@@ -1,0 +1,1 @@
+"""Widgets, forms, charts and text, which know of no page."""

@@ -1,0 +1,88 @@
+"""Long work on screen: starting it, its progress bar, and Cancel."""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import streamlit as st
+
+from core.table.table import digest_of
+from ui.components.text import prose, refuse
+from ui.components.widgets import button, offer
+from ui.state.acts import carry_out
+from ui.state.session import identity, session, view
+from ui.state.tasks import Task, runner
+
+if TYPE_CHECKING:
+    from core.pipeline.dataset import Dataset
+
+T = TypeVar("T")
+
+QUICK_CELLS = 300_000
+_PATIENCE = 0.7
+"""Work that ends within these seconds appears without a progress bar."""
+
+
+def is_small(dataset: "Dataset") -> bool:
+    """Whether work on it should start without being asked for."""
+    return dataset.table.rows <= 10_000 and dataset.table.rows * len(dataset.types) <= QUICK_CELLS
+
+
+def computed(
+    name: str, title: str, function: Callable[..., T], *args: Any, unasked: bool = True, outdated: bool = True
+) -> T | None:
+    """The result of `function(*args)` from a worker, or None while there is none to show.
+
+    Unless `unasked`, the work waits for a button, and meanwhile an `outdated` result is returned, marked so.
+    """
+    tasks, digest = session().tasks, digest_of(*map(identity, args))
+    done, task = tasks.finished(name), tasks.latest(name)
+    if done and done.digest == digest:
+        if task is not done:  # back at a finished recipe, as after an undo: later work is no longer wanted
+            tasks.start(name, done)
+        return done.job.result
+
+    def start() -> None:
+        tasks.start(name, Task(title, digest, runner().submit(function, *args, owner=id(tasks))))
+
+    with st.container():
+        if unasked and not (task and task.digest == digest):
+            start()
+        if (task := tasks.latest(name)) and task.digest == digest:
+            if not task.job.wait(_PATIENCE):
+                progress_of(name, task)
+                return None
+            if task.job.state == "done":
+                st.rerun()  # the sidebar, drawn before, may show the result too
+            if task.job.state == "failed":
+                refuse(task.job.error)
+            else:
+                st.info(f"{title} was cancelled.", icon=":material/cancel:")
+        label = "Try again" if task and task.digest == digest and task.job.state == "failed" else f"Run: {title}"
+        offer(label, f"start:{name}", start, type="primary", icon=":material/play_arrow:")
+        if done and outdated and not unasked:
+            st.warning("Outdated: this result is of an earlier recipe or setting.", icon=":material/history:")
+            return done.job.result
+    return None
+
+
+def quickly(name: str, title: str, function: Callable[..., T], dataset: "Dataset", *args: Any) -> T | None:
+    """At once on a small table, where a worker might be busy and would be no faster; in a worker otherwise."""
+    return view(function, dataset, *args) if is_small(dataset) else computed(name, title, function, dataset, *args)
+
+
+def progress_of(name: str, task: Task, more: Callable[[], None] | None = None) -> None:
+    """`more` draws whatever else should keep up with the job."""
+    session().tasks.on_screen.add(name)
+    _progress(name, task, more)
+
+
+@st.fragment(run_every=0.5)
+def _progress(name: str, task: Task, more: Callable[[], None] | None) -> None:
+    carry_out()
+    if not task.job.active:
+        st.rerun()
+    with st.container(border=True):
+        st.progress(task.job.share, prose(f"{task.title}: {task.job.doing}"))
+        if more:
+            more()
+        button("Cancel", key=f"cancel:{name}", on_click=task.job.cancel, icon=":material/stop_circle:")

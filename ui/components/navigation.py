@@ -1,0 +1,54 @@
+"""The pages, in the order of the work, and the links between them."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import streamlit as st
+
+# A file of our own: for a Material or emoji page icon, the browser would ask a server on the internet.
+ICON = str(Path(__file__).with_name("icon.svg"))
+SCRIPT = Path(__file__).resolve().parents[2] / "app.py"
+_FOLDER = SCRIPT.with_name("pages")
+
+
+@dataclass(frozen=True)
+class Page:
+    key: str
+    title: str
+    section: str = ""
+
+    @property
+    def path(self) -> Path:
+        return _FOLDER / f"{self.key}.py"
+
+
+_ALL = [
+    Page("load", "Load"),
+    Page("missing", "Missing values", "Explore"),
+    Page("plots", "Plots", "Explore"),
+    Page("outliers", "Outliers", "Explore"),
+    Page("derive", "Clean and derive", "Prepare"),
+    Page("encode", "Encode", "Prepare"),
+    Page("scale", "Scale", "Prepare"),
+    Page("expand", "Bin and expand", "Prepare"),
+    Page("projections", "Projections", "Prepare"),
+    Page("selection", "Select", "Prepare"),
+    Page("evaluate", "Evaluate", "Model"),
+    Page("advisor", "Advisor", "Model"),
+    Page("compare", "Compare", "Model"),
+    Page("tune", "Tune", "Model"),
+    Page("understand", "Understand", "Model"),
+    Page("decide", "Decide", "Model"),
+    Page("export", "Export", "Deliver"),
+    Page("score", "Score", "Deliver"),
+]
+PAGES = {page.key: page for page in _ALL}
+
+
+def link(key: str, label: str) -> None:
+    st.page_link(PAGES[key].path, label=label, icon=":material/arrow_forward:", icon_position="right")
+
+
+def next_step(key: str, why: str) -> None:
+    st.divider()
+    link(key, f"Next: {why}")

@@ -1,0 +1,211 @@
+"""Every widget that takes input. Each shows a value held elsewhere, so undo and a refused edit reset it."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any, TypeVar
+
+import streamlit as st
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from core.recipe.params import Number, Param
+from core.recipe.recipe import Recipe
+from core.table.source import Source
+from ui.state.acts import on_trigger, registered
+from ui.state.session import edit, session
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A value, and what to do with the one that the user enters in its place. Each method draws it and returns it."""
+
+    key: str
+    value: Any
+    on_change: Callable[[Any], object]
+
+    def _state(self, form: object = None) -> dict[str, Any]:
+        return registered(self.key, self.value, form, self.on_change)
+
+    def _among(self, options: Sequence[Any], more: dict[str, Any]) -> dict[str, Any]:
+        """The browser knows an option by its label, so other labels need another widget."""
+        labels = None if more.get("accept_new_options") else list(map(more.get("format_func", str), options))
+        return self._state(labels) | more
+
+    def selectbox(self, label: str, options: Sequence[Any], **more: Any) -> Any:
+        """Its options are plain text, so they may be the user's."""
+        index = list(options).index(self.value) if self.value in options else None
+        st.selectbox(label, options, index, **self._among(options, more))
+        return self.value
+
+    def multiselect(self, label: str, options: Sequence[Any], **more: Any) -> Any:
+        options = list(dict.fromkeys([*options, *self.value]))
+        st.multiselect(label, options, self.value, select_all=False, **self._among(options, more))
+        return self.value
+
+    def segments(self, label: str, options: Sequence[Any], **more: Any) -> Any:
+        st.segmented_control(label, options, default=self.value, required=True, **self._among(options, more))
+        return self.value
+
+    def select_slider(self, label: str, options: Sequence[Any], **more: Any) -> Any:
+        st.select_slider(label, options, self.value, **self._among(options, more))
+        return self.value
+
+    def slider(self, label: str, low: float, high: float, **more: Any) -> float:
+        st.slider(label, low, high, self.value, **self._state((low, high)), **more)
+        return self.value
+
+    def toggle(self, label: str, **more: Any) -> bool:
+        st.toggle(label, self.value, **self._state(), **more)
+        return self.value
+
+    def text(self, label: str, **more: Any) -> str:
+        st.text_input(label, self.value, **self._state(), **more)
+        return self.value
+
+    def number(self, label: str, low: Any = None, high: Any = None, **more: Any) -> Any:
+        """A saved recipe may hold a value beyond the limits that the form sets."""
+        low, high = (None if low is None else min(low, self.value)), (None if high is None else max(high, self.value))
+        st.number_input(label, low, high, self.value, **self._state((low, high)), **more)
+        return self.value
+
+    def optional_number(
+        self, label: str, low: float = -math.inf, high: float = math.inf, *, none: str, whole: bool = False, **more: Any
+    ) -> Any:
+        """`none` says what an empty box means."""
+        return self.typed_number(Number(self.key, label, None, low, high, whole=whole, words={None: none}), **more)
+
+    def typed_number(self, param: Number, **more: Any) -> Any:
+        """As text: a number box takes no words, cannot be emptied once it has a default, and steps on no log scale."""
+
+        def entered(text: str) -> None:
+            empty = None if None in param.words else param.default
+            pass_on(param, number_or_text(text.strip()) if text.strip() else empty, self.on_change)
+
+        value = self.value
+        shown = "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
+        Bound(self.key, shown, entered).text(param.label, placeholder=param.words.get(None), **more)
+        return value
+
+    def day(self, label: str, **more: Any) -> date:
+        st.date_input(label, self.value, date.min, date.max, **self._state(), **more)
+        return self.value
+
+    def moment(self, label: str, **more: Any) -> datetime | None:
+        st.datetime_input(label, self.value, date.min, date.max, **self._state(), **more)
+        return self.value
+
+
+def number_or_text(text: str) -> float | str:
+    try:
+        return float(text)
+    except ValueError:
+        return text
+
+
+def pass_on(param: Param, value: Any, on_change: Callable[[Any], object]) -> None:
+    """A typed value, if it is allowed. Otherwise it says what the parameter takes."""
+    if param.allows(value):
+        on_change(param.normal(value))
+    else:
+        st.toast(f"{param.label} must be {param.allowed.removesuffix(', or null')}.", icon=":material/error:")
+
+
+def editing(key: str, value: Any, change: Callable[[Recipe, Any], Recipe]) -> Bound:
+    """A part of the recipe. `change` gets the present recipe, which may be a later one than the widget was drawn of."""
+    return Bound(key, value, lambda new: edit(lambda recipe: change(recipe, new)))
+
+
+def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> Bound:
+    """A choice that lasts across pages for as long as it is among the options."""
+    choices = session().choices
+    value = choices.get(key, default)
+    if among is not None and isinstance(value, list):
+        value = [each for each in value if each in among]
+    elif among is not None and value not in among:
+        value = default
+    return Bound(key, value, lambda new: choices.update({key: new}))
+
+
+def button(label: str, *, on_click: Callable[..., object], args: Sequence[Any] = (), **more: Any) -> None:
+    st.button(label, on_click=on_trigger(more.get("key", label), lambda _: on_click(*args)), **more)
+
+
+def offer(label: str, key: str, act: Callable[[], object], **more: Any) -> None:
+    """A button whose act is worked out from the page. After an entry, a click waits until it is drawn anew."""
+    now = session()
+    entries = now.entries
+    if now.waiting == key:
+        now.waiting = None
+        if not more.get("disabled"):
+            now.acts.append(act)
+            st.rerun()
+
+    def clicked() -> None:
+        if now.entries == entries:
+            act()
+        else:
+            now.waiting = key
+
+    button(label, key=key, on_click=clicked, **more)
+
+
+def menu(label: str, actions: Mapping[str, Callable[[], object]], key: str, **more: Any) -> None:
+    chosen = on_trigger(key, lambda action: action in actions and actions[action]())
+    st.menu_button(label, list(actions), key=key, on_click=chosen, **more)
+
+
+def uploader(label: str, name: str, on_file: Callable[[Source], object], **more: Any) -> None:
+    """It is empty again after each file."""
+
+    def uploaded(file: Any) -> None:
+        if not file:
+            return
+        context = get_script_run_ctx()  # Streamlit would keep its own copy until the session ends
+        if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
+            remove(context.session_id, file.file_id)
+        session().openings += 1
+        on_file(Source(file.name, file.getvalue()))
+
+    key = f"{name}:{session().openings}"
+    st.file_uploader(label, key=key, on_change=on_trigger(key, uploaded), **more)
+
+
+def pick(label: str, options: Sequence[T], key: str, default: T | None = None, **more: Any) -> T:
+    return kept(key, options[0] if default is None else default, options).selectbox(label, options, **more)
+
+
+def pick_or_none(
+    label: str, options: Sequence[str], key: str, default: str | None, none: str, **more: Any
+) -> str | None:
+    offered = ["", *options]
+    return (
+        pick(label, offered, key, default if default in options else "", format_func=lambda name: name or none, **more)
+        or None
+    )
+
+
+def pick_many(label: str, options: Sequence[T], key: str, default: Sequence[T], **more: Any) -> list[T]:
+    return kept(key, list(default), options).multiselect(label, options, **more)
+
+
+def switch(label: str, options: Mapping[T, str], key: str, **more: Any) -> T:
+    """A row of a few buttons, of which one is on. The labels are Markdown, so they must be ours."""
+    values = list(options)
+    return kept(key, values[0], values).segments(label, values, format_func=options.__getitem__, **more)
+
+
+def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
+    return kept(key, default).toggle(label, **more)
+
+
+def sections(key: str, *labels: str) -> str:
+    """Tabs of which only the open one is computed. Returns its label; what follows appears below them."""
+    choices = session().choices
+    if key not in st.session_state and choices.get(key) in labels:
+        st.session_state[key] = choices[key]
+    tabs = st.tabs(labels, key=key, on_change="rerun")
+    choices[key] = next((label for label, tab in zip(labels, tabs, strict=True) if tab.open), labels[0])
+    return choices[key]

@@ -1,0 +1,73 @@
+"""A projection on screen: its points, what lies over them, and the rows that the user selects."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.explore.association import plottable
+from core.explore.randomness import set_apart
+from core.figures.projection import Look, points, with_regions
+from core.figures.tables import rows_table
+from core.phrases import counted
+from core.pipeline.dataset import Dataset
+from core.projection.regions import decision_regions
+from core.projection.space import Projection
+from core.recipe.recipe import Recipe
+from ui.components import charts
+from ui.components.jobs import computed
+from ui.components.widgets import pick_many, pick_or_none, toggle
+from ui.state.session import session, view
+
+
+def look_at(found: Projection, dataset: Dataset, method: str) -> Look:
+    """Draws the controls of the picture."""
+    names, target = list(found.training.coordinates), dataset.target
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        colour = pick_or_none(
+            "Colour by",
+            plottable(dataset.table),
+            "projection:colour",
+            target.name if target else None,
+            "Nothing",
+            width=200,
+        )
+        axes = names[:3] if method in ("tsne", "columns") else names[:2]
+        if len(names) > 2 and method not in ("tsne", "columns"):
+            label = "Axes: two, or three for 3D"
+            axes = pick_many(label, names, f"axes:{method}", axes, max_selections=3, width=290) or axes
+    with st.container(horizontal=True):
+        biplot = found.weights is not None and len(axes) == 2 and toggle("Biplot", "projection:biplot")
+        why = "Shown with their classes, so this counts as a look at the test rows."
+        held_out = bool(found.held_out and len(found.held_out.rows)) and toggle(
+            "Held-out rows", "projection:held out", help=why
+        )
+        can_shade = bool(target and target.classes and len(axes) == 2 and found.held_out)
+        regions = can_shade and toggle("Decision regions", "projection:regions")
+    if held_out:
+        session().test_looks.add(f"{method}:{dataset.digest}")
+    return Look(tuple(axes), colour, held_out, biplot, regions, name_classes=method in ("tsne", "umap"))
+
+
+def picture(found: Projection, dataset: Dataset, recipe: Recipe, look: Look, name: str) -> None:
+    chart, target = view(points, found, dataset.table, look), dataset.target
+    if target and look.regions:
+        regions = computed("regions", "Decision regions", decision_regions, dataset, recipe, found, list(look.axes))
+        chart = with_regions(chart, regions, target.names, look.held_out) if regions else chart
+    selected: Any = charts.show(chart, name, selectable=len(look.axes) < 3)
+    # A selection can outlive the rows that it was made on.
+    rows = sorted({int(row) for point in selected if (row := point.get("customdata", -1)) in range(dataset.table.rows)})
+    if not rows:
+        st.caption(
+            "Drag to turn it." if len(look.axes) == 3 else "Draw around some points to see what sets them apart."
+        )
+        return
+    st.subheader(f"{counted(len(rows), 'selected row')}")
+    apart = view(
+        set_apart,
+        dataset.table,
+        rows,
+        found.training.rows.tolist(),
+        (target.name,) if target and target.classes else (),
+    )
+    charts.table(apart, "What sets the selected rows apart from the other points, the strongest first")
+    charts.table(rows_table(dataset.table, rows), "The selected rows", index=True, exact=True)

@@ -1,0 +1,59 @@
+"""The form of a projection step, which is in the recipe or is on offer."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from core.pipeline.suggest import usual_position
+from core.projection.space import projection_position
+from core.recipe.edits import Bookmark, carried_over
+from core.recipe.recipe import Place, Recipe, Step
+from core.steps.catalog import STEPS
+from ui.components.forms import step_form
+from ui.components.widgets import button, pick, switch
+from ui.state.session import edit, need_table, session
+
+
+def projection_form(kind: str) -> tuple[Step, int]:
+    """Returns the step, and the position among the recipe's steps at which it stands or would stand."""
+    recipe = need_table().recipe
+    own = {place.number: place for place in recipe.places() if place.step.kind == kind}
+    st.caption(STEPS[kind].help)
+    if not own:
+        return _on_offer(recipe, kind)
+    several = len(own) > 1
+    place = own[pick("Work on", list(own), f"{kind}:step", format_func="Step {}".format) if several else min(own)]
+    return _in_the_recipe(recipe, place)
+
+
+def _in_the_recipe(recipe: Recipe, place: Place) -> tuple[Step, int]:
+    mark, (number, phase, position, step) = Bookmark(recipe, place), place
+    step_form(step, phase, position, f"projection:{number}", lambda change: edit(mark.changing(change)))
+    if step.enabled:
+        st.caption(f"This is step {number} of the recipe, so changes apply at once.")
+    else:
+        st.warning(f"This is step {number}, which is switched off. The view shows what it would do.")
+    return step.but(enabled=True), position
+
+
+def _on_offer(recipe: Recipe, kind: str) -> tuple[Step, int]:
+    choices, key = session().choices, f"draft:{kind}"
+    step: Step = choices.setdefault(key, Step(kind=kind, params={"n_components": 2} if kind == "pca" else {}))
+    start = stop = usual_position(recipe, step)
+    if (first := projection_position(recipe)) < len(recipe.steps):
+        other = len(recipe.table) + first + 1
+        places = {True: f"In place of step {other}", False: "After it"}
+        if switch("The recipe has a projection", places, "projection:replaces"):
+            start, stop = first, first + 1
+
+    def changed(change: Callable[[Step], Step]) -> None:
+        choices[key] = change(choices[key])
+
+    def add() -> None:
+        edit(carried_over(recipe, recipe.spliced("steps", start, stop, choices[key])))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button("Add to recipe", key=f"{kind}:add", type="primary", icon=":material/add:", on_click=add)
+        st.caption(f"as step {len(recipe.table) + start + 1}")
+    step_form(step, "steps", start, "projection:new", changed, draft=True)
+    return step, start

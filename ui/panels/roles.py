@@ -1,0 +1,112 @@
+"""Choosing the target, the task, the positive class and the other columns' roles."""
+
+from typing import Any
+
+import streamlit as st
+
+from core.models.catalog import MODELS
+from core.phrases import listed
+from core.pipeline.suggest import suggested, with_kept_sources, with_role, with_target
+from core.pipeline.target import Target, possible_tasks
+from core.recipe.recipe import Recipe, Role
+from core.steps.catalog import STEPS
+from core.workspace import Workspace
+from ui.components.navigation import link
+from ui.components.text import remark, warn
+from ui.components.widgets import button, editing
+from ui.state.session import edit, view
+
+ROLES: dict[Role, tuple[str, str]] = {
+    "group": ("Group", "Rows of one group, such as one patient's, stay on one side of every split."),
+    "time": ("Time", "Models train on earlier rows, and are judged on later ones."),
+    "id": ("Ids", "Names of rows. They are not features."),
+    "ignore": ("Ignore", "Columns that are not features."),
+}
+
+
+def target_picker(workspace: Workspace) -> None:
+    table, target = workspace.prepared, workspace.dataset.target
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        editing(
+            "target", workspace.recipe.target or "", lambda recipe, name: with_target(recipe, table, name or None)
+        ).selectbox(
+            "Target: the column to predict",
+            ["", *table.names()],  # not a clearable box, which the Escape key would empty
+            format_func=lambda name: name or "No target",
+            width=300,
+        )
+        if target is None:
+            return
+        tasks = view(possible_tasks, workspace.dataset.table, target.name)
+        editing("task", target.task, lambda recipe, task: with_target(recipe, table, recipe.target, task)).selectbox(
+            "Task",
+            sorted(tasks),
+            format_func=str.capitalize,
+            disabled=len(tasks) == 1,
+            help=f"This column allows only {target.task}." if len(tasks) == 1 else None,
+            width=190,
+        )
+        positive_picker(target)
+    if sources := table.sources(target.name):
+        _target_sources(workspace, sources)
+
+
+def positive_picker(target: Target) -> None:
+    if target.positive is not None:
+        editing(
+            "positive",
+            target.names[target.positive],
+            lambda recipe, name: recipe.but(positive=name).with_threshold(None),
+        ).selectbox(
+            "Positive class", target.names, help="The class that precision, recall and the curves speak of.", width=190
+        )
+
+
+def _target_sources(workspace: Workspace, sources: list[str]) -> None:
+    warn(f"The target is computed from {listed(sources)}. Keep as features only those known when you predict.")
+    recipe = workspace.recipe
+    offered = [name for name in sources if recipe.roles.get(name, "ignore") == "ignore"]
+    kept = [name for name in recipe.kept_sources if name in sources and name not in recipe.roles]
+    editing("sources", kept, with_kept_sources).multiselect("Keep as features", offered, placeholder="None of them")
+
+
+def role_pickers(workspace: Workspace) -> None:
+    table, recipe = workspace.prepared, workspace.recipe
+    with st.expander("Other roles: group, time, ids, ignored columns", type="compact"), st.grid(min_column_width=380):
+        for role, (label, help_text) in ROLES.items():
+            names = table.names("datetime", "numeric") if role == "time" else table.names()
+
+            def assigned(recipe: Recipe, chosen: Any, role: Role = role) -> Recipe:
+                return with_role(recipe, role, chosen[-1:] if role in ("group", "time") else chosen)
+
+            editing(f"role:{role}", recipe.with_role(role), assigned).multiselect(
+                label, [name for name in names if name != recipe.target], help=help_text, placeholder="None"
+            )
+        if governing := [*recipe.with_role("group"), *recipe.with_role("time")]:
+            asked = [name for name in governing if name in recipe.also_features]
+            state = editing("also features", asked, lambda recipe, names: recipe.but(also_features=names))
+            why = "A group or time column is no feature unless it is named here."
+            state.multiselect("Also a feature", governing, help=why, placeholder="Neither")
+    remark(*workspace.dataset.notes)
+
+
+def suggestion(workspace: Workspace) -> None:
+    """Offered while the recipe has a target and no steps."""
+    recipe = workspace.recipe
+    if recipe.target is None:
+        return
+    offer: Recipe = view(suggested, workspace.dataset, recipe)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if recipe.steps or offer == recipe:
+            link("evaluate", "Evaluate the recipe")
+            link("export", "Download the pipeline")
+        elif offer.model:
+            parts = [*(STEPS[step.kind].label for step in offer.steps), MODELS[offer.model.kind].label]
+            button(
+                "Use the suggested recipe",
+                type="primary",
+                icon=":material/auto_fix_high:",
+                on_click=edit,
+                args=(lambda present: suggested(workspace.dataset_of(present), present),),
+            )
+            st.markdown(" → ".join(parts), width="stretch")

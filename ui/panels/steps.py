@@ -1,0 +1,117 @@
+"""The workbench of the preparation pages: a step's form beside what it does to the training rows."""
+
+from collections.abc import Callable
+from typing import Any
+
+import streamlit as st
+
+from core.pipeline.suggest import first_draft, usual_position, with_step
+from core.recipe.edits import Bookmark
+from core.recipe.params import Params
+from core.recipe.recipe import Phase, Place, Recipe, Step
+from core.steps._base import Topic
+from core.steps.catalog import STEPS, about, phase_of
+from core.workspace import Workspace
+from ui.components.forms import step_form
+from ui.components.text import contained
+from ui.components.widgets import Bound, button, toggle
+from ui.panels.previews import step_preview, step_worth, table_preview
+from ui.state.session import edit, need_table, session
+
+_NEW = "new"
+
+
+def workbench(topic: Topic, first: str, **settings: Any) -> None:
+    """Opens on the recipe's step of this topic if it has one, and otherwise on a new step of the kind `first`.
+
+    New steps start with `settings`.
+    """
+    workspace = need_table()
+    recipe = workspace.recipe
+    form, result = st.columns([1, 2.3], gap="medium")
+    with form, st.container(border=True):
+        if place := _work_on(recipe, topic):
+            tried, phase, position = recipe, place.phase, place.position
+            _existing_step(Bookmark(recipe, place), topic)
+        else:
+            tried, phase, position = _new_step(workspace, topic, first, settings)
+    with result, contained():
+        if phase == "table":
+            table_preview(workspace, tried, position)
+        else:
+            step_preview(workspace, tried, position, topic)
+    if (
+        phase == "steps"
+        and workspace.dataset.target
+        and toggle("Is it worth it? Cross-validate this step and its alternatives", f"{topic}:worth")
+    ):
+        with contained():
+            step_worth(workspace, tried, position, topic)
+
+
+def _work_on(recipe: Recipe, topic: Topic) -> Place | None:
+    """The step whose form is open, wherever it has moved to. None stands for a new step."""
+    choices, key = session().choices, f"{topic}:step"
+    own = {str(place.number): place for place in recipe.places() if STEPS[place.step.kind].topic == topic}
+    if key in choices:
+        place = choices[key] and choices[key].find(recipe)
+    else:
+        place = None if topic == "derive" else next(reversed(own.values()), None)
+    if place:
+        choices[key] = Bookmark(recipe, place)
+    with st.container():  # always there, so that the form below stays the same form when the first step is added
+        if own:
+            labels = {number: f"Step {number}: {STEPS[each.step.kind].label}" for number, each in own.items()}
+            Bound(
+                key,
+                str(place.number) if place else _NEW,
+                lambda which: choices.update({key: Bookmark(recipe, own[which]) if which in own else None}),
+            ).selectbox("Work on", [*own, _NEW], format_func=lambda which: labels.get(which, "A new step"))
+    return place
+
+
+def _existing_step(mark: Bookmark, topic: Topic) -> None:
+    number, phase, position, step = mark.place
+    st.caption(STEPS[step.kind].help)
+    step_form(step, phase, position, f"{topic}:{number}", lambda change: edit(mark.changing(change)))
+    if step.enabled:
+        st.caption("This step is in the recipe, so changes apply at once.")
+    else:
+        st.warning("This step is switched off. The preview shows what it would do.")
+
+
+def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) -> tuple[Recipe, Phase, int]:
+    choices, key, recipe = session().choices, f"{topic}:draft", workspace.recipe
+
+    def draft(kind: str) -> Step:
+        step = first_draft(kind, workspace.prepared, recipe.target)
+        return step.but(params=step.params | settings)
+
+    step: Step = choices.get(key) or draft(first)
+    drafts = choices.setdefault(f"{topic}:added", 0)
+
+    def changed(change: Callable[[Step], Step]) -> None:
+        choices[key] = change(choices.get(key) or step)
+
+    def add() -> None:
+        if choices[f"{topic}:added"] != drafts:  # the second click of a double click
+            return
+        before, new = workspace.recipe, choices.get(key) or step
+        edit(lambda present: with_step(present, new))
+        if (after := workspace.recipe) != before:
+            at = phase_of(new.kind), usual_position(before, new)
+            place = next(place for place in after.places() if (place.phase, place.position) == at)
+            choices.update({key: None, f"{topic}:added": drafts + 1, f"{topic}:step": Bookmark(after, place)})
+
+    Bound(f"{topic}:kind", step.kind, lambda kind: changed(lambda _: draft(kind))).selectbox(
+        "Step", [entry.kind for entry in about(topic)], format_func=lambda kind: STEPS[kind].label
+    )
+    phase, position = phase_of(step.kind), usual_position(recipe, step)
+    # Above the fields, which grow and shrink as they are filled in and would move it from under the pointer.
+    with st.container(horizontal=True, vertical_alignment="center"):
+        button("Add to recipe", key=f"{topic}:add", type="primary", icon=":material/add:", on_click=add)
+        st.caption(f"as step {position + 1 + (len(recipe.table) if phase == 'steps' else 0)}")
+    st.caption(STEPS[step.kind].help)
+    by_name = usual_position(recipe, step.but(columns=()))  # where it would go once columns are chosen
+    step_form(step, phase, by_name, f"{topic}:new", changed, draft=True)
+    return recipe.spliced(phase, position, position, step), phase, position

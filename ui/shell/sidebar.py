@@ -1,0 +1,114 @@
+"""The sidebar: the data set, the target, the recipe's steps and the latest score."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.models.catalog import MODELS, chosen_model, model_settings
+from core.phrases import listed
+from core.recipe.edits import Bookmark
+from core.recipe.recipe import Place, Step
+from core.steps.catalog import STEPS, summary
+from core.workspace import Workspace
+from ui.components.forms import step_form
+from ui.components.text import code, prose, refuse
+from ui.components.widgets import button, menu
+from ui.panels.evaluating import sidebar_score
+from ui.panels.roles import ROLES
+from ui.state.acts import carry_out
+from ui.state.session import edit, session
+
+_EDITED = "edited step"
+
+
+def sidebar(workspace: Workspace) -> Any:
+    """Returns the place for the advisor's badge, which is filled last so that no page waits for the checks."""
+    table, target = workspace.table, workspace.dataset.target
+    aim = f"Target {code(target.name)} ({target.task})" if target else "No target yet"
+    kept = f", {workspace.prepared.rows:,} rows kept" * (workspace.prepared.rows < table.rows)
+    st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns{kept}]  \n{aim}")
+    sidebar_score(workspace)
+    badge = st.container()
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown("**Recipe**", width="stretch")
+        history = workspace.history
+        button("Undo", icon=":material/undo:", type="tertiary", disabled=not history.can_undo, on_click=workspace.undo)
+        button("Redo", icon=":material/redo:", type="tertiary", disabled=not history.can_redo, on_click=workspace.redo)
+    recipe = workspace.recipe
+    with st.container(gap="xsmall"):
+        for role, (label, _) in ROLES.items():
+            if names := recipe.with_role(role):
+                st.caption(prose(f"{label}: {listed(names, most=3)}"))
+        sources = workspace.prepared.sources(target.name) if target else []
+        if spent := [name for name in sources if name not in (*recipe.roles, *recipe.kept_sources)]:
+            st.caption(prose(f"Left out as sources of the target: {listed(spent, most=3)}"))
+        for place in recipe.places():
+            _step(workspace, place)
+        if not recipe.table and not recipe.steps:
+            st.caption("No steps yet.")
+        for fitted in workspace.trial.defaults:
+            if fitted.needed:
+                st.caption(f"By default: {STEPS[fitted.step.kind].label} ({prose(summary(fitted.step))})")
+        if target:
+            model = chosen_model(recipe.model, target.task)
+            st.markdown(f"Model: {MODELS[model.kind].label}")
+            if settings := model_settings(model):
+                st.caption(prose(", ".join(settings)))
+    if session().choices.get(_EDITED):
+        _edit_dialog()
+    return badge
+
+
+def _step(workspace: Workspace, place: Place) -> None:
+    number, phase, position, step = place
+    mark, choices = Bookmark(workspace.recipe, place), session().choices
+    switched = mark.changing(lambda present: present.but(enabled=not step.enabled))
+    actions: dict[str, Callable[[], object]] = {"Edit": partial(choices.update, {_EDITED: (mark, step)})}
+    if position > 0:
+        actions["Move up"] = partial(edit, mark.moving(up=True))
+    if position < len(workspace.recipe.phase(phase)) - 1:
+        actions["Move down"] = partial(edit, mark.moving(up=False))
+    actions["Switch off" if step.enabled else "Switch on"] = partial(edit, switched)
+    actions["Remove"] = partial(edit, mark.removing())
+    label = f"{number}\\. {STEPS[step.kind].label}"
+    state = "switched off" if not step.enabled else "finds no column" if workspace.trial.idle(number) else ""
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"step-{number}"):
+        with st.container(gap=None):
+            st.markdown(f"**{label}**" if step.enabled else f":gray[~~{label}~~]")
+            st.caption("; ".join(filter(None, [state, prose(summary(step))])))
+        menu("Change", actions, f"menu:{phase}:{position}:{step.kind}", type="tertiary", size="small")
+
+
+def _close_dialog() -> None:
+    session().choices[_EDITED] = None
+
+
+@st.dialog("Edit step", on_dismiss=_close_dialog)
+def _edit_dialog() -> None:
+    """It stays open until it is saved or dismissed, also when a job ends behind it."""
+    carry_out()
+    now = session()
+    if not now.choices.get(_EDITED):
+        st.rerun()
+    mark, step = now.choices[_EDITED]
+
+    def changed(change: Callable[[Step], Step]) -> None:
+        if edited := now.choices[_EDITED]:
+            now.choices[_EDITED] = mark, change(edited[1])
+
+    def save() -> None:
+        if edited := now.choices[_EDITED]:
+            edit(mark.changing(lambda _: edited[1]))
+            now.choices[_EDITED] = edited if now.refusal else None
+
+    with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+        st.markdown(f"**{STEPS[step.kind].label}**", width="stretch")
+        button("Save", type="primary", on_click=save)
+    st.caption(STEPS[step.kind].help)
+    step_form(step, mark.place.phase, mark.place.position, "dialog", changed, draft=True)
+    if now.refusal:
+        refuse(now.refusal)
+        now.refusal = None

@@ -1,0 +1,1 @@
+"""What a browser session holds, and how it is changed and kept."""

@@ -1,0 +1,204 @@
+"""Keeping a session's work on disk, and finding it again by the token in the address."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from typing import Any
+from weakref import WeakValueDictionary
+
+import streamlit as st
+
+from core.errors import FoldwiseError
+from core.jobs.runner import Job
+from core.phrases import listed, quoted
+from core.storage.slot import Damaged
+from core.storage.store import Store
+from core.table.source import Source
+from ui.state.session import Session, Work, acting, open_source, session, work_on
+from ui.state.tasks import Task, Tasks, runner
+
+_PARAMETER = "work"
+_GONE = "The work at this address has expired, was deleted, or was never kept on this server."
+_CAUGHT_UP = "The recipe was changed in another tab. This tab now shows it too."
+_COPIED = (
+    "The recipe was also changed in another tab, so this tab has become a copy, with its own address. Nothing is lost: "
+    "the other version is on the Load page, under Open another table."
+)
+_SWEEP_SECONDS = 3600
+_LIVE: WeakValueDictionary[str, Tasks] = WeakValueDictionary()
+"""The tasks of the session that last used each token."""
+_first: Source | None = None
+
+
+def open_at_start(source: Source | None) -> None:
+    """From now on, a session whose address names no work starts with this table."""
+    global _first
+    _first = source
+
+
+@asynccontextmanager
+async def sweeping(_: Any) -> AsyncIterator[None]:
+    """While the server runs, expired work is deleted even if nobody comes."""
+
+    async def sweep() -> None:
+        with suppress(FoldwiseError):  # the pages say what is wrong with the setting
+            while True:
+                await asyncio.to_thread(Store.configured().sweep)
+                await asyncio.sleep(_SWEEP_SECONDS)
+
+    task = asyncio.create_task(sweep())
+    yield
+    task.cancel()
+
+
+def restore(browser: str | None) -> None:
+    """At the start of a session, brings back the workspace that the address names."""
+    if "session" in st.session_state:
+        return
+    token = st.query_params.get(_PARAMETER)
+    with st.spinner("Opening your work"), acting(now := session()):
+        now.browser = browser or now.browser
+        try:
+            Store.configured().sweep()
+        except FoldwiseError as error:
+            now.say(str(error))
+        else:
+            if token:
+                resume(token)
+            elif _first:
+                open_source(_first)
+
+
+def go_back() -> None:
+    """To the table before this one, unless that has been deleted meanwhile."""
+    now = session()
+    if (left := now.previous) and left.kept and not left.kept.slot.folder.exists():
+        now.previous = None
+        now.say("The earlier work was deleted elsewhere, or has expired.")
+    elif left:
+        work_on(left)
+
+
+def resume(token: str) -> None:
+    """If the work cannot be opened, the present work stays, and the page says why."""
+    from core.storage.kept import Kept  # brings in scikit-learn, which the first page should not wait for
+
+    now = session()
+    if now.previous and now.previous.kept and now.previous.kept.token == token:
+        go_back()
+        return
+    try:
+        if not (found := Kept.opened(Store.configured(), token, now.browser)):
+            raise FoldwiseError(_GONE)
+    except FoldwiseError as error:
+        now.damaged = token if isinstance(error, Damaged) else None
+        now.say(str(error))
+        return
+    runner()
+    work_on(Work(workspace=found[1], kept=found[0]))
+    _load_results(now)
+    if earlier := _LIVE.get(token):
+        now.tasks.share(earlier)
+
+
+def open_upload(source: Source) -> None:
+    """The same file as the kept one that was just found damaged takes its place. Any other starts new work."""
+    if token := session().damaged:
+        slot = Store.configured().slot(token)
+        with suppress(FoldwiseError):
+            if (state := slot.state()) and state.get("data_sha256") == source.digest:
+                slot.create(source)
+                resume(token)
+                return
+    open_source(source)
+
+
+def _load_results(now: Session) -> None:
+    assert now.kept
+    results, damaged = now.kept.slot.results()
+    now.runs = results.pop("runs", now.runs)
+    for name, (title, digest, ending, about) in results.items():
+        if name not in now.tasks.running():
+            now.tasks.start(name, Task(title, digest, Job.ended(*ending), about))
+    now.saved = {name: mark for name, mark in _marks(now).items() if name in (*results, "runs")}
+    if damaged:
+        now.say(f"Kept results were damaged, and will be worked out again when they are needed: {listed(damaged)}.")
+
+
+def save(drawn: bool = False) -> None:
+    """Writes whatever has changed. Until the page is `drawn`, it also takes in what other tabs have done."""
+    now = session()
+    with acting(now):
+        if now.workspace is None:
+            return
+        try:
+            if _save_recipe(now, drawn):
+                _save_results(now)
+            now.unsaved = None
+        except FoldwiseError as error:
+            now.unsaved = (
+                f"Your latest work is not being kept, so a refresh would lose it. {error} "
+                "Save a project on the Load page, or make room on that disk."
+            )
+
+
+def _save_recipe(now: Session, drawn: bool) -> bool:
+    """Whether the disk then has this tab's recipe."""
+    from core.storage.kept import Kept, Standing
+
+    assert now.workspace
+    if (left := now.previous) and left.kept and left.workspace:
+        if not left.kept.slot.folder.exists():
+            now.previous = None
+        elif left.workspace.history != left.kept.history:  # an edit that came together with the leaving
+            left.kept.save(left.workspace, left.test_looks)
+    if now.kept is None:
+        if (store := Store.configured()).days and not drawn:
+            now.kept = Kept.new(store, now.workspace, now.test_looks, now.browser)
+        return now.kept is not None
+    standing = now.kept.save(now.workspace, now.test_looks)
+    if drawn or standing is Standing.SAVED:
+        return standing is Standing.SAVED
+    if standing is Standing.GONE:
+        name = quoted(now.workspace.source.name)
+        now.start_over(notice=f"The work on {name} was deleted elsewhere, or has expired, so this tab has closed it.")
+    elif standing is Standing.BEHIND:
+        now.kept.catch_up(now.workspace)
+        now.say(_CAUGHT_UP)
+        _load_results(now)
+    else:
+        now.kept, now.saved = now.kept.copy(now.workspace, now.test_looks, now.browser), {}
+        now.say(_COPIED)
+    return now.kept is not None
+
+
+def _save_results(now: Session) -> None:
+    assert now.kept
+    _LIVE[now.kept.token] = now.tasks
+    for name, mark in _marks(now).items():
+        if now.saved.get(name) == mark:
+            continue
+        if name == "runs":
+            now.kept.slot.keep(name, now.runs)
+        else:
+            task = now.tasks.ended()[name]
+            now.kept.slot.keep(name, (task.title, task.digest, task.job.ending, task.about))
+        now.saved[name] = mark
+
+
+def _marks(now: Session) -> dict[str, object]:
+    """For each result that is kept, something that changes when it does."""
+    marks: dict[str, object] = {"runs": now.runs[-1].number} if now.runs else {}
+    return marks | {
+        name: (task.digest, task.job.state, len(task.job.pieces)) for name, task in now.tasks.ended().items()
+    }
+
+
+def show_token() -> None:
+    """A page switch clears the address, so this runs every time."""
+    now = session()
+    token = now.kept.token if now.kept else None if now.workspace else now.damaged
+    if token and st.query_params.get(_PARAMETER) != token:
+        st.query_params[_PARAMETER] = token
+    elif not token and _PARAMETER in st.query_params:
+        del st.query_params[_PARAMETER]
