@@ -10,7 +10,7 @@ from ui.components.text import contained
 from ui.components.widgets import sections
 from ui.panels import advice
 from ui.panels.evaluating import evaluated, metric_picker
-from ui.state.session import need_table, need_target
+from ui.state.work import need_table, need_target
 
 st.title("Advisor")
 workspace, dataset = need_table(), need_target()

@@ -20,7 +20,8 @@ from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, pick_many, sections
 from ui.panels.evaluating import fitted_part, metric_picker, score_the_adopted
 from ui.panels.results import score_table
-from ui.state.session import edit, need_table, need_target, session
+from ui.state.session import session
+from ui.state.work import edit, need_table, need_target
 
 _USUAL = (
     "logistic",
@@ -45,7 +46,7 @@ if workspace.recipe.threshold is not None and section != "Runs so far":
 
 def work(name: str, title: str, function: Callable[..., Comparison], *args: object) -> Comparison | None:
     found = computed(name, title, function, *args, unasked=is_small(dataset), outdated=False)
-    if (last := session().tasks.result(name)) and last.has_tried(dataset, recipe):
+    if (last := session().work.tasks.result(name)) and last.has_tried(dataset, recipe):
         score_the_adopted(dataset)
     return found and found.allowing_for_search(dataset, workspace.recipe)
 
@@ -96,7 +97,7 @@ elif section == "Imbalance":
             "Only each fold's training rows are resampled. Remedies mostly move the cut between the classes, "
             "as a threshold on the Decide page does without bending the probabilities."
         )
-elif runs := {run.number: run for run in session().runs}:
+elif runs := {run.number: run for run in session().work.runs}:
     score_table(runs_table(list(runs.values()), metric_picker()), "The runs so far")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = runs[pick("Run", list(reversed(runs)), "compare:run", format_func=lambda n: runs[n].title, width=420)]

@@ -17,7 +17,8 @@ from ui.panels import results
 from ui.panels.deciding import rule_form, slider
 from ui.panels.evaluating import evaluated
 from ui.panels.roles import positive_picker
-from ui.state.session import edit, need_table, need_target, session, view
+from ui.state.session import session
+from ui.state.work import edit, need_table, need_target, view
 
 st.title("Decide")
 workspace, dataset = need_table(), need_target()
@@ -42,7 +43,7 @@ elif evaluation := evaluated(dataset, recipe):
             if held is not None:
                 button(f"Remove the threshold {held:g}", on_click=edit, args=(lambda r: r.with_threshold(None),))
             st.caption("It then holds in this recipe's metrics and charts, and in the pickle.")
-        with_test = held == threshold and evaluation.digest in session().test_looks
+        with_test = held == threshold and evaluation.digest in session().work.test_looks
         by_rule = tradeoff.cuts_as_chosen(threshold, rule)
         fair = view(fairly_decided, evaluation, dataset, threshold, rule) if by_rule else None
         gives = outcomes(evaluation, tradeoff, threshold, rule, fair, with_test)

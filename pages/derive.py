@@ -5,7 +5,7 @@ import streamlit as st
 from ui.components.navigation import next_step
 from ui.panels import roles
 from ui.panels.steps import workbench
-from ui.state.session import need_table
+from ui.state.work import need_table
 
 st.title("Clean and derive")
 workspace = need_table()

@@ -6,7 +6,7 @@ from core.pipeline.options import encoding_widths
 from ui.components import charts
 from ui.components.navigation import next_step
 from ui.panels.steps import workbench
-from ui.state.session import need_table, view
+from ui.state.work import need_table, view
 
 st.title("Encode")
 workbench("encode", "one_hot")

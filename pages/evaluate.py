@@ -12,7 +12,7 @@ from ui.components.widgets import sections
 from ui.panels import advice, results
 from ui.panels.evaluating import evaluated
 from ui.panels.model import model_form, validation_form
-from ui.state.session import need_table, need_target, view
+from ui.state.work import need_table, need_target, view
 
 st.title("Evaluate")
 dataset, recipe = need_target(), need_table().recipe

@@ -14,9 +14,9 @@ from ui.components.navigation import link, next_step
 from ui.components.text import prose, remark, say
 from ui.components.widgets import sections, switch
 from ui.panels import advice
-from ui.panels.delivering import contents_chosen, delivered
+from ui.panels.delivering import contents_chosen, contents_form, delivered
 from ui.panels.evaluating import headline, latest
-from ui.state.session import need_table, view
+from ui.state.work import need_table, view
 
 _FORMATS: dict[Format, str] = {"csv": "CSV", "parquet": "Parquet"}
 _LONGEST_SHOWN = 60_000
@@ -31,9 +31,7 @@ if dataset.target is None:
 else:
     advice.beside_the_score(workspace)
     with st.container(horizontal=True):
-        switch("The pickle holds", {True: "The steps and the model", False: "The steps alone"}, "export:model")
-        if len(dataset.test):
-            switch("Fitted on", {"all": "All rows", "train": "The training rows"}, "export:rows")
+        contents_form(workspace)
 
 contents = contents_chosen(workspace)
 if delivery := delivered(workspace, contents):

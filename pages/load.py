@@ -15,9 +15,10 @@ from ui.components.text import code, refuse
 from ui.components.widgets import button, sections
 from ui.panels import kept_work, opening, reading
 from ui.state.keeping import go_back
-from ui.state.session import edit, open_source, session, view
+from ui.state.session import session
+from ui.state.work import edit, open_source, view
 
-workspace, unread = session().workspace, session().unread
+workspace, unread = session().work.workspace, session().opening.unread
 
 if workspace is None:
     st.title("From a table to a model you can trust")
@@ -29,7 +30,7 @@ else:
         if (previous := session().previous) and previous.workspace:
             back = f"Back to {code(previous.workspace.source.name)}"
             button(back, type="tertiary", on_click=go_back)
-        with st.popover("Open another table", icon=":material/folder_open:", key=f"another:{session().openings}"):
+        with st.popover("Open another table", icon=":material/folder_open:", key=f"another:{session().opening.count}"):
             st.caption("Another table starts a new recipe. You can come back to the present one.")
             opening.uploader()
             kept_work.listing()
@@ -44,7 +45,7 @@ if unread:
         with st.expander("Try other reading options"), st.container(horizontal=True, vertical_alignment="bottom"):
             retry = lambda change: open_source(unread.source, Recipe(read=change(unread.options)))  # noqa: E731
             reading.file_options(unread.options, retry, sheets, is_text, "unread")
-    button("Dismiss", on_click=setattr, args=(session(), "unread", None))
+    button("Dismiss", on_click=setattr, args=(session().opening, "unread", None))
 
 if workspace is None:
     kept_work.listing()

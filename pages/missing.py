@@ -13,7 +13,7 @@ from ui.components.navigation import next_step
 from ui.components.text import remark
 from ui.components.widgets import pick, sections
 from ui.panels.steps import workbench
-from ui.state.session import need_table, view
+from ui.state.work import need_table, view
 
 st.title("Missing values")
 workspace = need_table()

@@ -9,7 +9,7 @@ from ui.components import charts
 from ui.components.navigation import next_step
 from ui.components.widgets import kept, pick, sections, switch
 from ui.panels.steps import workbench
-from ui.state.session import need_table, session, view
+from ui.state.work import need_table, view
 
 st.title("Outliers")
 workspace = need_table()
@@ -41,7 +41,7 @@ elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
         charts.table(rows_table(table, rows, column), "Rows with an outlier in this column", index=True, exact=True)
         st.caption(f"At most {MOST_ROWS} are shown. Unless you add a step, they are all kept as they are.")
 else:
-    rule = session().choices.get("outliers:rule", "iqr")
-    workbench("outliers", "cap_outliers", rule=rule, factor=session().choices.get(f"outliers:factor:{rule}"))
+    rule = kept("outliers:rule", "iqr").value
+    workbench("outliers", "cap_outliers", rule=rule, factor=kept(f"outliers:factor:{rule}", None).value)
 
 next_step("derive", "pick rows and derive columns")

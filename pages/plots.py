@@ -12,7 +12,7 @@ from ui.components.text import code, contained
 from ui.components.widgets import pick, pick_many, pick_or_none, sections, switch
 from ui.panels.plot_options import with_options
 from ui.panels.row_filter import row_filter
-from ui.state.session import need_table, view
+from ui.state.work import need_table, view
 
 _SMALL_MULTIPLES = 9
 

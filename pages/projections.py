@@ -15,7 +15,7 @@ from ui.components.widgets import pick_many, sections, switch
 from ui.panels.projection import look_at, picture
 from ui.panels.projection_form import projection_form
 from ui.panels.tsne import tsne_form, tsne_views
-from ui.state.session import need_table, need_target, view
+from ui.state.work import need_table, need_target, view
 
 st.title("Projections")
 workspace = need_table()

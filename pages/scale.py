@@ -9,7 +9,7 @@ from ui.components.jobs import quickly
 from ui.components.navigation import next_step
 from ui.components.widgets import pick, sections
 from ui.panels.steps import workbench
-from ui.state.session import need_table
+from ui.state.work import need_table
 
 st.title("Scale")
 dataset = need_table().dataset

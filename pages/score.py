@@ -16,15 +16,16 @@ from ui.components import charts
 from ui.components.jobs import computed
 from ui.components.text import code, prose, remark, say
 from ui.components.widgets import kept, pick, pick_or_none, sections, uploader
-from ui.panels.delivering import contents_for_scoring, delivered
+from ui.panels.delivering import Deliverables, contents_for_scoring, delivered
 from ui.panels.reading import ENCODINGS
 from ui.panels.results import score_table
-from ui.state.session import need_table, session
+from ui.state.session import panel_state, session
+from ui.state.work import need_table
 
 _MOST_FIELDS = 120
 
 st.title("Score")
-workspace, choices = need_table(), session().choices
+workspace, asked = need_table(), panel_state(Deliverables)
 contents = contents_for_scoring(workspace)
 delivery = delivered(workspace, contents)
 if delivery and contents.rows == "train":
@@ -48,13 +49,13 @@ def field(name: str, column: ColumnSchema) -> Any:
 
 
 if delivery and sections("score:section", "A file", "One row") == "A file":
-    key, files = f"score upload:{session().openings}", delivery.bundle.shipped
+    key, files = f"score upload:{session().opening.count}", delivery.bundle.shipped
     uploader(
         "New rows, in any format that Load takes. For one over 1 GB, use `foldwise predict`.",
         "score upload",
-        lambda source: choices.update({"scored file": source}),
+        asked.score,
     )
-    source = choices.get("scored file")
+    source = asked.new_rows
     encoding = source and pick_or_none("Encoding", ENCODINGS, f"{key}:encoding", None, "Automatic", width=200)
     if source and (scored := computed("score", "Scoring", score_source, files, source, encoding)):
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -96,7 +97,5 @@ elif delivery:
             charts.table(answer.T.reset_index(names="Column").rename(columns={0: "Value"}), "The answer for this row")
         else:
             charts.show(chart, "row")
-        say(
-            "Each field starts at a typical training "
-            f"value.{f' Only the first {_MOST_FIELDS} can be changed.' * (len(columns) > _MOST_FIELDS)}"
-        )
+        limit = f" Only the first {_MOST_FIELDS} can be changed." if len(columns) > _MOST_FIELDS else ""
+        say(f"Each field starts at a typical training value.{limit}")

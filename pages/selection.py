@@ -11,7 +11,7 @@ from ui.components.navigation import next_step
 from ui.components.widgets import sections
 from ui.panels.paths import penalty_paths
 from ui.panels.steps import workbench
-from ui.state.session import need_table, need_target
+from ui.state.work import need_table, need_target
 
 st.title("Select")
 recipe = need_table().recipe

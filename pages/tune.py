@@ -10,7 +10,7 @@ from ui.components.text import contained
 from ui.components.widgets import sections
 from ui.panels import searching
 from ui.panels.search_form import search_form
-from ui.state.session import need_table, need_target
+from ui.state.work import need_table, need_target
 
 st.title("Tune")
 dataset = need_target()

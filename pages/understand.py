@@ -20,7 +20,7 @@ from ui.components.navigation import next_step
 from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, sections
 from ui.panels.evaluating import evaluated, explained, fitted_part, metric_picker
-from ui.state.session import edit, need_table, need_target, view
+from ui.state.work import edit, need_table, need_target, view
 
 st.title("Understand")
 workspace, dataset = need_table(), need_target()

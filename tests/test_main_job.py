@@ -48,10 +48,10 @@ def test_from_an_upload_through_every_page_to_a_pickle():
     rows, app = repairs(), App()
     app.test.file_uploader[0].upload("repairs.csv", data := rows.to_csv(index=False).encode())
     app.settle().set("selectbox", "Target: the column to predict", "state").click("Use the suggested recipe")
-    assert app.session.workspace.table.frame["served"].equals(pd.to_datetime(rows["served"], dayfirst=True))
+    assert app.work.workspace.table.frame["served"].equals(pd.to_datetime(rows["served"], dayfirst=True))
     for page in PAGES:
         assert not app.open(page).errors
-    pipeline = pipeline_of(app.session.tasks.result("export").bundle)
+    pipeline = pipeline_of(app.work.tasks.result("export").bundle)
     assert list(pipeline.predict(pd.read_csv(io.BytesIO(data)).drop(columns="state"))) == list(rows["state"])
 
 

@@ -9,38 +9,48 @@ from streamlit.testing.v1 import AppTest
 import app  # noqa: F401  (loaded outside a script run, as under a server)
 from core.workspace import Workspace
 from ui.components.navigation import PAGES
-from ui.state.session import Session
+from ui.state.session import Inputs, Session, Work
 
 # The app has no custom components, and each AppTest would search every installed package for some.
 BidiComponentManager.discover_and_register_components = lambda *given, **named: None
 
 
 class App:
-    def __init__(self, source=None, recipe=None, token=None, choices=(), browser=None):
+    def __init__(self, source=None, recipe=None, token=None, choices=(), panels=(), browser=None):
         self.test = AppTest.from_file(str(Path(__file__).with_name("entry.py")), default_timeout=120)
         if token:
             self.test.query_params["work"] = token
         if source is not None:
-            self.test.session_state["session"] = Session(Workspace(source, recipe), choices=dict(choices))
+            self.test.session_state["session"] = Session(
+                Work(Workspace(source, recipe)), inputs=Inputs(dict(choices)), panels=dict(panels)
+            )
         with patch("ui.shell.layout.browser_key", return_value=browser):
             self.settle()
 
     @property
     def token(self):
-        return self.session.kept.token
+        return self.work.kept.token
 
     @property
     def session(self):
         return self.test.session_state["session"]
 
     @property
+    def work(self):
+        return self.session.work
+
+    @property
+    def choices(self):
+        return self.session.inputs.choices
+
+    @property
     def recipe(self):
-        return self.session.workspace.recipe
+        return self.work.workspace.recipe
 
     def settle(self):
         """Run, and again when the work that this started has ended."""
         self.test.run()
-        while (running := self.session.tasks.running()) or self.session.tasks.on_screen:
+        while (running := self.work.tasks.running()) or self.work.tasks.on_screen:
             assert all(task.job.wait(120) for task in running.values())
             self.test.run()
         assert not self.test.exception, self.test.exception[0].proto

@@ -11,7 +11,7 @@ def in_sidebar(app):
 
 
 def afresh(app):
-    return evaluate(app.session.workspace.dataset, app.recipe).summary("accuracy")
+    return evaluate(app.work.workspace.dataset, app.recipe).summary("accuracy")
 
 
 def test_the_winner_stays_adopted_under_a_threshold_and_the_sidebar_follows():
@@ -24,7 +24,7 @@ def test_the_winner_stays_adopted_under_a_threshold_and_the_sidebar_follows():
     assert "Allows for the choice of the parameters and the threshold." in app.text
     assert app.open("tune").widget("button", "The winner is in the recipe").disabled
     assert in_sidebar(app.open("understand")) == afresh(app)
-    shipped = app.open("export").session.tasks.result("export").recipe
+    shipped = app.open("export").work.tasks.result("export").recipe
     assert shipped == app.recipe.but(search=None)
     assert in_sidebar(app.open("scale").set("selectbox", "Method", "Robust")) == "–"
 
@@ -32,7 +32,7 @@ def test_the_winner_stays_adopted_under_a_threshold_and_the_sidebar_follows():
 @pytest.mark.parametrize("small", [True, False])
 def test_the_sidebar_follows_a_model_from_compare(small, monkeypatch):
     app = cancer().open("evaluate")
-    before, app.session.choices["compare:models"] = in_sidebar(app), ["logistic", "tree"]
+    before, app.choices["compare:models"] = in_sidebar(app), ["logistic", "tree"]
     if not small:
         monkeypatch.setattr("ui.components.jobs.QUICK_CELLS", 0)
     app = app.open("compare") if small else app.open("compare").click("Run: Comparing models")

@@ -7,7 +7,7 @@ from core.recipe.recipe import Recipe
 from core.table.source import Source
 from tests.pages.driver import App
 from tests.support import real, recipe, step
-from ui.state.session import edit
+from ui.state.work import edit
 
 MASS, BILL = step("scale", ["body_mass_g"]), step("scale", ["bill_length_mm"], method="robust")
 
@@ -104,11 +104,11 @@ def test_a_threshold_is_that_of_the_cost_that_comes_with_the_click():
 def test_a_search_is_of_the_values_that_come_with_the_click():
     app = sexes().open("tune")
     app.widget("text_input", "C").set_value("20, 30")
-    trials = app.click("Start the search").session.tasks.result("search").trials
+    trials = app.click("Start the search").work.tasks.result("search").trials
     assert sorted(trial.params["model.C"] for trial in trials) == [20, 30]
 
 
 def test_coming_back_to_a_table_remembers_the_looks_at_its_test_rows():
     app = sexes().open("evaluate").click("Show the test scores").open("load").click("Wine")
-    assert not app.session.test_looks
+    assert not app.work.test_looks
     assert "1 time" in app.click("Back to `penguins.csv`").open("evaluate").text

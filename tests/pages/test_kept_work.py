@@ -35,7 +35,7 @@ def test_a_tab_that_only_looks_follows_the_other_and_can_undo_its_edit():
     first, second = two_tabs()
     ignoring(first, "year")
     assert "changed in another tab" in second.open("missing").text
-    assert second.session.workspace.history == first.session.workspace.history
+    assert second.work.workspace.history == first.work.workspace.history
     assert second.click("Undo").token == first.token
     assert first.settle().recipe.roles == {}
 
@@ -46,7 +46,7 @@ def test_an_edit_in_a_tab_that_is_behind_makes_a_copy_and_both_histories_stay():
     assert "has become a copy" in ignoring(second, "island").text
     assert second.test.query_params["work"] == second.token != first.token
     for tab, column in ((first, "year"), (second, "island")):
-        history = App(token=tab.token).session.workspace.history
+        history = App(token=tab.token).work.workspace.history
         assert [each.roles for each in history.recipes] == [{}, {column: "ignore"}]
     assert App(browser="mine").text.count("a copy made on") == 1
     assert second.click("Open").recipe == first.recipe
@@ -75,7 +75,7 @@ def test_going_back_makes_no_copy_and_deleting_leaves_nothing_for_any_tab_to_wri
     assert "have been deleted" in first.settle().tab(*DELETING).click("Delete all 3 for good").text
     assert "was deleted elsewhere" in second.click("Undo").text
     third.click("Back to `penguins.csv`")
-    assert first.session.workspace is second.session.workspace is third.session.workspace is None
+    assert first.work.workspace is second.work.workspace is third.work.workspace is None
     assert list(store.folder.iterdir()) == []
     assert "has expired, was deleted" in App(token=token).text
 
@@ -101,7 +101,7 @@ def test_going_back_to_deleted_work_leaves_the_present_work_open(store):
     first.click("Wine")
     store.slot(second.token).delete()
     assert "earlier work was deleted" in first.click("Back to `penguins.csv`").text
-    assert first.session.workspace.source.name == "wine.csv"
+    assert first.work.workspace.source.name == "wine.csv"
 
 
 def test_deleting_one_says_that_the_table_is_still_kept_in_another(store):
@@ -115,9 +115,9 @@ def test_a_table_cut_in_half_is_named_and_uploading_it_again_brings_the_work_bac
     whole = (path := store.slot(token).folder / "data").read_bytes()
     path.write_bytes(whole[: len(whole) // 2])
     app = App(token=token)
-    assert f"`{path}` is not as it was written" in app.text and app.session.workspace is None
+    assert f"`{path}` is not as it was written" in app.text and app.work.workspace is None
     app.test.file_uploader[0].upload("renamed.csv", whole)
-    assert (app.settle().token, app.recipe.roles, app.session.workspace.table.rows) == (token, {"year": "ignore"}, 344)
+    assert (app.settle().token, app.recipe.roles, app.work.workspace.table.rows) == (token, {"year": "ignore"}, 344)
 
 
 def test_a_damaged_result_is_worked_out_again(store):
@@ -147,7 +147,7 @@ def test_switched_off_it_keeps_nothing_and_going_back_still_works(store, monkeyp
     monkeypatch.setenv("FOLDWISE_KEEP_DAYS", "0")
     app = ignoring(App().click("Penguins"), "year").click("Wine").click("Back to `penguins.csv`")
     assert app.recipe.roles == {"year": "ignore"}
-    assert app.tab(*DELETING).click("Delete for good").session.workspace is app.session.previous is None
+    assert app.tab(*DELETING).click("Delete for good").work.workspace is app.session.previous is None
     assert not store.folder.exists()
 
 
@@ -174,13 +174,13 @@ def test_a_running_search_goes_on_for_as_long_as_a_tab_waits_for_it(monkeypatch,
     search = {"kind": "random", "candidates": 5000, "space": {"model.C": {"low": 0.01, "high": 1}}}
     app = App(EXAMPLES["wine"].source(), recipe(target="cultivar", cv={"folds": 2}, search=search))
     app.open("tune").widget("button", "Start the search").click().run()
-    job, again = app.session.tasks.latest("search").job, App()
-    monkeypatch.setattr(Tasks, "connected", property(lambda self: not (refreshed and self is app.session.tasks)))
+    job, again = app.work.tasks.latest("search").job, App()
+    monkeypatch.setattr(Tasks, "connected", property(lambda self: not (refreshed and self is app.work.tasks)))
     del again.test.session_state["session"]
     again.test.query_params["work"] = app.token
     again.test.run()
-    assert again.session.tasks.latest("search").job is app.session.tasks.latest("search").job
+    assert again.work.tasks.latest("search").job is app.work.tasks.latest("search").job
     again.widget("button", "Penguins").click().run()
     assert job.active != refreshed
-    app.session.tasks.let_go()
+    app.work.tasks.let_go()
     assert job.state == "cancelled"

@@ -31,10 +31,10 @@ def test_a_metric_a_tab_and_the_threshold_fit_nothing_and_a_restart_brings_it_al
     assert list(app.test.dataframe[0].value["Rows"]) == ["Out of fold, set by hand", "Test (fair)"]
 
     again = App(token=app.token).open("evaluate")
-    assert again.session.workspace.history == app.session.workspace.history
+    assert again.work.workspace.history == app.work.workspace.history
     assert again.test.sidebar.metric[0].value == app.test.sidebar.metric[0].value
     assert "looked at 1 time" in again.text
-    again.session.choices["compare:section"] = "Runs so far"
+    again.choices["compare:section"] = "Runs so far"
     assert again.open("compare").set("selectbox", "Run", 1).click("Bring its recipe back").recipe.model is None
 
 
@@ -49,7 +49,7 @@ def test_the_costs_stay_with_the_threshold_and_an_edit_that_reaches_it_says_so()
     cost = app.test.dataframe[0].value["Cost a row"][0]
     sentence = f"set for costs of 1 a false alarm and 20 a miss. The cost a row is {cost:.3f} allowing for"
     assert sentence in app.open("export").text
-    assert sentence in app.session.tasks.result("export").bundle.files["report.html"].decode()
+    assert sentence in app.work.tasks.result("export").bundle.files["report.html"].decode()
 
     assert "was chosen before this change" in app.open("evaluate").set("text_input", "C", "0.001").text
     assert app.open("decide").test.slider[0].value == cut
@@ -96,7 +96,7 @@ def test_a_search_is_edited_run_adopted_and_shipped_and_new_rows_are_scored():
     assert "must be" in app.set("text_input", "C", "many").errors
 
     assert "a fresh process that cannot import Foldwise" in app.open("export").text
-    assert b'"best_params"' in app.session.tasks.result("export").bundle.files["metrics.json"]
+    assert b'"best_params"' in app.work.tasks.result("export").bundle.files["metrics.json"]
     app.open("score").test.file_uploader[0].upload("new.csv", raw_example("breast_cancer").head(40).to_csv().encode())
     assert app.settle().test.dataframe[0].value["prediction"][0] == "M"
 
@@ -108,7 +108,7 @@ def test_nested_cross_validation_and_the_transformed_table_run_when_asked():
     assert len(app.test.dataframe[-1].value) == 3
 
     app.open("export").tab("export:section", "Tables").click("Run: Transforming the table")
-    table = pd.read_csv(io.BytesIO(app.session.tasks.result("table")[0]))
+    table = pd.read_csv(io.BytesIO(app.work.tasks.result("table")[0]))
     assert len(table) == 569
     assert table.loc[table["split"] == "training", "mean radius"].mean() == pytest.approx(0, abs=1e-6)
 
@@ -134,7 +134,7 @@ def test_earlier_uploads_do_not_stay_in_memory():
     app, opened = App(), []
     for number in range(6):
         app.test.file_uploader[0].upload(f"{number}.csv", f"a{number},b\n1,2\n3,4\n".encode())
-        opened.append(weakref.ref(app.settle().session.workspace.table))
+        opened.append(weakref.ref(app.settle().work.workspace.table))
         app.open("plots").open("derive").open("load")
     gc.collect()
     assert [bool(each()) for each in opened[:3]] == [False] * 3

@@ -69,7 +69,7 @@ def test_evaluating_needs_a_target():
 @pytest.mark.usefixtures("no_disguised_faults")
 def test_every_section_of_every_page_opens_on_an_awkward_table(name, tabs_drawn):
     app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name].get("target"), cv={"folds": 2}))
-    app.session.choices["compare:models"] = ["tree", "knn"]
+    app.choices["compare:models"] = ["tree", "knn"]
     charts = 0
     for page in PAGES:
         tabs_drawn.clear()
@@ -144,12 +144,12 @@ def test_pca_joins_the_recipe():
 @pytest.mark.parametrize("method", ["pca", "svd", "lda", "kernel_pca", "tsne", "columns"])
 def test_every_projection_draws_with_all_that_can_be_laid_over_it(method):
     app = penguins(steps=[step("scale")])
-    app.session.choices.update(
+    app.choices.update(
         {"projection:method": method} | {f"projection:{on}": True for on in ("biplot", "held out", "regions")}
     )
     app.open("projections")
     assert "Trustworthiness of the first two axes: 0." in app.text
-    assert ("refitted on these two axes" in app.text) == bool(app.session.test_looks) == (method != "tsne")
+    assert ("refitted on these two axes" in app.text) == bool(app.work.test_looks) == (method != "tsne")
     for label in [tab.label for tab in app.test.tabs]:
         assert len(app.tab(f"projection:{method}", label).test.get("plotly_chart")) == 1
 
@@ -166,7 +166,7 @@ def test_test_scores_appear_on_request_and_looks_are_counted():
 def test_a_notes_fix_is_saved_in_the_recipe():
     app = App(Source.from_path(INPUTS / "meter_dates_ambiguous.csv")).click("Read the month first")
     assert app.recipe.read.of("read_on").date_order == "month"
-    assert str(app.session.workspace.table.frame["read_on"][0].date()) == "2023-12-09"
+    assert str(app.work.workspace.table.frame["read_on"][0].date()) == "2023-12-09"
 
 
 @pytest.mark.parametrize(
@@ -215,6 +215,6 @@ def test_the_coupon_job_by_pointing_and_clicking():
     app.open("encode")
     add("encode", "target_encode", ("multiselect", "Columns", ["Merchant_id"]))
     assert "Cramér's V" in app.open("plots").set("selectbox", "Column", "Date_received: weekday").text
-    pipeline = pipeline_of(app.open("export").session.tasks.result("export").bundle)
+    pipeline = pipeline_of(app.open("export").work.tasks.result("export").bundle)
     row = "User_id,Merchant_id,Coupon_id,Discount_rate,Distance,Date_received\n13,1,2,0.9,null,20160305"
     assert pipeline.predict_proba(pd.read_csv(io.StringIO(row))).shape == (1, 2)

@@ -10,8 +10,7 @@ from tests.support import FAULTS
 def test_the_page_gives_one_answer_in_every_format_whatever_export_holds():
     rows, new = rows_of(60, 0), rows_of(5, 1)
     app = App(Source("t.csv", as_text(spelled(rows.assign(y=truth(rows)), **GERMAN), ";")), exact())
-    app.session.choices["export:model"] = False
-    app.open("score")
+    app.open("export").set("segmented_control", "The pickle holds", False).open("score")
     for name, data in {
         "csv": as_text(spelled(new)),
         "xlsx": TYPED["workbook"](new),
@@ -28,4 +27,4 @@ def test_a_marker_that_is_added_on_the_page_leaves_the_others_gaps():
     app = App(Source("t.csv", rows.to_csv(index=False).encode()))
     for name in ("a", "town"):
         app.set("selectbox", "Correct a column", name).set("multiselect", "Missing markers", ["-999"])
-        assert list(app.session.workspace.table.frame[name].isna()) == list(rows[name].isin(["NA", "null", "-999"]))
+        assert list(app.work.workspace.table.frame[name].isna()) == list(rows[name].isin(["NA", "null", "-999"]))

@@ -42,7 +42,7 @@ def offered(monkeypatch):
 
 def open_tab(app, label):
     siblings = [each.label for each in app.test.tabs]
-    keys = [key for key, shown in app.session.choices.items() if isinstance(shown, str) and shown in siblings]
+    keys = [key for key, shown in app.choices.items() if isinstance(shown, str) and shown in siblings]
     return app.tab(next(key for key in reversed(keys) if key in app.test.session_state), label)
 
 
@@ -81,14 +81,14 @@ def test_a_random_walk_over_pages_and_widgets_raises_nothing(seed, offered):
     chance = random.Random(seed)
     name = chance.choice(sorted(name for name, case in EXPECTED.items() if case.get("target") and "refuse" not in case))
     app = App(Source.from_path(INPUTS / name), recipe(target=EXPECTED[name]["target"], cv={"folds": 2}))
-    app.session.choices["compare:models"] = ["tree", "knn"]
+    app.choices["compare:models"] = ["tree", "knn"]
     for page in chance.sample(list(PAGES), 6):
         app.open(page)
         for _ in range(4):
             changed_at_random(app, chance, offered)
     # With nothing remembered, the recipe that it ends with still works, and a restart brings back every edit.
     Workspace(Source.from_path(INPUTS / name)).commit(Recipe.from_json(app.recipe.to_json()))
-    assert App(token=app.token).session.workspace.history == app.session.workspace.history
+    assert App(token=app.token).work.workspace.history == app.work.workspace.history
 
 
 # Each has numbers, categories and gaps. Then: its targets, the last a derived one, and the roles that it can take.
@@ -123,7 +123,7 @@ class Walk:
         self.data = real(*table).head(400).to_csv(index=False).encode()
         derived = step("formula", name="derived", expression=formula)
         self.app = App(Source("t.csv", self.data), recipe(target=self.targets[0], table=[derived], cv={"folds": 2}))
-        self.app.session.choices["compare:models"] = ["tree", "knn"]
+        self.app.choices["compare:models"] = ["tree", "knn"]
 
     def change_target(self):
         self.app.open("load").set("selectbox", TARGET, self.chance.choice(self.targets))
@@ -133,7 +133,7 @@ class Walk:
         self.app.open("load").set("multiselect", role, [] if self.app.widget("multiselect", role).value else [column])
 
     def undo_or_redo(self):
-        history = self.app.session.workspace.history
+        history = self.app.work.workspace.history
         if history.can_undo or history.can_redo:
             self.app.click("Redo" if history.can_redo else "Undo")
 
@@ -161,7 +161,8 @@ class Walk:
         """With the same recipe and choices. The file gets another digest, so no worker remembers anything of it."""
         source = Source("t.csv", self.data)
         vars(source)["digest"] = uuid.uuid4().hex
-        return App(source, self.app.recipe, choices=copy.deepcopy(self.app.session.choices))
+        choices, panels = copy.deepcopy((self.app.choices, self.app.session.panels))
+        return App(source, self.app.recipe, choices=choices, panels=panels)
 
 
 def figures(app):
@@ -195,7 +196,7 @@ def test_after_any_edits_each_page_shows_what_its_recipe_gives_afresh(seed, offe
         for _ in range(2):  # the page has now remembered figures, which these may outdate
             walk.act()
         edited, shown, score = app.recipe, figures(app.open(page)), present_score(app)
-        if page == "compare" and app.session.choices["compare:section"] == "Runs so far":
+        if page == "compare" and app.choices["compare:section"] == "Runs so far":
             continue  # a history, and no function of the recipe
         fresh = walk.afresh()
         for part, afresh in figures(fresh.open(page)).items():
@@ -204,4 +205,4 @@ def test_after_any_edits_each_page_shows_what_its_recipe_gives_afresh(seed, offe
         assert app.recipe == fresh.recipe == edited
         compared += len(shown["charts"]) + len(shown["tables"])
     assert compared >= 10
-    assert len(app.session.workspace.history.recipes) >= 8
+    assert len(app.work.workspace.history.recipes) >= 8

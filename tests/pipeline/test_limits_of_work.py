@@ -206,7 +206,7 @@ def test_running_out_of_memory_is_a_message_on_the_command_line(monkeypatch, cap
 
 def test_running_out_of_memory_is_a_message_in_the_app(monkeypatch):
     app = App(GENES, recipe(target="y"))
-    app.session.acts.append(run_out)
+    app.session.inputs.acts.append(run_out)
     assert "ran out of memory" in app.settle().errors
     monkeypatch.setattr("ui.panels.steps.step_preview", run_out)
     assert "ran out of memory" in app.open("expand").errors

@@ -1,6 +1,6 @@
 """Forms for catalog entries, drawn from their parameters."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from functools import partial
 from typing import Any
 
@@ -19,7 +19,7 @@ from core.steps.catalog import STEPS
 from core.table.table import Table
 from ui.components.fields import Offer, draw_field
 from ui.components.widgets import Bound
-from ui.state.session import need_table, view
+from ui.state.work import need_table, view
 
 _SELECTORS = {f"\0{sort}": f"(all {sort} columns)" for sort in ("numeric", "categorical", "sparse")}
 _NO_OFFER = Offer()
@@ -73,13 +73,9 @@ def step_form(step: Step, phase: Phase, position: int, key: str, on_change: Step
     )
 
     def levels() -> list[str]:
-        named = (
-            [step.params["column"]]
-            if "column" in step.params
-            else available
-            if isinstance(step.columns, str)
-            else step.columns
-        )
+        named: Iterable[object] = available if isinstance(step.columns, str) else step.columns
+        if "column" in step.params:
+            named = [step.params["column"]]
         names = [str(name) for name in named if table.kinds.get(str(name)) in ("categorical", "boolean", "identifier")]
         return [level for name in names[:20] for level in view(level_choices, table, name)[:1000]]
 

@@ -9,8 +9,9 @@ from core.table.table import digest_of
 from ui.components.text import prose, refuse
 from ui.components.widgets import button, offer
 from ui.state.acts import carry_out
-from ui.state.session import identity, session, view
+from ui.state.session import session
 from ui.state.tasks import Task, runner
+from ui.state.work import identity, view
 
 if TYPE_CHECKING:
     from core.pipeline.dataset import Dataset
@@ -34,7 +35,7 @@ def computed(
 
     Unless `unasked`, the work waits for a button, and meanwhile an `outdated` result is returned, marked so.
     """
-    tasks, digest = session().tasks, digest_of(*map(identity, args))
+    tasks, digest = session().work.tasks, digest_of(*map(identity, args))
     done, task = tasks.finished(name), tasks.latest(name)
     if done and done.digest == digest:
         if task is not done:  # back at a finished recipe, as after an undo: later work is no longer wanted
@@ -72,7 +73,7 @@ def quickly(name: str, title: str, function: Callable[..., T], dataset: "Dataset
 
 def progress_of(name: str, task: Task, more: Callable[[], None] | None = None) -> None:
     """`more` draws whatever else should keep up with the job."""
-    session().tasks.on_screen.add(name)
+    session().work.tasks.on_screen.add(name)
     _progress(name, task, more)
 
 

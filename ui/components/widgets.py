@@ -13,7 +13,8 @@ from core.recipe.params import Number, Param
 from core.recipe.recipe import Recipe
 from core.table.source import Source
 from ui.state.acts import on_trigger, registered
-from ui.state.session import edit, session
+from ui.state.session import session
+from ui.state.work import edit
 
 T = TypeVar("T")
 
@@ -85,7 +86,9 @@ class Bound:
             pass_on(param, number_or_text(text.strip()) if text.strip() else empty, self.on_change)
 
         value = self.value
-        shown = "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
+        shown = value or ""
+        if not isinstance(value, str | None):
+            shown = f"{value:.15g}"
         Bound(self.key, shown, entered).text(param.label, placeholder=param.words.get(None), **more)
         return value
 
@@ -120,8 +123,8 @@ def editing(key: str, value: Any, change: Callable[[Recipe, Any], Recipe]) -> Bo
 
 def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> Bound:
     """A choice that lasts across pages for as long as it is among the options."""
-    choices = session().choices
-    value = choices.get(key, default)
+    choices = session().inputs.choices
+    value: Any = choices.get(key, default)
     if among is not None and isinstance(value, list):
         value = [each for each in value if each in among]
     elif among is not None and value not in among:
@@ -136,18 +139,18 @@ def button(label: str, *, on_click: Callable[..., object], args: Sequence[Any] =
 def offer(label: str, key: str, act: Callable[[], object], **more: Any) -> None:
     """A button whose act is worked out from the page. After an entry, a click waits until it is drawn anew."""
     now = session()
-    entries = now.entries
-    if now.waiting == key:
-        now.waiting = None
+    entries = now.inputs.entries
+    if now.inputs.waiting == key:
+        now.inputs.waiting = None
         if not more.get("disabled"):
-            now.acts.append(act)
+            now.inputs.acts.append(act)
             st.rerun()
 
     def clicked() -> None:
-        if now.entries == entries:
+        if now.inputs.entries == entries:
             act()
         else:
-            now.waiting = key
+            now.inputs.waiting = key
 
     button(label, key=key, on_click=clicked, **more)
 
@@ -166,10 +169,10 @@ def uploader(label: str, name: str, on_file: Callable[[Source], object], **more:
         context = get_script_run_ctx()  # Streamlit would keep its own copy until the session ends
         if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
             remove(context.session_id, file.file_id)
-        session().openings += 1
+        session().opening.count += 1
         on_file(Source(file.name, file.getvalue()))
 
-    key = f"{name}:{session().openings}"
+    key = f"{name}:{session().opening.count}"
     st.file_uploader(label, key=key, on_change=on_trigger(key, uploaded), **more)
 
 
@@ -203,9 +206,9 @@ def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
 
 def sections(key: str, *labels: str) -> str:
     """Tabs of which only the open one is computed. Returns its label; what follows appears below them."""
-    choices = session().choices
+    choices = session().inputs.choices
     if key not in st.session_state and choices.get(key) in labels:
         st.session_state[key] = choices[key]
     tabs = st.tabs(labels, key=key, on_change="rerun")
-    choices[key] = next((label for label, tab in zip(labels, tabs, strict=True) if tab.open), labels[0])
-    return choices[key]
+    choices[key] = opened = next((label for label, tab in zip(labels, tabs, strict=True) if tab.open), labels[0])
+    return opened

@@ -1,5 +1,7 @@
 """The advisor on screen: its badge, its findings, and what a step is worth."""
 
+from dataclasses import dataclass
+
 import streamlit as st
 
 from core.advice import advisor
@@ -17,7 +19,14 @@ from ui.components.navigation import PAGES
 from ui.components.text import contained, prose, remark, say
 from ui.components.widgets import button
 from ui.panels.evaluating import latest
-from ui.state.session import edit, session, view
+from ui.state.session import panel_state
+from ui.state.work import edit, view
+
+
+@dataclass
+class _Cards:
+    trying: str | None = None
+    """The finding whose fix is being tried."""
 
 
 def findings(workspace: Workspace) -> list[Finding]:
@@ -63,7 +72,11 @@ def beside_the_score(workspace: Workspace) -> None:
 
 
 def card(workspace: Workspace, finding: Finding) -> None:
-    key, choices = f"{finding.key}:{finding.columns}", session().choices
+    key, cards = f"{finding.key}:{finding.columns}", panel_state(_Cards)
+
+    def try_it() -> None:
+        cards.trying = key
+
     with st.container(border=True), contained():
         words, picture = st.columns([3, 2], gap="medium")
         with picture:
@@ -81,19 +94,22 @@ def card(workspace: Workspace, finding: Finding) -> None:
                         "Try it",
                         key=f"try:{key}",
                         help="Cross-validates before and after, and changes nothing.",
-                        on_click=choices.update,
-                        args=({"advisor:trying": key},),
+                        on_click=try_it,
                     )
                 button("Dismiss", key=f"dismiss:{key}", type="tertiary", on_click=_dismiss, args=(finding.key, True))
-        if choices.get("advisor:trying") == key:
-            _trial(workspace, workspace.steadied(finding.fixed(workspace.recipe)))
+        if cards.trying == key:
+            _before_and_after(workspace, workspace.steadied(finding.fixed(workspace.recipe)))
 
 
 def _dismiss(key: str, away: bool) -> None:
-    edit(lambda recipe: recipe.but(dismissed=[*(each for each in recipe.dismissed if each != key), *[key] * away]))
+    def change(recipe: Recipe) -> Recipe:
+        others = [each for each in recipe.dismissed if each != key]
+        return recipe.but(dismissed=[*others, key] if away else others)
+
+    edit(change)
 
 
-def _trial(workspace: Workspace, fixed: Recipe) -> None:
+def _before_and_after(workspace: Workspace, fixed: Recipe) -> None:
     arguments = workspace.dataset, scored_part(workspace.recipe), workspace.dataset_of(fixed), fixed
     if found := computed("fix", "Trying the fix", advisor.try_fix, *arguments):
         with st.container(horizontal=True):

@@ -1,5 +1,6 @@
 """The controls of the Decide page."""
 
+from dataclasses import dataclass
 from typing import Any
 
 from core.errors import FoldwiseError
@@ -10,7 +11,7 @@ from core.recipe.rule import Goal, Rule
 from core.table.table import digest_of
 from ui.components.text import code, refuse
 from ui.components.widgets import Bound, button, kept, pick
-from ui.state.session import session
+from ui.state.session import panel_state
 
 _GOALS: dict[Goal, str] = {
     "cost": "The cost of mistakes",
@@ -19,6 +20,12 @@ _GOALS: dict[Goal, str] = {
     "precision": "A required precision",
     "capacity": "A capacity",
 }
+
+
+@dataclass
+class _Slider:
+    moved_from: tuple[Rule, float, float | None] | None = None
+    moved_to: float = 0
 
 
 def rule_form(evaluation: Evaluation, last: Rule | None) -> Rule:
@@ -60,13 +67,15 @@ def slider(tradeoff: Tradeoff, rule: Rule, held: float | None) -> float:
     except FoldwiseError as error:
         refuse(str(error))
         chosen = tradeoff.usual
-    choices, (low, high, step) = session().choices, tradeoff.span
-    start = rule, chosen, held
-    moved_from, moved = choices.get("decide:moved", (None, None))
-    value = min(max(moved if moved_from == start else chosen if held is None else held, low), high)
+    last, start = panel_state(_Slider), (rule, chosen, held)
+    low, high, step = tradeoff.span
+    value = chosen if held is None else held
+    if last.moved_from == start:
+        value = last.moved_to
+    value = min(max(value, low), high)
 
     def move(new: float) -> None:
-        choices["decide:moved"] = start, new if new == chosen else round(new, 12)
+        last.moved_from, last.moved_to = start, new if new == chosen else round(new, 12)
 
     state = Bound("decide:threshold", value, move)
     what = "probability" if tradeoff.probabilities else "score"

@@ -1,23 +1,51 @@
 """The present recipe's bundle, which the Export and Score pages share."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any
+from typing import Literal
 
 from core.delivery.deliver import Delivery, deliver
 from core.delivery.verify import Probe
 from core.export.bundle import Contents
+from core.table.source import Source
 from core.workspace import Workspace
 from ui.components.jobs import computed, is_small
+from ui.components.widgets import Bound
 from ui.panels.evaluating import explained, fitted_part, warn_if_slow
 from ui.panels.searching import adopted
-from ui.state.session import session
+from ui.state.session import panel_state
+
+
+@dataclass
+class Deliverables:
+    """What the user has asked of the Export and Score pages."""
+
+    rows: Literal["all", "train"] = "all"
+    model: bool = True
+    new_rows: Source | None = None
+
+    def fit_on(self, rows: Literal["all", "train"]) -> None:
+        self.rows = rows
+
+    def hold(self, model: bool) -> None:
+        self.model = model
+
+    def score(self, source: Source) -> None:
+        self.new_rows = source
+
+
+def contents_form(workspace: Workspace) -> None:
+    asked = panel_state(Deliverables)
+    holds = {True: "The steps and the model", False: "The steps alone"}
+    Bound("export:model", asked.model, asked.hold).segments("The pickle holds", list(holds), format_func=holds.get)
+    if len(workspace.dataset.test):
+        rows = {"all": "All rows", "train": "The training rows"}
+        Bound("export:rows", asked.rows, asked.fit_on).segments("Fitted on", list(rows), format_func=rows.get)
 
 
 def contents_chosen(workspace: Workspace) -> Contents:
-    choices = session().choices
-    rows: Any = choices.get("export:rows", "all") if len(workspace.dataset.test) else "all"
-    return Contents(rows, choices.get("export:model", True) and workspace.dataset.target is not None)
+    asked, dataset = panel_state(Deliverables), workspace.dataset
+    return Contents(asked.rows if len(dataset.test) else "all", asked.model and dataset.target is not None)
 
 
 def contents_for_scoring(workspace: Workspace) -> Contents:

@@ -16,7 +16,8 @@ from core.workspace import Workspace
 from ui.components.jobs import computed, is_small
 from ui.components.text import warn
 from ui.components.widgets import button, editing
-from ui.state.session import edit, need_table, session, view
+from ui.state.session import session
+from ui.state.work import edit, need_table, view
 
 _MANY_FITS = ("leave_one_out", "bootstrap")
 
@@ -76,7 +77,7 @@ def explained(dataset: Dataset, recipe: Recipe) -> Evaluation | None:
 
 
 def _known() -> list[Evaluation]:
-    tasks = session().tasks
+    tasks = session().work.tasks
     delivery = tasks.result("export")
     return list(
         filter(None, [tasks.result("evaluate"), tasks.result("explain"), delivery and delivery.bundle.evaluation])
@@ -96,7 +97,7 @@ def latest(workspace: Workspace) -> tuple[Evaluation | None, bool]:
         if found.digest == evaluation_digest(dataset, fitted_part(dataset, recipe)):
             found = _with_choices(found, dataset, recipe)
         if found.digest == evaluation_digest(dataset, recipe):
-            now.runs = recorded(now.runs, found, recipe)
+            now.work.runs = recorded(now.work.runs, found, recipe)
             return found, True
     return next(iter(_known()), None), False
 

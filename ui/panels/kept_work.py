@@ -31,7 +31,7 @@ def listing() -> None:
     """All but the work that is open."""
     now = session()
     mine = _mine()
-    others = [(token, entry) for token, entry in mine.items() if not (now.kept and now.kept.token == token)]
+    others = [(token, entry) for token, entry in mine.items() if not (now.work.kept and now.work.kept.token == token)]
     if not others:
         return
     st.markdown("Or go on with your kept work:")
@@ -42,7 +42,7 @@ def listing() -> None:
             with st.expander(f"{len(older):,} older"):
                 for token, entry in older:
                     _row(token, entry)
-    if now.workspace is None:
+    if now.work.workspace is None:
         with st.container(horizontal=True, vertical_alignment="center"):
             days = figure(Store.configured().days)
             st.caption(f"This list is for this browser alone. Each is kept for {days} days after its last use.")
@@ -66,19 +66,19 @@ def _row(token: str, entry: Entry) -> None:
 
 def own_data() -> None:
     """Says how long the open work is kept, and offers to delete it."""
-    now = session()
-    if now.kept:
+    kept = session().work.kept
+    if kept:
         st.caption(
-            f"This table, its recipe and its results are kept on the server for {figure(now.kept.store.days)} days "
+            f"This table, its recipe and its results are kept on the server for {figure(kept.store.days)} days "
             "after their last use. This page's address brings them back, to whoever has it."
         )
     else:
         st.caption("This work is not kept on the server, so a refresh starts over. Save a project to go on later.")
     mine = _mine()
     with st.popover("Delete my data", icon=":material/delete:", type="tertiary"):
-        if now.kept and _is_anothers(now.kept.token):
+        if kept and _is_anothers(kept.token):
             st.markdown("Another browser started the open work, and would lose it too.")
-        if len(mine) > 1 and now.kept and (entry := Entry.of(now.kept.slot)):
+        if len(mine) > 1 and kept and (entry := Entry.of(kept.slot)):
             say(f"This deletes the open table, {quoted(entry.name)}, with its recipe and results.")
             button("Delete this one for good", on_click=_delete, args=(entry,))
         _deleting_all(mine)
@@ -86,7 +86,7 @@ def own_data() -> None:
 
 def _deleting_all(listed_here: dict[str, Entry]) -> None:
     """Only what it names: another tab may have opened more by the time of the click."""
-    opened = (kept := session().kept) and kept.token
+    opened = (kept := session().work.kept) and kept.token
     staying = {token: entry for token, entry in listed_here.items() if token != opened and _is_anothers(token)}
     going = {token: entry for token, entry in listed_here.items() if token not in staying}
     if len(going) > 1:
@@ -107,12 +107,12 @@ def _names(entries: dict[str, Entry]) -> str:
 
 def _delete_all(going: list[str], staying: list[str]) -> None:
     now = session()
-    held = [work.kept.token for work in (now, now.previous) if work and work.kept]
+    held = [work.kept.token for work in (now.work, now.previous) if work and work.kept]
     try:
         if tokens := [token for token in (*going, *held) if token not in staying]:
             Store.configured().delete_all(tokens)
     except FoldwiseError as error:
-        now.say(str(error))
+        now.messages.say(str(error))
         return
     for token in staying:
         Store.configured().unlist(token, now.browser)
@@ -121,7 +121,8 @@ def _delete_all(going: list[str], staying: list[str]) -> None:
         said.append("Work that another browser started is still kept.")
     if _mine():
         said.append("What another tab has opened meanwhile is listed below.")
-    now.start_over(notice=" ".join(said))
+    now.start_over()
+    now.messages.say(" ".join(said))
 
 
 def _delete(entry: Entry) -> None:
@@ -129,10 +130,10 @@ def _delete(entry: Entry) -> None:
     try:
         entry.slot.delete()
     except FoldwiseError as error:
-        now.say(str(error))
+        now.messages.say(str(error))
         return
-    if now.kept and now.kept.slot == entry.slot:
+    if now.work.kept and now.work.kept.slot == entry.slot:
         now.start_over()
     copies = sum(other.data_hash == entry.data_hash for other in _mine().values()) if entry.data_hash else 0
     still = f" The same table is still kept in {counted(copies, 'other piece')} of work." if copies else ""
-    now.say(f"The work on {quoted(entry.name)} has been deleted.{still}")
+    now.messages.say(f"The work on {quoted(entry.name)} has been deleted.{still}")

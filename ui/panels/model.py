@@ -13,7 +13,7 @@ from core.recipe.recipe import CrossValidation, Model, Recipe, Scheme
 from ui.components.forms import params_form
 from ui.components.text import code
 from ui.components.widgets import Bound, editing
-from ui.state.session import edit, need_table
+from ui.state.work import edit, need_table
 
 _CALIBRATIONS = {"": "None", "sigmoid": "Sigmoid", "isotonic": "Isotonic"}
 _SCHEMES: dict[Scheme, str] = {

@@ -6,7 +6,7 @@ from core.examples import EXAMPLES, Example
 from ui.components import widgets
 from ui.components.widgets import button
 from ui.state.keeping import open_upload
-from ui.state.session import open_source
+from ui.state.work import open_source
 
 _EXTENSIONS = "CSV, TSV or other delimited text (also gzipped or zipped), Excel or Parquet; or a saved project"
 _FIRST = "churn"  # the walk-through starts with it

@@ -17,7 +17,7 @@ from ui.components.text import remark
 from ui.components.widgets import kept, offer, pick, switch
 from ui.panels.evaluating import score_the_adopted
 from ui.panels.model import validation_form
-from ui.state.session import edit
+from ui.state.work import edit
 
 
 def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:

@@ -24,7 +24,7 @@ from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, sections
 from ui.panels import advice
 from ui.panels.evaluating import metric_picker
-from ui.state.session import edit, view
+from ui.state.work import edit, view
 
 
 def table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:

@@ -16,7 +16,8 @@ from core.recipe.recipe import Recipe
 from ui.components import charts
 from ui.components.jobs import computed
 from ui.components.widgets import pick_many, pick_or_none, toggle
-from ui.state.session import session, view
+from ui.state.session import session
+from ui.state.work import view
 
 
 def look_at(found: Projection, dataset: Dataset, method: str) -> Look:
@@ -44,7 +45,7 @@ def look_at(found: Projection, dataset: Dataset, method: str) -> Look:
         can_shade = bool(target and target.classes and len(axes) == 2 and found.held_out)
         regions = can_shade and toggle("Decision regions", "projection:regions")
     if held_out:
-        session().test_looks.add(f"{method}:{dataset.digest}")
+        session().work.test_looks.add(f"{method}:{dataset.digest}")
     return Look(tuple(axes), colour, held_out, biplot, regions, name_classes=method in ("tsne", "umap"))
 
 

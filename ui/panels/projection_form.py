@@ -1,6 +1,7 @@
 """The form of a projection step, which is in the recipe or is on offer."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import streamlit as st
 
@@ -11,7 +12,13 @@ from core.recipe.recipe import Place, Recipe, Step
 from core.steps.catalog import STEPS
 from ui.components.forms import step_form
 from ui.components.widgets import button, pick, switch
-from ui.state.session import edit, need_table, session
+from ui.state.session import panel_state
+from ui.state.work import edit, need_table
+
+
+@dataclass
+class _Draft:
+    step: Step | None = None
 
 
 def projection_form(kind: str) -> tuple[Step, int]:
@@ -37,8 +44,8 @@ def _in_the_recipe(recipe: Recipe, place: Place) -> tuple[Step, int]:
 
 
 def _on_offer(recipe: Recipe, kind: str) -> tuple[Step, int]:
-    choices, key = session().choices, f"draft:{kind}"
-    step: Step = choices.setdefault(key, Step(kind=kind, params={"n_components": 2} if kind == "pca" else {}))
+    draft = panel_state(_Draft, kind)
+    step = draft.step or Step(kind=kind, params={"n_components": 2} if kind == "pca" else {})
     start = stop = usual_position(recipe, step)
     if (first := projection_position(recipe)) < len(recipe.steps):
         other = len(recipe.table) + first + 1
@@ -47,10 +54,10 @@ def _on_offer(recipe: Recipe, kind: str) -> tuple[Step, int]:
             start, stop = first, first + 1
 
     def changed(change: Callable[[Step], Step]) -> None:
-        choices[key] = change(choices[key])
+        draft.step = change(draft.step or step)
 
     def add() -> None:
-        edit(carried_over(recipe, recipe.spliced("steps", start, stop, choices[key])))
+        edit(carried_over(recipe, recipe.spliced("steps", start, stop, draft.step or step)))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         button("Add to recipe", key=f"{kind}:add", type="primary", icon=":material/add:", on_click=add)

@@ -1,5 +1,6 @@
 """Saving a project or a recipe, and applying a saved recipe."""
 
+from dataclasses import dataclass
 from pathlib import PurePath
 
 import streamlit as st
@@ -7,14 +8,24 @@ import streamlit as st
 from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.recipe.recipe import Recipe
-from core.storage.applying import applied_to, stamped
+from core.storage.applying import Applied, applied_to, stamped
 from core.storage.project import SUFFIX, project_bytes
 from core.table.source import Source
 from core.workspace import Workspace
 from ui.components.text import warn
 from ui.components.widgets import button, uploader
 from ui.panels import kept_work
-from ui.state.session import edit, need_table, session
+from ui.state.session import panel_state, session
+from ui.state.work import edit, need_table
+
+
+@dataclass
+class _Pending:
+    applied: Applied | None = None
+    """A saved recipe that fits only in part, until the user decides."""
+
+    def drop(self) -> None:
+        self.applied = None
 
 
 def save_and_apply(workspace: Workspace) -> None:
@@ -48,30 +59,29 @@ def save_and_apply(workspace: Workspace) -> None:
 
 
 def _apply(file: Source) -> None:
-    now = session()
     try:
         found = applied_to(need_table(), Recipe.from_json(file.data))
     except FoldwiseError as error:
-        now.refusal = f"{quoted(file.name)} was not applied. {error}"
+        session().messages.refusal = f"{quoted(file.name)} was not applied. {error}"
         return
-    now.choices["misfit"] = found if found.misfits else None
+    panel_state(_Pending).applied = found if found.misfits else None
     if not found.misfits:
         edit(lambda _: found.recipe, whole=True)
         st.toast("The recipe fits this table, and is applied.", icon=":material/check:")
 
 
 def _misfits() -> None:
-    choices = session().choices
-    if not (found := choices.get("misfit")):
+    pending = panel_state(_Pending)
+    if not (found := pending.applied):
         return
     st.markdown("**Parts of the recipe no longer fit, so it is not applied yet.**")
     warn(*found.misfits[:20])
     st.caption("The rest can be applied. Steps that do not fit come switched off, to be mended in the sidebar.")
 
     def apply_the_rest() -> None:
-        choices["misfit"] = None
+        pending.drop()
         edit(lambda _: found.recipe, whole=True)
 
     with st.container(horizontal=True):
         button("Apply the rest", type="primary", on_click=apply_the_rest)
-        button("Leave it", on_click=choices.pop, args=("misfit", None))
+        button("Leave it", on_click=pending.drop)

@@ -24,7 +24,8 @@ from ui.components.jobs import computed, is_small
 from ui.components.text import remark, warn
 from ui.components.widgets import button, kept, pick, switch
 from ui.panels import evaluating
-from ui.state.session import need_table, session, view
+from ui.state.session import session
+from ui.state.work import need_table, view
 
 
 def metric_picker(evaluation: Evaluation) -> str:
@@ -44,14 +45,16 @@ def scores(evaluation: Evaluation) -> None:
     charts.show(figures.fold_scores(evaluation, metric_picker(evaluation)), "fold-scores")
     remark(*filter(None, [view(threshold_sentence, evaluation, need_table().recipe.threshold_rule)]))
     test_button(evaluation)
-    score_table(evaluation.table(with_test=evaluation.digest in session().test_looks), "Every metric", height="content")
+    score_table(
+        evaluation.table(with_test=evaluation.digest in session().work.test_looks), "Every metric", height="content"
+    )
     if target.positive is not None:
         remark(f"The positive class is {quoted(target.names[target.positive])}.")
     remark(*(note for note in evaluation.notes if note != NOT_CONVERGED))
 
 
 def test_button(evaluation: Evaluation) -> None:
-    looks = session().test_looks
+    looks = session().work.test_looks
     if evaluation.test is None:
         return
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -65,7 +68,7 @@ def test_button(evaluation: Evaluation) -> None:
 
 def chosen_predictions(evaluation: Evaluation) -> Predictions:
     """Out-of-fold predictions, or the test rows' once their scores have been asked for."""
-    if evaluation.test and evaluation.digest in session().test_looks:
+    if evaluation.test and evaluation.digest in session().work.test_looks:
         rows = switch(
             "Rows", {"folds": "Cross-validation", "test": "Test"}, "predictions", label_visibility="collapsed"
         )

@@ -14,7 +14,7 @@ from core.workspace import Workspace
 from ui.components.navigation import link
 from ui.components.text import remark, warn
 from ui.components.widgets import button, editing
-from ui.state.session import edit, view
+from ui.state.work import edit, view
 
 ROLES: dict[Role, tuple[str, str]] = {
     "group": ("Group", "Rows of one group, such as one patient's, stay on one side of every split."),

@@ -8,7 +8,7 @@ from core.table.table import Table
 from core.workspace import Workspace
 from ui.components.text import code
 from ui.components.widgets import kept, pick_many, toggle
-from ui.state.session import view
+from ui.state.work import view
 
 
 def row_filter(workspace: Workspace) -> Table:

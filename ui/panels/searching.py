@@ -23,13 +23,14 @@ from ui.components.text import refuse, remark, say, warn
 from ui.components.widgets import button, kept, offer, pick, pick_many, sections
 from ui.panels.evaluating import score_the_adopted
 from ui.panels.results import score_table
-from ui.state.session import edit, need_table, session, view
+from ui.state.session import session
 from ui.state.tasks import Task, runner
+from ui.state.work import edit, need_table, view
 
 
 def searched() -> Searched | None:
     """The latest search's result, or what it had finished when it was cancelled or by now."""
-    task = session().tasks.latest("search")
+    task = session().work.tasks.latest("search")
     if task is None or task.job.state == "done":
         return task.job.result if task else None
     found = replace(task.about, trials=tuple(task.job.pieces))
@@ -45,7 +46,7 @@ def adopted(dataset: Dataset, recipe: Recipe) -> Searched | None:
 
 def _is_for(found: Searched, dataset: Dataset, recipe: Recipe) -> bool:
     """Whether the recipe is the one that was searched from, or one of the candidates."""
-    task, plain = session().tasks.latest("search"), recipe.bare().with_threshold(None)
+    task, plain = session().work.tasks.latest("search"), recipe.bare().with_threshold(None)
     tried = (trial.recipe.with_threshold(None) == plain for trial in found.trials)
     if task is None or not task.digest.startswith(dataset.digest):
         return False
@@ -57,7 +58,7 @@ def _digest(dataset: Dataset, recipe: Recipe) -> str:
 
 
 def search_panel(dataset: Dataset, recipe: Recipe) -> None:
-    tasks = session().tasks
+    tasks = session().work.tasks
     if (task := tasks.latest("search")) and task.job.active:
         progress_of("search", task, _best_so_far)
         return

@@ -1,6 +1,7 @@
 """The workbench of the preparation pages: a step's form beside what it does to the training rows."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import streamlit as st
@@ -16,9 +17,25 @@ from ui.components.forms import step_form
 from ui.components.text import contained
 from ui.components.widgets import Bound, button, toggle
 from ui.panels.previews import step_preview, step_worth, table_preview
-from ui.state.session import edit, need_table, session
+from ui.state.session import panel_state
+from ui.state.work import edit, need_table
 
 _NEW = "new"
+
+
+@dataclass
+class _Bench:
+    """What one topic's form is open on."""
+
+    chosen: bool = False
+    """Until then, it opens on the recipe's last step of the topic."""
+    mark: Bookmark | None = None
+    """None stands for a new step."""
+    draft: Step | None = None
+    added: int = 0
+
+    def choose(self, recipe: Recipe, place: Place | None) -> None:
+        self.chosen, self.mark = True, Bookmark(recipe, place) if place else None
 
 
 def workbench(topic: Topic, first: str, **settings: Any) -> None:
@@ -51,21 +68,20 @@ def workbench(topic: Topic, first: str, **settings: Any) -> None:
 
 def _work_on(recipe: Recipe, topic: Topic) -> Place | None:
     """The step whose form is open, wherever it has moved to. None stands for a new step."""
-    choices, key = session().choices, f"{topic}:step"
+    bench = panel_state(_Bench, topic)
     own = {str(place.number): place for place in recipe.places() if STEPS[place.step.kind].topic == topic}
-    if key in choices:
-        place = choices[key] and choices[key].find(recipe)
-    else:
-        place = None if topic == "derive" else next(reversed(own.values()), None)
+    place = bench.mark.find(recipe) if bench.mark else None
+    if not bench.chosen and topic != "derive":
+        place = next(reversed(own.values()), None)
     if place:
-        choices[key] = Bookmark(recipe, place)
+        bench.choose(recipe, place)
     with st.container():  # always there, so that the form below stays the same form when the first step is added
         if own:
             labels = {number: f"Step {number}: {STEPS[each.step.kind].label}" for number, each in own.items()}
             Bound(
-                key,
+                f"{topic}:step",
                 str(place.number) if place else _NEW,
-                lambda which: choices.update({key: Bookmark(recipe, own[which]) if which in own else None}),
+                lambda which: bench.choose(recipe, own.get(which)),
             ).selectbox("Work on", [*own, _NEW], format_func=lambda which: labels.get(which, "A new step"))
     return place
 
@@ -81,27 +97,27 @@ def _existing_step(mark: Bookmark, topic: Topic) -> None:
 
 
 def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) -> tuple[Recipe, Phase, int]:
-    choices, key, recipe = session().choices, f"{topic}:draft", workspace.recipe
+    bench, recipe = panel_state(_Bench, topic), workspace.recipe
 
     def draft(kind: str) -> Step:
         step = first_draft(kind, workspace.prepared, recipe.target)
         return step.but(params=step.params | settings)
 
-    step: Step = choices.get(key) or draft(first)
-    drafts = choices.setdefault(f"{topic}:added", 0)
+    step, added = bench.draft or draft(first), bench.added
 
     def changed(change: Callable[[Step], Step]) -> None:
-        choices[key] = change(choices.get(key) or step)
+        bench.draft = change(bench.draft or step)
 
     def add() -> None:
-        if choices[f"{topic}:added"] != drafts:  # the second click of a double click
+        if bench.added != added:  # the second click of a double click
             return
-        before, new = workspace.recipe, choices.get(key) or step
+        before, new = workspace.recipe, bench.draft or step
         edit(lambda present: with_step(present, new))
         if (after := workspace.recipe) != before:
             at = phase_of(new.kind), usual_position(before, new)
             place = next(place for place in after.places() if (place.phase, place.position) == at)
-            choices.update({key: None, f"{topic}:added": drafts + 1, f"{topic}:step": Bookmark(after, place)})
+            bench.draft, bench.added = None, added + 1
+            bench.choose(after, place)
 
     Bound(f"{topic}:kind", step.kind, lambda kind: changed(lambda _: draft(kind))).selectbox(
         "Step", [entry.kind for entry in about(topic)], format_func=lambda kind: STEPS[kind].label

@@ -1,6 +1,6 @@
 """What surrounds every page: the sidebar, and a message in place of any traceback."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
@@ -10,7 +10,11 @@ from ui.components.text import contained, prose, warn
 from ui.shell.browsers import browser_key
 from ui.state import keeping
 from ui.state.acts import carry_out
-from ui.state.session import NotReady, session
+from ui.state.session import Messages, session
+from ui.state.work import NotReady
+
+if TYPE_CHECKING:
+    from core.workspace import Workspace
 
 
 def run_page(page: Any) -> None:
@@ -26,41 +30,44 @@ def run_page(page: Any) -> None:
 
 def _draw(page: Any) -> None:
     now = session()
-    now.tasks.on_screen.clear()
+    workspace, tasks = now.work.workspace, now.work.tasks
+    tasks.on_screen.clear()
     with st.sidebar:
         st.markdown("## :material/stacks: Foldwise")
-        if now.workspace is None:
+        if workspace is None:
             st.caption("Your data set, target, recipe and latest score will appear here.")
         else:
             from ui.shell.sidebar import sidebar  # brings in scikit-learn, which the first page should not wait for
 
-            badge = sidebar(now.workspace)
+            badge = sidebar(workspace)
 
     with st.container():  # always there, so that a message does not shift and redraw the page below
-        here = page.title, now.workspace and now.workspace.history
-        now.notice = now.notice if now.noticed_at in (None, here) else None
-        now.noticed_at = here if now.notice else None
-        warn(*filter(None, [now.notice, now.unsaved, now.workspace.held_back if now.workspace else None]))
-        if now.refusal:
-            st.error(prose(now.refusal), icon=":material/error:", title="The recipe was not changed")
-            st.toast("The recipe was not changed. The top of the page says why.", icon=":material/error:")
-            now.refusal = None
+        _messages(now.messages, page.title, workspace)
     try:
         with contained():
             page.run()
     except NotReady as need:
         st.info(str(need), icon=":material/info:")
         link("load", "Go to Load")
-    if now.waiting:
-        now.waiting = None
+    if now.inputs.waiting:
+        now.inputs.waiting = None
         st.toast("Your last click came before the page had caught up, and did nothing.", icon=":material/error:")
 
-    if now.workspace:
+    if workspace:
         from ui.panels import advice
 
         with badge, contained():
-            advice.badge(now.workspace)
+            advice.badge(workspace)
     with st.sidebar:
-        for name, task in now.tasks.running().items():
-            if name not in now.tasks.on_screen:
+        for name, task in tasks.running().items():
+            if name not in tasks.on_screen:
                 progress_of(name, task)
+
+
+def _messages(messages: Messages, title: str, workspace: "Workspace | None") -> None:
+    notice = messages.notice_at((title, workspace and workspace.history))
+    warn(*filter(None, [notice, messages.unsaved, workspace.held_back if workspace else None]))
+    if messages.refusal:
+        st.error(prose(messages.refusal), icon=":material/error:", title="The recipe was not changed")
+        st.toast("The recipe was not changed. The top of the page says why.", icon=":material/error:")
+        messages.refusal = None

@@ -1,6 +1,7 @@
 """The sidebar: the data set, the target, the recipe's steps and the latest score."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
@@ -18,16 +19,24 @@ from ui.components.widgets import button, menu
 from ui.panels.evaluating import sidebar_score
 from ui.panels.roles import ROLES
 from ui.state.acts import carry_out
-from ui.state.session import edit, session
+from ui.state.session import panel_state, session
+from ui.state.work import edit
 
-_EDITED = "edited step"
+
+@dataclass
+class _Dialog:
+    edited: tuple[Bookmark, Step] | None = None
+    """The step in the recipe, and what the dialog has made of it so far."""
+
+    def open(self, mark: Bookmark) -> None:
+        self.edited = mark, mark.place.step
 
 
 def sidebar(workspace: Workspace) -> Any:
     """Returns the place for the advisor's badge, which is filled last so that no page waits for the checks."""
     table, target = workspace.table, workspace.dataset.target
     aim = f"Target {code(target.name)} ({target.task})" if target else "No target yet"
-    kept = f", {workspace.prepared.rows:,} rows kept" * (workspace.prepared.rows < table.rows)
+    kept = f", {workspace.prepared.rows:,} rows kept" if workspace.prepared.rows < table.rows else ""
     st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns{kept}]  \n{aim}")
     sidebar_score(workspace)
     badge = st.container()
@@ -57,16 +66,16 @@ def sidebar(workspace: Workspace) -> Any:
             st.markdown(f"Model: {MODELS[model.kind].label}")
             if settings := model_settings(model):
                 st.caption(prose(", ".join(settings)))
-    if session().choices.get(_EDITED):
+    if panel_state(_Dialog).edited:
         _edit_dialog()
     return badge
 
 
 def _step(workspace: Workspace, place: Place) -> None:
     number, phase, position, step = place
-    mark, choices = Bookmark(workspace.recipe, place), session().choices
+    mark = Bookmark(workspace.recipe, place)
     switched = mark.changing(lambda present: present.but(enabled=not step.enabled))
-    actions: dict[str, Callable[[], object]] = {"Edit": partial(choices.update, {_EDITED: (mark, step)})}
+    actions: dict[str, Callable[[], object]] = {"Edit": partial(panel_state(_Dialog).open, mark)}
     if position > 0:
         actions["Move up"] = partial(edit, mark.moving(up=True))
     if position < len(workspace.recipe.phase(phase)) - 1:
@@ -74,7 +83,11 @@ def _step(workspace: Workspace, place: Place) -> None:
     actions["Switch off" if step.enabled else "Switch on"] = partial(edit, switched)
     actions["Remove"] = partial(edit, mark.removing())
     label = f"{number}\\. {STEPS[step.kind].label}"
-    state = "switched off" if not step.enabled else "finds no column" if workspace.trial.idle(number) else ""
+    state = ""
+    if not step.enabled:
+        state = "switched off"
+    elif workspace.trial.idle(number):
+        state = "finds no column"
     with st.container(horizontal=True, vertical_alignment="center", wrap=False, key=f"step-{number}"):
         with st.container(gap=None):
             st.markdown(f"**{label}**" if step.enabled else f":gray[~~{label}~~]")
@@ -83,32 +96,33 @@ def _step(workspace: Workspace, place: Place) -> None:
 
 
 def _close_dialog() -> None:
-    session().choices[_EDITED] = None
+    panel_state(_Dialog).edited = None
 
 
 @st.dialog("Edit step", on_dismiss=_close_dialog)
 def _edit_dialog() -> None:
     """It stays open until it is saved or dismissed, also when a job ends behind it."""
     carry_out()
-    now = session()
-    if not now.choices.get(_EDITED):
+    dialog, messages = panel_state(_Dialog), session().messages
+    if not dialog.edited:
         st.rerun()
-    mark, step = now.choices[_EDITED]
+    mark, step = dialog.edited
 
     def changed(change: Callable[[Step], Step]) -> None:
-        if edited := now.choices[_EDITED]:
-            now.choices[_EDITED] = mark, change(edited[1])
+        if edited := dialog.edited:
+            dialog.edited = mark, change(edited[1])
 
     def save() -> None:
-        if edited := now.choices[_EDITED]:
+        if edited := dialog.edited:
             edit(mark.changing(lambda _: edited[1]))
-            now.choices[_EDITED] = edited if now.refusal else None
+            if not messages.refusal:
+                dialog.edited = None
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown(f"**{STEPS[step.kind].label}**", width="stretch")
         button("Save", type="primary", on_click=save)
     st.caption(STEPS[step.kind].help)
     step_form(step, mark.place.phase, mark.place.position, "dialog", changed, draft=True)
-    if now.refusal:
-        refuse(now.refusal)
-        now.refusal = None
+    if messages.refusal:
+        refuse(messages.refusal)
+        messages.refusal = None

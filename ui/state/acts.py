@@ -27,7 +27,7 @@ def registered(key: str, value: Any, form: object, on_change: Callable[[Any], ob
     Nothing is ever written to a widget. Where the value has changed by other means, such as an undo, a new widget
     takes its place. So the browser can report another value than the one it was given only if the user entered it.
     """
-    shown = session().shown
+    shown = session().inputs.shown
     last = shown.get(key)
     lasts = last is not None and last.form == form and _same(last.value, value)
     shown[key] = Shown(last.widget if last and lasts else f"{key}#{next(_SERIALS)}", value, form, on_change)
@@ -39,7 +39,7 @@ def on_trigger(key: str, handler: Callable[[Any], object]) -> Callable[[], None]
 
     Streamlit keeps every callback until the tab closes, so the handlers, and the tables in them, go with the session.
     """
-    session().handlers[key] = handler
+    session().inputs.handlers[key] = handler
     return partial(_triggered, key)
 
 
@@ -50,22 +50,22 @@ def _same(one: Any, other: Any) -> bool:
 
 def _changed(key: str, widget: str) -> None:
     state = st.session_state.to_dict()  # the one way to read it at which Streamlit does not stop the run
-    shown = state["session"].shown.get(key)
+    shown = state["session"].inputs.shown.get(key)
     if shown and shown.widget == widget and not _same(entered := state.get(widget, shown.value), shown.value):
         shown.value = entered
-        acts = state["session"].acts
+        acts = state["session"].inputs.acts
         acts.insert(max(len(acts) - _CLICKS.get(), 0), partial(_enter, shown.on_change, entered))
 
 
 def _enter(on_change: Callable[[Any], object], value: Any) -> None:
-    session().entries += 1
+    session().inputs.entries += 1
     on_change(value)
 
 
 def _triggered(key: str) -> None:
     state = st.session_state.to_dict()
-    if handler := state["session"].handlers.get(key):
-        state["session"].acts.append(partial(handler, state.get(key)))
+    if handler := state["session"].inputs.handlers.get(key):
+        state["session"].inputs.acts.append(partial(handler, state.get(key)))
         _CLICKS.set(_CLICKS.get() + 1)
 
 
@@ -73,13 +73,13 @@ def carry_out() -> None:
     """Comes before anything is drawn, in a page's run and in a fragment's."""
     _CLICKS.set(0)
     now = session()
-    if now.acts:
+    if now.inputs.acts:
         with st.spinner("Working"), acting(now):
-            while now.acts:
+            while now.inputs.acts:
                 try:
                     with minding_memory():
-                        now.acts.popleft()()
+                        now.inputs.acts.popleft()()
                 except FoldwiseError as error:
-                    now.refusal = str(error)
+                    now.messages.refusal = str(error)
     with now.lock:  # the run before this one may still be at it
         pass

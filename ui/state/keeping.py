@@ -14,8 +14,9 @@ from core.phrases import listed, quoted
 from core.storage.slot import Damaged
 from core.storage.store import Store
 from core.table.source import Source
-from ui.state.session import Session, Work, acting, open_source, session, work_on
+from ui.state.session import Session, Work, acting, session
 from ui.state.tasks import Task, Tasks, runner
+from ui.state.work import open_source, work_on
 
 _PARAMETER = "work"
 _GONE = "The work at this address has expired, was deleted, or was never kept on this server."
@@ -61,7 +62,7 @@ def restore(browser: str | None) -> None:
         try:
             Store.configured().sweep()
         except FoldwiseError as error:
-            now.say(str(error))
+            now.messages.say(str(error))
         else:
             if token:
                 resume(token)
@@ -74,7 +75,7 @@ def go_back() -> None:
     now = session()
     if (left := now.previous) and left.kept and not left.kept.slot.folder.exists():
         now.previous = None
-        now.say("The earlier work was deleted elsewhere, or has expired.")
+        now.messages.say("The earlier work was deleted elsewhere, or has expired.")
     elif left:
         work_on(left)
 
@@ -91,19 +92,19 @@ def resume(token: str) -> None:
         if not (found := Kept.opened(Store.configured(), token, now.browser)):
             raise FoldwiseError(_GONE)
     except FoldwiseError as error:
-        now.damaged = token if isinstance(error, Damaged) else None
-        now.say(str(error))
+        now.opening.damaged = token if isinstance(error, Damaged) else None
+        now.messages.say(str(error))
         return
     runner()
     work_on(Work(workspace=found[1], kept=found[0]))
     _load_results(now)
     if earlier := _LIVE.get(token):
-        now.tasks.share(earlier)
+        now.work.tasks.share(earlier)
 
 
 def open_upload(source: Source) -> None:
     """The same file as the kept one that was just found damaged takes its place. Any other starts new work."""
-    if token := session().damaged:
+    if token := session().opening.damaged:
         slot = Store.configured().slot(token)
         with suppress(FoldwiseError):
             if (state := slot.state()) and state.get("data_sha256") == source.digest:
@@ -114,29 +115,32 @@ def open_upload(source: Source) -> None:
 
 
 def _load_results(now: Session) -> None:
-    assert now.kept
-    results, damaged = now.kept.slot.results()
-    now.runs = results.pop("runs", now.runs)
+    work = now.work
+    assert work.kept
+    results, damaged = work.kept.slot.results()
+    work.runs = results.pop("runs", work.runs)
     for name, (title, digest, ending, about) in results.items():
-        if name not in now.tasks.running():
-            now.tasks.start(name, Task(title, digest, Job.ended(*ending), about))
-    now.saved = {name: mark for name, mark in _marks(now).items() if name in (*results, "runs")}
+        if name not in work.tasks.running():
+            work.tasks.start(name, Task(title, digest, Job.ended(*ending), about))
+    work.saved = {name: mark for name, mark in _marks(work).items() if name in (*results, "runs")}
     if damaged:
-        now.say(f"Kept results were damaged, and will be worked out again when they are needed: {listed(damaged)}.")
+        now.messages.say(
+            f"Kept results were damaged, and will be worked out again when they are needed: {listed(damaged)}."
+        )
 
 
 def save(drawn: bool = False) -> None:
     """Writes whatever has changed. Until the page is `drawn`, it also takes in what other tabs have done."""
     now = session()
     with acting(now):
-        if now.workspace is None:
+        if now.work.workspace is None:
             return
         try:
             if _save_recipe(now, drawn):
-                _save_results(now)
-            now.unsaved = None
+                _save_results(now.work)
+            now.messages.unsaved = None
         except FoldwiseError as error:
-            now.unsaved = (
+            now.messages.unsaved = (
                 f"Your latest work is not being kept, so a refresh would lose it. {error} "
                 "Save a project on the Load page, or make room on that disk."
             )
@@ -146,58 +150,63 @@ def _save_recipe(now: Session, drawn: bool) -> bool:
     """Whether the disk then has this tab's recipe."""
     from core.storage.kept import Kept, Standing
 
-    assert now.workspace
+    work = now.work
+    assert work.workspace
     if (left := now.previous) and left.kept and left.workspace:
         if not left.kept.slot.folder.exists():
             now.previous = None
         elif left.workspace.history != left.kept.history:  # an edit that came together with the leaving
             left.kept.save(left.workspace, left.test_looks)
-    if now.kept is None:
+    if work.kept is None:
         if (store := Store.configured()).days and not drawn:
-            now.kept = Kept.new(store, now.workspace, now.test_looks, now.browser)
-        return now.kept is not None
-    standing = now.kept.save(now.workspace, now.test_looks)
+            work.kept = Kept.new(store, work.workspace, work.test_looks, now.browser)
+        return work.kept is not None
+    standing = work.kept.save(work.workspace, work.test_looks)
     if drawn or standing is Standing.SAVED:
         return standing is Standing.SAVED
     if standing is Standing.GONE:
-        name = quoted(now.workspace.source.name)
-        now.start_over(notice=f"The work on {name} was deleted elsewhere, or has expired, so this tab has closed it.")
-    elif standing is Standing.BEHIND:
-        now.kept.catch_up(now.workspace)
-        now.say(_CAUGHT_UP)
+        name = quoted(work.workspace.source.name)
+        now.start_over()
+        now.messages.say(f"The work on {name} was deleted elsewhere, or has expired, so this tab has closed it.")
+        return False
+    if standing is Standing.BEHIND:
+        work.kept.catch_up(work.workspace)
+        now.messages.say(_CAUGHT_UP)
         _load_results(now)
     else:
-        now.kept, now.saved = now.kept.copy(now.workspace, now.test_looks, now.browser), {}
-        now.say(_COPIED)
-    return now.kept is not None
+        work.kept, work.saved = work.kept.copy(work.workspace, work.test_looks, now.browser), {}
+        now.messages.say(_COPIED)
+    return True
 
 
-def _save_results(now: Session) -> None:
-    assert now.kept
-    _LIVE[now.kept.token] = now.tasks
-    for name, mark in _marks(now).items():
-        if now.saved.get(name) == mark:
+def _save_results(work: Work) -> None:
+    assert work.kept
+    _LIVE[work.kept.token] = work.tasks
+    for name, mark in _marks(work).items():
+        if work.saved.get(name) == mark:
             continue
         if name == "runs":
-            now.kept.slot.keep(name, now.runs)
+            work.kept.slot.keep(name, work.runs)
         else:
-            task = now.tasks.ended()[name]
-            now.kept.slot.keep(name, (task.title, task.digest, task.job.ending, task.about))
-        now.saved[name] = mark
+            task = work.tasks.ended()[name]
+            work.kept.slot.keep(name, (task.title, task.digest, task.job.ending, task.about))
+        work.saved[name] = mark
 
 
-def _marks(now: Session) -> dict[str, object]:
+def _marks(work: Work) -> dict[str, object]:
     """For each result that is kept, something that changes when it does."""
-    marks: dict[str, object] = {"runs": now.runs[-1].number} if now.runs else {}
+    marks: dict[str, object] = {"runs": work.runs[-1].number} if work.runs else {}
     return marks | {
-        name: (task.digest, task.job.state, len(task.job.pieces)) for name, task in now.tasks.ended().items()
+        name: (task.digest, task.job.state, len(task.job.pieces)) for name, task in work.tasks.ended().items()
     }
 
 
 def show_token() -> None:
     """A page switch clears the address, so this runs every time."""
     now = session()
-    token = now.kept.token if now.kept else None if now.workspace else now.damaged
+    token = now.work.kept.token if now.work.kept else None
+    if now.work.workspace is None:
+        token = now.opening.damaged
     if token and st.query_params.get(_PARAMETER) != token:
         st.query_params[_PARAMETER] = token
     elif not token and _PARAMETER in st.query_params:

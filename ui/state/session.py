@@ -5,51 +5,22 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from threading import RLock
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import streamlit as st
-from pydantic import BaseModel, ValidationError
 
-from core.errors import FoldwiseError
-from core.recipe.edits import Edit
-from core.recipe.recipe import Recipe, explained, threshold_notice
 from core.table.options import ReadOptions
 from core.table.source import Source
-from ui.state.tasks import Tasks, runner
+from ui.state.tasks import Tasks
 
 if TYPE_CHECKING:
     from core.evaluation.runs import Run
-    from core.pipeline.dataset import Dataset
     from core.storage.kept import Kept
     from core.workspace import Workspace
 
 T = TypeVar("T")
-
-
-class NotReady(Exception):
-    """A page was opened too early. The shell says what it needs, and links to the Load page."""
-
-
-@dataclass(frozen=True)
-class Unread:
-    """A file that could not be read, kept so that other reading options can be tried on it."""
-
-    source: Source
-    options: ReadOptions
-    problem: str
-
-
-@dataclass
-class Shown:
-    """What the browser has of one widget."""
-
-    widget: str
-    """Its key in Streamlit."""
-    value: Any
-    form: object
-    on_change: Callable[[Any], object]
 
 
 @dataclass
@@ -66,26 +37,71 @@ class Work:
     """A mark of each result as the disk has it."""
 
 
+@dataclass(frozen=True)
+class Unread:
+    """A file that could not be read, kept so that other reading options can be tried on it."""
+
+    source: Source
+    options: ReadOptions
+    problem: str
+
+
 @dataclass
-class Session(Work):
-    browser: str = field(default_factory=secrets.token_hex)
-    """Kept work is listed to the browsers that have opened it."""
-    previous: Work | None = None
-    """The table before this one, so that one wrong click loses no work."""
+class Opening:
+    """How the attempts to open a table have gone."""
+
+    count: int = 0
+    """Widgets with this in their key start afresh after each attempt."""
+    unread: Unread | None = None
     damaged: str | None = None
     """The token of kept work that could not be opened."""
-    openings: int = 0
-    """How many files have been tried. Widgets with this in their key start afresh after each."""
-    unread: Unread | None = None
+
+
+@dataclass
+class Messages:
+    """What the top of the page has to say."""
+
     refusal: str | None = None
     """Why the last edit was not made."""
-    choices: dict[str, Any] = field(default_factory=dict)
-    """What the user has picked on the pages but is no part of the recipe, such as a chart's columns."""
-    notice: str | None = None
-    """Something to say at the top of the page, until the page or the recipe changes."""
-    noticed_at: object = None
     unsaved: str | None = None
     """Why the work could not be kept."""
+    _notice: str | None = None
+    _shown_at: object = None
+
+    def say(self, notice: str) -> None:
+        """Beside whatever else this run has to say."""
+        if self._notice and self._shown_at is None:
+            notice = f"{self._notice} {notice}"
+        self.say_only(notice)
+
+    def say_only(self, notice: str | None) -> None:
+        self._notice, self._shown_at = notice, None
+
+    def notice_at(self, here: object) -> str | None:
+        """A notice lasts for as long as `here`, the page and the recipe, is what it was first shown at."""
+        if self._shown_at not in (None, here):
+            self._notice = None
+        self._shown_at = here if self._notice else None
+        return self._notice
+
+
+@dataclass
+class Shown:
+    """What the browser has of one widget."""
+
+    widget: str
+    """Its key in Streamlit."""
+    value: object
+    form: object
+    on_change: Callable[[Any], object]
+
+
+@dataclass
+class Inputs:
+    """The widgets, by their keys. Only `acts` and `widgets` reach into these."""
+
+    choices: dict[str, object] = field(default_factory=dict)
+    """The values of those that edit no part of the recipe, such as a chart's columns."""
     shown: dict[str, Shown] = field(default_factory=dict)
     handlers: dict[str, Callable[[Any], object]] = field(default_factory=dict)
     """What each button does."""
@@ -95,17 +111,28 @@ class Session(Work):
     """How many values the user has entered."""
     waiting: str | None = None
     """The key of an offer that was clicked before the page had caught up with an entry."""
+
+
+@dataclass
+class Session:
+    work: Work = field(default_factory=Work)
+    previous: Work | None = None
+    """The table before this one, so that one wrong click loses no work."""
+    opening: Opening = field(default_factory=Opening)
+    messages: Messages = field(default_factory=Messages)
+    inputs: Inputs = field(default_factory=Inputs)
+    panels: dict[tuple[type, str], object] = field(default_factory=dict)
+    """Read through `panel_state`."""
+    browser: str = field(default_factory=secrets.token_hex)
+    """Kept work is listed to the browsers that have opened it."""
     lock: RLock = field(default_factory=RLock)
 
-    def start_over(self, **given: Any) -> None:
+    def start_over(self, work: Work | None = None, previous: Work | None = None) -> None:
         """Forgets the table and all that goes with it, even the widgets, whose late reports then do nothing."""
-        self.tasks.let_go()
-        vars(self).update(vars(Session(browser=self.browser, openings=self.openings + 1, lock=self.lock, **given)))
-
-    def say(self, notice: str) -> None:
-        """Beside whatever else this run has to say."""
-        unsaid = self.notice if self.noticed_at is None else None
-        self.notice, self.noticed_at = f"{unsaid} {notice}" if unsaid else notice, None
+        self.work.tasks.let_go()
+        self.work, self.previous = work or Work(), previous
+        self.opening = Opening(self.opening.count + 1)
+        self.messages, self.inputs, self.panels = Messages(), Inputs(), {}
 
 
 _ACTING: ContextVar[Session | None] = ContextVar("acting", default=None)
@@ -130,72 +157,10 @@ def acting(now: Session) -> Iterator[None]:
             _ACTING.reset(token)
 
 
-def open_source(source: Source, recipe: Recipe | None = None) -> None:
-    """Start work on a file. If it cannot be read, the present work stays as it is."""
-    from core.storage.project import is_project, open_project
-    from core.workspace import Workspace  # brings in scikit-learn, which the first page should not wait for
-
-    runner()  # so that the workers are warm by the first evaluation
-    recipe = Recipe() if recipe is None else recipe
-    session().openings += 1
-    try:
-        workspace = open_project(source.data) if is_project(source) else Workspace(source, recipe)
-    except FoldwiseError as error:
-        session().unread = Unread(source, recipe.read, str(error))
-        return
-    work_on(Work(workspace))
+def is_acting() -> bool:
+    return _ACTING.get() is not None
 
 
-def work_on(work: Work) -> None:
-    now = session()
-    present = Work(**{each.name: getattr(now, each.name) for each in fields(Work)})
-    now.start_over(**vars(work), previous=present if present.workspace else None)
-
-
-def need_table() -> "Workspace":
-    if (workspace := session().workspace) is None:
-        raise NotReady("This page needs a table. Upload a file or pick an example first.")
-    return workspace
-
-
-def need_target() -> "Dataset":
-    dataset = need_table().dataset
-    if dataset.target is None:
-        raise NotReady("This page needs a target. Choose the column to predict first.")
-    return dataset
-
-
-def edit(change: Edit, whole: bool = False) -> None:
-    """Make an undoable edit of the recipe or, if the result cannot work, keep the recipe and note why.
-
-    A `whole` recipe, such as a saved one, is taken just as it is.
-    """
-    from core.steady import notices  # brings in scikit-learn, which the first page should not wait for
-
-    if _ACTING.get() is None:
-        raise RuntimeError("Only the handler of a widget may edit the recipe.")
-    workspace = need_table()
-    before = workspace.recipe
-    try:
-        asked = change(before)
-        workspace.commit(asked if whole else workspace.steadied(asked))
-    except (FoldwiseError, ValidationError) as error:
-        session().refusal = explained(error) if isinstance(error, ValidationError) else str(error)
-    else:
-        said = [
-            threshold_notice(before, workspace.recipe),
-            *([] if whole else notices(before, asked, workspace.recipe)),
-        ]
-        session().notice, session().noticed_at = " ".join(filter(None, said)) or None, None
-
-
-def view(function: Callable[..., T], *args: Any) -> T:
-    """`function(*args)`, remembered for this session. Tables and datasets count by their digests."""
-    key = function, *(identity(arg) for arg in args)
-    return need_table().views.get(key, lambda: function(*args))
-
-
-def identity(arg: Any) -> Any:
-    if isinstance(arg, BaseModel):
-        return arg.model_dump_json()
-    return tuple(arg) if isinstance(arg, list) else getattr(arg, "digest", arg)
+def panel_state(kind: type[T], name: str = "") -> T:
+    """What a panel remembers between runs, as a dataclass of its own. `name` tells several such panels apart."""
+    return cast(T, session().panels.setdefault((kind, name), kind()))
