@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from pandas.api.types import is_list_like
+
 from core.delivery.deliver import Delivery, deliver
 from core.delivery.verify import Probe
 from core.errors import FoldwiseError, minding_memory
@@ -43,6 +45,8 @@ def fit(
     """
     if target is None and recipe is None:
         raise FoldwiseError("Give a target, which is the column to predict, or a recipe.")
+    if is_list_like(target):  # such as scikit-learn's y
+        raise FoldwiseError(f"The target must be the name of one of the data's columns, not {type(target).__name__}.")
     if rows not in ("all", "train"):
         raise FoldwiseError(f'rows must be "all" or "train", but it is {quoted(rows)}.')
     given = recipe_of(recipe)

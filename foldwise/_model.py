@@ -3,7 +3,6 @@
 import json
 from collections.abc import Mapping
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
@@ -17,7 +16,7 @@ from core.export.shipped import Shipped
 from core.export.summary import as_html, as_text, summary
 from core.phrases import quoted
 from core.recipe.recipe import Recipe
-from foldwise._read import Data, Location, source_of, warn_of
+from foldwise._read import Data, Location, path_of, source_of, warn_of
 
 
 class Model:
@@ -72,7 +71,7 @@ class Model:
 
     def save(self, folder: Location) -> None:
         """Writes the bundle, whole or not at all. It replaces an earlier bundle, but no file of yours."""
-        warn_of(Destination(Path(folder)).write(self._files)[1])
+        warn_of(Destination(path_of(folder)).write(self._files)[1])
 
     def __repr__(self) -> str:
         return as_text(summary(self._shipped, self.metrics))
@@ -83,7 +82,7 @@ class Model:
 
 def load(folder: Location) -> Model:
     """Opens the bundle in a folder. Its pickle is code: load only one whose source you trust."""
-    path = Path(folder)
+    path = path_of(folder)
     shipped = Shipped.from_folder(path)
     try:
         files = {name: (path / name).read_bytes() for name in FILES if (path / name).is_file()}

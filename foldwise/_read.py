@@ -4,6 +4,7 @@ import os
 import warnings
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, TypeAlias
 
 import pandas as pd
@@ -48,11 +49,18 @@ def read(data: Data, recipe: RecipeLike | None = None) -> Table:
     return Table(table.frame, table.kinds, [note.text for note in table.notes])
 
 
+def path_of(location: Location) -> Path:
+    """With `~` for the home folder, as in pandas."""
+    if not isinstance(location, str | os.PathLike):
+        raise FoldwiseError(f"Give a path, not {type(location).__name__}.")
+    return Path(os.path.expanduser(location))  # noqa: PTH111  (pathlib raises on a name like ~data.csv)
+
+
 def source_of(data: Data) -> Source:
     if isinstance(data, pd.DataFrame):
         return source_of_frame(data)
     if isinstance(data, str | os.PathLike):
-        return Source.from_path(os.fspath(data))
+        return Source.from_path(path_of(data))
     raise FoldwiseError(f"The data must be a path or a pandas DataFrame, not {type(data).__name__}.")
 
 
@@ -64,7 +72,7 @@ def recipe_of(recipe: RecipeLike | None) -> Recipe:
     if isinstance(recipe, Mapping):
         return Recipe.from_data({"version": VERSION, **recipe})
     if isinstance(recipe, str | os.PathLike):
-        return Recipe.from_json(Source.from_path(os.fspath(recipe)).data)
+        return Recipe.from_json(Source.from_path(path_of(recipe)).data)
     raise FoldwiseError(f"The recipe must be a Recipe, a dict or a path, not {type(recipe).__name__}.")
 
 

@@ -63,9 +63,9 @@ def as_text(found: Summary) -> str:
 
 def as_html(found: Summary) -> str:
     """The classes keep a notebook from reading the text between two dollar signs as a formula."""
-    left = 'style="text-align: left; vertical-align: top"'
-    rows = "".join(
-        f"<tr><th {left}>{escape(heading)}</th><td {left}>{'<br>'.join(map(escape, lines))}</td></tr>"
-        for heading, lines in found.items()
-    )
+    left = 'style="text-align: left; vertical-align: top; padding: 0.3em 0.6em"'
+    rows = ""
+    for heading, lines in found.items():
+        cell = "".join(f'<div style="margin-bottom: 0.3em">{escape(line)}</div>' for line in lines)
+        rows += f"<tr><th {left}>{escape(heading)}</th><td {left}>{cell}</td></tr>"
     return f'<table class="tex2jax_ignore mathjax_ignore"><caption>Foldwise model</caption>{rows}</table>'

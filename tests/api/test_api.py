@@ -79,6 +79,16 @@ def test_a_released_bundle_has_a_summary(pickled):
 
 
 @pytest.mark.filterwarnings("ignore:“tags”")
+def test_a_tilde_is_the_home_folder(model, tmp_path, monkeypatch):
+    (home := tmp_path / "home").mkdir()
+    for name in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(name, str(home))
+    raw_example("penguins").head(3).to_csv(home / "new.csv", index=False)
+    model.save("~/bundle")
+    assert (home / "bundle" / "pipeline.pkl").is_file()
+    assert list(foldwise.load("~/bundle").predict("~/new.csv")["prediction"]) == ["Adelie"] * 3
+
+
 def test_a_frame_keeps_its_index_and_types_and_is_not_changed(model):
     rows = raw_example("penguins").sample(40, random_state=0).assign(prediction=1, tags=[["a"]] * 40)
     rows.index = pd.Index(list("ab") * 20, name="batch")
@@ -168,7 +178,10 @@ def test_the_summary_gives_the_scores_and_keeps_text_as_text(model):
         (lambda: foldwise.read(pd.DataFrame({"a": []})), "is empty"),
         (lambda: foldwise.read(pd.DataFrame({("a", "b"): [1]})), "several levels"),
         (lambda: foldwise.load("absent"), "Name a bundle's folder"),
+        (lambda: foldwise.load(None), "Give a path"),
+        (lambda: foldwise.fit("penguins.csv", pd.Series(["a", "b"])), "name of one of the data's columns"),
         (lambda: foldwise.app(port=0), "from 1 to 65535"),
+        (lambda: foldwise.app(port="8501"), "from 1 to 65535"),
     ],
 )
 def test_a_mistake_names_its_cause(call, cause):
