@@ -10,10 +10,10 @@ from sklearn import metrics
 
 from benchmarks.timing import report, side_by_side
 from core.evaluation.evaluate import evaluate
-from core.evaluation.ranking import Ranking
 from core.evaluation.scoring import Scoring
 from core.examples import EXAMPLES
 from core.pipeline.dataset import Dataset, dataset_of
+from core.portable.ranking import Ranking
 from core.recipe.recipe import Recipe
 from core.table.read import read_table
 from core.tuning.search import search

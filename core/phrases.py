@@ -1,7 +1,5 @@
 """Pieces of sentences. Users' own text always goes through `quoted`, which is how the pages recognise it."""
 
-import math
-import re
 from collections.abc import Iterable
 
 
@@ -58,9 +56,3 @@ def in_bytes(size: float) -> str:
 
 def p_value(p: float) -> str:
     return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"
-
-
-def natural_order(text: str) -> tuple[float, str, str]:
-    """A sort key that puts 2 before 10, and `size 2` before `size 10`."""
-    number = float(text) if re.fullmatch(r"[-+]?[0-9]+(\.[0-9]+)?", text) else math.inf
-    return number, re.sub(r"[0-9]+", lambda digits: digits[0].zfill(20), text.casefold()), text

@@ -7,12 +7,13 @@ import numpy as np
 from core.advice.finding import Finding, figures
 from core.evaluation.engine import noting_warnings
 from core.models._base import ModelEntry
-from core.phrases import counted, figure, listed, natural_order, quoted
+from core.phrases import counted, figure, listed, quoted
 from core.pipeline.check import on_trial, some_rows
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
 from core.pipeline.stages import fit_steps
 from core.pipeline.suggest import suggested_encoding, with_step
+from core.portable.ordering import natural_order
 from core.recipe.recipe import Recipe, Step
 from core.steps._base import Stage
 from core.steps.catalog import STEPS

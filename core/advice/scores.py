@@ -8,12 +8,12 @@ import numpy as np
 from core.advice.finding import Finding, figures
 from core.evaluation.evaluate import Evaluation, shown
 from core.evaluation.metrics import METRICS, Spread
-from core.evaluation.predictions import usual_threshold
 from core.evaluation.significance import corrected_gap
 from core.models.catalog import MODELS
 from core.phrases import percent, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.suggest import with_step
+from core.portable.cuts import usual_threshold
 from core.recipe.recipe import Model, Recipe, Step
 from core.steps.catalog import STEPS
 

@@ -9,10 +9,10 @@ import pandas as pd
 
 from core.evaluation.metrics import METRICS, Scores, Spread, score
 from core.evaluation.predictions import Predictions
-from core.evaluation.tradeoff import cut_by_the_others, parts_of
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.dataset import Dataset
 from core.pipeline.target import Target
+from core.portable.fair_cuts import cut_by_the_others, parts_of
 from core.recipe.recipe import Model, Recipe
 from core.recipe.rule import Rule
 from core.recipe.search import Tuned

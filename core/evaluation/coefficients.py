@@ -6,14 +6,15 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 from scipy.sparse import issparse
-from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings, with_model
 from core.models.catalog import MODELS
+from core.models.weights import weights_of
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import Fitter
 from core.pipeline.flow import Flow
+from core.pipeline.model import unwrapped
 from core.progress import Progress, silent
 from core.recipe.recipe import Model, Recipe
 from core.steps._base import TrainingRows
@@ -36,12 +37,10 @@ def coefficients(dataset: Dataset, recipe: Recipe, progress: Progress = silent) 
     if not has_coefficients(model):
         raise FoldwiseError(f"{MODELS[model.kind].label} has no coefficients. Choose a linear model.")
     with noting_warnings([]):
-        fit = Fitter(dataset, dataset.train).fit(recipe.but(model=model.but(calibration=None, threshold=None)))
-    last = fit.estimator[-1] if isinstance(fit.estimator, Pipeline) else fit.estimator  # after a shift of columns
-    parts = [each.coef_ for each in getattr(last, "estimators_", [last]) if hasattr(each, "coef_")]
-    if not parts:
+        fit = Fitter(dataset, dataset.train).fit(recipe.but(model=unwrapped(model)))
+    if target.classes and len(fit.estimator.classes_) < 2:
         raise FoldwiseError("The training rows are all of one class, so there are no coefficients.")
-    weights = np.vstack([each.toarray() if issparse(each) else each for each in parts])
+    weights = weights_of(fit.estimator)
     sign = -1 if target.positive == 0 else 1
     if len(weights) > 1:
         names = [target.names[each] for each in fit.estimator.classes_]

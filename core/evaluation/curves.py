@@ -7,11 +7,11 @@ import numpy as np
 from sklearn.metrics import auc
 
 from core.evaluation.predictions import Predictions
-from core.evaluation.ranking import Ranking
 from core.evaluation.scoring import Scoring
 from core.explore.thinning import thinned
 from core.phrases import counted, quoted
 from core.pipeline.target import Target
+from core.portable.ranking import Ranking
 
 MOST_CURVES = 10
 _Drawn = tuple[np.ndarray, np.ndarray, float]

@@ -13,11 +13,12 @@ from core.evaluation.choosing import lead, leads, picked_by_the_others, record_o
 from core.evaluation.engine import noting_warnings
 from core.evaluation.metrics import Scores, score
 from core.evaluation.predictions import Predictions
-from core.evaluation.tradeoff import parts_of
-from core.models.penalised import KIND_FOR, Loss, fit_path, outputs, penalties
+from core.models.penalised import KIND_FOR, Loss
+from core.models.penalty_path import fit_path, outputs, penalties
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import finished, fit_steps
 from core.pipeline.target import Target
+from core.portable.fair_cuts import parts_of
 from core.progress import Progress, silent
 from core.recipe.recipe import Model, Recipe
 

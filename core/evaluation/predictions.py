@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.evaluation.ranking import Ranking
 from core.pipeline.target import Target
+from core.portable.class_scores import class_scores
+from core.portable.ranking import Ranking
 
 
 @dataclass(frozen=True)
@@ -49,25 +50,10 @@ class Predictions:
         return replace(self, predicted=np.where(self.scores[:, positive] >= threshold, positive, 1 - positive))
 
 
-def usual_threshold(probabilities: bool) -> float:
-    return 0.5 if probabilities else 0.0
-
-
 def predict(model: Any, X: Any, rows: np.ndarray, target: Target) -> Predictions:
     if target.task == "regression":
         return Predictions(rows, target.y[rows], model.predict(X))
-    known = class_scores(model, X)
+    scores = class_scores(model, X, np.arange(len(target.classes)))
     own_rule = hasattr(model, "decision_function") or hasattr(model, "threshold")
-    predicted = model.predict(X) if own_rule else model.classes_[known.argmax(axis=1)]
-    # A class that the training rows lacked gets the lowest score there is.
-    scores = np.full((len(rows), len(target.classes)), min(0, known.min()), dtype=float)
-    scores[:, model.classes_] = known
+    predicted = model.predict(X) if own_rule else scores.argmax(axis=1)
     return Predictions(rows, target.y[rows], predicted, scores, hasattr(model, "predict_proba"))
-
-
-def class_scores(model: Any, X: Any) -> np.ndarray:
-    """A column for each of `model.classes_`."""
-    if hasattr(model, "predict_proba"):
-        return model.predict_proba(X)
-    decision = model.decision_function(X)
-    return np.column_stack([-decision, decision]) if decision.ndim == 1 else decision

@@ -9,8 +9,9 @@ import pandas as pd
 from sklearn import config_context
 
 from core.evaluation.predictions import Predictions
-from core.evaluation.ranking import Ranking, auc_within
+from core.evaluation.ranking import auc_within
 from core.pipeline.target import Target
+from core.portable.ranking import Ranking
 
 AVERAGES = ("micro", "macro", "weighted")
 

@@ -10,10 +10,10 @@ from core.evaluation.choosing import cut_fairly, lessened
 from core.evaluation.evaluate import Evaluation, shown
 from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.predictions import Predictions
-from core.evaluation.ranking import Ranking
 from core.evaluation.tradeoff import Tradeoff
 from core.phrases import figure, percent
 from core.pipeline.dataset import Dataset
+from core.portable.ranking import Ranking
 from core.recipe.rule import Rule
 
 _BESIDE_THE_COST = ("precision", "recall", "f1", "accuracy")

@@ -10,7 +10,8 @@ from core.models.catalog import MODELS
 from core.phrases import duration
 from core.pipeline.check import on_trial, some_rows
 from core.pipeline.dataset import Dataset
-from core.pipeline.fitter import CALIBRATION_FOLDS, Fitter
+from core.pipeline.fitter import Fitter
+from core.pipeline.model import CALIBRATION_FOLDS
 from core.recipe.recipe import Recipe
 
 PILOT_ROWS = 2000

@@ -22,13 +22,12 @@ from core.export.front import derived_parts, front_parts, history_guard
 from core.export.schema import Schema
 from core.export.shipped import Shipped, check_of
 from core.export.usage import requirements, usage
-from core.models.penalised import KIND_FOR
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted, fit_recipe
 from core.pipeline.flow import STARTING
 from core.pipeline.stages import columns_taken
 from core.progress import Progress, part_of, silent
-from core.recipe.recipe import Model, Recipe
+from core.recipe.recipe import Recipe
 from core.steps._base import Transform
 from core.steps.catalog import STEPS
 
@@ -168,5 +167,4 @@ def pickled(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> bytes:
 def _script_needs(recipe: Recipe) -> list[str]:
     """What `train.py` imports beyond what the pickle needs."""
     resamples = any(not isinstance(STEPS[step.kind], Transform) for _, step in recipe.active("steps"))
-    model = recipe.model or Model(kind="")
-    return ["imbalanced-learn"] * bool(resamples or model.sample) + ["glum"] * (model.kind == KIND_FOR["logistic"])
+    return ["imbalanced-learn"] if resamples else []

@@ -24,7 +24,7 @@ _FIRST_BUNDLES = {
     rb"|python-calamine|pyarrow)==\S+\n)+",
     "metrics.json": rb'\{\n.*  "cv": .*  "test": .*\}\n',
     "README.md": rb"# A pipeline made with Foldwise\n.* opens offline\.\n",
-    "train.py": rb'"""Rebuilds the split and the pipeline.*\.dumps\((pipeline|record, indent=2)\)\)\n',
+    "train.py": rb'"""Rebuilds the split and the pipeline.*(\.dumps\((pipeline|record, indent=2)\)\)| main\(\))\n',
     "report.html": rb"<!doctype html>.*Made with Foldwise\. Recipe digest.*</html>\s*",
 }
 """How each file looks in a bundle that has no manifest."""

@@ -21,7 +21,6 @@ from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
-from core.evaluation.predictions import class_scores
 from core.export.front import typed_by, unfolded
 from core.export.manifest import MANIFEST, PICKLE, Manifest
 from core.export.schema import Check, ColumnSchema, Schema, date_of
@@ -29,6 +28,7 @@ from core.export.swap import stages
 from core.export.usage import PICKLE_NEEDS
 from core.phrases import quoted
 from core.pipeline.table_phase import blaming
+from core.portable.class_scores import class_scores
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 

@@ -11,7 +11,8 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb, sample_colorscale, unlabel_rgb
 
 from core.explore.levels import MISSING, OTHER, Levels
-from core.phrases import natural_order, shortened
+from core.phrases import shortened
+from core.portable.ordering import natural_order
 
 # Okabe and Ito's palette for colour blindness, then some of Paul Tol's. All hold up on white and on near-black.
 PALETTE = (

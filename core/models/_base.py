@@ -46,23 +46,25 @@ class ModelEntry(Entry):
     restrained: Params = field(default_factory=dict)
     """Parameters that make it fit the training rows less closely."""
     adapt: Callable[[Params, int], tuple[Params, str | None]] | None = None
-    """From the parameters and the number of training rows, parameters that will work, and a note if they differ."""
+    """From the parameters and the number of rows in the table, parameters that will work, and a note if they differ."""
     fixed: Params = field(default_factory=dict)
     """The estimator's parameters whose own defaults will not do."""
     safeguard: Callable[[Params], Safeguard] | None = None
-    """From the parameters, how to fit it so that it loses no column to floating point."""
+    """From the parameters, how to fit it where its own `fit` will not do, as when it would lose a column."""
     check_size: Callable[[Params, Any, Any, int], None] | None = None
     """From the parameters, the rows, their target and the number of classes, refuses a fit that would not fit."""
-    fit: Callable[[Params, Task, Any, Any], Any] | None = None
-    """For a model that is fitted by other means: returns one of `estimators`, holding the learned constants."""
+    make: Callable[[Params, Task, int], Any] | None = None
+    """From the parameters, the task and the seed, the unfitted model, where it is more than one of `estimators`."""
 
     def params_for(self, task: Task) -> list[str]:
-        if self.fit:
+        if self.make:
             return [param.name for param in self.params]
         known = self.estimators[task]().get_params()
         return [param.name for param in self.params if param.name in known]
 
     def build(self, params: Params, task: Task, seed: int) -> Any:
+        if self.make:
+            return self.make(params, task, seed)
         estimator = self.estimators[task]()
         given = self.fixed | params
         if given.get("random_state") is None:

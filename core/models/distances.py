@@ -6,14 +6,7 @@ from sklearn.svm import SVC, SVR
 from core.models._base import CLASS_WEIGHT, C, ModelEntry
 from core.models.precision import FOR_DISTANCES
 from core.models.sizes import check_neighbours
-from core.recipe.params import SEED, Choice, Number, Params
-
-
-def _enough_neighbours(params: Params, rows: int) -> tuple[Params, str | None]:
-    if params["n_neighbors"] > rows:
-        return params | {"n_neighbors": rows}, "There are fewer training rows than neighbours, so all were used."
-    return params, None
-
+from core.recipe.params import SEED, Choice, Number
 
 ENTRIES = [
     ModelEntry(
@@ -27,7 +20,6 @@ ENTRIES = [
             Number("p", "Minkowski power", 2, 1, 10, whole=True, help="1 is Manhattan, 2 Euclidean.", advanced=True),
         ),
         check_size=check_neighbours,
-        adapt=_enough_neighbours,
         safeguard=lambda params: FOR_DISTANCES,
         needs_scaling=True,
         growth=1.8,

@@ -46,7 +46,7 @@ ENTRIES = [
         linear=True,
         check_size=check_discriminant,
         adapt=_solver_for_shrinkage,
-        safeguard=lambda params: for_linear(0 if params["shrinkage"] in (None, 0, "auto") else np.inf),
+        safeguard=lambda params: for_linear(0 if params["shrinkage"] in (None, 0, "auto") else np.inf, solver="eigen"),
         searched=("shrinkage",),
         restrained={"shrinkage": "auto"},
     ),

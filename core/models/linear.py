@@ -61,7 +61,7 @@ ENTRIES = [
         ),
         check_size=check_logistic,
         adapt=_workable,
-        safeguard=lambda params: for_linear(1 / params["C"], params["fit_intercept"], descends=True),
+        safeguard=lambda params: for_linear(1 / params["C"], params["fit_intercept"], "descent"),
         linear=True,
         needs_scaling=True,
         searched=("C",),

@@ -1,120 +1,54 @@
-"""Elastic-net models along a path of penalties. They standardise the columns, and for least squares the target too."""
+"""Elastic-net models. They standardise the columns, and for least squares the target too."""
 
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal
 
-import numpy as np
-import pandas as pd
-from sklearn.linear_model import LinearRegression, SGDClassifier, enet_path
-from sklearn.svm import LinearSVC
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import VotingRegressor
+from sklearn.frozen import FrozenEstimator
+from sklearn.linear_model import ElasticNet, LogisticRegression, RidgeClassifier
+from sklearn.multiclass import OneVsRestClassifier
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import StandardScaler
 
-from core.errors import FoldwiseError
 from core.models._base import ModelEntry
+from core.models.precision import Safeguard
+from core.portable.mean_loss import fit_with_penalty
 from core.recipe.params import Number, Params
 from core.recipe.recipe import Task
-from core.selection.standardising import centre_and_spread
 
 Loss = Literal["squares", "logistic"]
-STEPS_ON_PATH = 100
-_LEAST_L1 = 0.001
-"""No penalty makes a ridge's coefficients zero, so its path starts where that of a nearly pure ridge would."""
+CUT_AT_HALF = ([[-0.5], [1.5]], [0, 1])
+"""Two fixed rows. A RidgeClassifier with no penalty that is fitted on them scores x as x − 0.5."""
+_MOST_ITERATIONS = 10_000
 
 
-@dataclass(frozen=True)
-class Path:
-    """Arrays have an entry for each penalty, then for each output: one, or one for each of several classes."""
-
-    standardised: np.ndarray
-    coefficients: np.ndarray
-    intercepts: np.ndarray
-    """With `coefficients`, in the columns' and the target's own units."""
-
-    def scores(self, X: np.ndarray) -> np.ndarray:
-        """For each row, penalty and output: a prediction, or for the logistic loss its log-odds."""
-        return np.tensordot(X, self.coefficients, (1, 2)) + self.intercepts
+def _for_least_squares(params: Params, rows: int) -> tuple[Params, str | None]:
+    """On a long table, working from the columns' products is much faster. A ridge's descent stops too soon at 1e-4."""
+    return params | {"precompute": rows > 10_000, "tol": 1e-4 if params["l1_ratio"] else 1e-6}, None
 
 
-def outputs(y: np.ndarray, classes: int, positive: int = 1) -> np.ndarray:
-    """A column for each thing to predict: the number, being positive, or being of each class."""
-    wanted = np.arange(classes) if classes > 2 else [positive]
-    return (y[:, None] == wanted).astype(float) if classes else y[:, None].astype(float)
-
-
-def _standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    mean, spread = centre_and_spread(values)
-    return (values - mean) / spread, mean, spread
-
-
-def penalties(X: np.ndarray, Y: np.ndarray, loss: Loss, l1_ratio: float) -> np.ndarray:
-    """Downwards from the least penalty that sets every coefficient to zero."""
-    centred = _standardised(Y)[0] if loss == "squares" else Y - Y.mean(axis=0)
-    largest = np.abs(_standardised(X)[0].T @ centred).max() / len(X) / max(l1_ratio, _LEAST_L1)
-    if not largest > 0:
-        raise FoldwiseError("No column varies with the target, so there is no path.")
-    if l1_ratio < _LEAST_L1:
-        return largest * np.geomspace(1, 1e-6, STEPS_ON_PATH)
-    return largest * (
-        np.geomspace(1, 1e-3, STEPS_ON_PATH) if loss == "squares" else 0.93 ** np.arange(1, STEPS_ON_PATH + 1)
-    )
-
-
-def fit_path(X: np.ndarray, Y: np.ndarray, loss: Loss, l1_ratio: float, alphas: np.ndarray) -> Path:
-    Z, means, spreads = _standardised(X)
-    solve = _least_squares if loss == "squares" else _logistic
-    weights, units, offsets = (
-        np.stack(part, axis=1) for part in zip(*(solve(Z, y, l1_ratio, alphas) for y in Y.T), strict=True)
-    )
-    if l1_ratio:  # a column that only ties with the penalty, as a twin of another does, gets a rounding error
-        weights[np.abs(weights) < 1e-10] = 0
-    coefficients = weights * units[:, :, None] / spreads
-    return Path(weights, coefficients, offsets - coefficients @ means)
-
-
-_Solved = tuple[np.ndarray, np.ndarray, np.ndarray]
-"""For each penalty: the weights, the size of their unit in the target's, and the intercept."""
-
-
-def _least_squares(Z: np.ndarray, y: np.ndarray, l1_ratio: float, alphas: np.ndarray) -> _Solved:
-    t, mean, spread = _standardised(y)
-    if l1_ratio:
-        weights = enet_path(Z, t, l1_ratio=l1_ratio, alphas=alphas, max_iter=5000)[1].T
-    else:
-        left, singular, right = np.linalg.svd(Z, full_matrices=False)
-        weights = (singular / (singular**2 + len(Z) * alphas[:, None]) * (left.T @ t)) @ right
-    return weights, np.full(len(alphas), spread), np.full(len(alphas), mean)
-
-
-def _logistic(Z: np.ndarray, y: np.ndarray, l1_ratio: float, alphas: np.ndarray) -> _Solved:
-    from glum import GeneralizedLinearRegressor
-
-    if not np.ptp(y):  # a class that these rows lack, or that is all of them
-        return np.zeros((len(alphas), Z.shape[1])), np.ones(len(alphas)), np.full(len(alphas), 30 if y[0] else -30)
-    model = GeneralizedLinearRegressor(
-        family="binomial", alpha=list(alphas), alpha_search=True, l1_ratio=l1_ratio, gradient_tol=1e-6
-    )
-    model.fit(Z, y)
-    return np.asarray(model.coef_path_), np.ones(len(alphas)), np.asarray(model.intercept_path_)
-
-
-def _fit(loss: Loss, params: Params, task: Task, X: Any, y: np.ndarray) -> Any:
-    """The learned constants in a plain scikit-learn model that predicts the same, so the pickle needs no glum."""
-    classes, codes = np.unique(y, return_inverse=True) if task == "classification" else (np.arange(0), y)
-    if loss == "squares" and len(classes) > 2:
-        raise FoldwiseError("regression on 0 and 1 takes two classes. Use penalised logistic regression.")
-    # Approaching the penalty from above is faster and surer than starting at it.
-    alphas = params["alpha"] * np.geomspace(30, 1, 8)
-    path = fit_path(np.asarray(X, float), outputs(codes, len(classes)), loss, params["l1_ratio"], alphas)
-    coefficients, intercepts = path.coefficients[-1], path.intercepts[-1]
+def _least_squares(params: Params, task: Task, seed: int) -> Any:
+    net = make_pipeline(StandardScaler(), ElasticNet(**params, max_iter=_MOST_ITERATIONS))
+    regression = TransformedTargetRegressor(net, transformer=StandardScaler(), check_inverse=False)
     if task == "regression":
-        model, learned = LinearRegression(), {"coef_": coefficients[0], "intercept_": intercepts[0]}
-    else:
-        model = LinearSVC() if loss == "squares" else SGDClassifier(loss="log_loss")
-        cut = 0.5 if loss == "squares" else 0
-        learned = {"coef_": coefficients, "intercept_": intercepts - cut, "classes_": classes}
-    names = {"feature_names_in_": X.columns.to_numpy(object)} if isinstance(X, pd.DataFrame) else {}
-    vars(model).update(learned, n_features_in_=X.shape[1], **names)
-    return model
+        return regression
+    # No stock classifier has this loss. So one-against-rest gives 0 and 1, and a vote of one hands on the prediction.
+    cut = FrozenEstimator(RidgeClassifier(alpha=0).fit(*CUT_AT_HALF))
+    return OneVsRestClassifier(Pipeline([("regress", VotingRegressor([("net", regression)])), ("cut", cut)]))
+
+
+def _for_logistic(params: Params, rows: int) -> tuple[Params, str | None]:
+    return params | {"C": 1 / (params["alpha"] * rows), "multi_class": "ovr"}, None
+
+
+def _logistic(params: Params, task: Task, seed: int) -> Any:
+    model = LogisticRegression(C=params["C"], l1_ratio=params["l1_ratio"], tol=1e-6, max_iter=_MOST_ITERATIONS)
+    if params["l1_ratio"] == 1:  # liblinear penalises the intercept, by less the larger its scaling
+        model.set_params(solver="liblinear", intercept_scaling=1e4, random_state=seed)
+    elif params["l1_ratio"] > 0:
+        model.set_params(solver="saga", tol=1e-5, random_state=seed)
+    return make_pipeline(StandardScaler(), model)
 
 
 _PARAMS = (
@@ -137,12 +71,13 @@ ENTRIES = [
         kind=KIND_FOR["squares"],
         label="Penalised least squares",
         help="Lasso, ridge or elastic net. For two classes it regresses on 0 and 1, and cuts at one half.",
-        estimators={"regression": LinearRegression, "classification": LinearSVC},
+        estimators={"regression": ElasticNet, "classification": ElasticNet},
         params=_PARAMS,
         takes_sparse=False,
         linear=True,
         takes_several_classes=False,
-        fit=partial(_fit, "squares"),
+        adapt=_for_least_squares,
+        make=_least_squares,
         probabilities=False,
         searched=("alpha", "l1_ratio"),
         restrained={"alpha": 0.1},
@@ -151,11 +86,13 @@ ENTRIES = [
         kind=KIND_FOR["logistic"],
         label="Penalised logistic regression",
         help="Logistic regression with an elastic-net penalty; for several classes, each against the rest.",
-        estimators={"classification": SGDClassifier},
+        estimators={"classification": LogisticRegression},
         params=_PARAMS,
         takes_sparse=False,
         linear=True,
-        fit=partial(_fit, "logistic"),
+        adapt=_for_logistic,
+        make=_logistic,
+        safeguard=lambda params: Safeguard(partial(fit_with_penalty, alpha=params["alpha"]), lambda X, y: True),
         searched=("alpha", "l1_ratio"),
         restrained={"alpha": 0.1},
     ),

@@ -34,8 +34,8 @@ def check_boosting(params: Params, X: Any, y: Any, classes: int) -> None:
 
 def check_neighbours(params: Params, X: Any, y: Any, classes: int) -> None:
     """To score a fold, which has about a quarter as many rows, it lists each row's neighbours and their distances."""
-    what = f"the {params['n_neighbors']:,} neighbours of each row"
-    check_room(len(y) / 4 * params["n_neighbors"] * 16, what, "Use fewer neighbours.", copies=1)
+    count = min(params["n_neighbors"], len(y))
+    check_room(len(y) / 4 * count * 16, f"the {count:,} neighbours of each row", "Use fewer neighbours.", copies=1)
 
 
 def check_logistic(params: Params, X: Any, y: Any, classes: int) -> None:

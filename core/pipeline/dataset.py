@@ -9,9 +9,12 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.phrases import counted, listed, quoted
 from core.pipeline.schemes import scheme_folds
-from core.pipeline.splits import Fold, Structure, hold_out
+from core.pipeline.splits import Fold, hold_out
 from core.pipeline.table_phase import TYPE_OF, run_table_phase
 from core.pipeline.target import Target, is_known, possible_tasks, target_of
+from core.portable.folds import Structure
+from core.portable.group_codes import group_codes
+from core.portable.time_splits import moments
 from core.recipe.recipe import UNFITTED_FIELDS, CrossValidation, Recipe, Role
 from core.steps._base import ColumnType, Schema
 from core.table.table import Table, digest_of
@@ -109,8 +112,8 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
         _note_rare_classes(target, notes)
     features = _features(table, recipe, notes)
     levels = {name: len(table.frame[name].cat.categories) for name, sort in features.items() if sort == "categorical"}
-    task, classes = (target.task, target.classes) if target else (None, ())
-    schema = Schema(task, recipe.split.seed, classes, table.rows, levels, features)
+    task, classes, positive = (target.task, target.classes, target.positive) if target else (None, (), None)
+    schema = Schema(task, recipe.split.seed, classes, table.rows, levels, features, positive)
     return Dataset(table, features, target, structure, train, test, schema, tuple(notes), digest)
 
 
@@ -121,21 +124,10 @@ def _only(recipe: Recipe, role: Role) -> str | None:
     return names[0] if names else None
 
 
-def group_codes(column: pd.Series) -> np.ndarray:
-    """A row without a group is a group of its own."""
-    codes, found = pd.factorize(column, sort=True)
-    return np.where(codes < 0, len(found) + np.arange(len(codes)), codes)
-
-
 def _times(table: Table, name: str) -> np.ndarray:
     if table.kinds[name] not in ("datetime", "numeric"):
         raise FoldwiseError(f"{quoted(name)} cannot have the time role: it holds neither dates nor numbers.")
     return moments(table.frame[name])
-
-
-def moments(column: pd.Series) -> np.ndarray:
-    """Dates as days."""
-    return ((column - column.min()) / pd.Timedelta(days=1) if column.dtype.kind == "M" else column).to_numpy()
 
 
 def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, ColumnType]:

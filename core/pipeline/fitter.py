@@ -2,28 +2,24 @@
 
 import copy
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-from sklearn.dummy import DummyClassifier
-from sklearn.model_selection import FixedThresholdClassifier
 
 from core.errors import FoldwiseError
 from core.models.catalog import MODELS, chosen_model
-from core.pipeline.calibration import calibrated, raw_scores
 from core.pipeline.chain import Chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
-from core.pipeline.model import fit_model
+from core.pipeline.model import CALIBRATION_FOLDS, fit_model, unwrapped, wrapped
 from core.pipeline.splits import inner_folds
 from core.pipeline.stages import finished
 from core.pipeline.target import Target
+from core.portable.wrappers import fit_wrappers, held_out_scores
 from core.recipe.recipe import Model, Recipe
-
-CALIBRATION_FOLDS = 5
 
 
 @dataclass(frozen=True)
@@ -64,13 +60,9 @@ class Fitter:
         target = self.dataset.needing_target()
         model, flow = checked_model(recipe.model, target), self.flow(recipe)
         estimator, notes = self._estimator(flow, model, target if labelled else None)
-        if model.calibration and not isinstance(estimator, DummyClassifier):
-            held_out = self._held_out(recipe, np.unique(np.asarray(flow.y)), labelled)
-            estimator = calibrated(estimator, model.calibration, held_out)
-        if model.threshold is not None and not isinstance(estimator, DummyClassifier):
-            positive = estimator.classes_[target.positive]
-            estimator = FixedThresholdClassifier(estimator, threshold=model.threshold, pos_label=positive)
-            estimator.estimator_ = estimator.estimator
+        schema = flow.schema if labelled else replace(flow.schema, classes=tuple(range(len(target.classes))))
+        held_out = self._held_out(recipe.but(model=unwrapped(model)), flow) if model.calibration else ()
+        estimator = fit_wrappers(wrapped(estimator, model, schema), held_out)
         return Fit(flow, estimator, (*flow.notes, *notes))
 
     def transformed(self, rows: np.ndarray) -> Any:
@@ -102,17 +94,14 @@ class Fitter:
         folds = inner_folds(structure, CALIBRATION_FOLDS, self.dataset.schema.seed)
         return [(Fitter(self.dataset, self.rows[fit]), self.rows[check]) for fit, check in folds]
 
-    def _held_out(self, recipe: Recipe, classes: np.ndarray, labelled: bool) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _held_out(self, recipe: Recipe, flow: Flow) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The whole recipe is fitted again in each inner fold, so no resampled copy of a row validates its original."""
-        target = self.dataset.needing_target()
-        plain = recipe.but(model=chosen_model(recipe.model, target.task).but(calibration=None, threshold=None))
-        scored = 0
+        y, classes, scored = self.dataset.needing_target().y, np.unique(np.asarray(flow.y)), 0
         for fitter, check in self._inner:
-            estimator, check = fitter.fit(plain).estimator, check[np.isin(target.y[check], classes)]
-            if len(check) and not isinstance(estimator, DummyClassifier):
-                scored += 1
-                y = target.y[check]
-                yield raw_scores(estimator, fitter.transformed(check), classes), target.labels(y) if labelled else y
+            estimator = fitter.fit(recipe).estimator
+            scores, positions = held_out_scores(estimator, fitter.transformed(check), y[check], classes)
+            scored += len(positions)
+            yield scores, positions
         if not scored:
             raise FoldwiseError("There are too few rows of each class to calibrate. Switch calibration off.")
 

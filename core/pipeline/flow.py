@@ -21,8 +21,9 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import FittedStep
 from core.pipeline.frames import coded
 from core.pipeline.selecting import selected
-from core.pipeline.splits import Structure, inner_folds
+from core.pipeline.splits import inner_folds
 from core.pipeline.table_phase import blaming, step_title
+from core.portable.folds import Structure
 from core.recipe.params import Params
 from core.recipe.recipe import Step
 from core.steps._base import ColumnType, Fitting, Sampler, Schema, TrainingRows, Transform

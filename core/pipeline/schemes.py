@@ -4,7 +4,9 @@ import numpy as np
 
 from core.errors import FoldwiseError
 from core.memory import check_room
-from core.pipeline.splits import Fold, Structure, folds_of
+from core.pipeline.splits import Fold, folds_of
+from core.portable.folds import Structure
+from core.portable.leaving_out import bootstrap_folds, leaving_out
 from core.recipe.recipe import CrossValidation
 
 MOST_LEFT_OUT = 2000
@@ -38,36 +40,25 @@ def scheme_folds(
     check_room(count * structure.rows * 8, what, "Use fewer folds, repeats or rounds.")
     units = np.arange(structure.rows) if structure.groups is None else structure.groups
     if cv.scheme == "interleaved":
-        return leaving_out(lines % cv.folds)
+        return _each_left_out(lines % cv.folds)
     if cv.scheme == "leave_one_out":
         if (count := len(np.unique(units))) > MOST_LEFT_OUT:
             raise FoldwiseError(
                 f"Leaving one out would take {count:,} fits, and {MOST_LEFT_OUT:,} is the most. Use k-fold validation."
             )
-        return leaving_out(units)
+        return _each_left_out(units)
     if cv.scheme == "bootstrap":
-        return bootstrap(units, cv.rounds, seed)
+        if len(np.unique(units)) < 3:
+            raise FoldwiseError("There are too few rows or groups for the bootstrap. Use k-fold validation.")
+        return bootstrap_folds(units, cv.rounds, seed)
     folds = folds_of(structure, cv, seed, notes)
     return folds[-1:] if cv.scheme == "holdout" else folds
 
 
-def leaving_out(fold: np.ndarray) -> list[Fold]:
-    if len(each := np.unique(fold)) < 2:
+def _each_left_out(units: np.ndarray) -> list[Fold]:
+    if len(np.unique(units)) < 2:
         raise FoldwiseError("The rows that are kept all fall into one fold. Change the folds.")
-    return [(np.flatnonzero(fold != one), np.flatnonzero(fold == one)) for one in each]
-
-
-def bootstrap(units: np.ndarray, rounds: int, seed: int) -> list[Fold]:
-    """Rows, or whole groups, drawn with replacement. Those never drawn validate."""
-    random, (distinct, unit) = np.random.default_rng(seed), np.unique(units, return_inverse=True)
-    if len(distinct) < 3:
-        raise FoldwiseError("There are too few rows or groups for the bootstrap. Use k-fold validation.")
-    folds: list[Fold] = []
-    while len(folds) < rounds:
-        times = np.bincount(random.integers(len(distinct), size=len(distinct)), minlength=len(distinct))[unit]
-        if not times.all():
-            folds.append((np.repeat(np.arange(len(units)), times), np.flatnonzero(times == 0)))
-    return folds
+    return leaving_out(units)
 
 
 def described(cv: CrossValidation, structure: Structure, folds: int) -> str:

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from core.script import kit
 from core.script.pasting import Preamble, is_portable
 
-_TAKEN = ("Path", "Pipeline", "answers", "cv", "fit", "folds", "groups", "levels", "path", "raw", "rows", "scores")
+_TAKEN = ("Path", "Pipeline", "fit", "main", "metrics", "row_index", "score", "sha256", "structure")
 """Names that the script itself uses."""
 _PHRASES = {"quoted", "listed", "counted", "figure", "joined"}
 _FOR_THE_APP = ("fitting.records.append", "fitting.notes.append", "notes.append", "check_", "_need")

@@ -109,20 +109,3 @@ class Resampled(BaseEstimator):
         if hasattr(made, "fit_resample"):
             return made.fit_resample(X, y)
         return getattr(X, "iloc", X)[made], None if y is None else y.iloc[made]
-
-
-class Built(BaseEstimator):
-    """A model that `build` fits, and hands over as a plain scikit-learn one."""
-
-    def __init__(self, build: Any, params: Any, task: str) -> None:
-        self.build, self.params, self.task = build, params, task
-
-    def fit(self, X: Any, y: Any) -> Self:
-        self.fitted_ = self.build(self.params, self.task, X, np.asarray(y))
-        return self
-
-
-def plain(fitted: Any) -> Pipeline:
-    """Without the resampling, and without any class of this script, so that the pickle loads anywhere."""
-    kept = [(name, part) for name, part in fitted.steps if not hasattr(part, "fit_resample")]
-    return Pipeline([(name, getattr(part, "fitted_", part)) for name, part in kept])

@@ -25,7 +25,7 @@ from core.pipeline.stages import finished, in_running_order, order_columns
 from core.recipe.recipe import Model, Recipe
 from core.script import kit
 from core.script.literals import Code, Writer
-from core.script.model import model_parts
+from core.script.model import model_code
 from core.selection.groups import source_of
 from core.steps._base import ColumnType, Sampler, TrainingRows, Transform
 from core.steps._selecting import judges_whole
@@ -48,7 +48,7 @@ def pipeline_parts(dataset: Dataset, recipe: Recipe, model: Model | None, write:
         compiled = _compile(dataset, recipe, model)
     parts = list(_Parts(compiled, dataset, write, governs_inner_folds(dataset, recipe)))
     if model:
-        parts += model_parts(compiled.flow, model, dataset.needing_target(), write)
+        parts.append(("model", model_code(compiled.flow, model, dataset, recipe, write)))
     names: list[str] = []
     for name, _ in parts:
         names.append(unique(name, names, "{}-{}"))

@@ -59,6 +59,8 @@ class Schema:
     """How many each categorical feature has, so that every fold makes the same choice between dense and sparse."""
     sources: Mapping[str, ColumnType] = field(default_factory=dict)
     """The features, as the user knows them."""
+    positive: int | None = None
+    """With two classes, the position of the one that a threshold speaks of."""
     judged: tuple[str, ...] = ()
     """The categories that a selection has judged. An encoding is as wide as all of them, whichever a fold keeps."""
     trial: bool = False

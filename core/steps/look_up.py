@@ -12,7 +12,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
 from core.parts import calling, chained
-from core.phrases import counted, listed, natural_order, quoted
+from core.phrases import counted, listed, quoted
+from core.portable.ordering import natural_order
 from core.recipe.params import Flag, Number, Numbers, Params, Texts
 from core.steps._base import Fitting, Stage, Transform
 from core.steps._levels import MAX_CATEGORIES, MIN_FREQUENCY, MISSING, own_order

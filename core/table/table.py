@@ -9,7 +9,8 @@ import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
-from core.phrases import listed, natural_order, quoted
+from core.phrases import listed, quoted
+from core.portable.ordering import natural_order
 from core.table.cutting.cells import Origin
 from core.table.notation.spelling import Spelling
 from core.table.notes import Note

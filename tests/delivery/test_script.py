@@ -2,7 +2,6 @@
 
 import os
 import pickle
-import runpy
 import subprocess
 import sys
 import warnings
@@ -112,14 +111,23 @@ def test_the_random_recipes_hold_the_whole_catalog():
     )
 
 
+def variables_of(source, file, out, monkeypatch):
+    """Those of the script's `main`, as it ends."""
+    ending = '\n\nif __name__ == "__main__":\n    main()\n'
+    assert source.endswith(ending)
+    (script := file.with_name("train.py")).write_text(source.replace(ending, "    return locals()\n"), encoding="utf-8")
+    monkeypatch.setattr(sys, "argv", ["train.py", str(file), "--out", str(out)])
+    namespace = {"__name__": __name__, "__file__": str(script)}
+    exec(compile(script.read_bytes(), script, "exec"), namespace)
+    return namespace["main"]()
+
+
 def run_script(source, rows, folder, monkeypatch):
     """The script's variables, and its pickle."""
-    (folder / "train.py").write_text(source, encoding="utf-8")
     rows.to_csv(folder / "rows.csv", index=False)
-    monkeypatch.setattr(sys, "argv", ["train.py", str(folder / "rows.csv"), "--out", str(folder)])
     assert "core" not in source.replace("score", "").replace("Score", "")
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        found = runpy.run_path(str(folder / "train.py"))
+        found = variables_of(source, folder / "rows.csv", folder, monkeypatch)
     with (folder / "pipeline.pkl").open("rb") as file:
         return found, PlainUnpickler(file).load()
 
@@ -132,7 +140,11 @@ def assert_all_agree(table, rows, made, folder, monkeypatch):
         assert list(scores) == pytest.approx(bundle.evaluation.cv(name).folds, rel=1e-5, abs=1e-6, nan_ok=True), name
         estimate = found.get("estimate", found["cv"].mean())[name]
         assert estimate == pytest.approx(bundle.evaluation.estimate(name).mean, rel=1e-5, abs=1e-6, nan_ok=True), name
-    assert list(found["test"]) == list(dataset.test)
+    assert list(found["X"].index.get_indexer(found["X_train"].index)) == list(dataset.train)
+    if len(dataset.test):
+        assert list(found["X"].index.get_indexer(found["X_test"].index)) == list(dataset.test)
+        expected = {name: bundle.evaluation.test.scores[name] for name in found["tested"]}
+        assert found["tested"] == pytest.approx(expected, rel=1e-5, abs=1e-6, nan_ok=True)
     ours = pipeline_of(bundle)
     for method in (name for name in ("predict", "predict_proba") if hasattr(ours, name)):
         assert_same_predictions(getattr(theirs, method)(rows), getattr(ours, method)(rows), 1e-3)
@@ -198,6 +210,56 @@ def test_they_agree_where(case, tmp_path, monkeypatch):
     assert_all_agree(TABLE, ROWS, made, tmp_path, monkeypatch)
 
 
+def few_rows(classes):
+    """In the order of time."""
+    random = np.random.default_rng(0)
+    x = (pd.factorize(np.array(classes))[0] + random.normal(size=len(classes))).round(2)
+    days = np.arange(len(classes))
+    return pd.DataFrame({"x": x, "z": random.normal(size=len(x)).round(2), "day": days, "shop": days % 7, "y": classes})
+
+
+BY_TIME, LATE = {"roles": {"day": "time"}}, ["no"] * 30 + ["yes", "no", "no"] * 20
+SCANT = {
+    "a fold has fewer rows than neighbours": (
+        ["yes", "no"] * 30,
+        {"model": {"kind": "knn", "params": {"n_neighbors": 25, "weights": "distance"}}, **BY_TIME},
+    ),
+    "a fold has one class": (LATE, BY_TIME),
+    "a fold has one class, under a threshold": (LATE, {"model": {"kind": "svm", "threshold": -0.4}, **BY_TIME}),
+    "a calibration's fold has one class": (
+        ["no"] * 12 + ["yes", "no", "no"] * 26,
+        {"model": {"kind": "svm", "calibration": "sigmoid", "threshold": 0.3}, "cv": {"folds": 2}, **BY_TIME},
+    ),
+    "a calibration meets a rare class late in time": (
+        ["a", "b"] * 25 + ["rare"] + ["a", "b"] * 15 + ["rare", "a", "b"] * 2,
+        {"model": {"kind": "logistic", "calibration": "isotonic"}, "cv": {"folds": 2}, **BY_TIME},
+    ),
+    "a class has one row, and there are too few for the folds": (
+        ["a", "b", "a", "a"] * 5 + ["alone"],
+        {"model": {"kind": "naive_bayes", "calibration": "sigmoid"}},
+    ),
+    "leaving a row out leaves one class": (
+        ["no"] * 9 + ["yes"],
+        {"cv": {"scheme": "leave_one_out"}, "split": {"test_size": 0}},
+    ),
+    "groups are repeated": (["yes", "no"] * 30, {"roles": {"shop": "group"}, "cv": {"folds": 9, "repeats": 2}}),
+    "time has a gap": (["yes", "no"] * 30, {"split": {"gap": 3}, "cv": {"scheme": "holdout"}, **BY_TIME}),
+    "a calibration has rows to spare": (
+        ["yes", "no"] * 70,
+        {"steps": [step("scale")], "model": {"kind": "svm", "calibration": "sigmoid", "threshold": 0.4}},
+    ),
+    "least squares cuts at one half": (["yes", "no"] * 30, {"model": {"kind": "penalised_linear"}}),
+    "the penalty is by the row": (["a", "b", "c"] * 20, {"model": {"kind": "penalised_logistic", "sample": 30}}),
+}
+
+
+@pytest.mark.parametrize("case", SCANT)
+def test_they_agree_on_few_rows_where(case, tmp_path, monkeypatch):
+    classes, fields = SCANT[case]
+    rows = few_rows(classes)
+    assert_all_agree(read(rows), rows, recipe(target="y", **fields), tmp_path, monkeypatch)
+
+
 def test_the_script_runs_without_foldwise_and_a_files_text_stays_text(tmp_path):
     trap = "\"\"\"'); raise SystemExit('ran') #\n{x}\\"
     rows = pd.DataFrame({trap: [trap, "b", "c"] * 10, "x": np.arange(30.0) % 7, "y": [trap, "no"] * 15})
@@ -210,9 +272,8 @@ def test_the_script_runs_without_foldwise_and_a_files_text_stays_text(tmp_path):
     assert trap in table.kinds
     (tmp_path / "train.py").write_text(train_script(dataset := dataset_of(table, made), made), encoding="utf-8")
     rows.to_csv(tmp_path / "rows.csv", index=False)
-    printed = run_without_foldwise(
-        "import runpy; sys.argv[1:] = ['rows.csv', '--out', 'o']; runpy.run_path('train.py')", tmp_path
-    )
+    command = "import runpy; sys.argv[1:] = ['rows.csv', '--out', 'o']; runpy.run_path('train.py', None, '__main__')"
+    printed = run_without_foldwise(command, tmp_path)
     found = evaluate(dataset, made)
     expected = [found.cv("accuracy").mean, found.cv("accuracy").std, found.test.scores["accuracy"]]
     assert list(map(float, printed.splitlines()[1].split()[1:])) == pytest.approx(expected, abs=1e-6)

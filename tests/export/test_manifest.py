@@ -78,7 +78,7 @@ def test_the_recipes_reading_options_may_be_edited(capsys):
 def test_train_py_rebuilds_only_its_own_bundles_pickle_from_the_same_file(monkeypatch, capsys):
     def train(file, out):
         monkeypatch.setattr(sys, "argv", ["train.py", file, "--out", out])
-        runpy.run_path("b/train.py")
+        runpy.run_path("b/train.py", run_name="__main__")
 
     put("knn", "other")
     Path("later.csv").write_text(ROWS.replace(".5", "0.5"))

@@ -4,8 +4,6 @@ import io
 import json
 import pickle
 import re
-import runpy
-import sys
 from datetime import datetime, time
 from decimal import Decimal
 
@@ -25,6 +23,7 @@ from core.script.train import train_script
 from core.table.cutting import pieces
 from core.table.source import Source
 from foldwise.cli import main
+from tests.delivery.test_script import variables_of
 from tests.export.test_same_rows import as_workbook
 from tests.support import FAULTS, bundle_of, pipeline_of, prepared, read, recipe, step
 
@@ -374,10 +373,8 @@ def test_a_workbook_comes_back_with_its_types():
 def test_a_named_index_is_a_column_in_the_script_too(index, tmp_path, monkeypatch):
     data = pd.DataFrame({"y": 2.0 * index}, index).to_parquet()
     dataset, made = prepared(read(data), target="y", task="regression", model={"kind": "linear"}, cv={"folds": 2})
-    (tmp_path / "train.py").write_text(train_script(dataset, made), encoding="utf-8")
     (tmp_path / "rows").write_bytes(data)
-    monkeypatch.setattr(sys, "argv", ["train.py", str(tmp_path / "rows"), "--out", str(tmp_path)])
-    pipeline = runpy.run_path(str(tmp_path / "train.py"))["pipeline"]
+    pipeline = variables_of(train_script(dataset, made), tmp_path / "rows", tmp_path, monkeypatch)["pipeline"]
     assert pipeline.predict(pd.DataFrame({"x": [7]})) == pytest.approx([14])
 
 

@@ -2,8 +2,6 @@
 
 import io
 import pickle
-import runpy
-import sys
 from datetime import datetime
 
 import numpy as np
@@ -15,6 +13,7 @@ from core.export.stream import score_path
 from core.script.train import train_script
 from core.table.cutting import pieces
 from core.table.source import Source
+from tests.delivery.test_script import variables_of
 from tests.support import bundle_of, pipeline_of, prepared, read, recipe
 from tests.table.test_layout import workbook
 from tests.table.test_totals import FILES, HEADER, ROWS, TOTAL, saved, total
@@ -52,10 +51,8 @@ def by_predict(bundle, data):
 def by_train(tmp_path, monkeypatch):
     def run(data, **options):
         script = train_script(*prepared(read(data, **options), **LINEAR, read=options))
-        (tmp_path / "train.py").write_text(script, encoding="utf-8")
         (tmp_path / "data").write_bytes(data)
-        monkeypatch.setattr(sys, "argv", ["train.py", str(tmp_path / "data"), "--out", str(tmp_path / "o")])
-        return runpy.run_path(str(tmp_path / "train.py"))
+        return variables_of(script, tmp_path / "data", tmp_path / "o", monkeypatch)
 
     return run
 

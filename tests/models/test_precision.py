@@ -136,7 +136,7 @@ def test_the_app_the_pickle_and_the_script_agree(task, model, sparse, tmp_path, 
 
 def test_a_table_with_no_column_at_risk_gets_the_bare_model():
     table = table_of(pd.DataFrame({"a": U, "b": V, "y": U + V}))
-    assert "Built" not in train_script(*prepared(table, target="y", model={"kind": "tree"}))
+    assert "AdaptedModel" not in train_script(*prepared(table, target="y", model={"kind": "tree"}))
 
 
 CHILDREN = pd.DataFrame({"a": U, "b": V, "y": np.array(["0", "1", "2 or more"])[(3 * U * V).astype(int)]})

@@ -64,7 +64,9 @@ def test_a_recipe_gives_the_predictions_and_scores_that_it_did(case):
     bundle, found = refitted(Workspace(Source.from_path(folder / "data.csv"), saved))
     assert_scored_as_then(found, case, 1e-3)
     then, now = json.loads((folder / "bundle" / "metrics.json").read_bytes()), json.loads(bundle.files["metrics.json"])
-    assert {name: now["test"][name] for name in then["test"]} == pytest.approx(then["test"], abs=1e-3)
+    # A lasso's descent stops at a tolerance of 1e-4, and the released one started from another point.
+    expected = pytest.approx(then["test"], abs=1e-3, rel=1e-4 if saved.model.kind == "penalised_linear" else 0)
+    assert {name: now["test"][name] for name in then["test"]} == expected
 
 
 @pytest.mark.parametrize("kept", [False, True], ids=["a project", "a kept workspace"])

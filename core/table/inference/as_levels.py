@@ -6,7 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.errors import FoldwiseError
-from core.phrases import listed, natural_order, quoted
+from core.phrases import listed, quoted
+from core.portable.ordering import natural_order
 from core.table.inference.draft import Draft, Typed
 from core.table.notation import markers, numbers
 from core.table.notation.spelling import Spelling

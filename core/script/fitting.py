@@ -1,0 +1,78 @@
+"""The functions of `train.py` that build the pipeline and fit it."""
+
+from typing import NamedTuple
+
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from core.pipeline.dataset import Dataset
+from core.pipeline.model import CALIBRATION_FOLDS, wrapped
+from core.portable.adapted_model import AdaptedModel
+from core.portable.learner import plain
+from core.portable.wrappers import fit_wrappers, held_out_scores
+from core.recipe.recipe import Model, Recipe
+from core.script import kit
+from core.script.literals import Code, Writer
+from core.script.model import changes_rows
+from core.script.steps import pipeline_parts
+
+_BUILD = """
+def build_pipeline():
+    steps = {steps}
+    return {pipeline}
+"""
+_FIT = '''
+
+def {name}(X, y):
+    """Every step, fitted on these rows alone, as plain scikit-learn."""
+    return {plain}(build_pipeline().fit(X, y))
+'''
+
+
+class FitCode(NamedTuple):
+    source: str
+    fit: str
+    """What to call with X and y, for a fitted pipeline that is plain scikit-learn."""
+    stock: bool
+    """Whether `build_pipeline()` predicts as it is, so that `cross_validate` can take it."""
+
+
+def fit_code(dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer) -> FitCode:
+    steps = pipeline_parts(dataset, recipe, model, write)
+    adapted = AdaptedModel.__module__ in write.carrier.modules
+    ours = adapted or changes_rows(recipe) or any(map(write.carrier.carries, (kit.Learned, kit.Selected)))
+    pipeline: str = write.call(Pipeline, Code("steps"))
+    if changes_rows(recipe):
+        write.carrier.imports.add("from imblearn.pipeline import Pipeline as SamplingPipeline")
+        pipeline = "SamplingPipeline(steps)"
+        steps += [] if model else [("end", write.call(FunctionTransformer))]
+
+    wrapping = []
+    if model and model.calibration and not ours:  # around the steps too, so that its folds refit them
+        pipeline = write.call(Pipeline, [("model", wrapped(Code(pipeline), model, dataset.schema))])
+    elif model and (model.calibration or (adapted and model.threshold is not None)):
+        wrapping = _wrapping_lines(dataset, model, write)
+    elif model:
+        steps[-1] = "model", Code(write(wrapped(steps[-1][1], model, dataset.schema)))
+
+    source = _BUILD.format(steps=write(steps), pipeline=pipeline)
+    if not ours:
+        return FitCode(source, "build_pipeline().fit", True)
+    source += _FIT.format(name="fit_steps" if wrapping else "fit", plain=write(plain))
+    if wrapping:
+        source += "\n    ".join(["\n\ndef fit(X, y):", *wrapping])
+    return FitCode(source, "fit", not adapted and not wrapping)
+
+
+def _wrapping_lines(dataset: Dataset, model: Model, write: Writer) -> list[str]:
+    lines, arguments = ["pipeline = fit_steps(X, y)"], [wrapped(Code("pipeline[-1]"), model, dataset.schema)]
+    if model.calibration:
+        inner = map(Code, ("fit_steps(X.iloc[a], y.iloc[a])", "X.iloc[b]", "y.iloc[b]", "pipeline.classes_"))
+        folds = f"inner_folds_of(X, {CALIBRATION_FOLDS}, {dataset.schema.seed})"
+        lines += [
+            "def held_out():",
+            f"    for a, b in {folds}:",
+            f"        yield {write.call(held_out_scores, *inner)}",
+        ]
+        arguments.append(Code("held_out()"))
+    return [*lines, f"pipeline.steps[-1] = 'model', {write.call(fit_wrappers, *arguments)}", "return pipeline"]
