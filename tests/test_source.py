@@ -82,3 +82,15 @@ def test_every_file_can_be_checked_out_on_windows_and_macos():
     portable = re.compile(r"(?!(con|prn|aux|nul|com\d|lpt\d)(\.|$))[\w.-]*[\w-]", re.ASCII | re.IGNORECASE)
     assert [path for path in paths if not portable.fullmatch(path.name) or len(str(path)) > 150] == []
     assert len({str(path).lower() for path in paths}) == len(paths)
+
+
+def test_no_two_portable_modules_define_the_same_name():
+    """train.py holds them side by side."""
+    names = ["main", "build_pipeline", "fit", "fit_steps", "score", "answers_of", "structure_of", "inner_folds_of"]
+    for path in (ROOT / "core" / "portable").rglob("*.py"):
+        for node in ast.parse(path.read_bytes()).body:
+            if isinstance(node, ast.FunctionDef | ast.ClassDef):
+                names.append(node.name)
+            elif isinstance(node, ast.Assign):
+                names += map(ast.unparse, node.targets)
+    assert [name for name in set(names) if names.count(name) > 1] == []

@@ -39,7 +39,9 @@ def _least_squares(params: Params, task: Task, seed: int) -> Any:
 
 
 def _for_logistic(params: Params, rows: int) -> tuple[Params, str | None]:
-    return params | {"C": 1 / (params["alpha"] * rows), "multi_class": "ovr"}, None
+    """A tenth of saga's usual tolerance takes ten times as long, which only a short table can afford."""
+    saga_tol = 1e-5 if rows <= 2000 else 1e-4
+    return params | {"C": 1 / (params["alpha"] * rows), "multi_class": "ovr", "saga_tol": saga_tol}, None
 
 
 def _logistic(params: Params, task: Task, seed: int) -> Any:
@@ -47,7 +49,7 @@ def _logistic(params: Params, task: Task, seed: int) -> Any:
     if params["l1_ratio"] == 1:  # liblinear penalises the intercept, by less the larger its scaling
         model.set_params(solver="liblinear", intercept_scaling=1e4, random_state=seed)
     elif params["l1_ratio"] > 0:
-        model.set_params(solver="saga", tol=1e-5, random_state=seed)
+        model.set_params(solver="saga", tol=params["saga_tol"], random_state=seed)
     return make_pipeline(StandardScaler(), model)
 
 

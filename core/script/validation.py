@@ -17,20 +17,19 @@ from core.script.fitting import FitCode
 from core.script.literals import Code, Writer
 from core.script.splits import fold_lines
 
-_SCORE = """
-def score(model, X, y):
-    predicted = model.predict(X)
-    {undefined}return {scores}
-"""
-_ANSWERS = """
-def answers_of(model, X, y):
-    {body}
-
-
-def score(answers):
-    y, predicted = answers["actual"], answers["predicted"]
-    {undefined}return {scores}
-"""
+_BY_METRIC = {
+    "regression": {
+        "r2": "r2_score(y, predicted)",
+        "rmse": "root_mean_squared_error(y, predicted)",
+        "mae": "mean_absolute_error(y, predicted)",
+    },
+    "classification": {
+        "accuracy": "accuracy_score(y, predicted)",
+        "balanced_accuracy": "balanced_accuracy_score(y, predicted)",
+        "f1_macro": "f1_score(y, predicted, average='macro')",
+    },
+}
+_OF_TWO_CLASSES = ["accuracy", "balanced_accuracy", "precision", "recall", "f1"]
 
 
 def score_code(
@@ -40,10 +39,10 @@ def score_code(
     target, pooled = dataset.needing_target(), in_effect(recipe.cv, dataset.structure).scheme == "leave_one_out"
     by_rule = model.threshold is not None and recipe.threshold_rule is not None
     tested = f"{fitting.fit}(X_train, y_train), X_test, y_test"
-    undefined = _undefined_line(dataset, recipe, write)
+    write.carrier.imports.add("from sklearn import metrics")
     if fitting.stock and not pooled and not by_rule:
-        scores = _scores(target, _positive_score(target, model), bool(undefined), write)
-        functions, test = _SCORE.format(undefined=undefined, scores=write(scores)), f"score({tested})"
+        body = _score_lines(dataset, recipe, "model.predict(X)", _positive_score(target, model), write)
+        functions, test = _function("score(model, X, y)", body), f"score({tested})"
         arguments = f"build_pipeline(), X_train, y_train, cv=folds, scoring=score, error_score={'raise'!r}"
         lines = [
             *fold_lines(dataset, recipe, write, as_list=False),
@@ -51,9 +50,9 @@ def score_code(
             "cv = pd.DataFrame({name.removeprefix('test_'): found[name] for name in found if 'test_' in name})",
         ]
     else:
-        scores = _scores(target, "answers['score']", bool(undefined), write)
-        body = "\n    ".join(_answer_lines(target, model, write))
-        functions = _ANSWERS.format(body=body, undefined=undefined, scores=write(scores))
+        body = _score_lines(dataset, recipe, "answers['predicted']", "answers['score']", write)
+        functions = _function("answers_of(model, X, y)", _answer_lines(target, model, write))
+        functions += _function("score(answers)", ["y = answers['actual']", *body])
         test = f"score(answers_of({tested}))"
         lines = [
             *fold_lines(dataset, recipe, write, as_list=True),
@@ -68,34 +67,34 @@ def score_code(
     if len(dataset.test):
         lines.append(f"tested = {test}")
         columns["test"] = Code("pd.Series(tested)")
-    if allowing := _estimate_lines(dataset, recipe, model, list(scores), write):
+    if allowing := _estimate_lines(dataset, recipe, model, write):
         columns["estimate"] = Code("estimate")
     return functions, [*lines, *allowing, f"print(pd.DataFrame({write(columns)}).to_string())"]
 
 
-def _undefined_line(dataset: Dataset, recipe: Recipe, write: Writer) -> str:
-    """Where judged rows may lack the positive class: unless one is flagged, precision and recall have no value."""
-    target, judged = dataset.needing_target(), [dataset.test, *(rows for _, rows in dataset.folds(recipe.cv, []))]
-    if target.positive is None or all(target.positive in target.y[rows] for rows in judged if len(rows)):
-        return ""
-    return f"undefined = 0 if {write(target.classes[target.positive])} in [*y, *predicted] else np.nan\n    "
+def _function(signature: str, body: list[str]) -> str:
+    return "\n    ".join([f"\ndef {signature}:", *body])
 
 
-def _scores(target: Target, positive_score: str, may_lack: bool, write: Writer) -> dict[str, Code]:
-    def metric(name: str, **options: object) -> Code:
-        return write.call(Code(f"metrics.{name}"), Code("y"), Code("predicted"), **options)
-
-    write.carrier.imports.add("from sklearn import metrics")
-    if not target.classes:
-        names = {"r2": "r2_score", "rmse": "root_mean_squared_error", "mae": "mean_absolute_error"}
-        return {name: metric(function) for name, function in names.items()}
-    scores = {name: metric(f"{name}_score") for name in ("accuracy", "balanced_accuracy")}
+def _score_lines(dataset: Dataset, recipe: Recipe, predicted: str, positive_score: str, write: Writer) -> list[str]:
+    """They return the scores of `predicted` against `y`."""
+    target = dataset.needing_target()
     if target.positive is None:
-        return scores | {"f1_macro": metric("f1_score", average="macro")}
-    positive = target.classes[target.positive]
-    for name in ("precision", "recall", "f1"):
-        scores[name] = metric(f"{name}_score", pos_label=positive, zero_division=Code("undefined") if may_lack else 0)
-    return scores | {"roc_auc": Code(f"metrics.roc_auc_score(y == {write(positive)}, {positive_score})")}
+        scores = {name: Code(f"metrics.{call}") for name, call in _BY_METRIC[target.task].items()}
+        return [f"predicted = {predicted}", f"return {write(scores)}"]
+    positive = write(target.classes[target.positive])
+    lines = [
+        f"actual, predicted = y == {positive}, {predicted} == {positive}",
+        f"names = {_OF_TWO_CLASSES}",
+        "scores = {name: getattr(metrics, f'{name}_score')(actual, predicted) for name in names}",
+    ]
+    judged = [dataset.test, *(rows for _, rows in dataset.folds(recipe.cv, []))]
+    if not all(target.positive in target.y[rows] for rows in judged if len(rows)):
+        lines += [
+            "if not (actual | predicted).any():",
+            "    scores |= dict.fromkeys(['precision', 'recall', 'f1'], np.nan)",
+        ]
+    return [*lines, f"return scores | {{'roc_auc': metrics.roc_auc_score(actual, {positive_score})}}"]
 
 
 def _positive_score(target: Target, model: Model) -> str:
@@ -116,7 +115,7 @@ def _answer_lines(target: Target, model: Model, write: Writer) -> list[str]:
     ]
 
 
-def _estimate_lines(dataset: Dataset, recipe: Recipe, model: Model, names: list[str], write: Writer) -> list[str]:
+def _estimate_lines(dataset: Dataset, recipe: Recipe, model: Model, write: Writer) -> list[str]:
     """They define `estimate`, if anything was chosen on the folds."""
     target, optimism = dataset.needing_target(), search_optimism(dataset, recipe)
     lines, estimate = [], "cv.mean()"
@@ -132,6 +131,7 @@ def _estimate_lines(dataset: Dataset, recipe: Recipe, model: Model, names: list[
         ]
         estimate = "pd.DataFrame(map(score, answers)).mean()"
     if optimism is not None:
+        names = _BY_METRIC[target.task] if target.positive is None else [*_OF_TWO_CLASSES, "roc_auc"]
         lines += [
             "# A search picked the parameters on these folds. Its winner led the other folds' picks by so much.",
             f"optimism = pd.Series({write({name: optimism.get(name, 0.0) for name in names})})",

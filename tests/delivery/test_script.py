@@ -18,7 +18,7 @@ from core.export.bundle import Contents, build_bundle
 from core.models.catalog import MODELS
 from core.pipeline.check import try_recipe
 from core.pipeline.dataset import dataset_of
-from core.pipeline.suggest import with_step
+from core.pipeline.suggest import suggested, with_step
 from core.recipe.params import Choice
 from core.recipe.recipe import Step
 from core.script.train import train_script
@@ -258,6 +258,29 @@ def test_they_agree_on_few_rows_where(case, tmp_path, monkeypatch):
     classes, fields = SCANT[case]
     rows = few_rows(classes)
     assert_all_agree(read(rows), rows, recipe(target="y", **fields), tmp_path, monkeypatch)
+
+
+@pytest.mark.xfail(strict=True, reason="the reading and the steps are still too long")
+@pytest.mark.parametrize("target", ["price", "churned"])
+def test_the_suggested_recipe_on_a_clean_table_takes_at_most_100_lines(target, tmp_path, monkeypatch):
+    random, count = np.random.default_rng(0), 300
+    numbers = ["age", "income", "tenure", "balance", "visits", "rating", "distance", "discount", "price"]
+    categories = {
+        "region": ["north", "south", "east", "west"],
+        "plan": ["basic", "plus", "pro"],
+        "channel": ["web", "shop", "phone"],
+        "device": ["laptop", "tablet", "mobile"],
+        "segment": ["home", "business"],
+        "churned": ["yes", "no"],
+    }
+    rows = pd.DataFrame({name: random.normal(50, 10, count).round(2) for name in numbers})
+    rows = rows.assign(**{name: random.choice(levels, count) for name, levels in categories.items()})
+    table, made = read(rows), recipe(target=target)
+    made = suggested(dataset := dataset_of(table, made), made)
+    assert_all_agree(table, rows, made, tmp_path, monkeypatch)
+    source = train_script(dataset, made)
+    assert all(call in source for call in ("def main(", "train_test_split(", "cross_validate("))
+    assert len(source.splitlines()) <= 100
 
 
 def test_the_script_runs_without_foldwise_and_a_files_text_stays_text(tmp_path):
