@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sklearn.compose import ColumnTransformer
 
 from core.evaluation.metrics import METRICS, Scores, score
 from core.evaluation.predictions import Predictions, predict
@@ -60,7 +61,10 @@ def shuffled_scores(dataset: Dataset, recipe: Recipe, fit: Fit, check: np.ndarra
 
 
 def _predicted_from(prepared: Prepared, fit: Fit, rows: np.ndarray, target: Target) -> Iterator[Predictions]:
+    picks_columns = any(isinstance(part, ColumnTransformer) for part in fit.estimator.get_params().values())
     for copies in prepared.copies(max(_CELLS_AT_ONCE // max(prepared.intact.size, 1), 1)):
+        if picks_columns and isinstance(fit.flow.X, pd.DataFrame):  # a safeguard does so by name
+            copies = pd.DataFrame(copies, columns=fit.flow.X.columns, copy=False)
         with warnings.catch_warnings():  # to check a wide frame's names and dtypes takes longer than to predict
             warnings.filterwarnings("ignore", "X does not have valid feature names")
             found = _each_copy(fit, copies, rows, target)

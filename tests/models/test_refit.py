@@ -9,6 +9,8 @@ from sklearn.base import clone
 from sklearn.datasets import load_breast_cancer, load_diabetes
 
 from core.evaluation.coefficients import coefficients
+from core.evaluation.evaluate import evaluate
+from core.evaluation.importance import importances
 from core.models.catalog import MODELS, models_for
 from core.models.penalty_path import fit_path, outputs
 from core.pipeline.fit import fit_recipe
@@ -135,3 +137,10 @@ def test_coefficients_are_in_the_columns_own_units_behind_a_scaler(kind):
     for name, weight in coefficients(dataset, made).tables["mid"].itertuples(index=False):
         moved = pipeline.decision_function(X.assign(**{name: X[name] + X[name].std()}))
         assert moved - pipeline.decision_function(X) == pytest.approx(weight * X[name].std())
+
+
+@pytest.mark.parametrize("options", [{}, {"calibration": "sigmoid", "threshold": 0.3}])
+def test_importances_are_found_behind_a_scaler(options):
+    rows = rows_of(1, 150, "two", unit=1e7).assign(y=lambda rows: rows["a"] > rows["a"].median())
+    found = evaluate(*prepared(read(rows), target="y", model={"kind": "logistic"} | options), explain=True)
+    assert importances(found.shuffled, "roc_auc")["column"][0] == "a"
