@@ -4,7 +4,19 @@ import importlib
 import os
 import sys
 
-NAMES = ("reading", "charts", "projections", "searches", "metrics", "advisor", "fitting", "width", "pages", "journeys")
+NAMES = (
+    "reading",
+    "charts",
+    "projections",
+    "searches",
+    "metrics",
+    "advisor",
+    "fitting",
+    "predicting",
+    "width",
+    "pages",
+    "journeys",
+)
 
 if __name__ == "__main__":
     os.environ["STREAMLIT_BROWSER_GATHER_USAGE_STATS"] = "false"  # the one peer that has telemetry

@@ -98,6 +98,7 @@ _STANDARD = {
     "functools": {"partial", "reduce"},
     "itertools": {"repeat"},
     "operator": set(operator.__all__),
+    "re": {"sub"},
 }
 
 

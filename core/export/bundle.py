@@ -7,18 +7,16 @@ import pickle
 import zipfile
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from operator import itemgetter
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
 
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.export.destination import Destination, with_manifest
-from core.export.front import derived_parts, front_parts, history_guard
+from core.export.front import raw_steps
 from core.export.schema import Schema
 from core.export.shipped import Shipped, check_of
 from core.export.usage import requirements, usage
@@ -152,15 +150,8 @@ def final_fit(dataset: Dataset, recipe: Recipe, contents: Contents) -> Fitted:
 
 def pickled(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> bytes:
     """The fitted pipeline, behind a front that takes raw rows."""
-    wanted = columns_taken(dataset, recipe)
-    table, (columns, derivations) = dataset.table.as_read or dataset.table, dataset.table.traced(wanted)
     starts = [part for part in fitted.pipeline.steps if part[0] in STARTING]
-    front = [*front_parts(table, columns), *history_guard(recipe)]
-    if derivations:
-        features = Pipeline([("pick", FunctionTransformer(itemgetter(wanted))), *starts])
-        steps = [("front", Pipeline(front)), *derived_parts(derivations), ("features", features)]
-    else:
-        steps = [("front", Pipeline([*front, *starts]))]
+    steps = raw_steps(dataset.table, columns_taken(dataset, recipe), recipe, starts)
     return pickle.dumps(Pipeline([*steps, *fitted.pipeline.steps[len(starts) :]]), protocol=5)
 
 

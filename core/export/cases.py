@@ -1,4 +1,7 @@
-"""Leaving out of new rows only what cannot be a case. `cases_code` writes the same rules for the bundle's scripts."""
+"""Leaving out of new rows only what cannot be a case.
+
+`core.portable.strays` has the same rules for the bundle's scripts, which read a file whole and know plainer numbers.
+"""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import cache
@@ -6,9 +9,10 @@ from functools import cache
 import numpy as np
 
 from core.phrases import counted
+from core.portable.strays import MEAN, TOTAL
 from core.table.cutting.cells import Cells
 from core.table.cutting.stray_rows import repeated_headers, tells_headers
-from core.table.cutting.totals import MEAN, TOTAL, Marked, are_sums, labelled_rows
+from core.table.cutting.totals import Marked, are_sums, labelled_rows
 from core.table.notes import Note
 from core.table.options import StrayRows
 

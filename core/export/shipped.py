@@ -21,7 +21,7 @@ from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
-from core.export.front import typed_by, unfolded
+from core.export.front import unfolded
 from core.export.manifest import MANIFEST, PICKLE, Manifest
 from core.export.schema import Check, ColumnSchema, Schema, date_of
 from core.export.swap import stages
@@ -151,15 +151,17 @@ def answers(pipeline: Any, schema: Schema, rows: pd.DataFrame) -> tuple[pd.DataF
     front = list(pipeline.named_steps).index("order") + 1 if "order" in pipeline.named_steps else 1
     with blaming("The pipeline"), noting_warnings([]):
         try:
-            typed = typed_by(pipeline, rows) if front > 1 else pipeline[0].transform(rows)
+            typed = pipeline[:front].transform(rows)
         except KeyError as error:
             raise ValueError(f"{PICKLE} takes other columns than columns.json names: {error}") from error
-        if not hasattr(pipeline, "predict"):
-            prepared = pipeline[front:].transform(typed)
+        prepared, predicts = typed, hasattr(pipeline, "predict")
+        for _, step in pipeline.steps[front : -1 if predicts else None]:
+            prepared = step.transform(prepared)
+        if not predicts:
             if issparse(prepared):
                 prepared = pd.DataFrame(prepared.toarray(), columns=schema.outputs).rename(columns=str)
             return typed, prepared.reset_index(drop=True)
-        prepared, last = pipeline[front:-1].transform(typed), pipeline[-1]
+        last = pipeline[-1]
         found = {"prediction": last.predict(prepared)}
         if hasattr(last, "classes_"):
             word = "probability" if hasattr(last, "predict_proba") else "score"

@@ -1,11 +1,13 @@
 """The lines that show how to use a pickle. Whatever comes from the user's file appears in them as a literal."""
 
+import inspect
 import platform
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 from importlib.metadata import version
 
-from core.export.cases_code import strays_function
+from core.portable import strays
 from core.table.cutting.cells import MIDNIGHT, Origin
 from core.table.table import Table
 
@@ -21,14 +23,15 @@ def requirements(table: Table, extras: Sequence[str] = ()) -> str:
 def usage(table: Table, predicts: bool) -> str:
     """A whole script that reads a file laid out as the table's was, and runs the pipeline on it."""
     imports, reading = reading_lines(table)
+    rules = inspect.getsource(strays).partition("import pandas as pd")[2].strip()
+    strayed = "".join(f", {name}={value!r}" for name, value in stray_arguments(table).items())
     last = "predictions = pipeline.predict(rows)" if predicts else "prepared = pipeline.transform(rows)"
     lines = [
         *(f"import {module}" for module in sorted([*imports, "pickle"])),
         "",
         "import pandas as pd",
         "",
-        "",
-        *strays_function(table),
+        rules,
         "",
         "",
         'with open("pipeline.pkl", "rb") as file:',
@@ -36,6 +39,7 @@ def usage(table: Table, predicts: bool) -> str:
         "",
         f"path = {table.name!r}",
         *reading,
+        f"rows = without_strays(rows{strayed})",
         last,
     ]
     return "\n".join(lines) + "\n"
@@ -46,8 +50,32 @@ def reading_lines(table: Table, variable: str = "rows") -> tuple[list[str], list
     origin = table.origin
     unpacking = origin.compression if origin.format != "text" or origin.member else None
     source = {"gzip": "gzip.open(path)", "zip": f"zipfile.ZipFile(path).open({origin.member!r})", None: "path"}
-    lines = [*_reading(origin, source[unpacking], variable), f"{variable} = without_strays({variable})"]
-    return {"gzip": ["gzip"], "zip": ["zipfile"], None: []}[unpacking], lines
+    imports = {"gzip": ["gzip"], "zip": ["zipfile"], None: []}[unpacking]
+    return imports, _reading(origin, source[unpacking], variable)
+
+
+def stray_arguments(table: Table) -> dict[str, object]:
+    """Those of `without_strays`, for a file that was written as the table's was."""
+    origin, keep, suffix = table.origin, list[str](table.origin.kept), ""
+    tells_headers = len(origin.names) > 1 or table.names("numeric", "datetime") or origin.stray_texts
+    if not (origin.has_names and tells_headers) and "headers" not in keep:
+        keep.append("headers")
+    if origin.format == "parquet":
+        keep, suffix = [*keep, "blanks"], ".0"
+    elif origin.format == "workbook" and not any(MIDNIGHT in name for name in origin.names):
+        suffix = MIDNIGHT
+    commas = origin.format == "text" and any(each.decimal == "," for each in table.spellings.values())
+    known = {position: _as_in_pandas(texts, origin) for position, texts in origin.stray_texts.items()}
+    arguments = {"known": known, "keep": tuple(keep), "decimal": "," if commas else None, "suffix": suffix}
+    return {name: value for name, value in arguments.items() if value}
+
+
+def _as_in_pandas(texts: dict[str, str], origin: Origin) -> dict[str, str]:
+    if origin.format == "parquet":
+        exponent = re.compile(r"-?[0-9.]+(e[-+][0-9]+)|-?0\.0000[0-9]+")
+        written = {name: str(float(text)) if exponent.fullmatch(text) else text for name, text in texts.items()}
+        return {name: text.removesuffix(".0") for name, text in written.items()}
+    return texts if origin.has_names else {name.removeprefix("V"): text for name, text in texts.items()}
 
 
 def _reading(origin: Origin, source: str, rows: str) -> list[str]:

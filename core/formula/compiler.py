@@ -18,8 +18,8 @@ from core.formula.functions import FUNCTIONS, compared, days_after, days_between
 from core.formula.truth import truth_of
 from core.formula.values import AS_CONDITION, Misuse, Value, alike, folded, looked_up
 from core.memory import check_room
-from core.parts import Function
 from core.phrases import in_bytes, quoted
+from core.portable.chaining import Function
 from core.table.options import Kind
 from core.table.profile import text_bytes
 from core.table.table import Derivation, Table

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from core.parts import Function, chained
+from core.portable.chaining import Function, chained
 
 _NUMPY = "abs sqrt log log10 log1p exp sin cos floor ceil minimum maximum isfinite timedelta64 nan"
 _OPERATORS = "add sub mul truediv floordiv mod pow and_ or_ invert"
@@ -25,6 +25,8 @@ LIBRARY: dict[str, Any] = {
     "reduce": functools.reduce,
 }
 """All that an expression may name, besides its columns and `index`."""
+_OWN_NAMES = ("index", "inf", "Inf", "datetime", "list", "tuple")
+"""To which `eval` gives a meaning of its own."""
 
 
 def written(value: Any) -> str:
@@ -39,7 +41,7 @@ def written(value: Any) -> str:
 def alias(column: str, position: int) -> str:
     """The column's own name, if an expression can have it."""
     plain = column.isascii() and column.isidentifier() and not keyword.iskeyword(column)
-    taken = column in LIBRARY or column == "index" or column.startswith(("_", "column_"))
+    taken = column in LIBRARY or column in _OWN_NAMES or column.startswith(("_", "column_"))
     return column if plain and not taken else f"column_{position + 1}"
 
 

@@ -1,34 +1,19 @@
 """What `train.py` may need besides libraries. Only the parts that a recipe uses are copied into it."""
 
-from collections.abc import Sequence
 from typing import Any, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from core.parts import calling, pick
+from core.parts import calling
 
 # The script defines these itself.
 SETTING: Any = None
 folds_within: Any = None
 PROVIDED = ("SETTING", "folds_within")
-
-
-def typed(columns: list[str], types: Sequence[tuple[Any, list[str]]], names: dict[str, str] | None = None) -> Pipeline:
-    """From raw rows to these columns, each with the type that it had in training."""
-    parts = [
-        (
-            f"type-{i}",
-            FunctionTransformer(how, feature_names_out="one-to-one"),
-            [name for name in group if name in columns],
-        )
-        for i, (how, group) in enumerate(types)
-    ]
-    typing = ColumnTransformer(parts, verbose_feature_names_out=False).set_output(transform="pandas")
-    return make_pipeline(pick(columns, names), typing)
 
 
 def on(columns: Any, transformer: Any) -> ColumnTransformer:

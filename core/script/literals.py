@@ -1,10 +1,11 @@
 """Python source for the objects that a pipeline is made of. Text from a user's file goes through `repr` alone."""
 
 import inspect
+import keyword
 import operator
 import sys
 from functools import partial, reduce
-from types import BuiltinMethodType, MethodType
+from types import BuiltinMethodType, MethodDescriptorType, MethodType
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from core import parts
+from core.portable.chaining import chained
 from core.script.carrying import Carrier, is_ours
 
 
@@ -26,9 +28,11 @@ class Writer:
         self.carrier = Carrier()
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Code:
-        named = [f"{key}={self(value)}" for key, value in kwargs.items() if key.isidentifier()]
-        if odd := {key: value for key, value in kwargs.items() if not key.isidentifier()}:
-            named.append(f"**{self(odd)}")
+        # Python refuses a keyword as an argument's name, and normalises one that is not ASCII.
+        plain = {key for key in kwargs if key.isascii() and key.isidentifier() and not keyword.iskeyword(key)}
+        named = [f"{key}={self(value)}" for key, value in kwargs.items()]
+        if len(plain) < len(kwargs):
+            named = [f"**{self(kwargs)}"]
         return Code(f"{self(function)}({', '.join([*map(self, args), *named])})")
 
     def __call__(self, thing: Any) -> str:
@@ -41,6 +45,8 @@ class Writer:
                 return self(thing.item())
             case float() if not np.isfinite(thing):
                 return "np.nan" if np.isnan(thing) else "np.inf" if thing > 0 else "-np.inf"
+            case str() if "'" not in thing and '"' not in thing:
+                return f'"{repr(thing)[1:-1]}"'
             case None | str() | int() | float():
                 return repr(thing)
             case pd.Timestamp():
@@ -62,9 +68,11 @@ class Writer:
                 args, kwargs = _arguments(thing)
                 return self.call(type(thing), *args, **kwargs)
             case MethodType(__self__=Pipeline()):
-                return self.call(parts.chained, *_links(thing))
+                return self.call(chained, *_links(thing))
             case BuiltinMethodType(__self__=str(text)):
                 return f"{text!r}.{thing.__name__}"
+            case MethodDescriptorType():
+                return thing.__qualname__
             case _ if hasattr(thing, "__qualname__") or isinstance(thing, np.ufunc):
                 return self._named(thing)
         return self._estimator(thing)
@@ -96,6 +104,9 @@ class Writer:
             return self.call(Code(own), **given)
         if package == "builtins":
             return name
+        if package == "re":  # `operator` has a `sub` too
+            self.carrier.imports.add("import re")
+            return f"re.{name}"
         if package == "pandas" and name.startswith("NDFrame."):
             return f"pd.Series.{thing.__name__}"
         if package in ("numpy", "pandas"):

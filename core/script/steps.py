@@ -153,7 +153,7 @@ class _Parts:
         """Whether its transformer names a column that a fold may lack, so that each fold must build its own."""
         names = [name for name in fitted.inputs if name in self._unsure]
         written = Writer()(fitted.transformer) if names and fitted.place == "frame" and fitted.transformer else ""
-        return isinstance(STEPS[fitted.step.kind], Transform) and any(repr(name) in written for name in names)
+        return isinstance(STEPS[fitted.step.kind], Transform) and any(self._write(name) in written for name in names)
 
     def _on_frame(self, fitted: FittedStep, entry: Transform, carried: bool, later: list[FittedStep]) -> Code:
         write, made = self._write, set(fitted.outputs) - set(fitted.inputs)

@@ -5,11 +5,9 @@ from textwrap import indent
 from types import SimpleNamespace
 from typing import Literal
 
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline
 
-from core.export.cases_code import strays_function
 from core.export.manifest import MANIFEST
-from core.export.usage import reading_lines
 from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
@@ -18,7 +16,7 @@ from core.script.fitting import fit_code
 from core.script.literals import Code, Writer
 from core.script.splits import inner_folds_code, role_lines, split_lines
 from core.script.steps import governs_inner_folds
-from core.script.table import table_code, target_code
+from core.script.table import reading_code, table_code, target_code
 from core.script.validation import score_code
 
 _HEAD = '''"""Rebuilds the split and the pipeline, prints the scores, and saves it: python train.py FILE --out DIR"""
@@ -60,13 +58,13 @@ def train_script(
     model = chosen_model(recipe.model, target.task) if target and with_model else None
     constants, loading, front = table_code(dataset, recipe, write)
     fitting = fit_code(dataset, recipe, model, write)
-    functions = ["\n".join(strays_function(dataset.table)), fitting.source]
+    functions = [fitting.source]
     if write.carrier.carries(kit.Training):
         known = {name: value for name, value in vars(dataset.schema).items() if name != "sources"}
         constants.append(f"SETTING = {write.call(SimpleNamespace, **known)}")
         functions.append(_FOLDS_WITHIN if governs_inner_folds(dataset, recipe) else "folds_within = None")
 
-    imports, reading = reading_lines(dataset.table, "raw")
+    reading = reading_code(dataset.table, write)
     before, after = role_lines(dataset, recipe, write)
     body = [_ARGUMENTS.format(digest=dataset.table.origin.sha256[:32]), *reading]
     body += [*loading[:1], *before, *loading[1:], f"X, y = rows[FEATURES], {target_code(dataset, write)}", *after]
@@ -82,9 +80,9 @@ def train_script(
         functions.append(source)
         body += lines
     fitted = f"{fitting.fit}(X_train, y_train)" if on_train else f"{fitting.fit}(X, y)"
-    body += ["", f"pipeline = {write.call(make_pipeline, *front, Code(fitted))}", _SAVING]
+    body += ["", f"pipeline = {write.call(Pipeline, [*front, ('fitted', Code(fitted))])}", _SAVING]
     sections = [
-        _HEAD + "\n".join([*(f"import {module}" for module in imports), *sorted(write.carrier.imports)]),
+        _HEAD + "\n".join(sorted(write.carrier.imports)),
         *write.carrier.modules.values(),
         *write.carrier.definitions,
         "\n".join(constants),

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from core.parts import calling, chained
+from core.parts import calling
+from core.portable.chaining import chained
 from core.recipe.params import Choice, Number, Params
 from core.steps._base import ANY, Condition, Fitting, RowFilter, Stage, Transform, filtering
 from core.table.table import Table

@@ -9,8 +9,8 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.explore.levels import MISSING
 from core.formula.compiler import compile_filter
-from core.parts import chained
 from core.phrases import quoted
+from core.portable.chaining import chained
 from core.recipe.params import Choice, Column, Formula, Number, Params, Texts
 from core.steps._base import ANY, Condition, RowFilter, Stage, filtering
 from core.steps._named import named_column

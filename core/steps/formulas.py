@@ -5,7 +5,7 @@ from operator import itemgetter, methodcaller
 
 from core.errors import FoldwiseError
 from core.formula.compiler import compile_formula, literal, reference
-from core.parts import chained
+from core.portable.chaining import chained
 from core.recipe.params import Choice, Column, Formula, Number, Params, Text, Texts
 from core.steps._base import Derive
 from core.steps._named import named_column

@@ -9,7 +9,7 @@ import pandas as pd
 from sklearn.preprocessing import FunctionTransformer
 
 from core.formula.expression import evaluating
-from core.parts import chained
+from core.portable.chaining import chained
 from core.recipe.params import Choice, Column, Number, Params
 from core.steps._base import Fitting, Stage, Transform
 

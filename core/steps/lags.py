@@ -3,8 +3,8 @@
 from operator import itemgetter, methodcaller
 
 from core.errors import FoldwiseError
-from core.parts import Function, chained
 from core.phrases import quoted
+from core.portable.chaining import Function, chained
 from core.recipe.params import Choice, Column, Number, Params, Text
 from core.steps._base import Derive
 from core.steps._named import named_column

@@ -11,8 +11,9 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError
-from core.parts import calling, chained
+from core.parts import calling
 from core.phrases import counted, listed, quoted
+from core.portable.chaining import chained
 from core.portable.ordering import natural_order
 from core.recipe.params import Flag, Number, Numbers, Params, Texts
 from core.steps._base import Fitting, Stage, Transform

@@ -15,8 +15,8 @@ from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError, TooLarge
 from core.memory import check_crossed, check_room
-from core.parts import chained
 from core.phrases import counted
+from core.portable.chaining import chained
 from core.recipe.params import SEED, SHRINKAGE, Choice, Flag, Number, Params
 from core.steps._base import Extra, Fitting, Stage, Transform
 from core.steps._memory import check_fits

@@ -12,7 +12,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from core.parts import Function
+from core.portable.chaining import Function
 from core.recipe.params import Choice, Number, Params
 from core.steps._base import Fitting, Stage, Transform
 from core.steps._memory import check_texts

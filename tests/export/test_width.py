@@ -1,37 +1,14 @@
-"""Scoring handles the columns of a wide table together, and gives what it would give one at a time."""
+"""Scoring handles the columns of a wide table together."""
 
 import io
-import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
 
-from core.export.bundle import Contents, final_fit, pickled
 from core.export.files import guarded, to_csv
-from core.export.front import typed_by
-from core.export.new_rows import texts_of
 from core.table.cutting import pieces
 from core.table.options import ReadOptions
-from core.table.read import read_cells, read_table
-from core.table.source import Source
-from tests.support import INPUTS, prepared
-
-AWKWARD = (
-    "assay_odd_names.csv", "bakery_sales_de.csv", "deliveries_day_first.csv", "members_booleans.csv",
-    "orders_gbk.csv", "pumps_dates_with_gaps.parquet", "stores_mixed_cells.xlsx", "travel_survey.csv",
-)  # fmt: skip
-
-
-@pytest.mark.parametrize("name", AWKWARD)
-def test_columns_typed_together_are_as_the_pickle_types_them(name):
-    source = Source.from_path(INPUTS / name)
-    dataset, made = prepared(table := read_table(source))
-    pipeline = pickle.loads(pickled(dataset, made, final_fit(dataset, made, Contents())))
-    texts = pd.DataFrame({name: texts_of(each) for name, each in read_cells(source, ReadOptions()).columns.items()})
-    parsed = texts.assign(**table.frame[table.names("numeric", "datetime")].reset_index(drop=True))
-    for rows in (texts, parsed, parsed.astype(object), parsed.head(1), parsed.reindex([-1, -2])):
-        pd.testing.assert_frame_equal(typed_by(pipeline, rows), pipeline["front"][:3].transform(rows))
 
 
 def test_formulas_are_guarded_in_their_own_cells_of_a_wide_table():

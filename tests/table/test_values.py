@@ -17,7 +17,7 @@ def column(cells, others=None, **options):
 def through_the_pickle(table, cells):
     """The cells after the exported pipeline's own typing."""
     pipeline = pipeline_of(bundle_of(table, recipe()))
-    return pipeline["front"][:3].transform(pd.DataFrame({"x": cells, "kind": "k0"}))["x"]
+    return pipeline["front"][:2].transform(pd.DataFrame({"x": cells, "kind": "k0"}))["x"]
 
 
 NUMBERS = [
@@ -103,9 +103,10 @@ def test_a_column_never_mixes_orders():
     assert "not all in one order" in notes_of(table)
 
 
-def test_a_pickle_does_not_guess_an_order_that_training_never_settled():
-    with pytest.raises(ValueError, match="order unknown"):
-        through_the_pickle(column(["2024-03-04", "2024-12-25"]), ["03/04/2024"])
+@pytest.mark.parametrize(("trained", "reason"), [("2024-03-04", "not ISO8601"), ("4 Mar 2024", "order unknown")])
+def test_a_pickle_does_not_guess_an_order_that_training_never_settled(trained, reason):
+    with pytest.raises(ValueError, match=reason):
+        through_the_pickle(column([trained, "2024-12-25"]), ["03/04/2024"])
 
 
 def test_an_ambiguous_number_names_its_column():

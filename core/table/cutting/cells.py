@@ -94,6 +94,8 @@ class Origin:
     sheets: tuple[str, ...] = ()
     long_rows: bool = False
     """Whether over-long rows were skipped."""
+    blank_rows: bool = False
+    """Whether blank rows were skipped."""
     stray_texts: dict[int, dict[str, str]] = field(default_factory=dict)
     """Stray rows that were left out, with cells to know them by. A footer's position counts from the end."""
     kept: tuple[StrayRows, ...] = ()
@@ -188,7 +190,10 @@ def assemble(
                 empty &= blank[column.codes]
         if empty.any():
             cells, skipped = cells.keeping(~empty), skipped + int(empty.sum())
-    return cells.noting(Note(f"Skipped {counted(skipped, 'blank row')}.")) if skipped else cells
+    if not skipped:
+        return cells
+    cells = replace(cells, origin=replace(origin, blank_rows=True))
+    return cells.noting(Note(f"Skipped {counted(skipped, 'blank row')}."))
 
 
 def _unique_names(header: list[str]) -> tuple[list[str], list[Note]]:

@@ -9,9 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from core.phrases import counted, listed, quoted
+from core.portable.strays import LOOKED_AT, MEAN, TOTAL
 from core.table.cutting.cells import Cells, TextColumn
 from core.table.cutting.layout import looks_like_value
-from core.table.cutting.totals import LOOKED_AT, MEAN, PLAIN_TOTAL, TOTAL, labelled_rows, numbers_of, proven_totals
+from core.table.cutting.totals import PLAIN_TOTAL, labelled_rows, numbers_of, proven_totals
 from core.table.notation import markers
 from core.table.notation.numbers import parse_numbers, units_in
 from core.table.notation.spelling import matching

@@ -6,19 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.portable.strays import ADDITIONS, LOOKED_AT, MEAN, TOTAL
 from core.table.cutting.cells import Cells, TextColumn
 from core.table.notation import markers
 from core.table.notation.numbers import parse_numbers
 from core.table.notation.spelling import matching
 
-# Python and Arrow both read these patterns: the bundle's scripts carry them.
-TOTAL = r"(?i:(.* |sub-?)?totals?([ :(].*)?|(sum|all|summe|zwischensumme|gesamt[a-z]*|totale|totaal|итого|всего|[合总總小]?[计計]):?)"  # noqa: E501
-MEAN = r"(?i:(average|mean|avg|mittelwert|durchschnitt):?)"
 PLAIN_TOTAL = r"(?i:(grand |sub[- ]?)?totals?:?)"
-ADDITIONS = 4
-"""How many it takes to rule out chance. At the end of the file, one is enough."""
-LOOKED_AT = 50
-"""How many columns are enough to recognise a stray row."""
 _MOST_SEARCHED = 20_000
 
 

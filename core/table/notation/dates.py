@@ -24,6 +24,8 @@ _ORDER_PLAIN = (
 )
 _DATE = f"({_ORDER_OPEN}|{_ORDER_PLAIN}){_TIME}|{_COMPACT}"
 
+_ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[+-]\d\d:?\d\d)?)?"
+
 _PARTS = r"^(\d{1,2})[-/.] ?(\d{1,2})[-/.] ?(\d{4}|\d\d)\b"
 _YEAR_FIRST: dict[str, Repair] = {
     "day": (_PARTS, r"\3-\2-\1"),
@@ -55,6 +57,7 @@ class Dates:
     values: np.ndarray
     """NaT where the text is not a date."""
     repairs: tuple[Repair, ...]
+    """None at all if every date is in ISO 8601."""
     short_years: bool
     zoned: bool
 
@@ -100,4 +103,6 @@ def read_dates(texts: pa.Array, order: DateOrder | None) -> Dates:
     values = np.full(len(texts), np.datetime64("NaT", "us"))
     values[valid] = pd.to_datetime(dates.to_pandas(), format="mixed", utc=True, errors="coerce").dt.tz_localize(None)
     repairs = (*widths, *ordering, *_CENTURY, *_TIDY, _ORDER_UNKNOWN, *clock)
+    if matching(texts.filter(valid), _ISO).all():
+        repairs = ()
     return Dates(values, repairs, bool(century), zoned)
