@@ -13,8 +13,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from benchmarks.timing import report, side_by_side
+from core.portable.selection.sequential import by_neighbours, search_subsets
 from core.projection.tsne import Tsne, embed
-from core.selection.sequential import by_neighbours, search
 
 ROWS = 10_000
 
@@ -45,7 +45,7 @@ def compare_selection() -> None:
     X, y = load_breast_cancer(return_X_y=True)
     splits, judge = list(StratifiedKFold(5).split(X, y)), make_pipeline(StandardScaler(), KNeighborsClassifier())
     times = side_by_side(
-        lambda: search(
+        lambda: search_subsets(
             [by_neighbours(X, np.arange(X.shape[1]), y, split, True) for split in splits], X.shape[1], False, 10
         ),
         lambda: SequentialFeatureSelector(judge, n_features_to_select=10, direction="backward").fit(X, y),

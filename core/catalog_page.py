@@ -6,7 +6,7 @@ from core.formula.functions import FUNCTIONS
 from core.models.catalog import MODELS
 from core.phrases import joined
 from core.recipe.entry import Entry
-from core.steps._base import Derive, RowFilter, Sampler, StepEntry, Topic, TrainingRows
+from core.steps._base import Derive, RowFilter, Sampler, StepEntry, Topic
 from core.steps.catalog import about
 
 _PAGES: dict[Topic, str] = {
@@ -37,7 +37,7 @@ def catalog_page() -> str:
 def _runs(entry: StepEntry) -> str:
     if isinstance(entry, RowFilter | Derive):
         return "`table`"
-    return "`steps`, on training rows only" if isinstance(entry, TrainingRows | Sampler) else "`steps`"
+    return "`steps`, on training rows only" if isinstance(entry, Sampler) else "`steps`"
 
 
 def _row(entry: Entry, note: str) -> str:

@@ -2,9 +2,10 @@
 
 import streamlit as st
 
-from core.explore.outliers import RULES, USUAL_FACTOR, find_outliers
+from core.explore.outliers import RULES, find_outliers
 from core.figures.outliers import outlier_counts, with_bounds
 from core.figures.tables import MOST_ROWS, rows_table
+from core.portable.outliers import USUAL_FACTOR
 from ui.components import charts
 from ui.components.navigation import next_step
 from ui.components.widgets import kept, pick, sections, switch

@@ -13,7 +13,8 @@ from core.pipeline.table_phase import step_title
 from core.progress import Progress, silent
 from core.recipe.params import Choice
 from core.recipe.recipe import Recipe, Step
-from core.steps._base import Derive, Schema
+from core.steps._base import Derive
+from core.steps._columns import Schema
 from core.steps.catalog import STEPS
 
 _REFERENCE = ""

@@ -17,7 +17,7 @@ from core.pipeline.flow import Flow
 from core.pipeline.model import unwrapped
 from core.progress import Progress, silent
 from core.recipe.recipe import Model, Recipe
-from core.steps._base import TrainingRows
+from core.steps._base import Sampler
 from core.steps.catalog import STEPS
 
 MOST_COLUMNS = 500
@@ -70,7 +70,7 @@ def _obstacle(flow: Flow, model: Model) -> str | None:
     entries = [STEPS[fitted.step.kind] for fitted in flow.steps if fitted.inputs]
     if model.kind != "linear" and params.get("C") != "none":
         return "a penalty biases them. Use linear regression, or logistic regression with C set to none."
-    if picky := [entry.label for entry in entries if entry.tasks or isinstance(entry, TrainingRows)]:
+    if picky := [entry.label for entry in entries if entry.tasks or isinstance(entry, Sampler)]:
         return f"the step {picky[0]} has already used the target or changed the rows, so they would be too narrow."
     if params.get("class_weight") or model.sample:
         return "class weights or a sample change what the rows stand for."

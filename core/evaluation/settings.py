@@ -7,7 +7,8 @@ from core.models.catalog import MODELS, chosen_model
 from core.pipeline.columns import unique
 from core.recipe.params import Choice, Flag, Number, Param
 from core.recipe.recipe import Model, Recipe, Step, Task
-from core.steps._base import Schema, StepEntry
+from core.steps._base import StepEntry
+from core.steps._columns import Schema
 from core.steps.catalog import STEPS
 
 

@@ -15,7 +15,8 @@ def times_chosen(dataset: Dataset, recipe: Recipe, progress: Progress = silent) 
     with noting_warnings([]):
         for done, (train, _) in enumerate(folds):
             progress(done / len(folds), f"Fold {done + 1} of {len(folds)}")
-            columns = fit_steps(dataset, recipe, train).all_numeric().columns
+            flow = fit_steps(dataset, recipe, train)
+            columns = flow.following(flow.plan.all_numeric()).columns
             counts += counts.index.isin(set().union(*(columns.ancestors[name] for name in columns.types)))
     table = pd.DataFrame({"column": counts.index, "chosen in": counts.to_numpy(), "of folds": len(folds)})
     return table.sort_values("chosen in", ascending=False, kind="stable", ignore_index=True)

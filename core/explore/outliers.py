@@ -6,11 +6,10 @@ import numpy as np
 import pandas as pd
 
 from core.explore.distribution import finite
+from core.portable.outliers import bounds
 from core.table.table import Table
 
 RULES = {"iqr": "IQR", "sigma": "3σ", "mad": "MAD"}
-USUAL_FACTOR = {"iqr": 1.5, "sigma": 3.0, "mad": 3.5}
-_MAD_TO_SIGMA = 1.482602218505602
 
 
 @dataclass(frozen=True)
@@ -19,20 +18,6 @@ class Outliers:
     """Each column's bounds and how many values lie past each, the most first."""
     rows: np.ndarray
     """The positions of the rows with any, the farthest out first."""
-
-
-def bounds(values: np.ndarray, rule: str, factor: float | None = None) -> tuple[float, float]:
-    """A column with no spread by the rule's measure, such as a mostly zero one, has no outliers."""
-    if not len(values):
-        return -np.inf, np.inf
-    if rule == "iqr":
-        low, high = np.quantile(values, [0.25, 0.75])
-        spread = high - low
-    else:
-        low = high = values.mean() if rule == "sigma" else np.median(values)
-        spread = values.std() if rule == "sigma" else np.median(np.abs(values - low)) * _MAD_TO_SIGMA
-    reach = (factor or USUAL_FACTOR[rule]) * spread if spread > 0 and np.ptp(values) else np.inf
-    return float(low - reach), float(high + reach)
 
 
 def find_outliers(table: Table, columns: list[str], rule: str, factor: float | None = None) -> Outliers:

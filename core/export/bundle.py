@@ -17,12 +17,13 @@ from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.export.destination import Destination, with_manifest
 from core.export.front import raw_steps
+from core.export.refitting import refitting
 from core.export.schema import Schema
 from core.export.shipped import Shipped, check_of
 from core.export.usage import requirements, usage
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted, fit_recipe
-from core.pipeline.flow import STARTING
+from core.pipeline.plan import STARTING
 from core.pipeline.stages import columns_taken
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
@@ -44,6 +45,10 @@ A pickle is code: load only one whose source you trust.
 Their order does not matter, and others are ignored. `columns.json` has their levels and ranges in training.
 
 {columns}
+
+## Fitting it again
+
+{refitting}
 
 ## The other files
 
@@ -134,7 +139,7 @@ def build_bundle(
         "requirements.txt": requirements(table, [*extras, *_script_needs(recipe)]),
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "columns.json": schema.model_dump_json(indent=1, exclude_none=True) + "\n",
-        "README.md": _README.format(usage=indented, columns=listing),
+        "README.md": _README.format(usage=indented, columns=listing, refitting=refitting(dataset, recipe, fitted)),
     }
     files = {"pipeline.pkl": data, **{name: text.encode() for name, text in texts.items()}}
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))

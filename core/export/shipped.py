@@ -156,7 +156,7 @@ def answers(pipeline: Any, schema: Schema, rows: pd.DataFrame) -> tuple[pd.DataF
             raise ValueError(f"{PICKLE} takes other columns than columns.json names: {error}") from error
         prepared, predicts = typed, hasattr(pipeline, "predict")
         for _, step in pipeline.steps[front : -1 if predicts else None]:
-            prepared = step.transform(prepared)
+            prepared = prepared if step == "passthrough" else step.transform(prepared)
         if not predicts:
             if issparse(prepared):
                 prepared = pd.DataFrame(prepared.toarray(), columns=schema.outputs).rename(columns=str)

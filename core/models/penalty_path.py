@@ -7,7 +7,6 @@ from sklearn.linear_model import enet_path
 
 from core.errors import FoldwiseError
 from core.models.penalised import Loss
-from core.selection.standardising import centre_and_spread
 
 STEPS_ON_PATH = 100
 _LEAST_L1 = 0.001
@@ -35,7 +34,7 @@ def outputs(y: np.ndarray, classes: int, positive: int = 1) -> np.ndarray:
 
 
 def _standardised(values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    mean, spread = centre_and_spread(values)
+    mean, spread = values.mean(axis=0), np.where(np.ptp(values, axis=0) > 0, values.std(axis=0), 1)
     return (values - mean) / spread, mean, spread
 
 

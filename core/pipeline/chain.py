@@ -1,6 +1,6 @@
 """Fitting once the steps that several recipes start with."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from itertools import accumulate
 from weakref import WeakKeyDictionary
 
@@ -8,8 +8,10 @@ import numpy as np
 
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
-from core.pipeline.stages import in_running_order, order_columns
-from core.recipe.recipe import Recipe, Step
+from core.pipeline.plan import Turn, in_running_order
+from core.pipeline.stages import order_columns
+from core.recipe.recipe import Recipe
+from core.steps._columns import ColumnType
 
 SPARE = 3
 """How many fitted steps of other recipes the pages keep, so that looking at a draft does not undo the recipe's own."""
@@ -27,18 +29,17 @@ class Chain:
         steps = in_running_order(recipe.but(steps=recipe.steps[:upto]))
         return self.flows(dataset, order_columns(dataset, recipe), steps)[-1]
 
-    def flows(self, dataset: Dataset, orders: Sequence[str], steps: Sequence[tuple[int, Step]]) -> list[Flow]:
+    def flows(self, dataset: Dataset, orders: Mapping[str, ColumnType], steps: Sequence[Turn]) -> list[Flow]:
         """Before any step, and after each."""
-        keys = list(
-            accumulate((((n, step.model_dump_json()),) for n, step in steps), initial=tuple[object, ...](orders))
-        )
+        each = (((number, step.model_dump_json(), last),) for number, step, last in steps)
+        keys = list(accumulate(each, initial=tuple[object, ...](orders)))
         others = [key for key, flow in self._flows.items() if flow and key not in keys][: self._spare]
         # Replaced whole and never resized, since two runs of a page may be here at once.
         self._flows = known = {key: self._flows.get(key) for key in (*keys, *others)}
         known[keys[0]] = flow = known[keys[0]] or Flow.of(dataset, self.rows, orders)
         found = [flow]
-        for key, (number, step) in zip(keys[1:], steps, strict=True):
-            known[key] = flow = known[key] or flow.then(number, step)
+        for key, turn in zip(keys[1:], steps, strict=True):
+            known[key] = flow = known[key] or flow.then(*turn)
             found.append(flow)
         return found
 

@@ -13,7 +13,7 @@ from core.pipeline.fitter import checked_model
 from core.pipeline.flow import Flow
 from core.pipeline.stages import finished
 from core.recipe.recipe import Recipe
-from core.steps._base import ColumnType
+from core.steps._columns import ColumnType
 from core.steps.catalog import STEPS
 
 TRIAL_ROWS = 1000

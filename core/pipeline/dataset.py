@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
+from core.explore.levels import MISSING
 from core.phrases import counted, listed, quoted
 from core.pipeline.schemes import scheme_folds
 from core.pipeline.splits import Fold, hold_out
@@ -16,7 +17,8 @@ from core.portable.folds import Structure
 from core.portable.group_codes import group_codes
 from core.portable.time_splits import moments
 from core.recipe.recipe import UNFITTED_FIELDS, CrossValidation, Recipe, Role
-from core.steps._base import ColumnType, Schema
+from core.steps._columns import ColumnType, Schema
+from core.steps._levels import RARE
 from core.table.table import Table, digest_of
 
 FITTED_FIELDS = ("steps", "model", "cv", *UNFITTED_FIELDS)
@@ -111,10 +113,25 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
         train, test = hold_out(structure, recipe.split, notes)
         _note_rare_classes(target, notes)
     features = _features(table, recipe, notes)
-    levels = {name: len(table.frame[name].cat.categories) for name, sort in features.items() if sort == "categorical"}
-    task, classes, positive = (target.task, target.classes, target.positive) if target else (None, (), None)
-    schema = Schema(task, recipe.split.seed, classes, table.rows, levels, features, positive)
+    schema = _schema(table, features, target, recipe.split.seed)
     return Dataset(table, features, target, structure, train, test, schema, tuple(notes), digest)
+
+
+def _schema(table: Table, features: dict[str, ColumnType], target: Target | None, seed: int) -> Schema:
+    levels = {name: table.frame[name].cat.categories for name, type in features.items() if type == "categorical"}
+    dates = [name for name, type in features.items() if type == "datetime"]
+    return Schema(
+        target.task if target else None,
+        seed,
+        target.classes if target else (),
+        table.rows,
+        {name: len(each) for name, each in levels.items()},
+        features,
+        positive=target.positive if target else None,
+        with_gaps=frozenset(name for name in levels if table.frame[name].hasnans),
+        reserved=frozenset(f"{name}={own}" for name in levels for own in (MISSING, RARE) if own in levels[name]),
+        with_hours=frozenset(name for name in dates if table.frame[name].dt.hour.max() > 0),
+    )
 
 
 def _only(recipe: Recipe, role: Role) -> str | None:

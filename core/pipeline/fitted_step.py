@@ -1,14 +1,14 @@
 """The record of one step after it was fitted."""
 
-import re
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import pandas as pd
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
 
 from core.recipe.recipe import Step
-from core.steps._base import ColumnType, Transform
 from core.steps.catalog import STEPS
 
 
@@ -20,24 +20,27 @@ class FittedStep:
     inputs: tuple[str, ...] = ()
     """Empty if the step found no column to work on."""
     outputs: tuple[str, ...] = ()
-    transformer: Any = None
+    transformers: tuple[tuple[Any, Sequence[str]], ...] = ()
+    """Each with its columns. There is one, unless the columns get their own."""
     records: tuple[pd.DataFrame, ...] = ()
     needed: bool = True
     """False for a default step that changes nothing in the training rows, and only guards against new ones."""
-    given: Mapping[str, ColumnType] = field(default_factory=dict, repr=False)
-    """The columns that there were before it."""
-    place: Literal["frame", "block", "matrix"] = "frame"
-    """Whether it worked within the frame, made a sparse block, or worked on the merged matrix."""
 
     @property
-    def numbered(self) -> dict[str, str]:
-        """The names that its outputs would have, had other columns not taken them, each with the name that it got."""
-        others = set(self.given) - set(self.inputs)
-        found = (re.fullmatch(r"(?s)(.*) \(\d+\)", name) for name in self.outputs if name not in self.given)
-        return {match[1]: match[0] for match in found if match and match[1] in others}
+    def transformer(self) -> Any:
+        return self.transformers[0][0]
 
     def learned(self) -> pd.DataFrame:
-        entry = STEPS[self.step.kind]
-        if self.inputs and isinstance(entry, Transform) and entry.learned:
-            return entry.learned(self.transformer, self.inputs)
-        return pd.concat(self.records, ignore_index=True) if self.records else pd.DataFrame()
+        table = getattr(STEPS[self.step.kind], "learned", None)
+        tables = self.records or [table(*each) for each in self.transformers if table]
+        return pd.concat(tables, ignore_index=True) if tables else pd.DataFrame()
+
+
+def unwrapped(fitted: Any, picks_columns: bool = False) -> Any:
+    """A step's own transformer, without what picks its columns, names them, or adapts it to the rows."""
+    if picks_columns:
+        assert isinstance(fitted, ColumnTransformer)
+        fitted = fitted.transformers_[0][1]
+    while isinstance(fitted, Pipeline) and fitted.steps[-1][0] == "names":
+        fitted = fitted[0]
+    return fitted.fitted_ if hasattr(fitted, "estimator") and hasattr(fitted, "fitted_") else fitted

@@ -1,49 +1,33 @@
-"""Training rows on their way through a recipe's steps, and the fitted parts that they leave behind."""
+"""Fitting a plan: training rows on their way through its parts."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
-from operator import itemgetter
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
-from sklearn.compose import ColumnTransformer
-from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from scipy.sparse import issparse
+from sklearn.base import clone
 
 from core.errors import FoldwiseError
-from core.parts import calling
 from core.phrases import listed
-from core.pipeline.columns import Columns, all_unique, unique
 from core.pipeline.dataset import Dataset
-from core.pipeline.fitted_step import FittedStep
-from core.pipeline.frames import coded
-from core.pipeline.selecting import selected
-from core.pipeline.splits import inner_folds
+from core.pipeline.fitted_step import FittedStep, unwrapped
+from core.pipeline.frames import fit_on_codes, picked
+from core.pipeline.lineage import Lineage
+from core.pipeline.plan import Part, Plan
+from core.pipeline.splits import Fold, inner_folds
 from core.pipeline.table_phase import blaming, step_title
+from core.pipeline.wide import in_frame, merge, pieces
 from core.portable.folds import Structure
+from core.portable.learner import plain
 from core.recipe.params import Params
 from core.recipe.recipe import Step
-from core.steps._base import ColumnType, Fitting, Sampler, Schema, TrainingRows, Transform
-from core.steps._selecting import judges_whole
-from core.steps.balance import check_resampled
+from core.steps._base import Sampler, TrainingData, Transform
+from core.steps._columns import ColumnType, Names, Schema, pattern_for
 from core.steps.catalog import STEPS
-
-DEFAULT_MOST_LEVELS = 50
-STARTING = ("row_order", "finite")
-"""The parts that come before any step."""
-
-
-@dataclass(frozen=True)
-class Block:
-    """A wide encoding's sparse output. It waits beside the frame, which keeps its inputs, until the two are merged."""
-
-    part: Any
-    matrix: Any
-    names: tuple[str, ...]
-    inputs: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -51,57 +35,84 @@ class Flow:
     """Immutable, so that recipes that start alike can share the fitting of their first steps."""
 
     X: Any = field(repr=False)
-    """A DataFrame or, once merged with the blocks, a sparse matrix."""
+    """A DataFrame or, once merged, a sparse matrix."""
     y: np.ndarray | None = field(repr=False)
-    columns: Columns = field(repr=False)
-    schema: Schema = field(repr=False)
-    blocks: tuple[Block, ...] = ()
+    plan: Plan = field(repr=False)
+    """As far as it is fitted."""
+    known: Lineage = field(repr=False)
+    """Without the columns that wait to be made."""
     parts: tuple[tuple[str, Any], ...] = ()
-    steps: tuple[FittedStep, ...] = ()
-    complete: frozenset[str] = frozenset()
-    """The columns that cannot have gaps, whatever rows come."""
+    """Fitted, and plain scikit-learn."""
+    records: Mapping[str, FittedStep] = field(default_factory=dict, repr=False)
     notes: tuple[str, ...] = ()
-    orders: tuple[str, ...] = ()
     structure: Structure | None = field(default=None, repr=False)
     """Of these rows, if a group or time role governs inner folds."""
 
     @classmethod
-    def of(cls, dataset: Dataset, rows: np.ndarray, orders: Sequence[str] = ()) -> "Flow":
-        """The columns that steps order rows by travel in the index, where no other step can change them."""
-        columns = Columns(dataset.types, {name: frozenset([name]) for name in dataset.table.kinds})
-        flow = cls(dataset.X(rows, orders), dataset.y(rows), columns, dataset.schema, orders=tuple(orders))
-        if (structure := dataset.structure.of(rows, copies_as_groups=True)).governed:
-            flow = replace(flow, structure=structure)
-        if orders:
-            indexing = calling("set_index", list(orders), append=True, drop=False)
-            flow = flow.through(
-                "row_order", make_pipeline(indexing, FunctionTransformer(itemgetter(list(dataset.types))))
-            )
-        part, numbers = calling("replace", [np.inf, -np.inf], np.nan), flow.X[flow.named("numeric")]
+    def of(cls, dataset: Dataset, rows: np.ndarray, orders: Mapping[str, ColumnType] | None = None) -> "Flow":
+        """Before any of the recipe's steps."""
+        start, X = Plan.of(dataset.schema, orders or {}), dataset.X(rows, list(orders or {}))
+        lineage = Lineage(dataset.types, {name: frozenset([name]) for name in dataset.table.kinds})
+        structure = dataset.structure.of(rows, copies_as_groups=True)
+        flow = cls(
+            X, dataset.y(rows), replace(start, parts=()), lineage, structure=structure if structure.governed else None
+        )
+        numbers = X[flow.named("numeric")]
         if infinite := list(numbers.columns[np.isinf(numbers.to_numpy(float)).any(axis=0)]):
-            return replace(
-                flow.through("finite", part), notes=(f"Infinite values count as missing in {listed(infinite)}.",)
-            )
-        return flow._with_part("finite", part, flow.X)
+            return replace(flow, notes=(f"Infinite values count as missing in {listed(infinite)}.",)).following(start)
+        *earlier, finite = start.parts
+        flow = flow.following(replace(start, parts=tuple(earlier)))
+        return replace(flow, plan=start, parts=(*flow.parts, (finite.name, clone(finite.estimator).fit(flow.X))))
+
+    def following(self, plan: Plan) -> "Flow":
+        """After the further parts of a plan that starts with this one's, each fitted on these rows."""
+        flow = replace(self, plan=plan)
+        for part in plan.parts[len(self.plan.parts) :]:
+            flow = flow._after_step(part, part.step) if part.step else flow._after(part)
+        return self if plan is self.plan else flow
+
+    def then(self, number: int | None, step: Step, last: bool = False) -> "Flow":
+        if not isinstance(step.columns, str) and self.known.lacking(step.columns):
+            with blaming(step_title(number, step)):
+                if unknown := self.columns.lacking(step.columns):
+                    raise FoldwiseError(f"there is no column {listed(unknown)} at that point. Choose other columns.")
+        return self.following(self.plan.then(number, step, last))
+
+    @property
+    def schema(self) -> Schema:
+        return self.plan.schema
+
+    @property
+    def orders(self) -> list[str]:
+        return list(self.plan.orders)
+
+    @property
+    def columns(self) -> Lineage:
+        return self._waiting_made[1] if self.plan.waiting else self.known
 
     @property
     def types(self) -> Mapping[str, ColumnType]:
         return self.columns.types
 
+    @property
+    def steps(self) -> tuple[FittedStep, ...]:
+        return tuple((self._waiting_made[2] if self.plan.waiting else self.records).values())
+
+    @cached_property
+    def complete(self) -> frozenset[str]:
+        """The frame's columns that cannot have gaps, whatever rows come."""
+        open_to_gaps = Names([column.name for column in self.plan.columns if not column.complete])
+        return frozenset(name for name, type in self.types.items() if type != "sparse" and name not in open_to_gaps)
+
     def named(self, *types: ColumnType) -> list[str]:
-        return [name for name, sort in self.types.items() if sort in types]
+        return [name for name, type in self.types.items() if type in types]
 
     def values(self, name: str) -> pd.Series:
         """One column, wherever it is held."""
-        blocks = [Block(None, self.X, tuple(self.types))] if sparse.issparse(self.X) else self.blocks
-        for block in blocks:
-            if name in block.names:
-                return pd.Series(block.matrix[:, [block.names.index(name)]].toarray().ravel(), name=name)
-        return self.X[name].reset_index(drop=True)
-
-    def through(self, name: str, part: Any) -> "Flow":
-        """After a part that needs no fitting."""
-        return self._with_part(name, part, part.transform(self.X))
+        if self.types[name] != "sparse":
+            return self.X[name].reset_index(drop=True)
+        matrix = self._waiting_made[0] if self.plan.waiting else self.X
+        return pd.Series(matrix[:, [self.named("sparse").index(name)]].toarray().ravel(), name=name)
 
     def transform(self, dataset: Dataset, rows: np.ndarray) -> Any:
         """Other rows, through the fitted parts."""
@@ -110,212 +121,134 @@ class Flow:
     def applied_to(self, X: Any) -> Any:
         for name, part in self.parts:
             with blaming(f"The fitted step {name}"):
-                X = part.transform(X)
+                X = X if isinstance(part, str) else part.transform(X)
         return X
 
-    def then(self, number: int | None, step: Step) -> "Flow":
-        """After one more step, fitted on these rows."""
-        entry = STEPS[step.kind]
-        with blaming(step_title(number, step)):
-            if not isinstance(entry, Transform | TrainingRows | Sampler):
-                raise FoldwiseError('it runs before the split, so it belongs under "table" in the recipe.')
-            params = entry.resolve(step.params)
-            entry.check(self.schema.task)
-            if isinstance(entry, Sampler):
-                return self._balanced(number, step, entry, params)
-            takes = entry.types(params)
-            if sparse.issparse(self.X) and ("sparse" not in takes or judges_whole(params)):
-                raise FoldwiseError("it comes after a step on sparse columns, which it cannot take. Move it up.")
-            inputs = self.columns.select(step, takes)
-            if not inputs:
-                return replace(self, steps=(*self.steps, FittedStep(number, step)))
-            flow, inputs = self.ready_for(inputs) if entry.needs_complete else (self, inputs)
-            fitted = FittedStep(number, step, tuple(inputs), given=flow.types)
-            if isinstance(entry, TrainingRows):
-                return flow._resampled(fitted, entry, params)
-            if judges_whole(params):
-                return selected(flow, fitted, entry, params)
-            if any(self.types[name] == "sparse" for name in inputs):
-                return flow.merged()._on_matrix(fitted, entry, params)
-            return flow._on_frame(fitted, entry, params)
+    @cached_property
+    def _waiting_made(self) -> tuple[Any, Lineage, Mapping[str, FittedStep]]:
+        """For the pages: the sparse columns as they would be if they were made now."""
+        rule = re.compile(pattern_for(in_frame(self.plan.waiting), in_frame(self.plan.columns)))
+        dense = {name: type for name, type in self.known.types.items() if not rule.match(name)}
+        if len(dense) == len(self.known.types):  # a selection has dropped them all
+            return None, self.known, self.records
+        made = self._merged(Part("merge", merge(self.plan.waiting, in_frame(self.plan.columns))))
+        return made.X, replace(made.known, types={**dense, **made.known.types}), made.records
 
-    def ready_for(self, inputs: list[str]) -> tuple["Flow", list[str]]:
-        """Filled, and the inputs in the step's order: filling moves columns, and a whole frame goes as it lies."""
-        flow = self.filled(inputs)
-        whole = isinstance(flow.X, pd.DataFrame) and set(inputs) == set(flow.X.columns)
-        return flow, list(flow.X.columns) if whole else inputs
-
-    def filled(self, columns: Iterable[str]) -> "Flow":
-        """With a default step that fills whatever gaps these numeric columns have or may have."""
-        open_to_gaps = tuple(name for name in columns if name not in self.complete and self.types[name] == "numeric")
-        if not open_to_gaps:
+    def _after(self, part: Part) -> "Flow":
+        """A part that is no step of the catalog."""
+        if part.name.startswith("merge"):
+            return self._merged(part)
+        if hasattr(part.transformer, "needed") and not part.transformer.needed(self.X, self.y):
             return self
-        flow = self.then(None, Step(kind="impute", columns=open_to_gaps, params={"strategy": "median"}))
-        needed = bool(self.X[list(open_to_gaps)].isna().to_numpy().any())
-        return replace(flow, steps=(*flow.steps[:-1], replace(flow.steps[-1], needed=needed)))
+        fitted = clone(part.estimator)
+        flow = self._with(part, fitted, fitted.fit_transform(self.X, self.y))
+        names = getattr(flow.X, "columns", self.known.types)
+        return replace(flow, known=replace(self.known, types={name: self.known.types[name] for name in names}))
 
-    def all_numeric(self) -> "Flow":
-        """With default steps for whatever text, dates and categories are left."""
-        flow = self
-        defaults: dict[ColumnType, Step] = {
-            "text": Step(kind="drop_columns"),
-            "datetime": Step(kind="encode_dates"),
-            "categorical": Step(kind="one_hot", params={"max_categories": DEFAULT_MOST_LEVELS}),
-        }
-        for sort, step in defaults.items():
-            if left := flow.named(sort):
-                flow = flow.then(None, step.but(columns=tuple(left)))
-        return flow
-
-    def merged(self) -> "Flow":
-        """As one sparse matrix, which can hold neither gaps nor anything but numbers."""
-        if not self.blocks:
+    def _merged(self, part: Part) -> "Flow":
+        fitted, waiting = clone(part.estimator), [each for each in self.plan.parts if each.waits]
+        if not self.X.shape[1]:
             return self
-        flow = self.all_numeric()
-        flow = flow.filled(flow.types)
-        dense = flow.named("numeric")
-        numbers = FunctionTransformer(itemgetter(dense)), calling("to_numpy", "float64")
-        rest = make_pipeline(*numbers, FunctionTransformer(sparse.csr_matrix))
-        blocks = [Block(rest, rest.transform(flow.X), tuple(dense)), *flow.blocks]
-        union = FeatureUnion([(f"block-{i}", block.part) for i, block in enumerate(blocks)])
-        types: dict[str, ColumnType] = {name: "sparse" for block in blocks for name in block.names}
-        X = sparse.hstack([block.matrix for block in blocks], format="csr")
-        return replace(flow._with_part("merge", union, X), blocks=(), columns=replace(flow.columns, types=types))
-
-    def _with_part(self, name: str, part: Any, X: Any) -> "Flow":
-        return replace(self, X=X, parts=(*self.parts, (unique(name, dict(self.parts), "{}-{}"), part)))
-
-    def fitting(self, inputs: Sequence[str]) -> Fitting:
-        X = None if sparse.issparse(self.X) else self.X[list(inputs)]
-        folds = partial(inner_folds, self.structure) if self.structure else None
-        types = {name: self.types.get(name, "categorical") for name in inputs}  # or the input of a wide encoding
-        return Fitting(X, self.y, types, self.schema, folds=folds)
-
-    def _resampled(self, fitted: FittedStep, entry: TrainingRows, params: Params) -> "Flow":
-        fitting = self.fitting(fitted.inputs)
-        flow = self.keeping(entry.resample(params, fitting))
-        done = replace(fitted, outputs=fitted.inputs, records=tuple(fitting.records))
-        return replace(flow, steps=(*self.steps, done))
-
-    def _balanced(self, number: int | None, step: Step, entry: Sampler, params: Params) -> "Flow":
-        assert self.y is not None
-        before = self.all_numeric().merged() if entry.synthesises else self
-        before = flow = before.filled(before.types) if entry.synthesises else before
-        sampler = entry.build(params, before.fitting(()))
-        if entry.adds_rows:
-            check_resampled(params, self.y, before.X.size / len(self.y))
-        if len(np.unique(self.y)) > 1 and entry.synthesises:
-            X, y = sampler.fit_resample(before.X if sparse.issparse(before.X) else before.X.astype(float), self.y)
-            flow = replace(before, X=X, y=y, structure=None)
-        elif len(np.unique(self.y)) > 1:
-            flow = before.keeping(sampler.fit_resample(np.arange(len(self.y))[:, None], self.y)[0].ravel())
-        sizes = (np.bincount(np.asarray(y), minlength=len(self.schema.classes)) for y in (self.y, flow.y))
-        record = pd.DataFrame(
-            dict(zip(("class", "rows", "become"), (map(str, self.schema.classes), *sizes), strict=True))
-        )
-        done = FittedStep(number, step, tuple(flow.types), tuple(flow.types), sampler, (record,))
-        return replace(flow, steps=(*flow.steps, replace(done, place="matrix") if sparse.issparse(flow.X) else done))
-
-    def keeping(self, rows: np.ndarray) -> "Flow":
-        return replace(
-            self,
-            X=self.X[rows] if sparse.issparse(self.X) else self.X.iloc[rows],
-            structure=self.structure and self.structure.of(rows),
-            y=None if self.y is None else self.y[rows],
-            blocks=tuple(replace(block, matrix=block.matrix[rows]) for block in self.blocks),
-        )
-
-    def _on_matrix(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
-        """A step that takes sparse columns gives one column for one or, if it renames them, a few dense axes."""
-        fitting, chosen = self.fitting(fitted.inputs), set(fitted.inputs)
-        positions = [i for i, name in enumerate(self.types) if name in chosen]
-        inputs = tuple(name for name in self.types if name in chosen)
-        part = ColumnTransformer(
-            [(entry.kind, entry.build(params, fitting), positions)], remainder="passthrough", sparse_threshold=1
-        )
-        flow = self._with_part(entry.kind, part, part.fit_transform(self.X, self.y))
-        done, rest = (
-            replace(
-                fitted,
-                inputs=inputs,
-                transformer=part.named_transformers_[entry.kind],
-                given=self.types,
-                place="matrix",
-            ),
-            set(self.types) - chosen,
-        )
-        if entry.rename is None:
-            return flow._recording(done, fitting, dict.fromkeys(inputs, "sparse"))
-        axes = all_unique((entry.rename(name, fitting) for name in entry.names(done.transformer)), rest)
-        if rest:
-            return flow._recording(done, fitting, dict.fromkeys(axes, "sparse"))
-        flow = flow._ending_with(FunctionTransformer(pd.DataFrame, kw_args={"columns": axes}))
-        return replace(flow._recording(done, fitting, dict.fromkeys(axes, "numeric")), complete=frozenset(axes))
-
-    def _on_frame(self, fitted: FittedStep, entry: Transform, params: Params) -> "Flow":
-        inputs, chosen = list(fitted.inputs), set(fitted.inputs)
-        fitting, rest = self.fitting(inputs), [name for name in self.X.columns if name not in chosen]
-        transformer = entry.build(params, fitting)
-        X, levels = coded(self.X, inputs) if entry.takes_codes else (self.X, None)
-
-        def renamed(made: Iterable[str]) -> list[str]:
-            names = (entry.rename(name, fitting) if entry.rename else name for name in made)
-            return all_unique(names, [*rest, *self.named("sparse")])
-
-        if entry.sparse and entry.sparse(params, fitting):
-            part = make_pipeline(FunctionTransformer(itemgetter(inputs)), transformer)
-            matrix = sparse.csr_matrix(part.fit_transform(X, self.y))
-            if levels:
-                transformer.categories_ = levels
-            block = Block(part, matrix, tuple(renamed(entry.names(transformer))), fitted.inputs)
-            flow = replace(self, blocks=(*self.blocks, block))
-            return flow._recording(
-                replace(fitted, transformer=transformer, place="block"), fitting, dict.fromkeys(block.names, "sparse")
+        try:
+            with blaming("The wide encoding"):
+                X = fit_on_codes(fitted, fitted["join"], self.X, self.y)
+                made, names = pieces(fitted)
+        except FoldwiseError:
+            for each in waiting:  # to say which step it was
+                assert each.step
+                with blaming(step_title(each.number, each.step)):
+                    clone(each.transformer).fit(self.X, self.y)
+            raise
+        lineage, records = self.known, dict(self.records)
+        for name, transformer, inputs, outputs in made:
+            lineage, known = lineage.after(inputs, dict.fromkeys(outputs, "sparse")), records[name]
+            records[name] = replace(
+                known,
+                inputs=(*known.inputs, *inputs),
+                outputs=(*known.outputs, *outputs),
+                transformers=(*known.transformers, (unwrapped(transformer), inputs)),
             )
+        lineage = replace(lineage, types=dict.fromkeys(names, "sparse"))
+        return replace(self._with(part, fitted, X), known=lineage, records=records)
 
-        # The prefixes keep a new column apart from an old one of the same name, until `renamed` has numbered it.
-        part = ColumnTransformer([(entry.kind, transformer, inputs)], remainder="passthrough") if rest else transformer
-        flow = self._with_part(entry.kind, part, part.set_output(transform="pandas").fit_transform(X, self.y))
-        transformer = part.named_transformers_[entry.kind] if rest else part
-        if levels:
-            transformer.categories_ = levels
-            flow.X.columns = part.get_feature_names_out()
-        made = flow.X.columns[: flow.X.shape[1] - len(rest)]
-        if entry.cross_fit and fitting.folds:
-            flow.X[made] = entry.cross_fit(params, fitting)
-        own = [name.removeprefix(f"{entry.kind}__") if rest else name for name in made]
-        outputs = renamed(own)
-        flow = flow._named([*own, *rest], [*outputs, *rest])
-        types = {name: self._sort(name, dtype) for name, dtype in zip(outputs, flow.X.dtypes, strict=False)}
-        gapless = (entry.gapless or entry.needs_complete or chosen <= self.complete) and not entry.makes_gaps
-        flow = replace(flow, complete=(self.complete - chosen).union(outputs if gapless else ()))
-        return flow._recording(replace(fitted, transformer=transformer), fitting, types)
+    def _after_step(self, part: Part, step: Step) -> "Flow":
+        entry, record = STEPS[step.kind], FittedStep(part.number, step)
+        columns = getattr(part.transformer, "columns", None) if isinstance(entry, Sampler) else part.columns
+        inputs = list(self.known.types) if columns is None else picked(columns, self.X)
+        if part.transformer == "passthrough" or not (inputs or part.columns):
+            return self._with(part, "passthrough", self.X)._recording(part, record)
+        X = self.X if columns is None else self.X[inputs]
+        unknown = part.waits and columns is None
+        frame = None if unknown or (issparse(X) and isinstance(entry, Transform)) else X
+        data = TrainingData(frame, self.y, None if unknown else len(inputs), self.schema)
+        with blaming(step_title(part.number, step)):
+            params = entry.resolve(step.params)
+            if entry.check and inputs:
+                entry.check(params, data)
+            record = replace(record, inputs=() if part.waits else tuple(inputs), records=tuple(data.records))
+            flow = replace(self, notes=(*self.notes, *data.notes))
+            if part.waits:
+                return flow._recording(part, record)
+            if isinstance(entry, Sampler):
+                return flow._resampled(part, entry, params, record)
+            assert isinstance(entry, Transform)
+            if self.schema.trial and entry.stand_in:
+                return flow._transformed(replace(part, transformer=entry.stand_in(params, data)), entry, record)
+            flow = flow._transformed(part, entry, record)
+            if entry.verify and inputs:
+                entry.verify(params, flow.records[part.name].transformer)
+            return flow
 
-    def _named(self, own: list[str], wanted: list[str]) -> "Flow":
-        """With these names for the latest part's columns. They go by its `own` names, unless those repeat."""
-        *_, (_, part) = self.parts
-        if len(set(own)) < len(own):
-            return self._ending_with(calling("set_axis", wanted, axis=1))
-        if list(self.X.columns) != own:
-            part.set_params(verbose_feature_names_out=False)
-        flow = replace(self, X=self.X.set_axis(own, axis=1))
-        changes = {old: new for old, new in zip(own, wanted, strict=True) if old != new}
-        return flow._ending_with(calling("rename", columns=changes)) if changes else flow
+    def _transformed(self, part: Part, entry: Transform, record: FittedStep) -> "Flow":
+        if self.structure and entry.inner_folds and hasattr(part.transformer, "folds"):
+            part = replace(part, transformer=clone(part.transformer).set_params(folds=partial(_folds, self.structure)))
+        fitted, y, picks = clone(part.estimator), self.y, part.columns is not None
+        if entry.tasks and entry.renames and len(self.schema.classes) > 2:  # its columns are named after the classes
+            y = np.asarray(self.schema.classes)[y]
+        X = fit_on_codes(fitted, fitted, self.X, y) if entry.takes_codes else fitted.fit_transform(self.X, y)
+        outputs: dict[str, ColumnType] = dict.fromkeys(record.inputs, "sparse")
+        if not issparse(X):
+            made = X.dtypes.iloc[: X.shape[1] - len(self.known.types) + len(record.inputs)]
+            outputs = {name: self._type(name, dtype) for name, dtype in made.items()}
+        record = replace(record, outputs=tuple(outputs))
+        if record.inputs:
+            record = replace(record, transformers=((unwrapped(fitted, picks), record.inputs),))
+        if part.name.startswith("default_impute"):
+            record = replace(record, needed=bool(self.X[list(record.inputs)].isna().to_numpy().any()))
+        flow = self._with(part, fitted, X)._recording(part, record)
+        return replace(flow, known=self.known.after(record.inputs, outputs))
 
-    def _ending_with(self, naming: Any) -> "Flow":
-        *earlier, (name, part) = self.parts
-        both = Pipeline([("transform", part), ("names", naming)])
-        return replace(self, X=naming.transform(self.X), parts=(*earlier, (name, both)))
+    def _resampled(self, part: Part, entry: Sampler, params: Params, record: FittedStep) -> "Flow":
+        sampler, structure = clone(part.transformer), None
+        if entry.synthesises:
+            X, y = sampler.fit_resample(self.X, self.y)
+        else:
+            positions = np.arange(self.X.shape[0])[:, None]  # which is all that it needs to rebalance
+            kept, y = sampler.fit_resample(positions if entry.balances else self.X, self.y)
+            rows = kept.ravel() if entry.balances else sampler.sample_indices_
+            X, structure = getattr(self.X, "iloc", self.X)[rows], self.structure and self.structure.of(rows)
+        if entry.verify:
+            entry.verify(params, sampler)
+        record = replace(record, outputs=record.inputs, transformers=((sampler, record.inputs),))
+        if entry.balances:
+            sizes = (np.bincount(np.asarray(each), minlength=len(self.schema.classes)) for each in (self.y, y))
+            table = dict(zip(("class", "rows", "become"), (map(str, self.schema.classes), *sizes), strict=True))
+            record = replace(record, records=(pd.DataFrame(table),))
+        return replace(self._with(part, sampler, X), y=y, structure=structure)._recording(part, record)
 
-    def _sort(self, name: str, dtype: Any) -> ColumnType:
+    def _with(self, part: Part, fitted: Any, X: Any) -> "Flow":
+        return replace(self, X=X, parts=(*self.parts, (part.name, plain(fitted))))
+
+    def _recording(self, part: Part, record: FittedStep) -> "Flow":
+        return replace(self, records={**self.records, part.name: record})
+
+    def _type(self, name: str, dtype: Any) -> ColumnType:
         if dtype.kind in "fiub":
             return "numeric"
-        return "datetime" if dtype.kind == "M" else "text" if self.types.get(name) == "text" else "categorical"
+        if dtype.kind == "M":
+            return "datetime"
+        return "text" if self.known.types.get(name) == "text" else "categorical"
 
-    def _recording(self, fitted: FittedStep, fitting: Fitting, outputs: Mapping[str, ColumnType]) -> "Flow":
-        return replace(
-            self,
-            columns=self.columns.after(list(fitted.inputs), outputs),
-            steps=(*self.steps, replace(fitted, outputs=tuple(outputs), records=tuple(fitting.records))),
-            notes=(*self.notes, *fitting.notes),
-        )
+
+def _folds(structure: Structure, y: Sequence[Any], count: int, seed: int) -> list[Fold]:
+    return inner_folds(structure, count, seed)

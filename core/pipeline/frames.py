@@ -1,19 +1,62 @@
 """Handing a long frame to scikit-learn in the form in which it works fastest. The results are the same."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
+from sklearn.compose import ColumnTransformer
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import OneHotEncoder, TargetEncoder
 
 _CELLS_IN_CACHE = 250_000
 
 
-def coded(X: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, list[np.ndarray]]:
-    """These columns as positions among their levels, and the levels in an encoder's own order: sorted, then the gap.
+def picked(columns: Any, X: pd.DataFrame) -> list[str]:
+    """The names that a list or a selector stands for."""
+    return list(columns(X) if callable(columns) else columns)
 
-    An encoder handles text a cell at a time, and integers all at once.
+
+def fit_on_codes(part: Any, outer: Any, X: pd.DataFrame, y: Any) -> Any:
+    """`fit_transform`, with an encoder's columns as integers: it handles those all at once, and text a cell at a time.
+
+    `outer` is the encoder, or the ColumnTransformer that holds it, within `part`.
     """
+    holds = isinstance(outer, ColumnTransformer)
+    planned = outer.transformers if holds else [("all", outer, X.columns)]
+    resolved = [(name, each, picked(columns, X)) for name, each, columns in planned]
+    encoded = {name: columns for name, each, columns in resolved if columns and _is_encoder(each)}
+    as_codes, levels = _coded(X, [column for columns in encoded.values() for column in columns])
+    if not encoded or any(re.search(r"=\d+$", name) for name in X.columns):  # which a code's own column would be called
+        return part.fit_transform(X, y)
+    if holds:
+        outer.transformers = resolved  # a selector would take the codes for numbers
+    done = part.fit_transform(as_codes, y)
+    for name, columns in encoded.items():
+        _relabel(outer.named_transformers_[name] if holds else outer, [levels[column] for column in columns])
+    if holds:
+        outer.transformers = planned
+    return done if issparse(done) else done.set_axis(part.get_feature_names_out(), axis=1)
+
+
+def _is_encoder(part: Any) -> bool:
+    if isinstance(part, Pipeline):
+        return _is_encoder(part[0])
+    return isinstance(getattr(part, "estimator", part), OneHotEncoder | TargetEncoder)
+
+
+def _relabel(part: Any, levels: list[np.ndarray]) -> None:
+    if isinstance(part, Pipeline):
+        _relabel(part[0], levels)
+        part[1].fit(pd.DataFrame(columns=part[0].get_feature_names_out()))
+    else:
+        getattr(part, "fitted_", part).categories_ = levels
+
+
+def _coded(X: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, dict[str, np.ndarray]]:
+    """These columns as positions among their levels, and the levels in an encoder's own order: sorted, then the gap."""
     positions, found = np.empty((len(X), len(names)), dtype=np.intp, order="F"), []
     for at, name in enumerate(names):
         codes, seen = pd.factorize(X[name])
@@ -21,7 +64,7 @@ def coded(X: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, list[np.
         positions[:, at] = np.append(places, len(levels))[codes]
         found.append(np.append(levels, np.nan) if codes.min() < 0 else levels)
     as_codes = pd.DataFrame(positions, X.index, list(names), copy=False)
-    return pd.concat([X.drop(columns=list(names)), as_codes], axis=1)[X.columns], found
+    return pd.concat([X.drop(columns=list(names)), as_codes], axis=1)[X.columns], dict(zip(names, found, strict=True))
 
 
 def row_major(X: Any) -> Any:

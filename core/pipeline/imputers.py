@@ -62,6 +62,7 @@ def compare_imputers(dataset: Dataset, column: str, progress: Progress = silent)
         helpers = tuple({column, *closeness.nlargest(MOST_COLUMNS).index})
         for done, (name, step) in enumerate(_METHODS.items()):
             progress(done / len(_METHODS), name)
-            filled = flow.then(None, step.but(columns=helpers)).filled([column])
+            filled = flow.then(None, step.but(columns=helpers))
+            filled = filled.following(filled.plan.filled(filled.plan.columns))
             guesses[name] = filled.X[column].to_numpy()[hidden]
     return Comparison(column, rows, hidden, len(dataset.train), values[hidden], guesses)

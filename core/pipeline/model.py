@@ -17,7 +17,8 @@ from core.pipeline.target import Target
 from core.portable.adapted_model import fit_adapted, sampled_rows
 from core.recipe.params import Params
 from core.recipe.recipe import Model
-from core.steps._base import Schema, Stage
+from core.steps._base import Stage
+from core.steps._columns import Schema
 from core.steps.catalog import STEPS
 
 CALIBRATION_FOLDS = 5

@@ -12,6 +12,7 @@ from core.pipeline.preview import Shape, shape_of
 from core.pipeline.suggest import suggested_encoding
 from core.progress import Progress, silent
 from core.recipe.recipe import Step
+from core.steps._columns import ColumnType
 from core.steps.catalog import STEPS
 
 _SCALERS = {
@@ -47,7 +48,9 @@ def encoding_widths(dataset: Dataset) -> pd.DataFrame:
 
 def compare_scalers(dataset: Dataset, column: str, progress: Progress = silent) -> dict[str, Shape | None]:
     """The column's training values as they are and after each scaler; None where one cannot take them."""
-    flow, rows = Flow.of(replace(dataset, types={column: "numeric"}), dataset.train), len(dataset.train)
+    alone: dict[str, ColumnType] = {column: "numeric"}
+    flow = Flow.of(replace(dataset, types=alone, schema=replace(dataset.schema, sources=alone)), dataset.train)
+    rows = len(dataset.train)
     shapes: dict[str, Shape | None] = {"As it is": shape_of(flow.values(column), rows)}
     for done, (name, step) in enumerate(_SCALERS.items()):
         progress(done / len(_SCALERS), name)

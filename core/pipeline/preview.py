@@ -12,10 +12,11 @@ from core.phrases import counted, listed
 from core.pipeline.chain import training_chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
-from core.pipeline.stages import in_running_order, order_columns
+from core.pipeline.plan import Turn, in_running_order
+from core.pipeline.stages import order_columns
+from core.portable.selection.groups import grouped, source_of
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
-from core.selection.groups import grouped
 from core.steps._base import ANY
 from core.steps.catalog import STEPS
 
@@ -80,11 +81,12 @@ def preview_selection(dataset: Dataset, recipe: Recipe, position: int, progress:
     """The same without `changes`, for a step that only drops columns. The first note says what goes on."""
     before, after = _before_and_after(dataset, recipe, position, progress)
     judged = set(after.steps[-1].inputs)
-    others = [name for name, sort in before.types.items() if name not in judged and sort != "text"]
+    others = [name for name, type in before.types.items() if type != "text" and source_of(name, judged) not in judged]
     if any(step.enabled for step in recipe.steps[position + 1 :]):
         said = "Those that it keeps go on to the next step."
     else:
-        said = f"Once they are encoded, {counted(len(after.all_numeric().types), 'column')} will go on to the model."
+        encoded = after.following(after.plan.all_numeric())
+        said = f"Once they are encoded, {counted(len(encoded.types), 'column')} will go on to the model."
     if passing := list(grouped(others, dataset.types)):
         said = f"It does not judge {counted(len(passing), 'column')}, which it lets pass: {listed(passing, 3)}. {said}"
     return replace(_compare(before, after, most=0), notes=(said, *after.notes[len(before.notes) :]))
@@ -94,12 +96,12 @@ def _before_and_after(dataset: Dataset, recipe: Recipe, position: int, progress:
     progress(0.1, "Fitting the steps before it")
     step, earlier, chain = recipe.steps[position].but(enabled=True), recipe.steps[:position], training_chain(dataset)
     orders = order_columns(dataset, recipe.but(steps=(*earlier, step)))
-    steps = in_running_order(recipe.but(steps=earlier))
+    steps = [turn._replace(last=False) for turn in in_running_order(recipe.but(steps=earlier))]
     before = chain.flows(dataset, orders, steps)[-1]
     if getattr(STEPS[step.kind], "synthesises", False):  # it starts from numbers alone
-        before = before.all_numeric().merged()
+        before = before.following(before.plan.all_numeric().merged())
     progress(0.4, "Fitting the step")
-    after = chain.flows(dataset, orders, [*steps, (len(recipe.table) + position + 1, step)])[-1]
+    after = chain.flows(dataset, orders, [*steps, Turn(len(recipe.table) + position + 1, step, last=False)])[-1]
     progress(0.8, "Summing up")
     return before, after
 
@@ -107,8 +109,8 @@ def _before_and_after(dataset: Dataset, recipe: Recipe, position: int, progress:
 def _compare(before: Flow, after: Flow, most: int = MOST_COLUMNS) -> Preview:
     fitted, rows = after.steps[-1], (before.X.shape[0], after.X.shape[0])
     gaps_before, gaps_after = _gaps(before), _gaps(after)
-    changes = {}
-    for name in sorted(fitted.inputs, key=lambda name: -gaps_before.get(name, 0))[:most]:
+    changes, shown_inputs = {}, [name for name in fitted.inputs if name in before.types]
+    for name in sorted(shown_inputs, key=lambda name: -gaps_before.get(name, 0))[:most]:
         old = before.values(name)
         made = [output for output in fitted.outputs if name in after.columns.ancestors[output]][:MOST_COLUMNS]
         new = {output: after.values(output) for output in made}

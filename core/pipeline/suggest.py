@@ -5,12 +5,13 @@ from typing import Any
 from core.formula.compiler import reference
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.dataset import Dataset
-from core.pipeline.flow import DEFAULT_MOST_LEVELS
+from core.pipeline.plan import DEFAULT_MOST_LEVELS
 from core.pipeline.table_phase import types_of
 from core.pipeline.target import possible_tasks
 from core.recipe.params import Choice, Column, Formula
 from core.recipe.recipe import Recipe, Role, Step, Task
-from core.steps._base import Schema, Stage
+from core.steps._base import Stage
+from core.steps._columns import Schema
 from core.steps._selecting import JUDGES
 from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table

@@ -9,7 +9,8 @@ import numpy as np
 from core.errors import FoldwiseError, first_line, minding_memory
 from core.phrases import listed, quoted
 from core.recipe.recipe import Recipe, Step
-from core.steps._base import ColumnType, Derive, RowFilter
+from core.steps._base import Derive, RowFilter
+from core.steps._columns import ColumnType
 from core.steps.catalog import STEPS
 from core.table.options import Kind
 from core.table.table import Table

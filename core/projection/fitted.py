@@ -1,6 +1,5 @@
 """Views of the recipe's own projection steps, fitted on the training rows; and of two plain columns."""
 
-from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +11,7 @@ from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings
 from core.phrases import listed
 from core.pipeline.dataset import Dataset
+from core.pipeline.fitted_step import unwrapped
 from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
 from core.pipeline.table_phase import blaming, step_title
@@ -28,7 +28,8 @@ from core.projection.space import (
     trustworthiness,
 )
 from core.recipe.recipe import Recipe, Step
-from core.steps._base import Transform
+from core.steps._base import TrainingData, Transform
+from core.steps._columns import Inputs
 from core.steps.catalog import STEPS
 
 _MOST_AXES, _AXES_KEPT = 50, 10
@@ -40,21 +41,21 @@ def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = s
     entry, seed = STEPS[step.kind], dataset.schema.seed
     drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, seed)
     rows = dataset.train[drawn] if entry.slow else dataset.train
-    flow, inputs = given_to(step, dataset, recipe, rows)
+    flow, planned, inputs = given_to(step, dataset, recipe, rows)
     notes = [] if step.kind in ("lda", "svd") else remarks(flow, inputs)  # LDA does not depend on the columns' scales
     if len(rows) < len(dataset.train):
         notes.append(f"This view is fitted on a sample of {len(rows):,} rows. As a step, it is fitted on them all.")
-        flow = replace(flow, schema=replace(flow.schema, rows=len(rows)))
+        planned = replace(planned, schema=replace(flow.schema, rows=len(rows)))
 
     progress(0.3, "Projecting; UMAP's first run compiles for about a minute" if step.kind == "umap" else "Projecting")
     most = min(_MOST_AXES, len(inputs), flow.X.shape[0])
     axes = {"pca": most, "svd": most, "lda": None, "kernel_pca": _AXES_KEPT}.get(step.kind)
     shown = step if step.kind == "umap" else step.but(params=step.params | {"n_components": axes})
     with noting_warnings([]), blaming(step_title(None, step)):
-        model, rename = _fitted(flow, shown, inputs)
+        model, prefix = _fitted(flow, shown, planned, inputs)
         space = _matrix(flow, dataset, dataset.train[drawn], inputs)
         places = _placed(model, space, inputs)
-        names = [rename(axis) for axis in range(places.shape[1])]
+        names = [f"{prefix}{axis + 1}" for axis in range(places.shape[1])]
         training, others = Points(dataset.train[drawn], pd.DataFrame(places, columns=names)), _held_out(dataset)
         places = _placed(model, _matrix(flow, dataset, others, inputs), inputs) if len(others) else places[:0]
         held_out = Points(others, pd.DataFrame(places, columns=names))
@@ -74,15 +75,16 @@ def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = s
     )
 
 
-def _fitted(flow: Flow, step: Step, inputs: list[str]) -> tuple[Any, Callable[[int], str]]:
-    """The step's transformer, and its name for an axis. Unlike `Flow.then`, this does not place every row."""
-    entry, fitting = STEPS[step.kind], flow.fitting(inputs)
-    assert isinstance(entry, Transform) and entry.rename
-    rename = entry.rename
-    entry.check(flow.schema.task)
-    model = entry.build(entry.resolve(step.params), fitting)
-    model.fit(_among(flow, flow.X, inputs) if fitting.X is None else row_major(fitting.X), flow.y)
-    return model, lambda axis: rename(str(axis), fitting)
+def _fitted(flow: Flow, step: Step, planned: Inputs, inputs: list[str]) -> tuple[Any, str]:
+    """The step's transformer, and how its axes' names start. Unlike `Flow.then`, this does not place every row."""
+    entry = STEPS[step.kind]
+    assert isinstance(entry, Transform) and entry.axes and entry.check
+    entry.check_usable(flow.schema.task)
+    model = entry.make(params := entry.resolve(step.params), planned)
+    frame = None if issparse(flow.X) else flow.X[inputs]
+    entry.check(params, TrainingData(frame, flow.y, len(inputs), planned.schema))
+    model.fit(_among(flow, flow.X, inputs) if frame is None else row_major(frame), flow.y)
+    return unwrapped(model), entry.axes
 
 
 def _placed(model: Any, space: Any, columns: list[str]) -> np.ndarray:

@@ -1,5 +1,6 @@
 """The numbers that a projection starts from, and what it returns."""
 
+import re
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,8 +14,10 @@ from core.phrases import quoted
 from core.pipeline.chain import Chain, training_chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
+from core.pipeline.table_phase import blaming, step_title
 from core.recipe.recipe import Recipe, Step
 from core.steps._base import Stage
+from core.steps._columns import Inputs, pattern_for
 from core.steps.catalog import STEPS
 from core.table.table import digest_of
 
@@ -72,25 +75,26 @@ def projection_position(recipe: Recipe) -> int:
 def space_of(dataset: Dataset, recipe: Recipe) -> Flow:
     """For a view that is no step: the training rows after the steps that come before any projection."""
     flow = training_chain(dataset).flow(dataset, recipe, projection_position(recipe))
-    flow = flow if flow.named("numeric") or flow.named("sparse") else flow.all_numeric()
+    if not flow.plan.of_type("numeric", "sparse"):
+        flow = flow.following(flow.plan.all_numeric())
     if not flow.named("numeric"):
         raise FoldwiseError("This view needs numeric columns that are not sparse. Truncated SVD takes sparse ones.")
-    return flow.filled(flow.named("numeric"))
+    return flow.following(flow.plan.filled(flow.plan.columns))
 
 
-def given_to(step: Step, dataset: Dataset, earlier: Recipe, rows: np.ndarray) -> tuple[Flow, list[str]]:
-    """The rows and the columns that this step gets after all the steps of `earlier`, just as in a fit."""
+def given_to(step: Step, dataset: Dataset, earlier: Recipe, rows: np.ndarray) -> tuple[Flow, Inputs, list[str]]:
+    """The rows that this step gets after all the steps of `earlier`, and its columns as planned and as they are."""
     entry, chain = STEPS[step.kind], training_chain(dataset) if rows is dataset.train else Chain(rows)
     flow = chain.flow(dataset, earlier)
-    inputs = flow.columns.select(step, entry.types(entry.resolve(step.params)))
-    if not inputs:
+    with blaming(step_title(None, step)):
+        plan, chosen = flow.plan.ready_for(step)
+    flow = flow.following(plan.merged() if any(column.type == "sparse" for column in chosen) else plan)
+    rule = re.compile(pattern_for(chosen, plan.columns))
+    names = [name for name in flow.types if rule.match(name)]
+    if not names:
         other = "Truncated SVD takes sparse ones." if flow.named("sparse") else "Encode the categories first."
         raise FoldwiseError(f"{entry.label} finds no numeric column at this point in the recipe. {other}")
-    flow, inputs = flow.ready_for(inputs)
-    if any(flow.types[name] == "sparse" for name in inputs):
-        flow, chosen = flow.merged(), set(inputs)
-        return flow, [name for name in flow.types if name in chosen]
-    return flow, inputs
+    return flow, Inputs(tuple(chosen), flow.schema), names
 
 
 def trustworthiness(space: Any, coordinates: pd.DataFrame, seed: int) -> dict[int, float]:

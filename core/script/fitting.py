@@ -8,19 +8,14 @@ from sklearn.preprocessing import FunctionTransformer
 from core.pipeline.dataset import Dataset
 from core.pipeline.model import CALIBRATION_FOLDS, wrapped
 from core.portable.adapted_model import AdaptedModel
-from core.portable.learner import plain
+from core.portable.learner import Learner, plain
 from core.portable.wrappers import fit_wrappers, held_out_scores
 from core.recipe.recipe import Model, Recipe
-from core.script import kit
 from core.script.literals import Code, Writer
 from core.script.model import changes_rows
-from core.script.steps import pipeline_parts
+from core.script.steps import NUMBERS, pipeline_parts
 
-_BUILD = """
-def build_pipeline():
-    steps = {steps}
-    return {pipeline}
-"""
+_LONGEST_STEP = 115
 _FIT = '''
 
 def {name}(X, y):
@@ -39,29 +34,43 @@ class FitCode(NamedTuple):
 
 def fit_code(dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer) -> FitCode:
     steps = pipeline_parts(dataset, recipe, model, write)
-    adapted = AdaptedModel.__module__ in write.carrier.modules
-    ours = adapted or changes_rows(recipe) or any(map(write.carrier.carries, (kit.Learned, kit.Selected)))
-    pipeline: str = write.call(Pipeline, Code("steps"))
+    adapted = AdaptedModel.__module__ in write.preamble.modules
+    ours = adapted or changes_rows(recipe) or Learner.__module__ in write.preamble.modules
     if changes_rows(recipe):
-        write.carrier.imports.add("from imblearn.pipeline import Pipeline as SamplingPipeline")
-        pipeline = "SamplingPipeline(steps)"
+        write.preamble.imports.add("from imblearn.pipeline import Pipeline as SamplingPipeline")
         steps += [] if model else [("end", write.call(FunctionTransformer))]
 
-    wrapping = []
+    wrapping, result = [], None
     if model and model.calibration and not ours:  # around the steps too, so that its folds refit them
-        pipeline = write.call(Pipeline, [("model", wrapped(Code(pipeline), model, dataset.schema))])
+        result = write.call(Pipeline, [("model", wrapped(Code("steps"), model, dataset.schema))])
     elif model and (model.calibration or (adapted and model.threshold is not None)):
         wrapping = _wrapping_lines(dataset, model, write)
     elif model:
         steps[-1] = "model", Code(write(wrapped(steps[-1][1], model, dataset.schema)))
 
-    source = _BUILD.format(steps=write(steps), pipeline=pipeline)
+    source = _build_function("SamplingPipeline" if changes_rows(recipe) else write(Pipeline), steps, result, write)
     if not ours:
         return FitCode(source, "build_pipeline().fit", True)
     source += _FIT.format(name="fit_steps" if wrapping else "fit", plain=write(plain))
     if wrapping:
         source += "\n    ".join(["\n\ndef fit(X, y):", *wrapping])
     return FitCode(source, "fit", not adapted and not wrapping)
+
+
+def _build_function(pipeline: str, steps: list[tuple[str, Code]], result: str | None, write: Writer) -> str:
+    """A line for each step, as people write them. A long one is made beforehand, where the formatter lays it out."""
+    before = [f"numbers = {write(NUMBERS)}"] if any(code.startswith("on(numbers,") for _, code in steps) else []
+    listed = []
+    for name, code in steps:
+        pieces = code.split("\n")
+        if max(map(len, pieces)) > _LONGEST_STEP:
+            before.append(f"{(variable := name.replace('-', '_'))} = {code}")
+            pieces = [variable]
+        between = " " if sum(map(len, pieces)) < _LONGEST_STEP - len(name) else "\n" + " " * 12
+        listed.append(f"    ({write(name)}, {between.join(pieces)}),")
+    start, end = ("steps =", [f"return {result}"]) if result else ("return", [])
+    lines = ["def build_pipeline():", *before, f"{start} {pipeline}([", *listed, "])  # fmt: skip", *end]
+    return "\n    ".join(lines) + "\n"
 
 
 def _wrapping_lines(dataset: Dataset, model: Model, write: Writer) -> list[str]:

@@ -14,9 +14,12 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
-from core import parts
 from core.portable.chaining import chained
-from core.script.carrying import Carrier, is_ours
+from core.portable.naming import numbered, renamed
+from core.script.pasting import Preamble, is_portable
+
+_UNNAMED = ("func", "steps", "transformers", "transformer_list", "estimator", "selector")
+"""First parameters that are plain without their name."""
 
 
 class Code(str):
@@ -25,7 +28,9 @@ class Code(str):
 
 class Writer:
     def __init__(self) -> None:
-        self.carrier = Carrier()
+        self.preamble = Preamble()
+        self.constants: dict[tuple[str, ...], str] = {}
+        """Lists of columns that the script has a name for."""
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Code:
         # Python refuses a keyword as an argument's name, and normalises one that is not ASCII.
@@ -67,6 +72,11 @@ class Writer:
             case operator.methodcaller() | operator.itemgetter() | operator.attrgetter():
                 args, kwargs = _arguments(thing)
                 return self.call(type(thing), *args, **kwargs)
+            case Pipeline(steps=[("transform", transformer), ("names", FunctionTransformer(inverse_func=naming))]):
+                name, argument = _arguments(_links(naming)[-1])[0]
+                if name == "replace":
+                    return self.call(renamed, transformer, argument)
+                return self.call(numbered, transformer, argument(""))
             case MethodType(__self__=Pipeline()):
                 return self.call(chained, *_links(thing))
             case BuiltinMethodType(__self__=str(text)):
@@ -96,16 +106,13 @@ class Writer:
     def _named(self, thing: Any) -> str:
         name, module = getattr(thing, "__qualname__", thing.__name__), getattr(thing, "__module__", None) or "numpy"
         package = module.split(".")[0]
-        if is_ours(module):
-            own = self.carrier.name_of(thing)
-            if "<locals>" not in name:
-                return own
-            given = inspect.getclosurevars(thing).nonlocals  # what the function that made it was called with
-            return self.call(Code(own), **given)
+        if is_portable(module):
+            self.preamble.paste(module)
+            return name
         if package == "builtins":
             return name
         if package == "re":  # `operator` has a `sub` too
-            self.carrier.imports.add("import re")
+            self.preamble.imports.add("import re")
             return f"re.{name}"
         if package == "pandas" and name.startswith("NDFrame."):
             return f"pd.Series.{thing.__name__}"
@@ -114,9 +121,9 @@ class Writer:
         public = module.removeprefix("_").split("._")[0]
         while "." in public and hasattr(sys.modules[parent := public.rpartition(".")[0]], name):
             public = parent
-        self.carrier.imports.add(f"from {public} import {name}")
+        self.preamble.imports.add(f"from {public} import {name}")
         if name == "IterativeImputer":
-            self.carrier.imports.add("from sklearn.experimental import enable_iterative_imputer  # noqa: F401")
+            self.preamble.imports.add("from sklearn.experimental import enable_iterative_imputer  # noqa: F401")
         return name
 
     def _estimator(self, thing: Any) -> str:
@@ -128,19 +135,8 @@ class Writer:
             else {n: getattr(thing, n) for n in defaults}
         )
         changed = {name: given[name] for name, default in defaults.items() if not _same(given[name], default)}
-        if (
-            isinstance(thing, FunctionTransformer)
-            and list(changed) == ["func"]
-            and isinstance(thing.func, operator.methodcaller)
-        ):
-            args, kwargs = _arguments(thing.func)
-            return self.call(parts.calling, *args, **kwargs)
         first = next(iter(defaults), None)
-        leading = (
-            [changed.pop(first)]
-            if first in changed and first in ("func", "steps", "transformers", "transformer_list", "estimator")
-            else []
-        )
+        leading = [changed.pop(first)] if first in changed and first in _UNNAMED else []
         return self.call(type(thing), *leading, **changed)
 
 

@@ -25,6 +25,11 @@ def structure_of(X):
 def inner_folds_of(X, count, seed):
     """Folds within these rows. They keep to the group and the time, and keep a row's copies together."""
     return {cut_folds}(structure_of(X), count, seed)
+
+
+def folds_within(y, count, seed):
+    """The same for a step, which cuts its own if these rows have nothing to keep to."""
+    return inner_folds_of(y, count, seed) if structure_of(y).governed else None
 '''
 
 

@@ -50,7 +50,7 @@ def reading_code(table: Table, write: Writer) -> list[str]:
     """The lines that read the file at `path` into `raw`. They look for stray rows only if this file had some."""
     table = table.as_read or table
     imports, lines = reading_lines(table, "raw")
-    write.carrier.imports.update(f"import {module}" for module in imports)
+    write.preamble.imports.update(f"import {module}" for module in imports)
     if table.origin.stray_texts or table.origin.blank_rows or table.origin.long_rows:
         lines.append(f"raw = {write.call(without_strays, Code('raw'), **stray_arguments(table))}")
     return [*lines, *(f"raw = {write.applied(call, 'raw')}" for call in renamings(table, table.names()))]
@@ -106,7 +106,7 @@ def _typing(table: Table, columns: list[str], others: list[str], write: Writer) 
         own = Code(write(listed := [name for name in typer.columns if name in in_front]))
         if len(own) > _SHORT:
             names.append(_filled(f"{group.upper()} = [", list(map(write, listed)), "]"))
-            own = Code(group.upper())
+            own = write.constants[tuple(listed)] = Code(group.upper())
         if listed or not columns:
             picks.append(write((group, write.call(pick, own, how))))
     return [

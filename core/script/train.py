@@ -2,7 +2,6 @@
 
 import subprocess
 from textwrap import indent
-from types import SimpleNamespace
 from typing import Literal
 
 from sklearn.pipeline import Pipeline
@@ -11,11 +10,9 @@ from core.export.manifest import MANIFEST
 from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
-from core.script import kit
 from core.script.fitting import fit_code
 from core.script.literals import Code, Writer
 from core.script.splits import inner_folds_code, role_lines, split_lines
-from core.script.steps import governs_inner_folds
 from core.script.table import reading_code, table_code, target_code
 from core.script.validation import score_code
 
@@ -45,10 +42,6 @@ out.mkdir(parents=True, exist_ok=True)
 (out / "pipeline.pkl").write_bytes(pickled := pickle.dumps(pipeline))
 if (out / "columns.json").exists() and (manifest := out / "{MANIFEST}").exists():
     manifest.write_text(re.sub(r'(?<="pipeline.pkl": ")\\w+', sha256(pickled).hexdigest(), manifest.read_text()))"""
-_FOLDS_WITHIN = """
-def folds_within(X):
-    return (lambda count, seed: inner_folds_of(X, count, seed)) if structure_of(X).governed else None
-"""
 
 
 def train_script(
@@ -59,16 +52,12 @@ def train_script(
     constants, loading, front = table_code(dataset, recipe, write)
     fitting = fit_code(dataset, recipe, model, write)
     functions = [fitting.source]
-    if write.carrier.carries(kit.Training):
-        known = {name: value for name, value in vars(dataset.schema).items() if name != "sources"}
-        constants.append(f"SETTING = {write.call(SimpleNamespace, **known)}")
-        functions.append(_FOLDS_WITHIN if governs_inner_folds(dataset, recipe) else "folds_within = None")
 
     reading = reading_code(dataset.table, write)
     before, after = role_lines(dataset, recipe, write)
     body = [_ARGUMENTS.format(digest=dataset.table.origin.sha256[:32]), *reading]
     body += [*loading[:1], *before, *loading[1:], f"X, y = rows[FEATURES], {target_code(dataset, write)}", *after]
-    if any("inner_folds_of" in source for source in functions):
+    if "inner_folds_of(" in fitting.source or "=folds_within" in fitting.source:
         source, lines = inner_folds_code(dataset, write)
         functions.append(source)
         body += lines
@@ -80,11 +69,10 @@ def train_script(
         functions.append(source)
         body += lines
     fitted = f"{fitting.fit}(X_train, y_train)" if on_train else f"{fitting.fit}(X, y)"
-    body += ["", f"pipeline = {write.call(Pipeline, [*front, ('fitted', Code(fitted))])}", _SAVING]
+    body += [f"pipeline = {write.call(Pipeline, [*front, ('fitted', Code(fitted))])}", _SAVING]
     sections = [
-        _HEAD + "\n".join(sorted(write.carrier.imports)),
-        *write.carrier.modules.values(),
-        *write.carrier.definitions,
+        _HEAD + "\n".join(sorted(write.preamble.imports)),
+        *write.preamble.modules.values(),
         "\n".join(constants),
         *functions,
         "def main():\n" + indent("\n".join(body), "    "),

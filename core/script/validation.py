@@ -18,16 +18,16 @@ from core.script.literals import Code, Writer
 from core.script.splits import fold_lines
 
 _BY_METRIC = {
-    "regression": {
-        "r2": "r2_score(y, predicted)",
-        "rmse": "root_mean_squared_error(y, predicted)",
-        "mae": "mean_absolute_error(y, predicted)",
-    },
-    "classification": {
-        "accuracy": "accuracy_score(y, predicted)",
-        "balanced_accuracy": "balanced_accuracy_score(y, predicted)",
-        "f1_macro": "f1_score(y, predicted, average='macro')",
-    },
+    "regression": [
+        "scorers = {'r2': metrics.r2_score, 'rmse': metrics.root_mean_squared_error, "
+        "'mae': metrics.mean_absolute_error}",
+        "return {name: scorer(y, predicted) for name, scorer in scorers.items()}",
+    ],
+    "classification": [
+        "scores = {name: getattr(metrics, f'{name}_score')(y, predicted) "
+        "for name in ('accuracy', 'balanced_accuracy')}",
+        "return scores | {'f1_macro': metrics.f1_score(y, predicted, average='macro')}",
+    ],
 }
 _OF_TWO_CLASSES = ["accuracy", "balanced_accuracy", "precision", "recall", "f1"]
 
@@ -39,7 +39,7 @@ def score_code(
     target, pooled = dataset.needing_target(), in_effect(recipe.cv, dataset.structure).scheme == "leave_one_out"
     by_rule = model.threshold is not None and recipe.threshold_rule is not None
     tested = f"{fitting.fit}(X_train, y_train), X_test, y_test"
-    write.carrier.imports.add("from sklearn import metrics")
+    write.preamble.imports.add("from sklearn import metrics")
     if fitting.stock and not pooled and not by_rule:
         body = _score_lines(dataset, recipe, "model.predict(X)", _positive_score(target, model), write)
         functions, test = _function("score(model, X, y)", body), f"score({tested})"
@@ -80,8 +80,7 @@ def _score_lines(dataset: Dataset, recipe: Recipe, predicted: str, positive_scor
     """They return the scores of `predicted` against `y`."""
     target = dataset.needing_target()
     if target.positive is None:
-        scores = {name: Code(f"metrics.{call}") for name, call in _BY_METRIC[target.task].items()}
-        return [f"predicted = {predicted}", f"return {write(scores)}"]
+        return [f"predicted = {predicted}", *_BY_METRIC[target.task]]
     positive = write(target.classes[target.positive])
     lines = [
         f"actual, predicted = y == {positive}, {predicted} == {positive}",

@@ -1,10 +1,9 @@
 """What a step is made of."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
 from importlib.util import find_spec
-from operator import methodcaller
 from typing import Any, Literal
 
 import numpy as np
@@ -14,10 +13,8 @@ from core.errors import FoldwiseError
 from core.recipe.entry import Entry
 from core.recipe.params import Params
 from core.recipe.recipe import Task
+from core.steps._columns import Column, ColumnType, Inputs, Schema
 from core.table.table import Derivation, Table
-
-ColumnType = Literal["numeric", "categorical", "datetime", "text", "sparse"]
-"""What a column is to a step. Booleans are categorical; sparse columns are the numbers of a wide encoding."""
 
 ANY: tuple[ColumnType, ...] = ("numeric", "categorical", "datetime", "text")
 
@@ -47,53 +44,19 @@ class Stage(IntEnum):
 
 
 @dataclass(frozen=True)
-class Schema:
-    """What is the same for every step and fold of one recipe."""
-
-    task: Task | None
-    seed: int
-    classes: tuple[Any, ...] = ()
-    rows: int = 0
-    """Of the whole table, which is what an expansion must have room for."""
-    levels: Mapping[str, int] = field(default_factory=dict)
-    """How many each categorical feature has, so that every fold makes the same choice between dense and sparse."""
-    sources: Mapping[str, ColumnType] = field(default_factory=dict)
-    """The features, as the user knows them."""
-    positive: int | None = None
-    """With two classes, the position of the one that a threshold speaks of."""
-    judged: tuple[str, ...] = ()
-    """The categories that a selection has judged. An encoding is as wide as all of them, whichever a fold keeps."""
-    trial: bool = False
-    """Whether the fit only checks an edit. A slow step may then skip its work, but must leave its columns."""
-
-
-@dataclass(frozen=True)
-class Fitting:
-    """What `build` may look at: the training rows of the chosen columns."""
+class TrainingData:
+    """What a step's `check` may look at. It can refuse the rows or remark on them, and has no say in what is fitted."""
 
     X: Any
-    """A DataFrame, or None if some of the columns are sparse."""
+    """A DataFrame of the chosen columns, or None if some of them are sparse. For a sampler, all columns."""
     y: np.ndarray | None
     """Numbers for regression; for classification, positions in `schema.classes`."""
-    types: dict[str, ColumnType]
+    width: int | None
+    """How many columns the step gets, unless some still wait to be encoded."""
     schema: Schema
     notes: list[str] = field(default_factory=list)
-    """`build` adds a line here when it adapts a parameter to the data."""
-
     records: list[pd.DataFrame] = field(default_factory=list)
-    """A `build` that bakes what it learns into constants adds its table of them here."""
-    folds: Callable[[int, int], list[tuple[np.ndarray, np.ndarray]]] | None = None
-    """Under a group or time role: from a count and a seed, folds of these rows that respect it."""
-
-    @property
-    def columns(self) -> list[str]:
-        return list(self.types)
-
-    def of(self, sort: ColumnType) -> list[str]:
-        return [name for name, found in self.types.items() if found == sort]
-
-    def seed(self, params: Params) -> int:
-        return self.schema.seed if params.get("random_state") is None else params["random_state"]
+    """A step that learns nothing may describe the rows here, in place of `learned`."""
 
 
 @dataclass(frozen=True)
@@ -133,10 +96,12 @@ class StepEntry(Entry):
     needs_scaling: bool = False
     inner_folds: bool = False
     """Whether it validates within its own training rows, so that resampling must wait for it."""
-    bakes: bool = False
-    """Whether `build` itself learns from the rows, so that `train.py` must carry it to learn again in each fold."""
+    check: Callable[[Params, TrainingData], None] | None = None
+    """Raises before any work if the rows will not do, or if the result would not fit in memory."""
+    verify: Callable[[Params, Any], None] | None = None
+    """Raises if the fitted estimator is of no use."""
 
-    def check(self, task: Task | None) -> None:
+    def check_usable(self, task: Task | None) -> None:
         if self.tasks and task not in self.tasks:
             raise FoldwiseError(f"it needs a target for {' or '.join(self.tasks)}. Choose one, or remove the step.")
         if self.extra:
@@ -153,44 +118,53 @@ class StepEntry(Entry):
 class Transform(StepEntry):
     """A step that is fitted inside each fold and ships in the pickle."""
 
-    build: Callable[[Params, Fitting], Any]
-    """Returns an unfitted transformer made of scikit-learn, pandas, NumPy and standard-library parts."""
+    make: Callable[[Params, Inputs], Any]
+    """An unfitted transformer: stock parts or, where none can learn it, a `Learner` of `core.portable`."""
     learned: Callable[[Any, Sequence[str]], pd.DataFrame] | None = None
-    """From the fitted transformer and its input columns, a table of what it learned, unless `build` records one."""
-    sparse: Callable[[Params, Fitting], bool] | None = None
+    """From the fitted transformer and its input columns, a table of what it learned."""
+    outputs: Callable[[Params, Inputs], tuple[str, ...]] | None = None
+    """What it appends to a column's name, once for each column or family that it makes of it. By default, nothing."""
+    renames: Callable[[Params, Inputs], dict[str, str]] | None = None
+    """Regular expressions, with their replacements, that turn the transformer's own names into those."""
+    axes: str | None = None
+    """If it replaces all its columns with `n_components` numbered ones, how their names start."""
+    mixes: bool = False
+    """Whether a new column may be made of any of its columns."""
+    keeps_types: bool = False
+    """Whether a column that keeps its name keeps its type. Otherwise, all that it gives is numeric."""
+    levels: Callable[[Params, Column], tuple[str, ...]] | None = None
+    """If it makes ordered categories of a column, their levels."""
+    wide: Callable[[Params, Inputs], bool] | None = None
     """Whether its output will be a sparse matrix."""
-    names: Callable[[Any], Iterable[str]] = methodcaller("get_feature_names_out")
-    """The names of a sparse output's columns, from the fitted transformer."""
+    column_by_column: bool = False
+    """Whether each column gets a transformer of its own."""
     gapless: bool = False
     """Whether its output has no gaps even if its input has."""
     makes_gaps: bool = False
-    rename: Callable[[str, Fitting], str] | None = None
-    """A readable name for each of the transformer's output columns."""
-    cross_fit: Callable[[Params, Fitting], np.ndarray] | None = None
-    """Under a group or time role, the training rows' own output, in place of what `fit_transform` gives."""
     takes_codes: bool = False
     """Whether it can be fitted on its levels' positions, because it keeps their names in `categories_` alone."""
-    only_drops: bool = False
+    selects: bool = False
     """Whether all that it does is to drop some of its columns, which may be others in each fold."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class TrainingRows(StepEntry):
-    """A step that changes which rows train, inside each fold. Other rows pass it by, and the pickle lacks it."""
-
-    resample: Callable[[Params, Fitting], np.ndarray]
-    """Returns the positions of the training rows to go on with."""
+    stand_in: Callable[[Params, TrainingData], Any] | None = None
+    """For a trial: a quick transformer that gives all the columns that the real one may."""
+    frozen: str | None = None
+    """What a copy of the pickle keeps when it is fitted again. That must never have seen the target."""
 
 
 @dataclass(frozen=True, kw_only=True)
 class Sampler(StepEntry):
-    """A step that rebalances the classes among the training rows, inside each fold. The pickle lacks it."""
+    """A step that changes which rows train, inside each fold. Other rows pass it by, and the pickle lacks it."""
 
-    build: Callable[[Params, Fitting], Any]
-    """Returns a sampler of imbalanced-learn."""
-    adds_rows: bool = True
+    make: Callable[[Params, Inputs], Any]
+    """An estimator with `fit_resample`. If the step takes columns, they are its `columns` parameter."""
+    learned: Callable[[Any, Sequence[str]], pd.DataFrame] | None = None
+    """Unless it rebalances the classes, which the step's record then counts."""
     synthesises: bool = False
     """Whether it makes up rows, for which every column must be numeric and complete."""
+
+    @property
+    def balances(self) -> bool:
+        return self.learned is None
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -4,12 +4,13 @@ from operator import methodcaller
 from typing import Any
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 from core.explore.levels import MISSING
-from core.parts import column_wise
-from core.recipe.params import Number
-from core.steps._base import Fitting
+from core.portable.columns import on
+from core.recipe.params import Number, Params
+from core.steps._base import TrainingData
+from core.steps._columns import Inputs, column_wise
 from core.steps._memory import check_texts
 
 RARE = "(rare)"
@@ -36,32 +37,34 @@ MAX_CATEGORIES = Number(
 )
 
 
-def own_order(column: pd.Series) -> list[str]:
-    """The levels, lowest first, of a column that has an order, as bins do."""
-    return list(column.cat.categories) if column.dtype == "category" and column.cat.ordered else []
+def with_level(order: tuple[str, ...], fill: str) -> tuple[str, ...]:
+    """A new level comes first."""
+    return (fill, *order) if order and fill not in order else order
 
 
-def keeping_order(imputer: Any, fitting: Fitting, fill: str) -> Any:
-    """An imputer gives plain texts back, so columns with an order get it again. A new level comes first."""
-    check_texts(fitting.X[fitting.of("categorical")], fitting.schema.rows)
-    orders = {name: order for name in fitting.of("categorical") if (order := own_order(fitting.X[name]))}
-    dtypes = {
-        name: pd.CategoricalDtype(pd.Index(order if fill in order else [fill, *order], dtype=object), ordered=True)
-        for name, order in orders.items()
-    }
-    return Pipeline([("fill", imputer), ("order", column_wise(methodcaller("astype", dtypes)))]) if dtypes else imputer
+def keeping_order(imputer: Any, inputs: Inputs, fill: str) -> Any:
+    """An imputer gives plain texts back, so columns with an order get it again."""
+    dtypes, steps = {}, []
+    for column in (column for column in inputs.columns if column.order):
+        dtype = pd.CategoricalDtype(pd.Index(with_level(column.order, fill), dtype=object), ordered=True)
+        if column.certain and not column.is_family:
+            dtypes[column.name] = dtype
+        else:
+            steps.append(on(inputs.selector([column]), column_wise(methodcaller("astype", dtype))))
+    steps += [column_wise(methodcaller("astype", dtypes))] if dtypes else []
+    return Pipeline([("fill", imputer), ("order", make_pipeline(*steps))]) if steps else imputer
+
+
+def check_written_out(params: Params, data: TrainingData) -> None:
+    check_texts(data.X.select_dtypes(exclude="number"), data.schema.rows)
 
 
 def imputer_in(fitted: Any) -> Any:
-    """Of what `keeping_order` gave."""
-    return fitted["fill"] if isinstance(fitted, Pipeline) else fitted
+    """Among the parts that stand around it."""
+    while isinstance(fitted, Pipeline):
+        fitted = fitted.named_steps.get("fill", fitted[-1])
+    return fitted
 
 
 def level_name(level: Any) -> str:
     return MISSING if pd.isna(level) else str(level)
-
-
-def readable(output: str, fitting: Fitting) -> str:
-    """`sex=(missing)` for scikit-learn's `sex=nan`."""
-    column, _, level = output.rpartition("=")
-    return {"nan": f"{column}={MISSING}", "infrequent_sklearn": f"{column}={RARE}"}.get(level, output)

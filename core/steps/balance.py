@@ -7,44 +7,51 @@ import numpy as np
 from core.errors import FoldwiseError
 from core.memory import check_room
 from core.phrases import quoted
+from core.portable.resampling import AdaptedSampler
 from core.recipe.params import SEED, Number, Params
-from core.steps._base import Fitting, Sampler, Stage
+from core.steps._base import Sampler, Stage, TrainingData
+from core.steps._columns import Inputs
 
 
-def _settings(params: Params, fitting: Fitting) -> dict[str, Any]:
+def _settings(params: Params, inputs: Inputs) -> dict[str, Any]:
     ratio = params["sampling_strategy"]
-    if ratio != "auto" and len(fitting.schema.classes) > 2:
+    if ratio != "auto" and len(inputs.schema.classes) > 2:
         raise FoldwiseError("a ratio needs two classes. Leave it at auto, which makes all classes equal in size.")
-    return {"sampling_strategy": ratio, "random_state": fitting.seed(params)}
+    return params | {"random_state": inputs.schema.seed_of(params)}
 
 
-def check_resampled(params: Params, y: np.ndarray, numbers: float) -> None:
-    """Each class grows to the size of the commonest, with so many `numbers` in a row."""
-    sizes, ratio = np.unique(y, return_counts=True)[1], params["sampling_strategy"]
+def _over(params: Params, inputs: Inputs) -> Any:
+    from imblearn.over_sampling import RandomOverSampler
+
+    return AdaptedSampler(RandomOverSampler(**_settings(params, inputs)))
+
+
+def _under(params: Params, inputs: Inputs) -> Any:
+    from imblearn.under_sampling import RandomUnderSampler
+
+    return AdaptedSampler(RandomUnderSampler(**_settings(params, inputs)))
+
+
+def _smote(params: Params, inputs: Inputs) -> Any:
+    from imblearn.over_sampling import SMOTE
+
+    return AdaptedSampler(SMOTE(**_settings(params, inputs)))
+
+
+def _check_room(params: Params, data: TrainingData) -> None:
+    """Each class grows to the size of the commonest."""
+    sizes, ratio = np.unique(np.asarray(data.y), return_counts=True)[1], params["sampling_strategy"]
     rows = int(sizes.clip(min=sizes.max() * (1 if ratio == "auto" else ratio)).sum())
+    numbers = data.X.size / sizes.sum()
     check_room(rows * (numbers + 1) * 8, f"its {rows:,} training rows", "Down-sample, or use class weights.")
 
 
-def _over(params: Params, fitting: Fitting) -> Any:
-    from imblearn.over_sampling import RandomOverSampler
-
-    return RandomOverSampler(**_settings(params, fitting))
-
-
-def _under(params: Params, fitting: Fitting) -> Any:
-    from imblearn.under_sampling import RandomUnderSampler
-
-    return RandomUnderSampler(**_settings(params, fitting))
-
-
-def _smote(params: Params, fitting: Fitting) -> Any:
-    from imblearn.over_sampling import SMOTE
-
-    classes, sizes = np.unique(np.asarray(fitting.y), return_counts=True)
+def _check_neighbours(params: Params, data: TrainingData) -> None:
+    classes, sizes = np.unique(np.asarray(data.y), return_counts=True)
     if sizes.min() < 2:
-        rare = quoted(fitting.schema.classes[classes[sizes.argmin()]])
+        rare = quoted(data.schema.classes[classes[sizes.argmin()]])
         raise FoldwiseError(f"the class {rare} has one training row, and so no neighbour. Up-sample instead.")
-    return SMOTE(k_neighbors=min(params["k_neighbors"], int(sizes.min()) - 1), **_settings(params, fitting))
+    _check_room(params, data)
 
 
 _RATIO = Number(
@@ -70,7 +77,8 @@ ENTRIES = [
         label="Up-sample",
         help="Repeats training rows of the rarer classes. No information is lost, and fitting takes longer.",
         params=(_RATIO, SEED),
-        build=_over,
+        make=_over,
+        check=_check_room,
         **_COMMON,
     ),
     Sampler(
@@ -78,8 +86,7 @@ ENTRIES = [
         label="Down-sample",
         help="Drops training rows of the commoner classes. Fast, and fine when rows are plentiful.",
         params=(_RATIO, SEED),
-        adds_rows=False,
-        build=_under,
+        make=_under,
         **_COMMON,
     ),
     Sampler(
@@ -89,7 +96,8 @@ ENTRIES = [
         help="Makes up training rows between neighbours of a rare class. It needs scaled columns.",
         params=(Number("k_neighbors", "Neighbours", 5, 1, 100, whole=True, sweep=(1, 3, 5, 9)), _RATIO, SEED),
         synthesises=True,
-        build=_smote,
+        make=_smote,
+        check=_check_neighbours,
         **_COMMON,
     ),
 ]

@@ -7,31 +7,31 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline, make_pipeline
-from sklearn.preprocessing import Binarizer, KBinsDiscretizer, StandardScaler
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import Binarizer, KBinsDiscretizer
 
 from core.errors import FoldwiseError
-from core.parts import calling
 from core.phrases import counted, figure
+from core.portable.adapted_steps import Adapted, workable_bins
 from core.recipe.params import SEED, Choice, Number, Numbers, Params, Texts
-from core.steps._base import Fitting, Stage, Transform
+from core.steps._base import Stage, TrainingData, Transform
+from core.steps._columns import ANYTHING, Inputs, column_wise
 from core.steps._memory import check_fits
 
 
-def _build_bins(params: Params, fitting: Fitting) -> Any:
-    bins = min(params["n_bins"], len(fitting.X))
+def _make_bins(params: Params, inputs: Inputs) -> Any:
+    return Adapted(KBinsDiscretizer(**params | {"random_state": inputs.schema.seed_of(params)}), workable_bins)
+
+
+def _check_bins(params: Params, data: TrainingData) -> None:
     if params["encode"] == "onehot-dense":
-        check_fits(fitting.schema.rows, bins * len(fitting.columns), "Use fewer bins, or codes.")
-    binning = KBinsDiscretizer(**params | {"n_bins": bins, "random_state": fitting.seed(params)})
-    spans = fitting.X.max() - fitting.X.min()
-    # It would merge all bins that are under 1e-8 wide.
-    return make_pipeline(StandardScaler(with_mean=False), binning) if ((spans > 0) & (spans < 1e-5)).any() else binning
+        check_fits(data.schema.rows, min(params["n_bins"], len(data.X)) * data.X.shape[1], "Use fewer bins, or codes.")
 
 
-def _bin_name(output: str, fitting: Fitting) -> str:
+def _bin_names(params: Params, inputs: Inputs) -> dict[str, str]:
     """`age=bin 1` for `age_0.0`."""
-    column, _, code = output.rpartition("_")
-    return output if output in fitting.types else f"{column}=bin {float(code) + 1:.0f}"
+    codes = range(params["n_bins"] if params["encode"] == "onehot-dense" else 0)
+    return {rf"_{code}\.0$": f"=bin {code + 1}" for code in codes}
 
 
 def _learned_bins(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -40,25 +40,36 @@ def _learned_bins(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame({"column": columns, "bins": fitted.n_bins_, "edges between them": edges})
 
 
-def _build_cut(params: Params, fitting: Fitting) -> Any:
-    edges = [f"{edge:.15g}" for edge in params["edges"]]
-    if not edges:
+def _ranges(edges: Sequence[float]) -> list[str]:
+    written = [f"{edge:.15g}" for edge in edges]
+    between = (f"{low} to under {high}" for low, high in pairwise(written))
+    return [f"under {written[0]}", *between, f"{written[-1]} or more"]
+
+
+def _labels(params: Params) -> tuple[str, ...]:
+    if not params["edges"]:
         raise FoldwiseError("it has no edges. Give at least one.")
-    ranges = [f"under {edges[0]}", *(f"{low} to under {high}" for low, high in pairwise(edges)), f"{edges[-1]} or more"]
-    labels = params["labels"] or ranges
-    if len(labels) != len(ranges):
+    labels, bins = params["labels"] or _ranges(params["edges"]), len(params["edges"]) + 1
+    if len(labels) != bins:
         raise FoldwiseError(
-            f"its edges make {len(ranges)} bins, but it has {counted(len(labels), 'label')}. Give one for each."
+            f"its edges make {bins} bins, but it has {counted(len(labels), 'label')}. Give one for each."
         )
-    fitting.records.append(pd.DataFrame({"values": ranges, "become": labels}))
-    cut = partial(pd.cut, bins=[-np.inf, *params["edges"], np.inf], labels=labels, right=False)
-    return calling("apply", cut)  # ordered categories, which is how an encoder knows the order
+    return tuple(labels)
 
 
-def _build_binarize(params: Params, fitting: Fitting) -> Any:
-    above = (params["threshold"] < fitting.X).mean().to_numpy()
-    fitting.records.append(pd.DataFrame({"column": fitting.columns, "share above the threshold": above}))
-    return Binarizer(**params)
+def _make_cut(params: Params, inputs: Inputs) -> Any:
+    cut = partial(pd.cut, bins=[-np.inf, *params["edges"], np.inf], labels=list(_labels(params)), right=False)
+    return column_wise(pd.DataFrame.apply, func=cut)  # ordered categories, which is how an encoder knows the order
+
+
+def _learned_cut(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    settings = fitted.kw_args["func"].keywords
+    return pd.DataFrame({"values": _ranges(settings["bins"][1:-1]), "become": settings["labels"]})
+
+
+def _describe_binarize(params: Params, data: TrainingData) -> None:
+    above = data.X.gt(params["threshold"]).mean().to_numpy()
+    data.records.append(pd.DataFrame({"column": data.X.columns, "share above the threshold": above}))
 
 
 _COMMON: dict[str, Any] = {"topic": "expand", "stage": Stage.RESHAPE}
@@ -81,9 +92,11 @@ ENTRIES = [
         ),
         headline=("strategy", "n_bins"),
         needs_complete=True,
-        build=_build_bins,
+        make=_make_bins,
         learned=_learned_bins,
-        rename=_bin_name,
+        check=_check_bins,
+        outputs=lambda params, inputs: (f"=bin {ANYTHING}" if params["encode"] == "onehot-dense" else "",),
+        renames=_bin_names,
         **_COMMON,
     ),
     Transform(
@@ -96,7 +109,9 @@ ENTRIES = [
         ),
         headline=("edges",),
         makes_gaps=True,
-        build=_build_cut,
+        make=_make_cut,
+        learned=_learned_cut,
+        levels=lambda params, column: _labels(params),
         **_COMMON,
     ),
     Transform(
@@ -106,7 +121,8 @@ ENTRIES = [
         params=(Number("threshold", "Threshold", 0.0),),
         headline=("threshold",),
         needs_complete=True,
-        build=_build_binarize,
+        make=lambda params, inputs: Binarizer(**params),
+        check=_describe_binarize,
         **_COMMON,
     ),
 ]

@@ -1,33 +1,33 @@
 """Dates as numbers that a model can take."""
 
 from collections.abc import Sequence
-from operator import attrgetter, methodcaller
+from operator import attrgetter
 from typing import Any
 
 import pandas as pd
-from sklearn.pipeline import Pipeline
+from sklearn.compose import ColumnTransformer
 
-from core.parts import by_columns, column_wise
+from core.portable.adapted_steps import Adapted, hours_that_occur
 from core.recipe.params import Params
-from core.steps._base import Fitting, Stage, Transform
+from core.steps._base import Stage, Transform
+from core.steps._columns import ANYTHING, Inputs, column_wise
 
 _PARTS = {"year": "dt.year", "month": "dt.month", "day": "dt.day", "weekday": "dt.day_of_week", "hour": "dt.hour"}
 
 
-def _build(params: Params, fitting: Fitting) -> Any:
-    timed = [name for name in fitting.columns if fitting.X[name].dt.hour.max() > 0]
-    parts = [(part, _part(part), timed if part == "hour" else fitting.columns) for part in _PARTS]
-    named = "{feature_name}: {transformer_name}"
-    return by_columns(parts, remainder="drop").set_params(verbose_feature_names_out=named)
+def _make(params: Params, inputs: Inputs) -> Any:
+    timed = [name for name in inputs.names if name in inputs.schema.with_hours]
+    parts = [(part, _part(part), timed if part == "hour" else inputs.selector(inputs.columns)) for part in _PARTS]
+    dates = ColumnTransformer(parts, verbose_feature_names_out="{feature_name}: {transformer_name}")
+    return Adapted(dates, hours_that_occur)
 
 
-def _part(part: str) -> Pipeline:
-    take = column_wise(methodcaller("apply", attrgetter(_PARTS[part])))
-    return Pipeline([("part", take), ("float", column_wise(methodcaller("astype", "float64")))])
+def _part(part: str) -> Any:
+    return column_wise(pd.DataFrame.apply, func=attrgetter(_PARTS[part]))
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    parts = [", ".join(part for part, _, names in fitted.transformers if name in names) for name in columns]
+    parts = [", ".join(part for part, _, names in fitted.transformers_ if name in names) for name in columns]
     return pd.DataFrame({"column": columns, "becomes": parts})
 
 
@@ -39,7 +39,8 @@ ENTRIES = [
         topic="encode",
         stage=Stage.DATES,
         takes=("datetime",),
-        build=_build,
+        make=_make,
         learned=_learned,
+        outputs=lambda params, inputs: (f": {ANYTHING}",),
     )
 ]

@@ -1,22 +1,8 @@
 """Dropping columns by name."""
 
-from collections.abc import Sequence
-from typing import Any
-
 import pandas as pd
 
-from core.parts import calling
-from core.recipe.params import Params
-from core.steps._base import ANY, Fitting, Stage, Transform
-
-
-def _build(params: Params, fitting: Fitting) -> Any:
-    return calling("drop", columns=fitting.columns)
-
-
-def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame({"dropped": columns})
-
+from core.steps._base import ANY, Stage, Transform
 
 ENTRIES = [
     Transform(
@@ -26,7 +12,8 @@ ENTRIES = [
         topic="derive",
         stage=Stage.SELECT,
         takes=ANY,
-        build=_build,
-        learned=_learned,
+        make=lambda params, inputs: "drop",
+        learned=lambda fitted, columns: pd.DataFrame({"dropped": columns}),
+        outputs=lambda params, inputs: (),
     )
 ]

@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from core.parts import calling
 from core.portable.chaining import chained
+from core.portable.selection.filters import EmptyColumnDropper
 from core.recipe.params import Choice, Number, Params
-from core.steps._base import ANY, Condition, Fitting, RowFilter, Stage, Transform, filtering
+from core.steps._base import ANY, Condition, RowFilter, Stage, Transform, filtering
 from core.table.table import Table
 
 
@@ -18,14 +18,8 @@ def _complete_enough(params: Params, table: Table, columns: list[str]) -> Condit
     return columns, chained(itemgetter(columns), pd.notna, methodcaller("sum", axis=1), methodcaller("ge", least))
 
 
-def _build_drop(params: Params, fitting: Fitting) -> Any:
-    shares = fitting.X.isna().mean()
-    return calling("drop", columns=list(shares.index[(shares > params["max_share"]) | (shares == 1)]))
-
-
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    kept = set(fitted.transform(pd.DataFrame(columns=list(columns))).columns)
-    return pd.DataFrame({"column": columns, "kept": [name in kept for name in columns]})
+    return pd.DataFrame({"column": columns, "kept": fitted.support_})
 
 
 ENTRIES = [
@@ -52,9 +46,9 @@ ENTRIES = [
         params=(Number("max_share", "Share missing over", 0.5, 0, 1, sweep=(0, 0.1, 0.25, 0.5, 0.75, 0.9)),),
         headline=("max_share",),
         takes=ANY,
-        bakes=True,
-        only_drops=True,
-        build=_build_drop,
+        selects=True,
+        frozen="which columns it drops",
+        make=lambda params, inputs: EmptyColumnDropper(**params),
         learned=_learned,
     ),
 ]

@@ -5,42 +5,46 @@ from collections.abc import Sequence
 from typing import Any
 
 import pandas as pd
+from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 
 from core.phrases import figure
+from core.portable.adapted_steps import Adapted, distinct_terms
 from core.recipe.params import Choice, Flag, Number, Params
-from core.steps._base import Fitting, Stage, Transform
+from core.steps._base import Stage, TrainingData, Transform
+from core.steps._columns import ANYTHING, Inputs
 from core.steps._memory import check_fits
 from core.table.limits import MAX_COLUMNS
 
 _WAY_OUT = "Lower the degree, or choose fewer columns."
 
 
-def _build_polynomial(params: Params, fitting: Fitting) -> Any:
-    columns, repeats = len(fitting.columns), not params["interaction_only"]
+def _make_polynomial(params: Params, inputs: Inputs) -> Any:
+    settings = {name: value for name, value in params.items() if name != "max_terms"}
+    return Adapted(PolynomialFeatures(**settings), distinct_terms)
+
+
+def _check_polynomial(params: Params, data: TrainingData) -> None:
+    columns, repeats = data.X.shape[1], not params["interaction_only"]
     terms = sum(math.comb(columns + (power - 1) * repeats, power) for power in range(1, params["degree"] + 1))
     terms, most = terms + params["include_bias"], max(params["max_terms"], columns + 1)
-    way_out = (
-        "Lower the degree, choose fewer columns, or raise Most terms (max_terms)."
-        if most < terms <= MAX_COLUMNS
-        else _WAY_OUT
-    )
-    check_fits(fitting.schema.rows, terms, way_out, most if terms <= MAX_COLUMNS else MAX_COLUMNS)
-    return PolynomialFeatures(**{name: value for name, value in params.items() if name != "max_terms"})
+    if most < terms <= MAX_COLUMNS:
+        way_out = "Lower the degree, choose fewer columns, or raise Most terms (max_terms)."
+        check_fits(data.schema.rows, terms, way_out, most)
+    check_fits(data.schema.rows, terms, _WAY_OUT)
 
 
 def _learned_polynomial(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame({"term": fitted.get_feature_names_out(), "degree": fitted.powers_.sum(axis=1)})
+    terms = fitted[-1] if isinstance(fitted, Pipeline) else fitted
+    return pd.DataFrame({"term": terms.get_feature_names_out(), "degree": terms.powers_.sum(axis=1)})
 
 
-def _build_spline(params: Params, fitting: Fitting) -> Any:
-    check_fits(fitting.schema.rows, len(fitting.columns) * (params["n_knots"] + params["degree"] - 1), _WAY_OUT)
-    return SplineTransformer(**params)
+def _splines(params: Params) -> int:
+    return params["n_knots"] + params["degree"] - 1
 
 
-def _spline_name(output: str, fitting: Fitting) -> str:
-    column, _, number = output.rpartition("_sp_")
-    return f"{column}: spline {int(number) + 1}"
+def _check_spline(params: Params, data: TrainingData) -> None:
+    check_fits(data.schema.rows, data.X.shape[1] * _splines(params), _WAY_OUT)
 
 
 def _learned_spline(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -71,8 +75,11 @@ ENTRIES = [
             ),
         ),
         headline=("degree",),
-        build=_build_polynomial,
+        make=_make_polynomial,
+        check=_check_polynomial,
         learned=_learned_polynomial,
+        outputs=lambda params, inputs: ("", f" {ANYTHING}", f"^{ANYTHING}"),
+        mixes=True,
         **_COMMON,
     ),
     Transform(
@@ -96,9 +103,11 @@ ENTRIES = [
             ),
         ),
         headline=("n_knots",),
-        build=_build_spline,
+        make=lambda params, inputs: SplineTransformer(**params),
+        check=_check_spline,
         learned=_learned_spline,
-        rename=_spline_name,
+        outputs=lambda params, inputs: (f": spline {ANYTHING}",),
+        renames=lambda params, inputs: {f"_sp_{n}$": f": spline {n + 1}" for n in range(_splines(params))},
         **_COMMON,
     ),
 ]

@@ -1,53 +1,60 @@
 """Filling gaps with one value for each column."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import pandas as pd
+from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
 
 from core.errors import FoldwiseError
 from core.explore.levels import MISSING
-from core.parts import by_columns
 from core.phrases import listed, quoted
+from core.portable.adapted_steps import Adapted, filling_empty_levels
 from core.recipe.params import Choice, Params, Text
-from core.steps._base import ColumnType, Fitting, Stage, Transform
-from core.steps._levels import imputer_in, keeping_order
+from core.steps._base import Stage, Transform
+from core.steps._columns import ColumnType, Inputs
+from core.steps._levels import check_written_out, imputer_in, keeping_order, with_level
 
 
 def _takes(params: Params) -> tuple[ColumnType, ...]:
     return ("numeric",) if params["strategy"] in ("mean", "median") else ("numeric", "categorical")
 
 
-def _build(params: Params, fitting: Fitting) -> Any:
-    strategy, fill = params["strategy"], params["fill_value"] if params["strategy"] == "constant" else ""
-    numbers, levels = fitting.of("numeric"), fitting.of("categorical")
+def _constant(params: Params) -> str:
+    return params["fill_value"] if params["strategy"] == "constant" else ""
+
+
+def _make(params: Params, inputs: Inputs) -> Any:
+    strategy, fill = params["strategy"], _constant(params)
+    numbers, levels = inputs.of("numeric"), inputs.of("categorical")
     try:
         number = float(fill or 0) if numbers else 0.0
     except ValueError:
         raise FoldwiseError(
-            f"{quoted(fill)} is not a number, so it cannot fill {listed(numbers)}. "
+            f"{quoted(fill)} is not a number, so it cannot fill {listed(each.label for each in numbers)}. "
             "Give a number, or choose categorical columns only."
         ) from None
-    # A column with no value in the training rows is kept, and filled with the constant.
-    for_numbers = SimpleImputer(strategy=strategy, fill_value=number, keep_empty_features=True)
-    for_levels = SimpleImputer(strategy=strategy, fill_value=fill or MISSING, keep_empty_features=True)
+    # A column with no value in the training rows is kept, and filled with 0 or the constant.
+    imputer = partial(SimpleImputer, strategy=strategy, keep_empty_features=True)
+    if strategy == "constant":
+        for_numbers, for_levels = imputer(fill_value=number), imputer(fill_value=fill or MISSING)
+    else:
+        for_numbers, for_levels = imputer(), imputer()
     if not levels:
         return for_numbers
-    empty = [name for name in levels if strategy != "constant" and fitting.X[name].isna().all()]
-    imputer = by_columns(
-        [
-            ("numbers", for_numbers, numbers),
-            ("categories", for_levels, [name for name in levels if name not in empty]),
-            ("empty", SimpleImputer(strategy="constant", fill_value=MISSING, keep_empty_features=True), empty),
-        ]
-    )
-    return keeping_order(imputer, fitting, fill or MISSING)
+    both = [("numbers", for_numbers, inputs.selector(numbers)), ("categories", for_levels, inputs.selector(levels))]
+    filling = ColumnTransformer(both, verbose_feature_names_out=False) if numbers else for_levels
+    filling = keeping_order(filling, inputs, fill or MISSING)
+    return filling if strategy == "constant" else Adapted(filling, filling_empty_levels)
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    parts = getattr(imputer_in(fitted), "transformers_", [("", fitted, columns)])
-    fills = {name: fill for _, part, names in parts for name, fill in zip(names, part.statistics_, strict=True)}
+    imputer, fills = imputer_in(fitted), dict[str, Any]()
+    for part in getattr(imputer, "named_transformers_", {"all": imputer}).values():
+        if hasattr(part, "statistics_"):
+            fills |= dict(zip(part.feature_names_in_, part.statistics_, strict=True))
     shown = [fill if isinstance(fill := fills[name], str) else f"{fill:.6g}" for name in columns]
     return pd.DataFrame({"column": columns, "filled with": shown})
 
@@ -78,7 +85,10 @@ ENTRIES = [
         headline=("strategy", "fill_value"),
         takes=_takes,
         gapless=True,
-        build=_build,
+        keeps_types=True,
+        levels=lambda params, column: with_level(column.order, _constant(params) or MISSING),
+        check=check_written_out,
+        make=_make,
         learned=_learned,
     )
 ]

@@ -3,39 +3,32 @@
 from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.experimental import enable_iterative_imputer  # noqa: F401
-from sklearn.impute import IterativeImputer, KNNImputer
+from sklearn.impute import IterativeImputer
 from sklearn.pipeline import Pipeline
 
 from core.memory import check_crossed
-from core.parts import column_wise
+from core.portable.neighbours import ScaledKNNImputer
 from core.recipe.params import SEED, Choice, Number, Params
-from core.steps._base import Fitting, Stage, Transform
-
-
-def _build_knn(params: Params, fitting: Fitting) -> Any:
-    """Distances are measured in standard deviations, or the column with the largest unit would pick the neighbours."""
-    # A power of two divides and multiplies back without rounding, so known values come out exactly as they went in.
-    spreads = (2.0 ** np.rint(np.log2(fitting.X.std().fillna(1).replace(0, 1)))).to_numpy()
-    shrink, restore = (column_wise(method, other=spreads) for method in (pd.DataFrame.truediv, pd.DataFrame.mul))
-    return Pipeline(
-        [("shrink", shrink), ("fill", KNNImputer(**params, keep_empty_features=True)), ("restore", restore)]
-    )
+from core.steps._base import Stage, TrainingData, Transform
+from core.steps._columns import Inputs, column_wise
 
 
 def _learned_knn(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame({"column": columns, "unit of distance": fitted["shrink"].kw_args["other"]})
+    return pd.DataFrame({"column": columns, "unit of distance": fitted.units_})
 
 
-def _build_iterative(params: Params, fitting: Fitting) -> Any:
-    check_crossed(len(fitting.columns), "Fill with the median or from neighbours, or choose fewer columns.")
+def _check_iterative(params: Params, data: TrainingData) -> None:
+    check_crossed(data.X.shape[1], "Fill with the median or from neighbours, or choose fewer columns.")
+
+
+def _make_iterative(params: Params, inputs: Inputs) -> Any:
     imputer = IterativeImputer(
         max_iter=params["max_iter"],
         n_nearest_features=30,
         keep_empty_features=True,
-        random_state=fitting.seed(params),
+        random_state=inputs.schema.seed_of(params),
     )
     # It writes into its input, which pandas hands over read-only unless the dtype has to be converted.
     convert = column_wise(pd.DataFrame.astype, dtype=object)
@@ -61,9 +54,9 @@ ENTRIES = [
         headline=("n_neighbors",),
         slow=True,
         gapless=True,
-        bakes=True,
         job="imputer",
-        build=_build_knn,
+        make=lambda params, inputs: ScaledKNNImputer(**params),
+        frozen="the units in which it measures distance",
         learned=_learned_knn,
     ),
     Transform(
@@ -76,7 +69,8 @@ ENTRIES = [
         slow=True,
         gapless=True,
         job="imputer",
-        build=_build_iterative,
+        make=_make_iterative,
+        check=_check_iterative,
         learned=_learned_iterative,
     ),
 ]

@@ -6,21 +6,20 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.preprocessing import FunctionTransformer
 
 from core.formula.expression import evaluating
 from core.portable.chaining import chained
 from core.recipe.params import Choice, Column, Number, Params
-from core.steps._base import Fitting, Stage, Transform
+from core.steps._base import Stage, Transform
+from core.steps._columns import Inputs, column_wise
 
 
-def _build(params: Params, fitting: Fitting) -> Any:
+def _make(params: Params, inputs: Inputs) -> Any:
     """The index holds each row's number, and then the columns that steps order rows by."""
-    index = fitting.X.index
-    level = 0 if params["order_by"] is None else index.names.index(params["order_by"])
-    levels = ["row", *(f"order_{number}" for number in range(1, index.nlevels))]
+    level = 0 if params["order_by"] is None else list(inputs.orders).index(params["order_by"]) + 1
+    levels = ["row", *(f"order_{number + 1}" for number in range(len(inputs.orders)))]
     along = f"{levels[level]}.astype('float64')"
-    if index.get_level_values(level).dtype.kind == "M":
+    if inputs.orders.get(params["order_by"]) == "datetime":
         along = f"{levels[level]}.sub(Timestamp('1970-01-01')).dt.total_seconds()"
     fill = chained(
         methodcaller("rename_axis", levels),
@@ -32,7 +31,7 @@ def _build(params: Params, fitting: Fitting) -> Any:
         itemgetter("y"),
         np.asarray,
     )
-    return FunctionTransformer(pd.DataFrame.apply, kw_args={"func": fill})
+    return column_wise(pd.DataFrame.apply, func=fill)
 
 
 def _filling(points: int) -> list[str]:
@@ -78,8 +77,7 @@ ENTRIES = [
         ),
         headline=("method", "order_by"),
         in_order=True,
-        bakes=True,
-        build=_build,
+        make=_make,
         learned=_learned,
     )
 ]

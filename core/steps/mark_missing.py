@@ -3,31 +3,38 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
-from sklearn.impute import SimpleImputer
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.compose import ColumnTransformer
+from sklearn.impute import MissingIndicator, SimpleImputer
+from sklearn.pipeline import Pipeline
 
-from core.parts import by_columns, calling
 from core.recipe.params import Params
-from core.steps._base import ANY, Fitting, Stage, Transform
-from core.steps._levels import MISSING, imputer_in, keeping_order
+from core.steps._base import ANY, Stage, Transform
+from core.steps._columns import Inputs, column_wise
+from core.steps._levels import MISSING, check_written_out, imputer_in, keeping_order, with_level
 
 
-def _build_indicators(params: Params, fitting: Fitting) -> Any:
-    with_gaps = list(fitting.X.columns[fitting.X.isna().any()])
-    flags = make_pipeline(calling("isna"), calling("astype", "float64"), calling("add_suffix", ": missing"))
-    return by_columns([("kept", FunctionTransformer(), fitting.columns), ("flags", flags, with_gaps)])
+def _make_indicators(params: Params, inputs: Inputs) -> Any:
+    flags = [
+        ("gaps", column_wise(pd.DataFrame.isna)),
+        ("ones", column_wise(pd.DataFrame.astype, dtype="int8")),
+        ("with_gaps", MissingIndicator(missing_values=1, error_on_new=False)),
+        ("numbers", column_wise(pd.DataFrame.astype, dtype="float64")),
+    ]
+    columns = inputs.selector(inputs.columns)
+    both = [("kept", "passthrough", columns), ("flags", Pipeline(flags), columns)]
+    return ColumnTransformer(both, verbose_feature_names_out=False)
 
 
 def _learned_indicators(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    flagged = {name for part, _, names in fitted.transformers if part == "flags" for name in names}
-    return pd.DataFrame({"column": columns, "has gaps, so gets an indicator": [name in flagged for name in columns]})
+    flagged = np.isin(np.arange(len(columns)), fitted.named_transformers_["flags"]["with_gaps"].features_)
+    return pd.DataFrame({"column": columns, "has gaps, so gets an indicator": flagged})
 
 
-def _build_category(params: Params, fitting: Fitting) -> Any:
+def _make_category(params: Params, inputs: Inputs) -> Any:
     imputer = SimpleImputer(strategy="constant", fill_value=MISSING, keep_empty_features=True)
-    return keeping_order(imputer, fitting, MISSING)
+    return keeping_order(imputer, inputs, MISSING)
 
 
 def _learned_category(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -43,7 +50,10 @@ ENTRIES = [
         stage=Stage.FILL,
         takes=("categorical",),
         gapless=True,
-        build=_build_category,
+        keeps_types=True,
+        levels=lambda params, column: with_level(column.order, MISSING),
+        check=check_written_out,
+        make=_make_category,
         learned=_learned_category,
     ),
     Transform(
@@ -53,8 +63,10 @@ ENTRIES = [
         topic="missing",
         stage=Stage.MARK,
         takes=ANY,
-        bakes=True,
-        build=_build_indicators,
+        make=_make_indicators,
         learned=_learned_indicators,
+        outputs=lambda params, inputs: ("", ": missing"),
+        renames=lambda params, inputs: {r"(?s)^missingindicator_(.*)": r"\1: missing"},
+        keeps_types=True,
     ),
 ]

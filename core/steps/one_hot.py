@@ -3,25 +3,43 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from sklearn.preprocessing import OneHotEncoder
 
 from core.phrases import joined
 from core.recipe.params import Choice, Params
-from core.steps._base import Fitting, Stage, Transform
-from core.steps._levels import MAX_CATEGORIES, MIN_FREQUENCY, level_name, readable
+from core.steps._base import Stage, Transform
+from core.steps._columns import ANYTHING, Inputs, pattern_of
+from core.steps._levels import MAX_CATEGORIES, MIN_FREQUENCY, MISSING, RARE, level_name
 
 SPARSE_PAST = 200
 
 
-def _is_wide(params: Params, fitting: Fitting) -> bool:
-    levels = [fitting.schema.levels.get(name, 2) for name in {*fitting.columns, *fitting.schema.judged}]
+def _is_wide(params: Params, inputs: Inputs) -> bool:
+    levels = [inputs.schema.levels.get(name, 2) for name in inputs.names]
     width = sum(min(count, params["max_categories"] or count) for count in levels)
-    return width > SPARSE_PAST or width * fitting.schema.rows > 100_000_000
+    return width > SPARSE_PAST or width * inputs.schema.rows > 100_000_000
 
 
-def _build(params: Params, fitting: Fitting) -> Any:
-    return OneHotEncoder(**params, sparse_output=_is_wide(params, fitting), feature_name_combiner="{}={}".format)
+def _make(params: Params, inputs: Inputs) -> Any:
+    return OneHotEncoder(**params, sparse_output=_is_wide(params, inputs), feature_name_combiner="{}={}".format)
+
+
+def _readable(params: Params, inputs: Inputs) -> dict[str, str]:
+    """`sex=(missing)` for scikit-learn's `sex=nan`, if the table can give such a column."""
+    schema, wanted = inputs.schema, {}
+    if any(not each.complete and (each.name in schema.with_gaps or each.order) for each in inputs.columns):
+        wanted["nan"] = MISSING
+    most = max(schema.levels.get(each.name, len(each.order)) for each in inputs.columns)
+    if params["min_frequency"] or most + 1 >= (params["max_categories"] or np.inf):
+        wanted["infrequent_sklearn"] = RARE
+    names: dict[str, str] = {}
+    for own, readable in wanted.items():
+        taken = [name for name in inputs.names if f"{name}={readable}" in schema.reserved]
+        names |= {f"^({pattern_of(name)})={own}$": rf"\1={readable} (2)" for name in taken}
+        names[f"={own}$"] = f"={readable}"
+    return names
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -66,9 +84,10 @@ ENTRIES = [
         takes=("categorical",),
         gapless=True,
         takes_codes=True,
-        build=_build,
+        make=_make,
         learned=_learned,
-        sparse=_is_wide,
-        rename=readable,
+        wide=_is_wide,
+        outputs=lambda params, inputs: (f"={ANYTHING}",),
+        renames=_readable,
     )
 ]

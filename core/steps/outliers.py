@@ -1,18 +1,15 @@
 """Capping, blanking or dropping outliers, by bounds learned from the training rows."""
 
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError
-from core.explore.distribution import finite
-from core.explore.outliers import RULES, bounds
-from core.parts import column_wise
+from core.explore.outliers import RULES
+from core.portable.outliers import OutlierBlanker, OutlierCapper, OutlierDropper
 from core.recipe.params import Choice, Number, Params
-from core.steps._base import Fitting, Stage, TrainingRows, Transform
+from core.steps._base import Sampler, Stage, Transform
 
 _PARAMS = (
     Choice("rule", "Rule", "iqr", RULES),
@@ -29,40 +26,22 @@ _PARAMS = (
 )
 
 
-def _bounds(params: Params, fitting: Fitting) -> tuple[list[float], list[float]]:
-    found = [bounds(finite(fitting.X[name]), params["rule"], params["factor"]) for name in fitting.columns]
-    lower, upper = [low for low, _ in found], [high for _, high in found]
-    fitting.records.append(pd.DataFrame({"column": fitting.columns, "lower bound": lower, "upper bound": upper}))
-    return lower, upper
+def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame({"column": columns, "lower bound": fitted.lower_, "upper bound": fitted.upper_})
 
 
-def _build_cap(params: Params, fitting: Fitting) -> Any:
-    lower, upper = _bounds(params, fitting)
-    return column_wise(pd.DataFrame.clip, lower=lower, upper=upper, axis=1)
-
-
-def _build_blank(params: Params, fitting: Fitting) -> Any:
-    lower, upper = _bounds(params, fitting)
-    below = column_wise(pd.DataFrame.mask, cond=partial(pd.DataFrame.lt, other=lower))
-    above = column_wise(pd.DataFrame.mask, cond=partial(pd.DataFrame.gt, other=upper))
-    return Pipeline([("below", below), ("above", above)])
-
-
-def _drop(params: Params, fitting: Fitting) -> np.ndarray:
-    lower, upper = _bounds(params, fitting)
-    inside = ~(fitting.X.lt(lower) | fitting.X.gt(upper)).any(axis=1).to_numpy()
-    if inside.sum() < 2:
+def _verify_rows_left(params: Params, fitted: Any) -> None:
+    if len(fitted.sample_indices_) < 2:
         raise FoldwiseError(
             "nearly every row has an outlier in some column. Raise the factor, or choose fewer columns."
         )
-    return np.flatnonzero(inside)
 
 
 _COMMON: dict[str, Any] = {
     "topic": "outliers",
     "stage": Stage.OUTLIERS,
     "params": _PARAMS,
-    "bakes": True,
+    "learned": _learned,
     "headline": ("rule", "factor"),
 }
 
@@ -71,7 +50,8 @@ ENTRIES = [
         kind="cap_outliers",
         label="Cap outliers",
         help="Moves each outlier to the bound. It keeps the row, and that the value was high or low.",
-        build=_build_cap,
+        make=lambda params, inputs: OutlierCapper(**params),
+        frozen="the bounds",
         **_COMMON,
     ),
     Transform(
@@ -79,14 +59,16 @@ ENTRIES = [
         label="Set outliers to missing",
         help="Treats outliers as gaps, for a later step to fill. Right when they are errors of measurement.",
         makes_gaps=True,
-        build=_build_blank,
+        make=lambda params, inputs: OutlierBlanker(**params),
+        frozen="the bounds",
         **_COMMON,
     ),
-    TrainingRows(
+    Sampler(
         kind="drop_outliers",
         label="Drop outlying training rows",
         help="The model does not learn from rows with an outlier. It is still judged on them, as it will meet them.",
-        resample=_drop,
+        make=lambda params, inputs: OutlierDropper(**params),
+        verify=_verify_rows_left,
         **_COMMON,
     ),
 ]

@@ -1,98 +1,81 @@
 """Projections onto a few axes."""
 
-import re
 from collections.abc import Sequence
-from functools import partial, reduce
-from itertools import repeat
-from operator import attrgetter, call, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.preprocessing import FunctionTransformer
 
 from core.errors import FoldwiseError, TooLarge
 from core.memory import check_crossed, check_room
 from core.phrases import counted
-from core.portable.chaining import chained
+from core.portable.adapted_steps import Adapted, within_the_classes, within_the_rows
+from core.portable.placing import UMAPPlacer
 from core.recipe.params import SEED, SHRINKAGE, Choice, Flag, Number, Params
-from core.steps._base import Extra, Fitting, Stage, Transform
+from core.steps._base import Extra, Stage, TrainingData, Transform
+from core.steps._columns import Inputs
 from core.steps._memory import check_fits
 
 KERNEL_MOST_ROWS = 15_000
 
 
-def _axes(prefix: str) -> Any:
-    """A `rename` that makes `PC1` of `pca0`."""
-    return lambda output, fitting: f"{prefix}{int(re.findall(r'[0-9]+', output)[-1]) + 1}"
-
-
-def _components(wanted: Any, fitting: Fitting, most_for_rows: int) -> Any:
-    if wanted is None or wanted < 1:
-        return wanted
-    if wanted > len(fitting.columns):
+def _check_count(params: Params, data: TrainingData, most_for_rows: int) -> None:
+    wanted = params["n_components"] or 0
+    if data.width is not None and wanted > data.width:
         raise FoldwiseError(
-            f"it asks for {wanted} components, but gets only {counted(len(fitting.columns), 'numeric column')}. "
+            f"it asks for {wanted} components, but gets only {counted(data.width, 'numeric column')}. "
             "Ask for fewer, or encode the categories first."
         )
-    if wanted > most_for_rows:
-        fitting.notes.append(f"These rows give only {counted(most_for_rows, 'component')}, not {wanted}.")
-    return min(wanted, most_for_rows)
+    if wanted > max(most_for_rows, 1):
+        data.notes.append(f"These rows give only {counted(most_for_rows, 'component')}, not {wanted}.")
 
 
-def _build_pca(params: Params, fitting: Fitting) -> Any:
-    components = _components(params["n_components"], fitting, len(fitting.X))
-    return PCA(components, whiten=params["whiten"], random_state=fitting.seed(params))
+def _make_pca(params: Params, inputs: Inputs) -> Any:
+    return Adapted(PCA(**params | {"random_state": inputs.schema.seed_of(params)}), within_the_rows)
 
 
-def _build_svd(params: Params, fitting: Fitting) -> Any:
-    rows = fitting.schema.rows if fitting.X is None else len(fitting.X)
-    components = _components(params["n_components"], fitting, rows)
-    check_fits(max(fitting.schema.rows, len(fitting.columns)), components, "Ask for fewer components.")
-    return TruncatedSVD(components, random_state=fitting.seed(params))
+def _make_svd(params: Params, inputs: Inputs) -> Any:
+    return Adapted(TruncatedSVD(**params | {"random_state": inputs.schema.seed_of(params)}), within_the_rows)
 
 
-def _build_lda(params: Params, fitting: Fitting) -> Any:
-    classes, wanted, shrinkage = len(fitting.schema.classes), params["n_components"], params["shrinkage"]
+def _check_svd(params: Params, data: TrainingData) -> None:
+    rows = data.schema.rows if data.X is None else len(data.X)
+    _check_count(params, data, rows)
+    check_fits(max(data.schema.rows, data.width or 0), min(params["n_components"], rows), "Ask for fewer components.")
+
+
+def _make_lda(params: Params, inputs: Inputs) -> Any:
+    classes, wanted = len(inputs.schema.classes), params["n_components"]
     if wanted is not None and wanted >= classes:
         raise FoldwiseError(f"{classes} classes give at most {counted(classes - 1, 'axis', 'axes')}. Ask for fewer.")
-    if shrinkage is not None:
-        check_crossed(len(fitting.columns), "Switch shrinkage off, or select columns first.")
-    return LinearDiscriminantAnalysis(
-        solver="svd" if shrinkage is None else "eigen",
-        shrinkage=shrinkage,
-        n_components=_components(wanted, fitting, len(pd.unique(fitting.y)) - 1),
-    )
+    solver = "svd" if params["shrinkage"] is None else "eigen"
+    return Adapted(LinearDiscriminantAnalysis(solver, **params), within_the_classes)
 
 
-def _build_kernel(params: Params, fitting: Fitting) -> Any:
-    if (rows := fitting.schema.rows) > KERNEL_MOST_ROWS:
+def _check_lda(params: Params, data: TrainingData) -> None:
+    if params["shrinkage"] is not None:
+        check_crossed(data.X.shape[1], "Switch shrinkage off, or select columns first.")
+    _check_count(params, data, len(pd.unique(data.y)) - 1)
+
+
+def _check_kernel(params: Params, data: TrainingData) -> None:
+    if (rows := data.schema.rows) > KERNEL_MOST_ROWS:
         raise TooLarge(
             f"the kernel matrix of {rows:,} rows would take {rows**2 * 8 / 1024**3:,.1f} GB, and the limit is "
             f"{KERNEL_MOST_ROWS:,} rows. Use PCA, or filter the rows."
         )
     check_room(rows**2 * 8, f"the kernel matrix of {rows:,} rows", "Use PCA, or filter the rows.", copies=3)
-    return KernelPCA(**params | {"random_state": fitting.seed(params)})
 
 
-def _build_umap(params: Params, fitting: Fitting) -> Any:
-    check_fits(fitting.schema.rows, params["n_components"], "Ask for fewer components.")
-    if fitting.schema.trial:  # only the columns matter, and UMAP would compile for a minute
-        return PCA(min(params["n_components"], *fitting.X.shape))
-    from umap import UMAP
+def _check_umap(params: Params, data: TrainingData) -> None:
+    check_fits(data.schema.rows, params["n_components"], "Ask for fewer components.")
 
-    neighbours = max(min(params["n_neighbors"], len(fitting.X) - 1), 2)
-    adapted = params | {"n_neighbors": neighbours, "random_state": fitting.seed(params)}
-    umap = UMAP(**adapted, n_jobs=1, compatibility_layout=True)
-    places = umap.fit(fitting.X).embedding_
-    axes = np.arange(places.shape[1]) + 1
-    fitting.records.append(pd.DataFrame({"axis": axes, "from": places.min(axis=0), "to": places.max(axis=0)}))
-    # UMAP cannot be told to return a DataFrame, so it is fitted here and its output is wrapped.
-    both = partial(map, call, (umap.transform, attrgetter("index")))
-    placing = (repeat, both, partial(reduce, pd.DataFrame), methodcaller("add_prefix", "umap"))
-    return FunctionTransformer(chained(*placing))
+
+def _extents(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    places = fitted.embedding_
+    return pd.DataFrame({"axis": np.arange(places.shape[1]) + 1, "from": places.min(axis=0), "to": places.max(axis=0)})
 
 
 def _shares(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -137,9 +120,10 @@ ENTRIES = [
             Flag("whiten", "Whiten", False, help="Scales each component to variance 1."),
             SEED,
         ),
-        build=_build_pca,
+        make=_make_pca,
         learned=_shares,
-        rename=_axes("PC"),
+        check=lambda params, data: _check_count(params, data, len(data.X)),
+        axes="PC",
         **_COMMON,
     ),
     Transform(
@@ -148,9 +132,10 @@ ENTRIES = [
         help="Like PCA without centring, so it also takes sparse columns, such as TF-IDF's.",
         params=(_COUNT, SEED),
         takes=("numeric", "sparse"),
-        build=_build_svd,
+        make=_make_svd,
         learned=_shares,
-        rename=_axes("SV"),
+        check=_check_svd,
+        axes="SV",
         **_COMMON,
     ),
     Transform(
@@ -162,9 +147,10 @@ ENTRIES = [
             SHRINKAGE,
         ),
         tasks=("classification",),
-        build=_build_lda,
+        make=_make_lda,
         learned=_shares,
-        rename=_axes("LD"),
+        check=_check_lda,
+        axes="LD",
         **_COMMON,
     ),
     Transform(
@@ -192,9 +178,10 @@ ENTRIES = [
             SEED,
         ),
         slow=True,
-        build=_build_kernel,
+        make=lambda params, inputs: KernelPCA(**params | {"random_state": inputs.schema.seed_of(params)}),
         learned=_eigenvalues,
-        rename=_axes("KPC"),
+        check=_check_kernel,
+        axes="KPC",
         **_COMMON,
     ),
     Transform(
@@ -210,9 +197,12 @@ ENTRIES = [
         ),
         extra=Extra("umap", "umap-learn"),
         slow=True,
-        bakes=True,
-        build=_build_umap,
-        rename=_axes("UMAP"),
+        make=lambda params, inputs: UMAPPlacer(**params | {"random_state": inputs.schema.seed_of(params)}),
+        check=_check_umap,
+        learned=_extents,
+        axes="UMAP",
+        stand_in=lambda params, data: PCA(min(params["n_components"], *data.X.shape)),
+        frozen="the whole map",
         **_COMMON,
     ),
 ]

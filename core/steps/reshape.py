@@ -10,10 +10,10 @@ from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import PowerTransformer, QuantileTransformer
 
 from core.errors import FoldwiseError
-from core.parts import column_wise
 from core.phrases import counted, figure, quoted
 from core.recipe.params import Choice, Flag, Number, Params
-from core.steps._base import Fitting, Stage, Transform
+from core.steps._base import Stage, TrainingData, Transform
+from core.steps._columns import Inputs, column_wise
 
 _FUNCTIONS = {"log": np.log, "log1p": np.log1p, "sqrt": np.sqrt, "square": np.square}
 # What lies outside each domain, as a comparison and in words, and the way out.
@@ -25,39 +25,39 @@ _OUTSIDE = {
 }
 
 
-def _within_domain(method: str, transformer: Any, fitting: Fitting) -> Any:
+def _within_domain(method: str, transformer: Any) -> Any:
     if method not in _OUTSIDE:
-        return Pipeline([("transform", transformer)])
+        return transformer
+    outside = column_wise(pd.DataFrame.mask, cond=methodcaller(*_OUTSIDE[method][:2]))
+    return Pipeline([("domain", outside), ("transform", transformer)])
+
+
+def _check_domain(method: str, X: pd.DataFrame) -> None:
+    if method not in _OUTSIDE:
+        return
     comparison, limit, domain, way_out = _OUTSIDE[method]
-    is_outside = methodcaller(comparison, limit)
-    for name, count in is_outside(fitting.X).sum().items():
+    for name, count in getattr(X, comparison)(limit).sum().items():
         if count:
             raise FoldwiseError(
-                f"{method} needs values {domain}, but {quoted(name)} goes down to {figure(fitting.X[name].min())} "
+                f"{method} needs values {domain}, but {quoted(name)} goes down to {figure(X[name].min())} "
                 f"({counted(count, 'such value')}). {way_out} Or choose other columns."
             )
-    return Pipeline([("domain", column_wise(pd.DataFrame.mask, cond=is_outside)), ("transform", transformer)])
 
 
-def _build_function(params: Params, fitting: Fitting) -> Any:
-    fitting.records.append(pd.DataFrame({"column": fitting.columns, "learned": "nothing: the function is fixed"}))
-    return _within_domain(params["function"], column_wise(_FUNCTIONS[params["function"]]), fitting)
+def _make_function(params: Params, inputs: Inputs) -> Any:
+    return _within_domain(params["function"], column_wise(_FUNCTIONS[params["function"]]))
 
 
-def _build_power(params: Params, fitting: Fitting) -> Any:
-    for name, distinct in fitting.X.nunique().items():
+def _check_power(params: Params, data: TrainingData) -> None:
+    for name, distinct in data.X.nunique().items():
         if distinct < (2 if params["method"] == "box-cox" else 1):
             raise FoldwiseError(f"{quoted(name)} does not vary, so no power can be fitted. Choose other columns.")
-    return _within_domain(params["method"], PowerTransformer(**params), fitting)
+    _check_domain(params["method"], data.X)
 
 
 def _learned_power(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame({"column": columns, "λ": fitted["transform"].lambdas_})
-
-
-def _build_quantile(params: Params, fitting: Fitting) -> Any:
-    quantiles = min(params["n_quantiles"], len(fitting.X))
-    return QuantileTransformer(n_quantiles=quantiles, output_distribution=params["output_distribution"], subsample=None)
+    power = fitted["transform"] if isinstance(fitted, Pipeline) else fitted
+    return pd.DataFrame({"column": columns, "λ": power.lambdas_})
 
 
 def _learned_quantile(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -79,7 +79,8 @@ ENTRIES = [
         ),
         headline=("method",),
         makes_gaps=True,
-        build=_build_power,
+        make=lambda params, inputs: _within_domain(params["method"], PowerTransformer(**params)),
+        check=_check_power,
         learned=_learned_power,
         **_COMMON,
     ),
@@ -93,7 +94,7 @@ ENTRIES = [
             Number("n_quantiles", "Quantiles", 1000, 2, 10_000, whole=True, advanced=True),
         ),
         headline=("output_distribution",),
-        build=_build_quantile,
+        make=lambda params, inputs: QuantileTransformer(**params, subsample=None),
         learned=_learned_quantile,
         **_COMMON,
     ),
@@ -111,7 +112,9 @@ ENTRIES = [
         ),
         headline=("function",),
         makes_gaps=True,
-        build=_build_function,
+        make=_make_function,
+        check=lambda params, data: _check_domain(params["function"], data.X),
+        learned=lambda fitted, columns: pd.DataFrame({"column": columns, "learned": "nothing: the function is fixed"}),
         **_COMMON,
     ),
 ]

@@ -7,7 +7,8 @@ import pandas as pd
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, Normalizer, RobustScaler, StandardScaler
 
 from core.recipe.params import Choice, Flag, Numbers, Params
-from core.steps._base import Fitting, Stage, Transform
+from core.steps._base import Stage, Transform
+from core.steps._columns import Inputs
 
 _SCALERS = {"standard": StandardScaler, "minmax": MinMaxScaler, "maxabs": MaxAbsScaler, "robust": RobustScaler}
 _LEARNED = {
@@ -19,7 +20,7 @@ _LEARNED = {
 _STANDARD, _ROBUST = {"method": ("standard",)}, {"method": ("robust",)}
 
 
-def _build(params: Params, fitting: Fitting) -> Any:
+def _make(params: Params, inputs: Inputs) -> Any:
     scaler = _SCALERS[params["method"]]()
     own = {name: value for name, value in params.items() if name in scaler.get_params()}
     return scaler.set_params(
@@ -32,11 +33,8 @@ def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
     return pd.DataFrame({"column": columns, **{label: each for label, each in learned.items() if each is not None}})
 
 
-def _build_norm(params: Params, fitting: Fitting) -> Any:
-    fitting.records.append(
-        pd.DataFrame({"column": fitting.columns, "learned": "nothing: each row is scaled by itself"})
-    )
-    return Normalizer(params["norm"])
+def _learned_norm(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    return pd.DataFrame({"column": columns, "learned": "nothing: each row is scaled by itself"})
 
 
 ENTRIES = [
@@ -63,7 +61,7 @@ ENTRIES = [
         ),
         headline=("method",),
         takes=("numeric", "sparse"),
-        build=_build,
+        make=_make,
         learned=_learned,
     ),
     Transform(
@@ -78,6 +76,7 @@ ENTRIES = [
         headline=("norm",),
         takes=("numeric", "sparse"),
         needs_complete=True,
-        build=_build_norm,
+        make=lambda params, inputs: Normalizer(**params),
+        learned=_learned_norm,
     ),
 ]

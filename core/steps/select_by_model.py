@@ -1,121 +1,165 @@
 """Keeping the columns that a model finds useful together."""
 
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from operator import attrgetter, methodcaller
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.linear_model import Lasso, LogisticRegression
-from sklearn.model_selection import KFold, StratifiedKFold, train_test_split
+from sklearn.base import is_classifier
+from sklearn.compose import TransformedTargetRegressor
+from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
+from sklearn.feature_selection import RFE, SelectFromModel, SequentialFeatureSelector
+from sklearn.linear_model import Lasso, LogisticRegression, Ridge
+from sklearn.model_selection import ShuffleSplit
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 
 from core.errors import FoldwiseError
+from core.portable.adapted_steps import Adapted, per_row, with_one_column
+from core.portable.chaining import chained
+from core.portable.selection.by_model import GroupRFE, GroupsFromModel, importances_of
+from core.portable.selection.groups import grouped
+from core.portable.selection.sequential import SEQUENTIAL_MOST_ROWS, SequentialSelector
 from core.recipe.params import SEED, Choice, Number, Params
-from core.selection.sequential import by_model, by_neighbours, search
-from core.selection.standardising import well_sized
-from core.steps._base import Fitting, Transform
+from core.steps._base import TrainingData, Transform
+from core.steps._columns import Inputs
+from core.steps._memory import check_fits
 from core.steps._selecting import (
     JUDGES,
     SUPERVISED,
-    Groups,
-    design,
-    forest,
-    keeping,
-    linear_model,
+    are_single_numbers,
+    grouping,
+    judges_whole,
+    keeping_all,
     scored,
-    standardised,
-    top,
+    width_as_numbers,
 )
 
-SEQUENTIAL_MOST_ROWS = 2000
 SEQUENTIAL_MOST_COLUMNS = 200
+_NOT_ZERO = 1e-300
+_COEFFICIENTS, _IMPORTANCES = "named_steps.model.coef_", "named_steps.model.feature_importances_"
 
 
-def _l1(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, pd.DataFrame]:
-    assert fitting.y is not None
-    (X, owner), y = design(params, fitting, groups), fitting.y
-    X = standardised(X)
-    if fitting.schema.classes:
-        model = LogisticRegression(C=params["C"], l1_ratio=1, solver="liblinear", random_state=fitting.seed(params))
-        sizes = np.abs([each.coef_[0] for each in OneVsRestClassifier(model).fit(X, y).estimators_]).max(axis=0)
-    else:  # C weighs the summed loss against the penalty, as it does for classes
-        sizes = np.abs(Lasso(1 / (params["C"] * len(y)), max_iter=10_000).fit(X, y / (y.std() or 1)).coef_)
-    sizes = np.sqrt(np.bincount(owner, sizes**2))
-    if not sizes.any() and not fitting.schema.trial:
-        raise FoldwiseError("the penalty sets every coefficient to zero. Raise C.")
-    return scored(groups, "size of the coefficient", sizes, (sizes > 0) | fitting.schema.trial)
+def _standardised(model: Any) -> Pipeline:
+    return Pipeline([("scale", StandardScaler()), ("model", model)])
 
 
-def _forest(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, pd.DataFrame]:
-    X, owner = design(params, fitting, groups)
-    importances = np.bincount(
-        owner, forest(fitting, params, params["n_estimators"]).fit(well_sized(X), fitting.y).feature_importances_
-    )
+def _linear_model(inputs: Inputs) -> Any:
+    return LogisticRegression(max_iter=1000) if inputs.schema.classes else Ridge()
+
+
+def _forest(params: Params, inputs: Inputs, trees: int) -> Any:
+    kind = RandomForestClassifier if inputs.schema.classes else RandomForestRegressor
+    return kind(trees, random_state=inputs.schema.seed_of(params))
+
+
+def _from_model(params: Params, inputs: Inputs, selector: Any, adapt: Any = None) -> Any:
+    if not are_single_numbers(params, inputs):
+        return GroupsFromModel(selector, adapt, **grouping(params, inputs))
+    return Adapted(selector, adapt) if adapt else selector
+
+
+def _make_l1(params: Params, inputs: Inputs) -> Any:
+    select, seed = partial(SelectFromModel, threshold=_NOT_ZERO), inputs.schema.seed_of(params)
+    if not inputs.schema.classes:
+        lasso = TransformedTargetRegressor(Lasso(1 / params["C"], max_iter=10_000), transformer=StandardScaler())
+        selector = select(_standardised(lasso), importance_getter="named_steps.model.regressor_.coef_")
+        return _from_model(params, inputs, selector, per_row)
+    model = LogisticRegression(C=params["C"], l1_ratio=1, solver="liblinear", random_state=seed)
+    if len(inputs.schema.classes) <= 2:
+        return _from_model(params, inputs, select(_standardised(model), importance_getter=_COEFFICIENTS))
+    each_class = attrgetter("named_steps.model.estimators_"), partial(map, attrgetter("coef_")), list, np.vstack
+    largest = chained(*each_class, np.abs, methodcaller("max", axis=0))
+    return _from_model(params, inputs, select(_standardised(OneVsRestClassifier(model)), importance_getter=largest))
+
+
+def _make_forest(params: Params, inputs: Inputs) -> Any:
+    keep: dict[str, Any] = {"threshold": "mean" if params["threshold"] is None else params["threshold"]}
     if params["keep"] == "top":
-        return scored(groups, "importance", importances, top(importances, params["max_features"]))
-    least = importances.mean() if params["threshold"] is None else params["threshold"]
-    if importances.max() < least:
-        raise FoldwiseError(f"no importance reaches {least:g}; the highest is {importances.max():.3f}. Lower it.")
-    return scored(groups, "importance", importances, importances >= least)
+        keep = {"threshold": -np.inf, "max_features": params["max_features"]}
+    forest = _standardised(_forest(params, inputs, params["n_estimators"]))  # in float32, 202401011230 would blur
+    return _from_model(params, inputs, SelectFromModel(forest, importance_getter=_IMPORTANCES, **keep))
 
 
-def _recursive(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, pd.DataFrame]:
-    """As scikit-learn's `RFE`, which knows no groups."""
-    (X, owner), wanted = design(params, fitting, groups), params["n_features_to_select"]
-    X, ranks, linear = standardised(X), np.ones(len(groups), dtype=int), params["estimator"] == "linear"
-    while len(left := np.flatnonzero(ranks == 1)) > wanted:
-        used = np.isin(owner, left)
-        model = (linear_model(fitting) if linear else forest(fitting, params, 50)).fit(X[:, used], fitting.y)
-        weights = np.square(np.atleast_2d(model.coef_)).sum(axis=0) if linear else model.feature_importances_
-        weakest = left[np.argsort(np.bincount(owner[used], weights, len(groups))[left], kind="stable")]
-        ranks[ranks > 1] += 1
-        ranks[weakest[: min(max(len(groups) // 50, 1), len(left) - wanted)]] = 2
-    return scored(groups, "rank", ranks, ranks == 1, rising=True)
+def _make_recursive(params: Params, inputs: Inputs) -> Any:
+    model, getter = _linear_model(inputs), _COEFFICIENTS
+    if params["estimator"] == "forest":
+        model, getter = _forest(params, inputs, 50), _IMPORTANCES
+    wanted = params["n_features_to_select"]
+    selector = RFE(_standardised(model), n_features_to_select=wanted, step=0.02, importance_getter=getter)
+    if not are_single_numbers(params, inputs):
+        return GroupRFE(selector, **grouping(params, inputs))
+    return Adapted(selector, with_one_column)
 
 
-def _sequential(params: Params, fitting: Fitting, groups: Groups) -> tuple[np.ndarray, pd.DataFrame]:
-    assert fitting.y is not None
-    width, classes, seed = len(groups), bool(fitting.schema.classes), fitting.seed(params)
-    if width > SEQUENTIAL_MOST_COLUMNS:
+def _make_sequential(params: Params, inputs: Inputs) -> Any:
+    seed, model = inputs.schema.seed_of(params), _linear_model(inputs)
+    if params["estimator"] == "knn":
+        model = KNeighborsClassifier() if inputs.schema.classes else KNeighborsRegressor()
+    selector = SequentialFeatureSelector(
+        _standardised(model),
+        n_features_to_select=params["n_features_to_select"] or "auto",
+        direction=params["direction"],
+        cv=params["cv"] or ShuffleSplit(1, test_size=0.25, random_state=seed),
+    )
+    return SequentialSelector(selector, seed, **grouping(params, inputs))
+
+
+def _check_width(params: Params, data: TrainingData) -> None:
+    if (width := width_as_numbers(data)) > data.X.shape[1]:
+        check_fits(len(data.X), width, "Select by a test first.")
+
+
+def _check_sequential(params: Params, data: TrainingData) -> None:
+    width = len(grouped(data.X.columns, data.schema.sources if judges_whole(params) else ()))
+    if width > SEQUENTIAL_MOST_COLUMNS and not data.schema.trial:
         raise FoldwiseError(
             f"it gets {width:,} columns, and {SEQUENTIAL_MOST_COLUMNS} is the most. Select by a test first."
         )
-    (X, owner), y, rows = design(params, fitting, groups), fitting.y, np.arange(len(fitting.y))
-    if len(y) > SEQUENTIAL_MOST_ROWS:
-        fitting.notes.append(f"Sequential selection judges subsets on a sample of {SEQUENTIAL_MOST_ROWS:,} rows.")
-        rows = np.random.default_rng(seed).permutation(len(y))[:SEQUENTIAL_MOST_ROWS]
-        X, y = X[rows], y[rows]
-    splits: list[Any]
-    if fitting.folds:
-        folds = fitting.folds(params["cv"], seed) if params["cv"] else fitting.folds(4, seed)[-1:]
-        splits = [tuple(np.flatnonzero(np.isin(rows, side)) for side in fold) for fold in folds]
-    elif params["cv"] is None:
-        splits = [tuple(train_test_split(np.arange(len(y)), test_size=0.25, random_state=seed))]
-    else:
-        splits = list((StratifiedKFold if classes else KFold)(params["cv"]).split(X, y))
-    scorers = [
-        by_neighbours(X, owner, y, split, classes)
-        if params["estimator"] == "knn"
-        else by_model(linear_model(fitting), X, owner, y, split, classes)
-        for split in splits
-    ]
-    forward, wanted = params["direction"] == "forward", params["n_features_to_select"]
-    # On a narrow table the search goes on to the end, which costs little and completes the picture.
-    until = min(wanted, width) if wanted and width > 30 else width if forward else 1
-    found = sorted(search(scorers, width, forward, until), key=lambda subset: len(subset.columns))
-    chosen = max(found, key=lambda subset: -abs(len(subset.columns) - wanted) if wanted else round(subset.score, 12))
-    names = list(groups)
-    table = pd.DataFrame(
+    _check_width(params, data)
+    if len(data.X) > SEQUENTIAL_MOST_ROWS:
+        data.notes.append(f"Sequential selection judges subsets on a sample of {SEQUENTIAL_MOST_ROWS:,} rows.")
+
+
+def _weights(fitted: Any) -> np.ndarray:
+    if isinstance(fitted, GroupsFromModel):
+        return fitted.scores_
+    return np.abs(importances_of(fitted, fitted.estimator_)).ravel()
+
+
+def _verify_l1(params: Params, fitted: Any) -> None:
+    if not _weights(fitted).any():
+        raise FoldwiseError("the penalty sets every coefficient to zero. Raise C.")
+
+
+def _verify_forest(params: Params, fitted: Any) -> None:
+    least, highest = params["threshold"], _weights(fitted).max()
+    if params["keep"] == "threshold" and least and highest < least:
+        raise FoldwiseError(f"no importance reaches {least:g}; the highest is {highest:.3f}. Lower it.")
+
+
+def _learned_ranks(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    return scored(fitted, "rank", getattr(fitted, "ranking_", np.ones(1, dtype=int)), rising=True)
+
+
+def _learned_subsets(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
+    names, subsets = list(fitted.groups_), fitted.subsets_
+    return pd.DataFrame(
         {
-            "columns": [len(subset.columns) for subset in found],
-            "accuracy" if classes else "R²": [subset.score for subset in found],
-            "kept": [subset is chosen for subset in found],
-            "subset": [", ".join(names[i] for i in subset.columns) for subset in found],
+            "columns": [len(subset.columns) for subset in subsets],
+            "accuracy" if is_classifier(fitted.selector.estimator) else "R²": [subset.score for subset in subsets],
+            "kept": [len(subset.columns) == fitted.support_.sum() for subset in subsets],
+            "subset": [", ".join(names[i] for i in subset.columns) for subset in subsets],
         }
     )
-    return np.isin(np.arange(width), chosen.columns), table
 
 
+_COMMON: dict[str, Any] = {**SUPERVISED, "stand_in": keeping_all}
 _COUNT = Number("n_features_to_select", "Columns to keep", 5, 1, whole=True, sweep=(1, 2, 3, 5, 10, 20))
 
 ENTRIES = [
@@ -129,8 +173,11 @@ ENTRIES = [
             SEED,
         ),
         headline=("C",),
-        build=keeping(_l1),
-        **SUPERVISED,
+        make=_make_l1,
+        check=_check_width,
+        verify=_verify_l1,
+        learned=lambda fitted, columns: scored(fitted, "size of the coefficient", _weights(fitted)),
+        **_COMMON,
     ),
     Transform(
         kind="select_forest",
@@ -148,8 +195,11 @@ ENTRIES = [
         ),
         headline=("keep", "threshold", "max_features"),
         slow=True,
-        build=keeping(_forest, slow=True),
-        **SUPERVISED,
+        make=_make_forest,
+        check=_check_width,
+        verify=_verify_forest,
+        learned=lambda fitted, columns: scored(fitted, "importance", _weights(fitted)),
+        **_COMMON,
     ),
     Transform(
         kind="select_recursive",
@@ -163,8 +213,10 @@ ENTRIES = [
         ),
         headline=("n_features_to_select",),
         slow=True,
-        build=keeping(_recursive, slow=True),
-        **SUPERVISED,
+        make=_make_recursive,
+        check=_check_width,
+        learned=_learned_ranks,
+        **_COMMON,
     ),
     Transform(
         kind="select_sequential",
@@ -181,7 +233,9 @@ ENTRIES = [
         headline=("direction", "n_features_to_select"),
         slow=True,
         inner_folds=True,
-        build=keeping(_sequential, slow=True),
-        **SUPERVISED,
+        make=_make_sequential,
+        check=_check_sequential,
+        learned=_learned_subsets,
+        **_COMMON,
     ),
 ]

@@ -9,56 +9,44 @@ from sklearn.model_selection import KFold, StratifiedKFold
 from sklearn.preprocessing import TargetEncoder
 
 from core.phrases import quoted
+from core.portable.target_codes import CrossFitted
 from core.recipe.params import SEED, Number, Params
-from core.steps._base import Fitting, Stage, Transform
+from core.steps._base import Stage, TrainingData, Transform
+from core.steps._columns import ANYTHING, Inputs, pattern_of
 from core.steps._levels import level_name
 from core.steps._memory import check_fits
 
 
-def _classes(fitting: Fitting) -> np.ndarray:
-    assert fitting.y is not None
-    return np.unique(fitting.y) if fitting.schema.classes else np.arange(0)
+def _make(params: Params, inputs: Inputs) -> Any:
+    classes, seed = len(inputs.schema.classes), inputs.schema.seed_of(params)
+    folds = (StratifiedKFold if classes else KFold)(params["cv"], shuffle=True, random_state=seed)
+    target_type = {0: "continuous", 1: "binary", 2: "binary"}.get(classes, "multiclass")
+    return CrossFitted(TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=folds))
 
 
-def _build(params: Params, fitting: Fitting) -> Any:
-    assert fitting.y is not None
-    classes, folds = _classes(fitting), min(params["cv"], len(fitting.y))
+def _check(params: Params, data: TrainingData) -> None:
+    classes = np.unique(np.asarray(data.y)) if data.schema.classes else np.arange(0)
     if len(classes) > 2:
         way_out = "It makes a column for each class: choose fewer columns, or count-encode them."
-        check_fits(fitting.schema.rows, len(fitting.columns) * len(fitting.schema.classes), way_out)
-    target_type = "continuous" if not len(classes) else "multiclass" if len(classes) > 2 else "binary"
-    stratified = len(classes) and np.bincount(fitting.y)[classes].min() >= folds
-    cv = (StratifiedKFold if stratified else KFold)(folds, shuffle=True, random_state=fitting.seed(params))
-    if target_type == "binary":
-        fitting.notes.append(
-            f"Target encoding gives each level its share of the class {quoted(fitting.schema.classes[classes[-1]])}, "
+        check_fits(data.schema.rows, data.X.shape[1] * len(data.schema.classes), way_out)
+    elif len(classes):
+        data.notes.append(
+            f"Target encoding gives each level its share of the class {quoted(data.schema.classes[classes[-1]])}, "
             "which says as much as the other's would."
         )
-    return TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=cv)
 
 
-def _cross_fit(params: Params, fitting: Fitting) -> np.ndarray:
-    """Codes from other groups, or from earlier rows alone. The earliest rows have no past, and get the prior."""
-    assert fitting.y is not None and fitting.folds is not None
-    classes = _classes(fitting)
-    kind = "binary" if len(classes) else "continuous"
-    aims = [fitting.y == each for each in (classes if len(classes) > 2 else classes[-1:])] or [fitting.y]
-    codes = np.empty((len(fitting.y), len(fitting.columns), len(aims)))
-    codes[:] = np.mean(aims, axis=1)
-    for fit, check in fitting.folds(params["cv"], fitting.seed(params)):
-        for position, aim in enumerate(aims):
-            if kind == "binary" and len(np.unique(aim[fit])) < 2:
-                codes[check, :, position] = aim[fit].mean()
-            else:
-                encoder = TargetEncoder(target_type=kind, smooth=params["smooth"]).fit(fitting.X.iloc[fit], aim[fit])
-                codes[check, :, position] = encoder.transform(fitting.X.iloc[check])
-    return codes.reshape(len(codes), -1)
+def _outputs(params: Params, inputs: Inputs) -> tuple[str, ...]:
+    """Rows with only two of the classes give one column, under the old name."""
+    return ("", f": {ANYTHING}") if len(inputs.schema.classes) > 2 else ("",)
 
 
-def _rename(output: str, fitting: Fitting) -> str:
-    """`town: Adelie` for `town_0`."""
-    column, _, position = output.rpartition("_")
-    return f"{column}: {fitting.schema.classes[int(position)]}" if len(_classes(fitting)) > 2 else output
+def _readable(params: Params, inputs: Inputs) -> dict[str, str]:
+    """`town: Adelie` for `town_Adelie`."""
+    if len(inputs.schema.classes) <= 2:
+        return {}
+    names, labels = ("|".join(pattern_of(str(name)) for name in each) for each in (inputs.names, inputs.schema.classes))
+    return {rf"^({names})_({labels})\Z": r"\1: \2"}
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -102,10 +90,11 @@ ENTRIES = [
         tasks=("classification", "regression"),
         gapless=True,
         takes_codes=True,
-        build=_build,
+        make=_make,
         learned=_learned,
-        rename=_rename,
+        check=_check,
+        outputs=_outputs,
+        renames=_readable,
         inner_folds=True,
-        cross_fit=_cross_fit,
     )
 ]

@@ -1,20 +1,20 @@
 """Free text as weighted word counts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
-from operator import attrgetter, itemgetter, methodcaller
+from operator import attrgetter, methodcaller
 from typing import Any
 from unicodedata import category
 
 import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import FeatureUnion, Pipeline, make_pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.pipeline import Pipeline
 
-from core.portable.chaining import Function
+from core.portable.chaining import Function, chained
 from core.recipe.params import Choice, Number, Params
-from core.steps._base import Fitting, Stage, Transform
+from core.steps._base import Stage, Transform
+from core.steps._columns import ANYTHING, Inputs, column_wise
 from core.steps._memory import check_texts
 
 _UNSPACED_ALPHABETS = r"\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai and Lao, Myanmar, Khmer
@@ -32,40 +32,22 @@ def _word() -> str:
     return rf"\w[\w\u200c\u200d{spans}]+|[{_UNSPACED}](?<=\w)"
 
 
-def _build(params: Params, fitting: Fitting) -> Any:
-    check_texts(fitting.X, fitting.schema.rows)
-
-    def vectoriser(name: str) -> Pipeline:
-        texts: list[Function] = [itemgetter(name), methodcaller("astype", object), methodcaller("fillna", "")]
-        texts += [attrgetter("str"), methodcaller("normalize", "NFC")]
-        terms: dict[str, Any] = {"analyzer": "char_wb", "ngram_range": (2, 3)}
-        if params["terms"] != "characters":
-            # Where no space shows the words, each character and the next one count as one, as in search engines.
-            pairing = methodcaller("replace", f"({_CHARACTER})(?=({_CHARACTER})?)", r" \1\2 ", regex=True)
-            texts += [attrgetter("str"), pairing]
-            terms = {"token_pattern": _word(), "ngram_range": (1, 2 if params["terms"] == "pairs" else 1)}
-        weights = TfidfVectorizer(max_features=params["max_features"], min_df=params["min_df"], **terms)
-        return Pipeline([("texts", make_pipeline(*map(FunctionTransformer, texts))), ("weights", weights)])
-
-    return FeatureUnion([(f"text-{i}", vectoriser(name)) for i, name in enumerate(fitting.columns)])
-
-
-def _names(fitted: Any) -> Iterator[str]:
-    for position, (_, part) in enumerate(fitted.transformer_list):
-        yield from (f"{position} {term}" for term in part["weights"].get_feature_names_out())
-
-
-def _rename(output: str, fitting: Fitting) -> str:
-    position, term = output.split(" ", 1)
-    return f"{fitting.columns[int(position)]}: {term}"
+def _make(params: Params, inputs: Inputs) -> Any:
+    texts: list[Function] = [methodcaller("squeeze", axis=1), methodcaller("astype", object)]
+    texts += [methodcaller("fillna", ""), attrgetter("str"), methodcaller("normalize", "NFC")]
+    terms: dict[str, Any] = {"analyzer": "char_wb", "ngram_range": (2, 3)}
+    if params["terms"] != "characters":
+        # Where no space shows the words, each character and the next one count as one, as in search engines.
+        pairing = methodcaller("replace", f"({_CHARACTER})(?=({_CHARACTER})?)", r" \1\2 ", regex=True)
+        texts += [attrgetter("str"), pairing]
+        terms = {"token_pattern": _word(), "ngram_range": (1, 2 if params["terms"] == "pairs" else 1)}
+    weights = TfidfVectorizer(max_features=params["max_features"], min_df=params["min_df"], **terms)
+    return Pipeline([("texts", column_wise(chained(*texts))), ("weights", weights)])
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    tables = [
-        pd.DataFrame({"column": name, "term": part[-1].get_feature_names_out(), "weight (idf)": part[-1].idf_})
-        for name, (_, part) in zip(columns, fitted.transformer_list, strict=True)
-    ]
-    return pd.concat(tables).sort_values("weight (idf)", kind="stable", ignore_index=True)
+    terms = {"column": columns[0], "term": fitted[-1].get_feature_names_out(), "weight (idf)": fitted[-1].idf_}
+    return pd.DataFrame(terms).sort_values("weight (idf)", kind="stable", ignore_index=True)
 
 
 ENTRIES = [
@@ -90,10 +72,12 @@ ENTRIES = [
         ),
         headline=("terms",),
         takes=("text",),
-        sparse=lambda params, fitting: True,
-        build=_build,
+        wide=lambda params, inputs: True,
+        column_by_column=True,
+        check=lambda params, data: check_texts(data.X, data.schema.rows),
+        make=_make,
         learned=_learned,
-        names=_names,
-        rename=_rename,
+        outputs=lambda params, inputs: (f": {ANYTHING}",),
+        renames=lambda params, inputs: {"^": inputs.names[0].replace("\\", r"\\") + ": "},
     )
 ]

@@ -13,7 +13,7 @@ from core.phrases import quoted
 from core.recipe.params import MOST_WHOLE, Choice, Flag, Number, Param
 from core.recipe.recipe import Model, Recipe
 from core.recipe.search import Axis, Range, Space
-from core.steps._base import Schema
+from core.steps._columns import Schema
 from core.steps.catalog import STEPS
 
 Candidate = dict[str, Any]

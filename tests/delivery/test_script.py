@@ -260,9 +260,9 @@ def test_they_agree_on_few_rows_where(case, tmp_path, monkeypatch):
     assert_all_agree(read(rows), rows, recipe(target="y", **fields), tmp_path, monkeypatch)
 
 
-@pytest.mark.xfail(strict=True, reason="the reading and the steps are still too long")
+@pytest.mark.parametrize("gaps", [0, 0.05])
 @pytest.mark.parametrize("target", ["price", "churned"])
-def test_the_suggested_recipe_on_a_clean_table_takes_at_most_100_lines(target, tmp_path, monkeypatch):
+def test_the_suggested_recipe_on_a_clean_table_takes_at_most_100_lines(target, gaps, tmp_path, monkeypatch):
     random, count = np.random.default_rng(0), 300
     numbers = ["age", "income", "tenure", "balance", "visits", "rating", "distance", "discount", "price"]
     categories = {
@@ -275,6 +275,7 @@ def test_the_suggested_recipe_on_a_clean_table_takes_at_most_100_lines(target, t
     }
     rows = pd.DataFrame({name: random.normal(50, 10, count).round(2) for name in numbers})
     rows = rows.assign(**{name: random.choice(levels, count) for name, levels in categories.items()})
+    rows = rows.mask((random.random(rows.shape) < gaps) & rows.columns.isin(["income", "region"]))
     table, made = read(rows), recipe(target=target)
     made = suggested(dataset := dataset_of(table, made), made)
     assert_all_agree(table, rows, made, tmp_path, monkeypatch)

@@ -21,6 +21,7 @@ from core.evaluation.timing import slowness
 from core.figures.splits import split_diagram
 from core.pipeline.fit import fit_recipe
 from core.pipeline.fitter import Fitter
+from core.pipeline.splits import inner_folds
 from core.pipeline.stages import fit_steps
 from tests.support import example, held_out_predictions, prepared, raw_example, read, step
 
@@ -106,7 +107,7 @@ def test_target_encoding_never_sees_a_rows_own_group():
 def test_under_a_time_role_codes_come_from_the_past_and_the_earliest_rows_get_the_prior_and_no_score():
     dataset, made = prepared(visits(), target="y", roles={"day": "time"}, steps=[step("target_encode")])
     flow, y, who = fit_steps(dataset, made, dataset.train), dataset.y(dataset.train), dataset.X(dataset.train)[["who"]]
-    folds = flow.fitting(()).folds(5, 0)
+    folds = inner_folds(flow.structure, 5, 0)
     assert flow.X["who"].iloc[folds[0][0]].to_numpy() == pytest.approx(y.mean())
     past, later = folds[-1]
     expected = TargetEncoder(target_type="binary").fit(who.iloc[past], y[past]).transform(who.iloc[later])

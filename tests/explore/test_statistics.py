@@ -16,10 +16,11 @@ from core.explore.gaps import gaps_of
 from core.explore.groups import group_summary
 from core.explore.levels import levels_of
 from core.explore.links import chi_squared
-from core.explore.outliers import bounds, find_outliers
+from core.explore.outliers import find_outliers
 from core.explore.randomness import randomness
 from core.explore.row_rule import RowRule, filtered
 from core.explore.scatter import Pairs
+from core.portable.outliers import bounds
 from core.table.profile import profile_column
 from tests.support import read
 

@@ -24,7 +24,8 @@ def computed(rows, formula):
     write, script = Writer(), {}
     source = write(table.derivations[0].function)
     exec(
-        "\n".join(["import numpy as np, pandas as pd", *write.carrier.imports, *write.carrier.modules.values()]), script
+        "\n".join(["import numpy as np, pandas as pd", *write.preamble.imports, *write.preamble.modules.values()]),
+        script,
     )
     assert list(table.frame["new"]) == list(in_pickle) == list(eval(source, script)(as_read.frame))
     return list(in_pickle)

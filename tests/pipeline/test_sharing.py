@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.base import clone
-from sklearn.feature_selection import f_classif
 
 from core.pipeline.chain import training_chain
 from core.pipeline.flow import Flow
@@ -15,7 +14,6 @@ from core.pipeline.frames import row_major
 from core.pipeline.preview import preview_step
 from core.pipeline.stages import fit_steps
 from core.projection.fitted import project
-from core.steps.select_by_score import _f_of_classes
 from tests.support import prepared, read, recipe, step
 
 
@@ -40,7 +38,8 @@ def test_an_encoder_fitted_on_codes_is_the_one_that_the_library_fits_on_text(enc
     flow = fit_steps(dataset, made, dataset.train)
     fitted, X = flow.steps[0], dataset.X(dataset.train)[list(flow.steps[0].inputs)].astype(object)
     theirs = clone(fitted.transformer)
-    np.testing.assert_array_equal(flow.X[list(fitted.outputs)], theirs.fit_transform(X, dataset.y(dataset.train)))
+    y = dataset.target.labels(dataset.y(dataset.train)).astype(str) if len(dataset.schema.classes) > 2 else flow.y
+    np.testing.assert_array_equal(flow.X[list(fitted.outputs)], theirs.fit_transform(X, y))
     assert repr(vars(fitted.transformer)) == repr(vars(theirs))
 
 
@@ -48,7 +47,7 @@ def test_an_encoder_fitted_on_codes_is_the_one_that_the_library_fits_on_text(enc
 def test_the_pages_fit_each_step_once_and_let_go_with_the_dataset(penguins, monkeypatch):
     dataset, made = prepared(penguins, target="species", steps=[step("impute"), step("scale"), step("one_hot")])
     fitted, then = [], Flow.then
-    monkeypatch.setattr(Flow, "then", lambda flow, n, each: fitted.append(each.kind) or then(flow, n, each))
+    monkeypatch.setattr(Flow, "then", lambda flow, n, each, last: fitted.append(each.kind) or then(flow, n, each, last))
     preview_step(dataset, made, 2)
     preview_step(dataset, made, 1)
     preview_step(dataset, recipe(target="species", steps=[step("impute"), step("bin")]), 1)
@@ -69,14 +68,3 @@ def test_a_long_frame_is_gathered_by_rows_unchanged():
     gathered = row_major(frame)
     assert gathered.to_numpy().flags.c_contiguous
     pd.testing.assert_frame_equal(gathered, frame.astype(float))
-
-
-@pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_the_f_test_of_a_long_table_is_the_librarys():
-    random = np.random.default_rng(0)
-    y = random.integers(3, size=1_000_000)
-    X = pd.DataFrame(random.normal(size=(len(y), 4)) + np.outer(y, [0, 0.01, 1, 0])).assign(first=y == 0, same=0.1)
-    found = _f_of_classes(X.astype(float), y)
-    assert found[:4] == pytest.approx(f_classif(X.iloc[:, :4].to_numpy(), y)[0])
-    assert found[4] == np.inf
-    assert np.isnan(found[5])

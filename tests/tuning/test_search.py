@@ -112,7 +112,7 @@ def test_a_forests_first_trees_score_as_gridsearchcvs_smaller_forests(monkeypatc
 def test_unchanged_steps_are_fitted_once_in_each_fold(monkeypatch):
     dataset, made = wine()
     fitted, then = [], Flow.then
-    monkeypatch.setattr(Flow, "then", lambda self, number, one: fitted.append(one.kind) or then(self, number, one))
+    monkeypatch.setattr(Flow, "then", lambda self, n, one, last: fitted.append(one.kind) or then(self, n, one, last))
     recipes = [
         made.but(steps=[step("scale"), step("pca", n_components=n)], model={"kind": "logistic", "params": {"C": C}})
         for C in (1, 10)

@@ -12,7 +12,7 @@ from core.formula.compiler import reference
 from core.formula.functions import FUNCTIONS
 from core.phrases import joined
 from core.recipe.params import Choice, Column, Flag, Formula, Number, Numbers, Param, Texts
-from core.steps._base import ColumnType
+from core.steps._columns import ColumnType
 from ui.components.widgets import Bound, number_or_text, pass_on
 
 Changed = Callable[[Callable[[Any], Any]], None]

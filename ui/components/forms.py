@@ -14,7 +14,7 @@ from core.pipeline.table_phase import types_of
 from core.recipe.entry import Entry
 from core.recipe.params import Param, Params
 from core.recipe.recipe import Phase, Recipe, Step
-from core.steps._base import ColumnType
+from core.steps._columns import ColumnType
 from core.steps.catalog import STEPS
 from core.table.table import Table
 from ui.components.fields import Offer, draw_field

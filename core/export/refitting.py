@@ -1,0 +1,53 @@
+"""What a copy of the pickle does not learn again, for the bundle's README."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from sklearn.frozen import FrozenEstimator
+from sklearn.pipeline import Pipeline
+
+from core.pipeline.dataset import Dataset
+from core.pipeline.fit import Fitted
+from core.pipeline.table_phase import step_title
+from core.portable.selection.selector import refuses_refit
+from core.recipe.recipe import Recipe
+from core.steps._base import RowFilter, Transform
+from core.steps.catalog import STEPS
+
+_ALL = "`sklearn.base.clone(pipeline).fit(rows, y)` learns every step and the model anew, and so does cross-validation."
+_BUT = (
+    "`sklearn.base.clone(pipeline).fit(rows, y)` learns the pipeline anew, except as follows. `train.py` learns it all."
+)
+
+
+def refitting(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> str:
+    exceptions = [*_of_steps(dataset, recipe, fitted), *_of_model(dataset, recipe, fitted.pipeline)]
+    return "\n".join([_BUT, "", *(f"- {each}" for each in exceptions)]) if exceptions else _ALL
+
+
+def _of_steps(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> Iterator[str]:
+    for number, step in recipe.active("table"):
+        if isinstance(STEPS[step.kind], RowFilter):
+            yield f"{step_title(number, step)} is not in the pickle: filter the rows first."
+    for each in (each for each in fitted.steps if each.inputs):
+        entry, title = STEPS[each.step.kind], step_title(each.number, each.step)
+        if not isinstance(entry, Transform):
+            yield f"{title} changes the training rows, which scikit-learn cannot do. A refit goes without it."
+        elif entry.frozen:
+            yield f"{title} stays frozen in {entry.frozen}. It never saw the target."
+        elif refuses_refit(each.transformer):
+            yield f"{title} saw the target, and no scikit-learn class can repeat it. So a refit stops with an error."
+        elif entry.inner_folds and dataset.structure.governed:
+            yield f"{title} is refitted on inner folds that know nothing of the group or the time."
+
+
+def _of_model(dataset: Dataset, recipe: Recipe, pipeline: Pipeline) -> Iterator[str]:
+    if recipe.model is None or pipeline.steps[-1][0] != "model":
+        return
+    parts: list[Any] = list(pipeline[-1].get_params().values())
+    if any(isinstance(part, FrozenEstimator) for part in parts):
+        yield "The model's cut at one half stays frozen. It never saw any rows."
+    if recipe.model.sample:
+        yield "The model is refitted on all rows, not on a sample."
+    if recipe.model.calibration:
+        yield "Calibration refits only the model in its folds, which are stratified whatever the roles."

@@ -1,0 +1,70 @@
+"""Capping, blanking or dropping outliers, by bounds learned from the training rows."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator
+from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import FunctionTransformer
+
+from core.portable.learner import Learner
+
+USUAL_FACTOR = {"iqr": 1.5, "sigma": 3.0, "mad": 3.5}
+_MAD_TO_SIGMA = 1.482602218505602
+
+
+def bounds(values: np.ndarray, rule: str, factor: float | None = None) -> tuple[float, float]:
+    """A column with no spread by the rule's measure, such as a mostly zero one, has no outliers."""
+    if not len(values):
+        return -np.inf, np.inf
+    if rule == "iqr":
+        low, high = np.quantile(values, [0.25, 0.75])
+        spread = high - low
+    else:
+        low = high = values.mean() if rule == "sigma" else np.median(values)
+        spread = values.std() if rule == "sigma" else np.median(np.abs(values - low)) * _MAD_TO_SIGMA
+    reach = (factor or USUAL_FACTOR[rule]) * spread if spread > 0 and np.ptp(values) else np.inf
+    return float(low - reach), float(high + reach)
+
+
+def _bounds_of(X: pd.DataFrame, rule: str, factor: float | None) -> tuple[list[float], list[float]]:
+    found = [bounds(values[np.isfinite(values)], rule, factor) for values in X.to_numpy(float).T]
+    return [low for low, _ in found], [high for _, high in found]
+
+
+@dataclass(repr=False, eq=False)
+class OutlierCapper(Learner):
+    rule: str = "iqr"
+    factor: float | None = None
+
+    def learn(self, X: pd.DataFrame, y: Any) -> Any:
+        self.lower_, self.upper_ = _bounds_of(X, self.rule, self.factor)
+        limits = {"lower": self.lower_, "upper": self.upper_, "axis": 1}
+        return FunctionTransformer(pd.DataFrame.clip, kw_args=limits, feature_names_out="one-to-one")
+
+
+class OutlierBlanker(OutlierCapper):
+    def learn(self, X: pd.DataFrame, y: Any) -> Any:
+        self.lower_, self.upper_ = _bounds_of(X, self.rule, self.factor)
+        blank = partial(FunctionTransformer, pd.DataFrame.mask, feature_names_out="one-to-one")
+        below = blank(kw_args={"cond": partial(pd.DataFrame.lt, other=self.lower_)})
+        above = blank(kw_args={"cond": partial(pd.DataFrame.gt, other=self.upper_)})
+        return Pipeline([("below", below), ("above", above)])
+
+
+@dataclass(repr=False, eq=False)
+class OutlierDropper(BaseEstimator):
+    """Changes the training rows only."""
+
+    columns: Any = None
+    rule: str = "iqr"
+    factor: float | None = None
+
+    def fit_resample(self, X: pd.DataFrame, y: Any) -> tuple[Any, Any]:
+        chosen = X if self.columns is None else X[self.columns(X) if callable(self.columns) else self.columns]
+        self.lower_, self.upper_ = _bounds_of(chosen, self.rule, self.factor)
+        self.sample_indices_ = np.flatnonzero(~(chosen.lt(self.lower_) | chosen.gt(self.upper_)).any(axis=1))
+        return X.iloc[self.sample_indices_], None if y is None else y.take(self.sample_indices_)

@@ -1,0 +1,1 @@
+"""Selecting columns in ways that scikit-learn has no class for."""

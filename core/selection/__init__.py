@@ -1,1 +1,0 @@
-"""Searching for a good subset of columns."""
