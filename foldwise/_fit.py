@@ -5,10 +5,10 @@ from typing import Literal
 
 from pandas.api.types import is_list_like
 
-from core.delivery.deliver import Delivery, deliver
-from core.delivery.verify import Probe
 from core.errors import FoldwiseError, minding_memory
 from core.export.bundle import Contents
+from core.export.deliver import Delivery, deliver
+from core.export.verify import Probe
 from core.phrases import quoted
 from core.pipeline.dataset import Dataset, dataset_of
 from core.pipeline.suggest import suggested

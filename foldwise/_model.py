@@ -9,9 +9,9 @@ import pandas as pd
 from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError, minding_memory
-from core.export.destination import Destination
-from core.export.manifest import FILES
-from core.export.score import Scorer, whole, with_answers
+from core.export.output.destination import Destination
+from core.export.output.manifest import FILES
+from core.export.scoring.score import Scorer, whole, with_answers
 from core.export.shipped import Shipped
 from core.export.summary import as_html, as_text, summary
 from core.phrases import quoted

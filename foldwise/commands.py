@@ -39,11 +39,11 @@ def fit(
     tables: Literal["csv", "parquet"] | None = None,
     verify: bool = True,
 ) -> None:
-    from core.delivery.tables import predictions_file, transformed_file
     from core.export.bundle import Contents
-    from core.export.destination import Destination
-    from core.export.manifest import FILES
-    from core.export.swap import recover
+    from core.export.output.destination import Destination
+    from core.export.output.manifest import FILES
+    from core.export.output.swap import recover
+    from core.export.tables import predictions_file, transformed_file
     from core.recipe.recipe import Recipe
     from core.table.source import Source
     from foldwise._fit import run
@@ -81,7 +81,7 @@ def fit(
 def _print_results(run: "Run", notes: list[str]) -> None:
     from core.evaluation.evaluate import shown
     from core.evaluation.metrics import chosen_metric
-    from core.export.files import guard_note_on
+    from core.export.output.files import guard_note_on
     from core.storage.applying import unlike
 
     done, recipe, table = run.delivery, run.given, run.table
@@ -108,8 +108,8 @@ def _print_results(run: "Run", notes: list[str]) -> None:
 def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) -> None:
     if out.suffix.lower() in (".xlsx", ".xls", ".gz", ".zip"):
         raise FoldwiseError(f"--out cannot end in {out.suffix}: the output is CSV, or Parquet if it ends in .parquet.")
+    from core.export.scoring.stream import claiming, outputs_of, score_path, score_paths
     from core.export.shipped import Shipped
-    from core.export.stream import claiming, outputs_of, score_path, score_paths
 
     outputs, model = outputs_of(file, out), Shipped.from_folder(bundle)
     with (

@@ -4,11 +4,11 @@ from functools import partial
 
 import streamlit as st
 
-from core.delivery.tables import Format, predictions_file, transformed_with_notes
 from core.evaluation.evaluate import scored_part
 from core.evaluation.thresholds import threshold_sentence
+from core.export.script.train import train_script
+from core.export.tables import Format, predictions_file, transformed_with_notes
 from core.phrases import counted, listed
-from core.script.train import train_script
 from ui.components.jobs import computed
 from ui.components.navigation import link, next_step
 from ui.components.text import prose, remark, say

@@ -6,9 +6,9 @@ from typing import Any
 import streamlit as st
 
 from core.evaluation.evaluate import shown
-from core.export.files import to_csv, to_parquet
+from core.export.output.files import to_csv, to_parquet
 from core.export.schema import ColumnSchema
-from core.export.score import score_row, score_source
+from core.export.scoring.score import score_row, score_source
 from core.figures.drift import drift, row_answer
 from core.figures.tables import answers_first
 from core.phrases import counted

@@ -10,6 +10,8 @@ from core.phrases import counted
 
 MOST_OUTLIERS_DRAWN = 50
 QQ_POINTS = 400
+SHIFTED, MOVED = 0.1, 0.25
+"""The usual bounds on the population stability index."""
 
 
 @dataclass(frozen=True)

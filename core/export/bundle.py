@@ -15,10 +15,10 @@ from sklearn.pipeline import Pipeline
 
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
-from core.export.destination import Destination, with_manifest
 from core.export.front import raw_steps
+from core.export.output.destination import Destination, with_manifest
 from core.export.refitting import refitting
-from core.export.schema import Schema
+from core.export.schema import BundleSchema
 from core.export.shipped import Shipped, check_of
 from core.export.usage import requirements, usage
 from core.pipeline.dataset import Dataset
@@ -85,7 +85,7 @@ class Bundle:
     def shipped(self) -> Shipped:
         recipe, schema = (
             Recipe.from_json(self.files["recipe.json"]),
-            Schema.model_validate_json(self.files["columns.json"]),
+            BundleSchema.model_validate_json(self.files["columns.json"]),
         )
         return Shipped(self.pickled(), recipe, schema, hashlib.sha256(self.pickled()).hexdigest())
 
@@ -128,7 +128,7 @@ def build_bundle(
     code = usage(table, predicts)
     indented = "\n".join(f"    {line}".rstrip() for line in code.splitlines())
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": [*notes, *fitted.notes]}
-    schema = Schema.of(table, columns).describing(dataset.table, rows, dataset.target)
+    schema = BundleSchema.of(table, columns).describing(dataset.table, rows, dataset.target)
     schema = schema if predicts else schema.but(outputs=fitted.columns)
     data = pickled(dataset, recipe, fitted)
     schema = schema.but(check=check_of(pickle.loads(data), schema))

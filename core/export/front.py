@@ -1,6 +1,6 @@
 """The steps of an exported pipeline that come before the fitted ones: from raw rows to the typed features.
 
-`core.script.table` prints these same steps.
+`core.export.script.table` prints these same steps.
 """
 
 import re

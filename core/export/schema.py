@@ -113,7 +113,7 @@ class Check(Frozen):
     answers: dict[str, list[JsonValue]]
 
 
-class Schema(Frozen):
+class BundleSchema(Frozen):
     version: Literal[1] = 1
     columns: dict[str, ColumnSchema]
     target: TargetSchema | None = None

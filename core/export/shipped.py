@@ -22,9 +22,9 @@ from sklearn.pipeline import Pipeline
 from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
 from core.export.front import unfolded
-from core.export.manifest import MANIFEST, PICKLE, Manifest
-from core.export.schema import Check, ColumnSchema, Schema, date_of
-from core.export.swap import stages
+from core.export.output.manifest import MANIFEST, PICKLE, Manifest
+from core.export.output.swap import stages
+from core.export.schema import BundleSchema, Check, ColumnSchema, date_of
 from core.export.usage import PICKLE_NEEDS
 from core.phrases import quoted
 from core.pipeline.table_phase import blaming
@@ -42,7 +42,7 @@ class Shipped:
 
     pickled: bytes = field(repr=False)
     recipe: Recipe
-    schema: Schema
+    schema: BundleSchema
     digest: str
     versions: Mapping[str, str] = field(default_factory=dict)
     """Of the libraries that the pickle was made with, as far as they are known."""
@@ -66,7 +66,7 @@ class Shipped:
             if manifest and not manifest.matches(name, files[name]):
                 raise _misfit(folder / name, f"its hash is not the one in {MANIFEST}")
         try:
-            schema = Schema.model_validate_json(files["columns.json"])
+            schema = BundleSchema.model_validate_json(files["columns.json"])
         except ValidationError as error:
             raise _misfit(folder / "columns.json", error.errors()[0]["msg"]) from error
         try:
@@ -131,7 +131,7 @@ def _misfit(path: Path, reason: str) -> FoldwiseError:
     )
 
 
-def _disagreement(pipeline: Any, schema: Schema) -> str | None:
+def _disagreement(pipeline: Any, schema: BundleSchema) -> str | None:
     """What shows a foreign pickle, where no manifest does."""
     if not isinstance(pipeline, Pipeline):
         return "it holds no pipeline"
@@ -145,7 +145,7 @@ def _disagreement(pipeline: Any, schema: Schema) -> str | None:
     return None
 
 
-def answers(pipeline: Any, schema: Schema, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
+def answers(pipeline: Any, schema: BundleSchema, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The rows as the pipeline types them, and what it makes of them."""
     pipeline = unfolded(pipeline)
     front = list(pipeline.named_steps).index("order") + 1 if "order" in pipeline.named_steps else 1
@@ -170,7 +170,7 @@ def answers(pipeline: Any, schema: Schema, rows: pd.DataFrame) -> tuple[pd.DataF
     return typed, pd.DataFrame(found)
 
 
-def check_of(pipeline: Any, schema: Schema) -> Check | None:
+def check_of(pipeline: Any, schema: BundleSchema) -> Check | None:
     """The rows are made up from each column's tenths or levels alone. None if the pipeline cannot take them."""
     random = np.random.default_rng(0)
     made = {name: cells for name, column in schema.columns.items() if (cells := _made_up(column))}
@@ -189,7 +189,7 @@ def _made_up(column: ColumnSchema) -> list[Any]:
     return [*islice(cycle(cells), _CHECK_ROWS - 1), None] if cells else []
 
 
-def _answers_to(pipeline: Any, schema: Schema, rows: Mapping[str, list[Any]]) -> dict[str, list[Any]]:
+def _answers_to(pipeline: Any, schema: BundleSchema, rows: Mapping[str, list[Any]]) -> dict[str, list[Any]]:
     gaps = [None] * _CHECK_ROWS
     frame = pd.DataFrame({name: [np.nan if v is None else v for v in rows.get(name, gaps)] for name in schema.columns})
     found = answers(pipeline, schema, frame)[1].iloc[:, :_CHECK_ANSWERS]
@@ -198,7 +198,7 @@ def _answers_to(pipeline: Any, schema: Schema, rows: Mapping[str, list[Any]]) ->
     }
 
 
-def _passes(pipeline: Any, schema: Schema) -> bool:
+def _passes(pipeline: Any, schema: BundleSchema) -> bool:
     assert schema.check is not None
     try:
         now = pd.DataFrame(_answers_to(pipeline, schema, schema.check.rows))

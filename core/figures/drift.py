@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.export.tally import MOVED, SHIFTED
+from core.explore.distribution import MOVED, SHIFTED
 from core.figures.style import BLUE, GREY, GUIDE, ORANGE, RED, Chart, bars, nothing_to_draw
 from core.phrases import listed, percent, quoted
 

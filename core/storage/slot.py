@@ -133,7 +133,7 @@ class Slot:
             raise FoldwiseError(f"Cannot read {self._named(name)}: {error.strerror}. Try again later.") from error
 
     def _write(self, name: str, data: bytes) -> None:
-        from core.export.files import write_atomically  # brings in pandas, which a listing should not wait for
+        from core.export.output.files import write_atomically  # brings in pandas, which a listing should not wait for
 
         try:
             self.folder.stat()  # what has been deleted is never written back

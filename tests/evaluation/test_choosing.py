@@ -22,7 +22,7 @@ from core.evaluation.thresholds import fairly_decided, out_of_fold_tradeoff, out
 from core.recipe.rule import Rule
 from core.tuning.search import search
 from foldwise.commands import fit
-from tests.delivery.test_script import assert_all_agree
+from tests.export.test_script import assert_all_agree
 from tests.support import prepared, read, real
 
 FOLDS = StratifiedKFold(5, shuffle=True, random_state=0)

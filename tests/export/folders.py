@@ -5,8 +5,8 @@ import os
 from functools import cache
 from pathlib import Path
 
-from core.delivery.deliver import deliver
-from core.export.destination import Destination
+from core.export.deliver import deliver
+from core.export.output.destination import Destination
 from foldwise.cli import main
 from tests.support import prepared, read, recipe
 

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from core.examples import EXAMPLES
-from core.export.files import to_csv
+from core.export.output.files import to_csv
 from foldwise.cli import main
 from tests.support import bundle_of, pipeline_of, raw_example, read, recipe, step
 

@@ -12,9 +12,9 @@ from pathlib import Path
 import pytest
 
 from core.errors import FoldwiseError
-from core.export.manifest import FILES, MANIFEST
-from core.export.partials import partial_of
-from core.export.swap import recover
+from core.export.output.manifest import FILES, MANIFEST
+from core.export.output.partials import partial_of
+from core.export.output.swap import recover
 from tests.export.folders import (
     DISKS,
     FIT,
@@ -144,7 +144,7 @@ def test_edits_in_a_bundle_without_a_manifest_are_known_by_the_text_or_the_time(
 
 def test_a_file_that_the_user_makes_during_the_fit_is_not_overwritten(monkeypatch, capsys):
     Path("b").mkdir()
-    monkeypatch.setattr("core.delivery.deliver.report", lambda *_: str(Path("b/README.md").write_text("mine")))
+    monkeypatch.setattr("core.export.deliver.report", lambda *_: str(Path("b/README.md").write_text("mine")))
     assert run(f"{FIT} b") == 2
     assert snapshot("b") == {"README.md": b"mine"}
 
@@ -239,7 +239,7 @@ def test_a_kill_at_any_move_leaves_a_bundle_that_is_whole_or_refused_and_can_be_
     before, states = snapshot("b"), states_during(lambda: put("knn"), monkeypatch, "b")
     assert len(states) == MOVES
     assert before.items() <= snapshot(states[0]).items()
-    monkeypatch.setattr("core.export.swap.abandoned", lambda _: True)
+    monkeypatch.setattr("core.export.output.swap.abandoned", lambda _: True)
     for state in states[1:]:
         assert run(f"predict {state} new.csv --out scored.csv") == 2
         assert "A fit was cut off" in capsys.readouterr().err
@@ -253,7 +253,7 @@ def test_the_next_fit_finds_the_recipe_that_a_killed_one_had_moved_aside(monkeyp
     put("tree")
     state = states_during(lambda: put("knn"), monkeypatch, "b")[9]
     assert not Path(state, "recipe.json").exists()
-    monkeypatch.setattr("core.export.swap.abandoned", lambda _: True)
+    monkeypatch.setattr("core.export.output.swap.abandoned", lambda _: True)
     assert run(f"fit rows.csv --recipe {state}/recipe.json --no-verify --out {state}") == 0
     assert set(snapshot(state)) == {*FILES, MANIFEST}
     assert b"DecisionTreeRegressor" in snapshot(state)["pipeline.pkl"]
@@ -263,7 +263,7 @@ def test_a_bundle_that_was_copied_over_a_half_replaced_one_is_not_undone(monkeyp
     put("tree")
     state = states_during(lambda: put("knn"), monkeypatch, "b")[12]
     shutil.copytree("b", state, dirs_exist_ok=True)
-    monkeypatch.setattr("core.export.swap.abandoned", lambda _: True)
+    monkeypatch.setattr("core.export.output.swap.abandoned", lambda _: True)
     assert "has been made since" in refusal(f"{FIT} {state}", capsys)
 
 

@@ -9,13 +9,13 @@ from sklearn.base import clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from core.export.front import raw_steps
-from core.export.new_rows import texts_of
+from core.export.scoring.new_rows import texts_of
+from core.export.script.train import train_script
 from core.pipeline.flow import STARTING
-from core.script.train import train_script
 from core.table.options import ReadOptions
 from core.table.read import read_cells, read_table
 from core.table.source import Source
-from tests.delivery.test_script import run_script
+from tests.export.test_script import run_script
 from tests.support import INPUTS, exported, prepared, read, recipe, step
 
 AWKWARD = (

@@ -13,7 +13,7 @@ from pathlib import Path
 import pandas as pd
 import pytest
 
-from core.export.manifest import MANIFEST
+from core.export.output.manifest import MANIFEST
 from tests.export.folders import ROWS, files_of, furnish, put, refusal, run, snapshot
 from tests.support import bundle_of, read, recipe, step
 

@@ -13,18 +13,18 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from core.delivery.deliver import deliver
 from core.errors import FoldwiseError
-from core.export.files import to_csv, to_parquet
-from core.export.score import score_row, score_source
-from core.export.stream import score_path
+from core.export.deliver import deliver
+from core.export.output.files import to_csv, to_parquet
+from core.export.scoring.score import score_row, score_source
+from core.export.scoring.stream import score_path
+from core.export.script.train import train_script
 from core.figures.tables import answers_first, displayable
-from core.script.train import train_script
 from core.table.cutting import pieces
 from core.table.source import Source
 from foldwise.cli import main
-from tests.delivery.test_script import variables_of
 from tests.export.test_same_rows import as_workbook
+from tests.export.test_script import variables_of
 from tests.support import FAULTS, bundle_of, pipeline_of, prepared, read, recipe, step
 
 N = np.arange(1, 31)

@@ -12,9 +12,9 @@ import pandas as pd
 import psutil
 import pytest
 
-from core.export import stream
-from core.export.manifest import FILES, MANIFEST
-from core.export.partials import partial_of
+from core.export.output.manifest import FILES, MANIFEST
+from core.export.output.partials import partial_of
+from core.export.scoring import stream
 from tests.export.folders import DISKS, NEW, ROWS, break_disk, furnish, put, refusal, run, snapshot
 from tests.support import ROOT, bundle_of, read, recipe, step
 
@@ -189,7 +189,7 @@ def test_a_terminated_folder_leaves_no_partial_file_of_its_workers():
     for name in ("one.csv", "two.csv"):
         Path("in", name).write_text(NEW + "4,a\n" * 4_000_000)
     script = (
-        "import sys, functools, core.export.stream as s, core.jobs.pool as p; from foldwise.cli import main;"
+        "import sys, functools, core.export.scoring.stream as s, core.jobs.pool as p; from foldwise.cli import main;"
         "s.Pool = functools.partial(p.Pool, heavy=True); p.cores = lambda: 2; sys.exit(main(sys.argv[1:]))"
     )
     line = [sys.executable, "-c", script, "predict", "b", "in", "--out", "out"]

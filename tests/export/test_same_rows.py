@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.export.score import score_source
+from core.export.scoring.score import score_source
 from core.table.source import Source
 from foldwise.cli import main
 from tests.support import bundle_of, pipeline_of, read, recipe, step

@@ -10,10 +10,10 @@ import pytest
 from sklearn.metrics import accuracy_score, roc_auc_score
 
 from core.errors import FoldwiseError
-from core.export import tally
-from core.export.score import Scorer, score_row, score_source
+from core.export.scoring import tally
+from core.export.scoring.score import Scorer, score_row, score_source
+from core.export.scoring.stream import score_path
 from core.export.shipped import Shipped
-from core.export.stream import score_path
 from core.table.cutting import pieces
 from core.table.source import Source
 from foldwise.cli import main

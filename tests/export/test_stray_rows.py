@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.export.score import score_source
-from core.export.stream import score_path
-from core.script.train import train_script
+from core.export.scoring.score import score_source
+from core.export.scoring.stream import score_path
+from core.export.script.train import train_script
 from core.table.cutting import pieces
 from core.table.source import Source
-from tests.delivery.test_script import variables_of
+from tests.export.test_script import variables_of
 from tests.support import bundle_of, pipeline_of, prepared, read, recipe
 from tests.table.test_layout import workbook
 from tests.table.test_totals import FILES, HEADER, ROWS, TOTAL, saved, total

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.export.files import guarded, to_csv
+from core.export.output.files import guarded, to_csv
 from core.table.cutting import pieces
 from core.table.options import ReadOptions
 

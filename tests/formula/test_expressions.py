@@ -3,9 +3,9 @@
 import pandas as pd
 import pytest
 
+from core.export.script.literals import Writer
 from core.formula.compiler import MOST_DEPTH, literal, reference
 from core.pipeline.table_phase import run_table_phase
-from core.script.literals import Writer
 from tests.support import exported, read, recipe, step
 
 AWKWARD = [

@@ -9,7 +9,7 @@ import pytest
 from core.errors import FoldwiseError
 from core.pipeline.dataset import dataset_of
 from core.pipeline.table_phase import run_table_phase
-from tests.delivery.test_script import assert_all_agree
+from tests.export.test_script import assert_all_agree
 from tests.support import FAULTS, exported, read, real, recipe, step
 
 DECLARED = {"columns": {"x": {"kind": "boolean"}}}

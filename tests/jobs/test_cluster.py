@@ -10,12 +10,12 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
-from core.delivery.deliver import deliver
 from core.evaluation import engine
 from core.evaluation.engine import cross_validate_all
 from core.evaluation.evaluate import evaluate
 from core.export import bundle
 from core.export.bundle import build_bundle
+from core.export.deliver import deliver
 from core.jobs import pool
 from core.jobs.processes import end_children
 from core.jobs.runner import Runner
@@ -91,7 +91,7 @@ def test_a_cluster_does_the_work_survives_losing_a_worker_and_stops_on_cancel(mo
         for name in ("one.csv", "two.csv"):
             raw_example("wine").to_csv(tmp_path / "in" / name, index=False)
         with monkeypatch.context() as patched:
-            patched.setattr("core.export.stream.Scorer", None)
+            patched.setattr("core.export.scoring.stream.Scorer", None)
             assert main(["predict", str(tmp_path / "b"), str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
         assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["one.csv", "two.csv"]
 

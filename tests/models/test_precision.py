@@ -12,10 +12,10 @@ from sklearn.svm import SVR
 from core.evaluation.coefficients import coefficients
 from core.evaluation.evaluate import evaluate
 from core.evaluation.paths import penalty_path
+from core.export.script.train import train_script
 from core.models.catalog import MODELS, models_for
 from core.pipeline.fit import fit_recipe
-from core.script.train import train_script
-from tests.delivery.test_script import assert_all_agree
+from tests.export.test_script import assert_all_agree
 from tests.support import FAULTS, exported, prepared, read, real, recipe, step
 
 REVENUE = pd.read_csv(FAULTS / "revenue_and_rate.csv")

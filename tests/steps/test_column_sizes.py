@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from core.pipeline.stages import fit_steps
-from tests.delivery.test_script import assert_all_agree
+from tests.export.test_script import assert_all_agree
 from tests.support import prepared, read, recipe, step
 
 A, B, NOISE = np.random.default_rng(2).normal(size=(3, 200))

@@ -8,7 +8,7 @@ import pytest
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from core.pipeline.stages import fit_steps
-from tests.delivery.test_script import assert_all_agree
+from tests.export.test_script import assert_all_agree
 from tests.support import exported, prepared, read, real, recipe, step, transformed
 
 PEOPLE = real("carData", "TitanicSurvival").assign(fare=lambda rows: rows.index % 7 + 0.5)

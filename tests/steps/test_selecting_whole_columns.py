@@ -17,7 +17,7 @@ from core.pipeline.stages import fit_steps
 from core.pipeline.suggest import first_draft, suggested, with_step
 from core.recipe.recipe import Step
 from core.steps.catalog import about
-from tests.delivery.test_script import assert_all_agree
+from tests.export.test_script import assert_all_agree
 from tests.steps.rows import make_rows
 from tests.support import prepared, read, real, recipe, step
 

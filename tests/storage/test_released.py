@@ -14,7 +14,7 @@ import pandas as pd
 import pytest
 
 from core.export.bundle import build_bundle
-from core.export.score import score_source
+from core.export.scoring.score import score_source
 from core.recipe.recipe import Recipe
 from core.storage.applying import applied_to, stamped
 from core.storage.kept import Kept

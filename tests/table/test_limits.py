@@ -13,7 +13,7 @@ import pyarrow as pa
 import pytest
 
 from core.errors import FoldwiseError, TooLarge
-from core.export.new_rows import as_written
+from core.export.scoring.new_rows import as_written
 from core.export.usage import usage
 from core.table import limits
 from core.table.cutting.pieces import pieces

@@ -39,7 +39,7 @@ def pair(left: Chart, left_name: str, right: Chart, right_name: str) -> None:
 
 
 def download(frame: pd.DataFrame, name: str, label: str = "CSV") -> None:
-    from core.export.files import to_csv
+    from core.export.output.files import to_csv
 
     st.download_button(
         label,

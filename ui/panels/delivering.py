@@ -4,9 +4,9 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Literal
 
-from core.delivery.deliver import Delivery, deliver
-from core.delivery.verify import Probe
 from core.export.bundle import Contents
+from core.export.deliver import Delivery, deliver
+from core.export.verify import Probe
 from core.table.source import Source
 from core.workspace import Workspace
 from ui.components.jobs import computed, is_small

@@ -11,8 +11,8 @@ import pandas as pd
 import pyarrow as pa
 
 from core.errors import FoldwiseError, TooLarge
-from core.export.cases import Cut, cases
-from core.export.schema import Schema
+from core.export.schema import BundleSchema
+from core.export.scoring.cases import Cut, cases
 from core.export.shipped import Shipped
 from core.phrases import listed
 from core.pipeline.columns import all_unique
@@ -83,7 +83,7 @@ def _can_write(encoding: str, text: str) -> bool:
     return text.encode(encoding, "ignore").decode(encoding) == text
 
 
-def _with_columns(cells: Cells, schema: Schema) -> Cells:
+def _with_columns(cells: Cells, schema: BundleSchema) -> Cells:
     if cells.origin.format != "parquet":
         cells = _unguarded(cells, schema)
     absent = [name for name in schema.columns if name not in cells.columns]
@@ -99,7 +99,7 @@ def _with_columns(cells: Cells, schema: Schema) -> Cells:
     return cells
 
 
-def _unguarded(cells: Cells, schema: Schema) -> Cells:
+def _unguarded(cells: Cells, schema: BundleSchema) -> Cells:
     """Without the apostrophes that our own CSV files put before formulas, unless training knew the text with one."""
     columns = {}
     for name, column in cells.columns.items():

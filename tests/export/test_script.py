@@ -15,13 +15,13 @@ import pytest
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import evaluate
 from core.export.bundle import Contents, build_bundle
+from core.export.script.train import train_script
 from core.models.catalog import MODELS
 from core.pipeline.check import try_recipe
 from core.pipeline.dataset import dataset_of
 from core.pipeline.suggest import suggested, with_step
 from core.recipe.params import Choice
 from core.recipe.recipe import Step
-from core.script.train import train_script
 from core.steps.catalog import STEPS
 from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import PlainUnpickler, assert_same_predictions, pipeline_of, read, recipe, run_without_foldwise, step

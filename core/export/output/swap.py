@@ -11,8 +11,16 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from core.errors import FoldwiseError
-from core.export.manifest import FILES, MANIFEST, PICKLE, TABLES, Manifest
-from core.export.partials import abandoned, clear_abandoned, making, partial_of, partials_in, write_synced, writing
+from core.export.output.manifest import FILES, MANIFEST, PICKLE, TABLES, Manifest
+from core.export.output.partials import (
+    abandoned,
+    clear_abandoned,
+    making,
+    partial_of,
+    partials_in,
+    write_synced,
+    writing,
+)
 from core.phrases import quoted
 
 _STAGE = "foldwise-bundle"

@@ -5,15 +5,15 @@ from typing import NamedTuple
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from core.export.script.literals import Code, Writer
+from core.export.script.model import changes_rows
+from core.export.script.steps import NUMBERS, pipeline_parts
 from core.pipeline.dataset import Dataset
 from core.pipeline.model import CALIBRATION_FOLDS, wrapped
 from core.portable.adapted_model import AdaptedModel
 from core.portable.learner import Learner, plain
 from core.portable.wrappers import fit_wrappers, held_out_scores
 from core.recipe.recipe import Model, Recipe
-from core.script.literals import Code, Writer
-from core.script.model import changes_rows
-from core.script.steps import NUMBERS, pipeline_parts
 
 _LONGEST_STEP = 115
 _FIT = '''

@@ -9,6 +9,8 @@ from sklearn.compose import make_column_selector
 
 from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings
+from core.export.script.literals import Code, Writer
+from core.export.script.model import model_code
 from core.pipeline.check import on_trial, some_rows
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
@@ -18,8 +20,6 @@ from core.pipeline.stages import order_columns
 from core.portable.columns import on
 from core.portable.selection.selector import GroupSelector
 from core.recipe.recipe import Model, Recipe
-from core.script.literals import Code, Writer
-from core.script.model import model_code
 
 _FOLDS_TRIED = 10
 _ROWS = 10_000

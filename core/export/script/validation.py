@@ -6,6 +6,9 @@ from types import SimpleNamespace
 from sklearn.model_selection import cross_validate
 
 from core.evaluation.choosing import search_optimism
+from core.export.script.fitting import FitCode
+from core.export.script.literals import Code, Writer
+from core.export.script.splits import fold_lines
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import gives_probabilities
 from core.pipeline.schemes import in_effect
@@ -13,9 +16,6 @@ from core.pipeline.target import Target
 from core.portable.class_scores import class_scores
 from core.portable.fair_cuts import cut_by_the_others
 from core.recipe.recipe import Model, Recipe
-from core.script.fitting import FitCode
-from core.script.literals import Code, Writer
-from core.script.splits import fold_lines
 
 _BY_METRIC = {
     "regression": [

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn.frozen import FrozenEstimator
 
+from core.export.script.literals import Code, Writer
 from core.models.catalog import MODELS
 from core.models.penalised import CUT_AT_HALF
 from core.pipeline.dataset import Dataset
@@ -12,7 +13,6 @@ from core.pipeline.flow import Flow
 from core.pipeline.model import make_model, safeguard, unwrapped
 from core.portable.adapted_model import AdaptedModel
 from core.recipe.recipe import Model, Recipe
-from core.script.literals import Code, Writer
 from core.steps._base import Transform
 from core.steps.catalog import STEPS
 

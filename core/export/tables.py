@@ -9,7 +9,7 @@ from scipy.sparse import issparse
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.segments import answers
-from core.export.files import guard_note_on, to_csv
+from core.export.output.files import guard_note_on, to_csv
 from core.pipeline.columns import all_unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import finished, fit_steps

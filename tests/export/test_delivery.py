@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from core.delivery.deliver import deliver
-from core.delivery.verify import Probe, verify
 from core.errors import FoldwiseError
 from core.examples import EXAMPLES
 from core.export.bundle import build_bundle
+from core.export.deliver import deliver
+from core.export.verify import Probe, verify
 from core.workspace import Workspace
 from foldwise.cli import main
 from tests.support import prepared, read, recipe, step

@@ -15,7 +15,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.export.partials import partial_of, writing
+from core.export.output.partials import partial_of, writing
 from core.phrases import counted, listed
 from core.table.notation.spelling import FORMULA_START, matching
 

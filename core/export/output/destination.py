@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from core.errors import FoldwiseError
-from core.export.manifest import MANIFEST, PICKLE, TABLES, Manifest
-from core.export.ownership import check_not_inputs, is_bundle, unchanged_files
-from core.export.partials import check_writable, writing
-from core.export.swap import recover, swap
+from core.export.output.manifest import MANIFEST, PICKLE, TABLES, Manifest
+from core.export.output.ownership import check_not_inputs, is_bundle, unchanged_files
+from core.export.output.partials import check_writable, writing
+from core.export.output.swap import recover, swap
 from core.phrases import listed, quoted
 
 _RECIPE = "recipe.json"

@@ -6,15 +6,15 @@ from typing import Literal
 
 from sklearn.pipeline import Pipeline
 
-from core.export.manifest import MANIFEST
+from core.export.output.manifest import MANIFEST
+from core.export.script.fitting import fit_code
+from core.export.script.literals import Code, Writer
+from core.export.script.splits import inner_folds_code, role_lines, split_lines
+from core.export.script.table import reading_code, table_code, target_code
+from core.export.script.validation import score_code
 from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
-from core.script.fitting import fit_code
-from core.script.literals import Code, Writer
-from core.script.splits import inner_folds_code, role_lines, split_lines
-from core.script.table import reading_code, table_code, target_code
-from core.script.validation import score_code
 
 _HEAD = '''"""Rebuilds the split and the pipeline, prints the scores, and saves it: python train.py FILE --out DIR"""
 

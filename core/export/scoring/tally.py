@@ -9,19 +9,18 @@ from scipy.stats import chi2
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS, Scores, score
 from core.evaluation.predictions import Predictions
-from core.export.schema import MOST_LEVELS, Schema
+from core.explore.distribution import MOVED, SHIFTED
+from core.export.schema import MOST_LEVELS, BundleSchema
 from core.phrases import counted, figure, listed, quoted
 from core.pipeline.target import Target
 from core.recipe.recipe import Task
 
 MOST_JUDGED = 500_000
-SHIFTED, MOVED = 0.1, 0.25
-"""The usual bounds on the population stability index."""
 _MOST_NAMED, _MOST_NOTES = 1000, 100
 
 
 class Tally:
-    def __init__(self, schema: Schema) -> None:
+    def __init__(self, schema: BundleSchema) -> None:
         self.schema, self.rows, self.unread, self.unlabelled = schema, 0, 0, 0
         self.first_problem, self._first_unread = "", 0
         self._notes: dict[str, bool] = {}

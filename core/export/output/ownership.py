@@ -12,7 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from core.errors import FoldwiseError
-from core.export.manifest import FILES, MANIFEST, PICKLE, TABLES, Manifest
+from core.export.output.manifest import FILES, MANIFEST, PICKLE, TABLES, Manifest
 from core.phrases import quoted
 from core.table.notation.spelling import GUARD
 

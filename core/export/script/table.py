@@ -8,6 +8,7 @@ from sklearn.base import clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 
 from core.export.front import Computing, deriving, history_guard, naming, renamings, renumbering
+from core.export.script.literals import Code, Writer
 from core.export.typers import AS_TEXT, typers
 from core.export.usage import reading_lines, stray_arguments
 from core.pipeline.dataset import Dataset
@@ -17,7 +18,6 @@ from core.portable.giving import giving
 from core.portable.picking import pick
 from core.portable.strays import without_strays
 from core.recipe.recipe import Recipe
-from core.script.literals import Code, Writer
 from core.steps._base import Derive, RowFilter
 from core.steps.catalog import STEPS, summary
 from core.table.table import Table

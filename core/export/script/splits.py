@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 from sklearn import model_selection as ms
 
+from core.export.script.literals import Code, Writer
 from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import in_effect
 from core.pipeline.splits import group_hold_out
@@ -15,7 +16,6 @@ from core.portable.ordering import natural_order
 from core.portable.rare_classes import can_stratify, hold_out_classes
 from core.portable.time_splits import forward_folds, hold_out_latest, kept_apart, moments
 from core.recipe.recipe import CrossValidation, Recipe, Split
-from core.script.literals import Code, Writer
 
 _INNER_FOLDS = '''
 def structure_of(X):

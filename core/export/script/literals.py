@@ -14,9 +14,9 @@ from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
+from core.export.script.pasting import Preamble, is_portable
 from core.portable.chaining import chained
 from core.portable.naming import numbered, renamed
-from core.script.pasting import Preamble, is_portable
 
 _UNNAMED = ("func", "steps", "transformers", "transformer_list", "estimator", "selector")
 """First parameters that are plain without their name."""

@@ -6,15 +6,15 @@ from functools import cache, partial
 
 from core.advice.advisor import advise
 from core.advice.finding import Finding
-from core.delivery.report import report
-from core.delivery.verify import Probe, verify
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.metrics import chosen_metric
 from core.export.bundle import Bundle, Contents, build_bundle, final_fit
+from core.export.report import report
+from core.export.script.train import train_script
+from core.export.verify import Probe, verify
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
-from core.script.train import train_script
 from core.storage.applying import stamped
 from core.tuning.results import Searched
 from core.tuning.search import search

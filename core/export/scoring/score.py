@@ -10,12 +10,12 @@ import pyarrow as pa
 
 from core.errors import FoldwiseError
 from core.evaluation.predictions import Predictions
-from core.export.files import guard_note, guarded
 from core.export.front import gaps_among
-from core.export.new_rows import Pieces, as_written, cells_of, texts_of
-from core.export.schema import Schema
+from core.export.output.files import guard_note, guarded
+from core.export.schema import BundleSchema
+from core.export.scoring.new_rows import Pieces, as_written, cells_of, texts_of
+from core.export.scoring.tally import Tally
 from core.export.shipped import Shipped, answers
-from core.export.tally import Tally
 from core.phrases import quoted
 from core.pipeline.columns import all_unique
 from core.progress import Progress, silent
@@ -179,7 +179,7 @@ class Scorer:
             )
 
 
-def with_answers(rows: pd.DataFrame, added: pd.DataFrame, schema: Schema) -> pd.DataFrame:
+def with_answers(rows: pd.DataFrame, added: pd.DataFrame, schema: BundleSchema) -> pd.DataFrame:
     # A file that was scored before has an outdated problem beside its outdated prediction.
     outdated = ["problem"] if "prediction" in rows and "problem" not in schema.columns else []
     return pd.concat([rows.set_axis(all_unique(rows.columns, [*added, *outdated]), axis=1), added], axis=1)
@@ -194,7 +194,7 @@ def _within(most: float, read: Reread, column: TextColumn) -> Reread:
     return replace(read, values=np.where(huge, np.nan, read.values), problems=read.problems | problems)
 
 
-def _with_counted_durations(cells: Cells, schema: Schema) -> Cells:
+def _with_counted_durations(cells: Cells, schema: BundleSchema) -> Cells:
     """Parquet's durations as counts of their unit, where the bundle was trained on such counts."""
     for stored in cells.arrow.schema if cells.arrow is not None else ():
         if pa.types.is_duration(stored.type) and (name := stored.name) in schema.columns:
