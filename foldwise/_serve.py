@@ -89,7 +89,7 @@ def serve(port: int | None) -> None:
 
 def _check(port: int | None) -> None:
     if port is not None and port not in range(1, 65536):
-        raise FoldwiseError(f"The port must be from 1 to 65535, but it is {port!r}.")
+        raise FoldwiseError(f"The port (--port) must be from 1 to 65535, but it is {port!r}.")
 
 
 def _serve_for(parent: int, source: "Source | None", port: int | None) -> None:

@@ -42,7 +42,7 @@ def _found(entries: list[Entry], given: str) -> Entry:
 
 
 def _save(entry: Entry, out: Path) -> None:
-    from core.export.output.files import write_atomically
+    from core.partials import write_atomically
     from core.storage.project import project_bytes, reopened
 
     if out.exists() or out.is_symlink():

@@ -72,7 +72,7 @@ class Flow:
         return self if plan is self.plan else flow
 
     def then(self, number: int | None, step: Step, last: bool = False) -> "Flow":
-        if not isinstance(step.columns, str) and self.known.lacking(step.columns):
+        if STEPS[step.kind].takes and not isinstance(step.columns, str) and self.known.lacking(step.columns):
             with blaming(step_title(number, step)):
                 if unknown := self.columns.lacking(step.columns):
                     raise FoldwiseError(f"there is no column {listed(unknown)} at that point. Choose other columns.")

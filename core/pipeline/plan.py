@@ -112,7 +112,7 @@ class Plan:
             params = entry.resolve(step.params)
             entry.check_usable(self.schema.task)
             if isinstance(entry, Sampler) and entry.balances:
-                plan = self.merged() if last else self
+                plan = self.merged() if last or self._past_frames else self
                 plan = plan.as_numbers() if entry.synthesises else plan
                 return plan._with(replace(part, transformer=entry.make(params, plan._inputs(()))))
             plan, chosen = self.ready_for(step)

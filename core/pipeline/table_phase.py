@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from dataclasses import replace
 
 import numpy as np
+from scipy.sparse.linalg import ArpackError
 
 from core.errors import FoldwiseError, first_line, minding_memory
 from core.phrases import listed, quoted
@@ -35,7 +36,7 @@ def blaming(culprit: str) -> Iterator[None]:
         blamed = type(error)(f"{culprit} cannot apply: {error}")
         blamed.culprit = culprit
         raise blamed from error
-    except (ValueError, TypeError, IndexError, ArithmeticError) as error:
+    except (ValueError, TypeError, IndexError, ArithmeticError, ArpackError) as error:
         raise FoldwiseError(
             f"{culprit} cannot apply: {quoted(first_line(error), most=300)} Change its settings, or remove it."
         ) from error

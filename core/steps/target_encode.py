@@ -36,17 +36,12 @@ def _check(params: Params, data: TrainingData) -> None:
         )
 
 
-def _outputs(params: Params, inputs: Inputs) -> tuple[str, ...]:
-    """Rows with only two of the classes give one column, under the old name."""
-    return ("", f": {ANYTHING}") if len(inputs.schema.classes) > 2 else ("",)
-
-
 def _readable(params: Params, inputs: Inputs) -> dict[str, str]:
-    """`town: Adelie` for `town_Adelie`."""
+    """`town: Adelie` for `town_Adelie`. Rows with only two of the classes give one column, `town: share`."""
     if len(inputs.schema.classes) <= 2:
         return {}
     names, labels = ("|".join(pattern_of(str(name)) for name in each) for each in (inputs.names, inputs.schema.classes))
-    return {rf"^({names})_({labels})\Z": r"\1: \2"}
+    return {rf"^({names})_({labels})\Z": r"\1: \2", rf"^({names})\Z": r"\1: share"}
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
@@ -93,7 +88,7 @@ ENTRIES = [
         make=_make,
         learned=_learned,
         check=_check,
-        outputs=_outputs,
+        outputs=lambda params, inputs: (f": {ANYTHING}" if len(inputs.schema.classes) > 2 else "",),
         renames=_readable,
         inner_folds=True,
     )

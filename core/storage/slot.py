@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from core.errors import FoldwiseError
+from core.partials import write_atomically
 from core.phrases import quoted
 from core.table.source import Source
 
@@ -133,8 +134,6 @@ class Slot:
             raise FoldwiseError(f"Cannot read {self._named(name)}: {error.strerror}. Try again later.") from error
 
     def _write(self, name: str, data: bytes) -> None:
-        from core.export.output.files import write_atomically  # brings in pandas, which a listing should not wait for
-
         try:
             self.folder.stat()  # what has been deleted is never written back
             write_atomically(self.folder / name, data, private=True)

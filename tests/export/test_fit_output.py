@@ -13,8 +13,8 @@ import pytest
 
 from core.errors import FoldwiseError
 from core.export.output.manifest import FILES, MANIFEST
-from core.export.output.partials import partial_of
 from core.export.output.swap import recover
+from core.partials import partial_of
 from tests.export.folders import (
     DISKS,
     FIT,

@@ -11,7 +11,7 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from core.export.front import raw_steps
 from core.export.scoring.new_rows import texts_of
 from core.export.script.train import train_script
-from core.pipeline.flow import STARTING
+from core.pipeline.plan import STARTING
 from core.table.options import ReadOptions
 from core.table.read import read_cells, read_table
 from core.table.source import Source

@@ -13,8 +13,8 @@ import psutil
 import pytest
 
 from core.export.output.manifest import FILES, MANIFEST
-from core.export.output.partials import partial_of
 from core.export.scoring import stream
+from core.partials import partial_of
 from tests.export.folders import DISKS, NEW, ROWS, break_disk, furnish, put, refusal, run, snapshot
 from tests.support import ROOT, bundle_of, read, recipe, step
 

@@ -1,10 +1,12 @@
 """The app, the pickle and train.py agree, on random recipes that between them hold the whole catalog."""
 
+import ast
 import os
 import pickle
 import subprocess
 import sys
 import warnings
+from collections import Counter
 from contextlib import suppress
 from functools import cache
 
@@ -24,7 +26,16 @@ from core.recipe.params import Choice
 from core.recipe.recipe import Step
 from core.steps.catalog import STEPS
 from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
-from tests.support import PlainUnpickler, assert_same_predictions, pipeline_of, read, recipe, run_without_foldwise, step
+from tests.support import (
+    ROOT,
+    PlainUnpickler,
+    assert_same_predictions,
+    pipeline_of,
+    read,
+    recipe,
+    run_without_foldwise,
+    step,
+)
 
 SEED = int(os.environ.get("FOLDWISE_TEST_SEED", "0"))
 ROWS = make_rows(120).assign(
@@ -282,6 +293,27 @@ def test_the_suggested_recipe_on_a_clean_table_takes_at_most_100_lines(target, g
     source = train_script(dataset, made)
     assert all(call in source for call in ("def main(", "train_test_split(", "cross_validate("))
     assert len(source.splitlines()) <= 100
+
+
+@pytest.mark.parametrize(
+    "later",
+    [[step("oversample")], [step("undersample"), step("scale")], [step("drop_outliers"), step("svd", ["remark"])]],
+    ids=lambda steps: "+".join(each["kind"] for each in steps),
+)
+def test_they_agree_where_the_rows_change_after_a_wide_encoding(later, tmp_path, monkeypatch):
+    roles = dict.fromkeys(["amount", "label", "paid", "day"], "ignore")
+    made = recipe(target="big", roles=roles, steps=[step("tfidf"), *later], model={"kind": "ridge"}, cv={"folds": 2})
+    assert_all_agree(TABLE, ROWS, made, tmp_path, monkeypatch)
+
+
+def test_portable_modules_can_stand_in_one_script():
+    names = Counter()
+    for path in (ROOT / "core" / "portable").rglob("*.py"):
+        for node in ast.parse(path.read_text(encoding="utf-8")).body:
+            targets = getattr(node, "targets", [node])
+            names.update(getattr(each, "name", None) or getattr(each, "id", None) for each in targets)
+    assert "Learner" in names
+    assert [name for name, count in names.items() if name and count > 1] == []
 
 
 def test_the_script_runs_without_foldwise_and_a_files_text_stays_text(tmp_path):

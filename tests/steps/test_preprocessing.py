@@ -166,6 +166,14 @@ def test_target_encoding_is_scikit_learns_cross_fitted_one(penguins, target, kin
     np.testing.assert_allclose(ours.filter(like="island"), theirs)
 
 
+def test_target_encoding_rows_that_lack_a_class_keeps_its_columns_apart_from_the_category(penguins):
+    steps = [step("target_encode", ["island"]), step("one_hot", ["island", "sex"]), step("scale", ["island"])]
+    dataset, made = prepared(penguins, target="species", steps=steps)
+    two = dataset.train[dataset.y(dataset.train) < 2]
+    for rows, ends in ((dataset.train, ["Adelie", "Chinstrap", "Gentoo"]), (two, ["share"])):
+        assert fit_steps(dataset, made, rows).steps[-1].inputs == tuple(f"island: {end}" for end in ends)
+
+
 def test_target_encoding_a_random_column_cross_validates_at_chance():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(

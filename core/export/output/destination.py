@@ -8,8 +8,8 @@ from pathlib import Path
 from core.errors import FoldwiseError
 from core.export.output.manifest import MANIFEST, PICKLE, TABLES, Manifest
 from core.export.output.ownership import check_not_inputs, is_bundle, unchanged_files
-from core.export.output.partials import check_writable, writing
 from core.export.output.swap import recover, swap
+from core.partials import check_writable, writing
 from core.phrases import listed, quoted
 
 _RECIPE = "recipe.json"

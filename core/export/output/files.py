@@ -1,21 +1,15 @@
-"""Writing files: whole or not at all, and CSV that a spreadsheet will not run."""
+"""Tables as files: Parquet, and CSV that a spreadsheet will not run."""
 
 import csv
 import io
-import os
 import re
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from pathlib import Path
-from typing import BinaryIO
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.export.output.partials import partial_of, writing
 from core.phrases import counted, listed
 from core.table.notation.spelling import FORMULA_START, matching
 
@@ -24,29 +18,6 @@ _TEXT = pd.StringDtype(na_value=np.nan)
 _CELLS_AT_ONCE = 500_000
 """pandas writes rows in chunks, and pays for each column in each. Its own chunks hold few rows of a wide table."""
 _WHY_GUARDED = "a leading apostrophe, so that no spreadsheet runs it as a formula. Parquet output has none."
-
-
-def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
-    with atomically(path, private) as file:
-        file.write(data)
-
-
-@contextmanager
-def atomically(path: Path, private: bool = False) -> Iterator[BinaryIO]:
-    """A file that takes its name only once it is whole and on the disk. A `private` one is for its owner alone."""
-    partial = partial_of(path)
-    with writing(path):
-        with suppress(FileExistsError):  # a file is in the way, which the next line says more clearly
-            path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.touch(0o600 if private else 0o666, exist_ok=False)
-            with partial.open("wb") as file:
-                yield file
-                file.flush()
-                os.fsync(file.fileno())
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
 
 
 def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:

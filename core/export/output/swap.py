@@ -12,7 +12,7 @@ from pathlib import Path
 
 from core.errors import FoldwiseError
 from core.export.output.manifest import FILES, MANIFEST, PICKLE, TABLES, Manifest
-from core.export.output.partials import (
+from core.partials import (
     abandoned,
     clear_abandoned,
     making,

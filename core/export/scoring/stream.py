@@ -11,12 +11,12 @@ from pathlib import Path
 import pandas as pd
 
 from core.errors import FoldwiseError
-from core.export.output.files import atomically, guard_note, guarded, to_arrow, to_csv
+from core.export.output.files import guard_note, guarded, to_arrow, to_csv
 from core.export.output.ownership import check_not_inputs, check_replaceable, check_was_scored, stamp
-from core.export.output.partials import check_writable, clear_abandoned, making, writing
 from core.export.scoring.score import Scorer, whole
 from core.export.shipped import Shipped
 from core.jobs.pool import Pool
+from core.partials import atomically, check_writable, clear_abandoned, making, writing
 from core.phrases import counted, quoted
 from core.progress import Progress, silent
 from core.table.cutting.pieces import pieces

@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from itertools import takewhile
 from pathlib import Path
+from typing import BinaryIO
 
 import psutil
 
@@ -92,3 +93,26 @@ def write_synced(path: Path, data: bytes) -> None:
         file.write(data)
         file.flush()
         os.fsync(file.fileno())
+
+
+def write_atomically(path: Path, data: bytes, private: bool = False) -> None:
+    with atomically(path, private) as file:
+        file.write(data)
+
+
+@contextmanager
+def atomically(path: Path, private: bool = False) -> Iterator[BinaryIO]:
+    """A file that takes its name only once it is whole and on the disk. A `private` one is for its owner alone."""
+    partial = partial_of(path)
+    with writing(path):
+        with suppress(FileExistsError):  # a file is in the way, which the next line says more clearly
+            path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.touch(0o600 if private else 0o666, exist_ok=False)
+            with partial.open("wb") as file:
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
