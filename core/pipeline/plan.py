@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from operator import methodcaller
 from typing import Any, NamedTuple
 
@@ -95,7 +96,7 @@ class Plan:
     def of_type(self, *types: ColumnType) -> list[Column]:
         return [column for column in self.columns if column.type in types]
 
-    @property
+    @cached_property
     def waiting(self) -> list[Column]:
         return [column for column in self.columns if isinstance(column, Waiting)]
 

@@ -66,6 +66,8 @@ def test_the_filters():
     x = np.random.default_rng(0).normal(size=(200, 2))
     table = read(pd.DataFrame({"a": x[:, 0], "twin": -2 * x[:, 0], "b": x[:, 1], "rare": [1] + [0] * 199}))
     assert list(transformed(table, step("drop_constant"))) == ["a", "twin", "b"]
+    gappy = read(pd.DataFrame({"a": x[:, 0], "few": [1, 2] + [np.nan] * 198}))
+    assert list(transformed(gappy, step("drop_constant"))) == ["a"]
     assert list(transformed(table, step("drop_correlated"))) == ["a", "b", "rare"]
 
 

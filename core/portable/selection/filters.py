@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.stats import mode
 
-from core.portable.selection.groups import basis
+from core.portable.selection.groups import are_numbers, basis
 from core.portable.selection.selector import GroupSelector
 
 
@@ -29,8 +30,11 @@ class ConstantColumnDropper(GroupSelector):
     supervised = False
 
     def choose(self, X: pd.DataFrame, y: Any, groups: dict[str, list[str]]) -> np.ndarray:
-        cells = (X[names if len(names) > 1 else names[0]] for names in groups.values())
-        self.scores_ = np.array([each.value_counts(dropna=False).max() / len(each) for each in cells])
+        if are_numbers(X, groups):
+            self.scores_ = mode(X.to_numpy(float)).count / len(X)  # to which all gaps are one value
+        else:
+            cells = (X[names if len(names) > 1 else names[0]] for names in groups.values())
+            self.scores_ = np.array([each.value_counts(dropna=False).max() / len(each) for each in cells])
         return self.scores_ < self.max_share
 
 
@@ -51,7 +55,7 @@ class CorrelatedColumnDropper(GroupSelector):
 
     def _correlations(self, X: pd.DataFrame, groups: dict[str, list[str]]) -> np.ndarray:
         """The root of the share of each row's group that each column's explains. For two numbers, that is |r|."""
-        if len(groups) == X.shape[1] and all(dtype.kind in "fiub" for dtype in X.dtypes):
+        if are_numbers(X, groups):
             with np.errstate(all="ignore"):  # a constant column correlates with nothing
                 return np.nan_to_num(np.abs(np.atleast_2d(np.corrcoef(X.to_numpy(float), rowvar=False))))
         bases = [basis(self.numbers(X, names)) for names in groups.values()]

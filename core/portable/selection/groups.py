@@ -23,6 +23,11 @@ def grouped(names: Iterable[str], sources: Container[str]) -> dict[str, list[str
     return groups
 
 
+def are_numbers(X: pd.DataFrame, groups: dict[str, list[str]]) -> bool:
+    """Whether each group is one numeric column."""
+    return len(groups) == X.shape[1] and all(dtype.kind in "fiub" for dtype in X.dtypes)
+
+
 def as_numbers(column: pd.Series, is_text: bool) -> np.ndarray:
     """One or more columns of numbers, for a column that has not been encoded yet too."""
     if column.dtype.kind in "fiub":

@@ -13,6 +13,7 @@ from sklearn.metrics import euclidean_distances, r2_score
 from sklearn.model_selection import check_cv
 from sklearn.preprocessing import StandardScaler
 
+from core.portable.selection.groups import are_numbers
 from core.portable.selection.selector import GroupSelector
 
 SEQUENTIAL_MOST_ROWS = 2000
@@ -132,8 +133,8 @@ class SequentialSelector(GroupSelector):
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Any:
         super().fit(X, y)
-        single = len(self.groups_) == X.shape[1] and all(dtype.kind in "fiub" for dtype in X.dtypes)
-        if single and self._wanted and self._wanted < X.shape[1]:  # the stock selector can make this choice again
+        if are_numbers(X, self.groups_) and self._wanted and self._wanted < X.shape[1]:
+            # The stock selector can make this choice again.
             self.fitted_ = clone(self.selector).set_output(transform="pandas")
             self.fitted_.support_, self.fitted_.n_features_to_select_ = self.support_, self._wanted
             self.fitted_.feature_names_in_, self.fitted_.n_features_in_ = X.columns.to_numpy(object), X.shape[1]
