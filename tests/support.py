@@ -96,6 +96,7 @@ _STANDARD = {
     "builtins": {"bool", "int", "float", "str", "object", "list", "slice", "len", "max", "map", "callable", "getattr"},
     "datetime": {"timedelta", "timezone"},
     "functools": {"partial", "reduce"},
+    "unicodedata": {"normalize"},
     "itertools": {"repeat"},
     "operator": set(operator.__all__),
     "re": {"sub"},

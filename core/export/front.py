@@ -52,7 +52,7 @@ def raw_steps(table: Table, features: list[str], recipe: Recipe, starts: Steps) 
     # For `feature_names_in_`. Rows that went through the union would leave an index in it that needs pyarrow.
     for _, step in steps:
         step.fit((table.as_read or table).frame[columns].head(1))
-    guard = history_guard(recipe, columns)
+    guard = history_guard(recipe, derivations, columns)
     steps += [("order", pick(columns, *renumbering(derivations, guard))), *_steps(guard)]
     if not derivations:
         return [("front", Pipeline([*steps, *starts]))]
@@ -87,10 +87,10 @@ def renumbering(derivations: list[Derivation], guard: list[Computing]) -> list[F
     return [methodcaller("reset_index", drop=True)] if derivations or guard else []
 
 
-def history_guard(recipe: Recipe, columns: list[str]) -> list[Computing]:
+def history_guard(recipe: Recipe, derivations: list[Derivation], columns: list[str]) -> list[Computing]:
     """A step that refuses a single row, with the reason, if a step looks at a row's neighbours."""
-    entries = [STEPS[place.step.kind] for place in recipe.places() if place.step.enabled]
-    if not (labels := [entry.label for entry in entries if entry.in_order]):
+    kinds = [*(how.step[1] for how in derivations), *(step.kind for _, step in recipe.active("steps"))]
+    if not (labels := [STEPS[kind].label for kind in kinds if STEPS[kind].in_order]):
         return []
     reason = f"the step {labels[0]}, which needs the neighbouring rows. Score the row together with its history"
     check = partial(check_array, ensure_min_samples=2, ensure_2d=False, estimator=reason)

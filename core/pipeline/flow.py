@@ -72,11 +72,19 @@ class Flow:
         return self if plan is self.plan else flow
 
     def then(self, number: int | None, step: Step, last: bool = False) -> "Flow":
-        if STEPS[step.kind].takes and not isinstance(step.columns, str) and self.known.lacking(step.columns):
-            with blaming(step_title(number, step)):
-                if unknown := self.columns.lacking(step.columns):
+        named = () if isinstance(step.columns, str) or not STEPS[step.kind].takes else step.columns
+        flow, title = self, step_title(number, step)
+        if absent := [
+            name for name in named if name not in self.known.ancestors and name not in self.columns.ancestors
+        ]:
+            # Some rows may lack a level, and so its own column, such as `island=Dream`.
+            if unknown := [name for name in absent if name.split("=")[0] not in self.columns.ancestors]:
+                with blaming(title):
                     raise FoldwiseError(f"there is no column {listed(unknown)} at that point. Choose other columns.")
-        return self.following(self.plan.then(number, step, last))
+            flow = replace(
+                self, notes=(*self.notes, f"{title} names {listed(absent)}, but no training row has that level.")
+            )
+        return flow.following(self.plan.then(number, step, last))
 
     @property
     def schema(self) -> Schema:

@@ -23,7 +23,3 @@ class Lineage:
                 source = source_of(name, used)
                 ancestors[name] = (self.ancestors[source] if source in used else everything) | {name}
         return Lineage({**outputs, **{name: type for name, type in self.types.items() if name not in used}}, ancestors)
-
-    def lacking(self, names: Sequence[str]) -> list[str]:
-        """A level's own column, such as `island=Dream`, may be absent from a fold that lacks the level."""
-        return [name for name in names if name not in self.ancestors and name.split("=")[0] not in self.ancestors]

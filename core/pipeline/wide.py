@@ -1,6 +1,6 @@
 """Wide encodings. A frame cannot hold them, so their inputs wait in it until all is merged into one sparse matrix."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -55,7 +55,10 @@ def merge(columns: Sequence[Column], frame: Sequence[Column]) -> Pipeline:
         name, transformer = (branch.name, branch.transformer) if branch else (_NUMBERS, "passthrough")
         held = in_frame(list(alike))
         if branch and branch.inputs:
-            transformer = Pipeline([("merge", merge(branch.inputs, held)), ("then", transformer)])
+            earlier = merge(branch.inputs, held)
+            (first, *others) = earlier["join"].transformers
+            alone = not others and first[0] != _NUMBERS  # which spares two levels of nesting
+            transformer = Pipeline([*([first[:2]] if alone else earlier.steps), ("then", transformer)])
         parts[unique(name, parts, "{}.{}")] = transformer, selector(held, frame)
     side_by_side = [(name, *part) for name, part in parts.items()]
     joining = ColumnTransformer(side_by_side, sparse_threshold=1, verbose_feature_names_out=False)
@@ -74,17 +77,21 @@ class Piece(NamedTuple):
 def pieces(fitted: Pipeline) -> tuple[list[Piece], list[str]]:
     """Of a fitted merge: the steps in it, each after those that it builds on; and the names of its columns."""
     found, names = list[Piece](), list[str]()
-    for name, transformer, inputs, outputs in _branches(fitted["join"]):
-        if isinstance(transformer, Pipeline) and "merge" in transformer.named_steps:
-            earlier, inputs = pieces(transformer["merge"])
-            found, transformer = [*found, *earlier], transformer["then"]
-        if name != _NUMBERS:
-            found.append(Piece(name, transformer, inputs, outputs))
-        names += outputs
-    return found, names
-
-
-def _branches(joining: ColumnTransformer) -> Iterator[Piece]:
-    for name, transformer, columns in joining.transformers_:
+    for name, transformer, columns in fitted["join"].transformers_:
         if name != "remainder" and len(columns):
-            yield Piece(name.partition(".")[0], transformer, columns, list(transformer.get_feature_names_out(columns)))
+            found += _pieces_of(name, transformer, columns)
+            names += found[-1].outputs
+    return [piece for piece in found if piece.name != _NUMBERS], names
+
+
+def _pieces_of(name: str, transformer: Any, inputs: Sequence[str]) -> list[Piece]:
+    earlier: list[Piece] = []
+    if isinstance(transformer, Pipeline) and "then" in transformer.named_steps:
+        if "join" in transformer.named_steps:
+            earlier, inputs = pieces(transformer)
+        else:
+            earlier = _pieces_of(*transformer.steps[0], inputs)
+            inputs = earlier[-1].outputs
+        transformer = transformer["then"]
+    outputs = list(transformer.get_feature_names_out(inputs))
+    return [*earlier, Piece(name.partition(".")[0], transformer, inputs, outputs)]

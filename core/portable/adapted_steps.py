@@ -60,8 +60,9 @@ def distinct_terms(polynomial: Any, X: pd.DataFrame, y: Any) -> Any:
 
 def hours_that_occur(dates: Any, X: pd.DataFrame, y: Any) -> Any:
     *others, (name, hours, expected) = dates.transformers
-    timed = [column for column in X if X[column].dt.hour.max() > 0]
-    return None if timed == expected else dates.set_params(transformers=[*others, (name, hours, timed)])
+    if name != "hour" or (timed := [column for column in X if X[column].dt.hour.max() > 0]) == expected:
+        return None
+    return dates.set_params(transformers=[*others, (name, hours, timed)] if timed else others)
 
 
 def filling_empty_levels(imputer: Any, X: pd.DataFrame, y: Any) -> Any:

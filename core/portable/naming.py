@@ -22,8 +22,10 @@ def naming(*functions: Any) -> FunctionTransformer:
 
 def renamed(transformer: Any, replacements: dict[str, str]) -> Pipeline:
     """With these regular expressions replaced in its columns' names."""
-    names = naming(pd.Series, methodcaller("replace", replacements, regex=True))
-    return Pipeline([("transform", transformer), ("names", names)])
+    steps = [("transform", transformer)]
+    if isinstance(transformer, Pipeline) and "names" not in transformer.named_steps:
+        steps = transformer.steps  # each level of nesting doubles the time that printing takes
+    return Pipeline([*steps, ("names", naming(pd.Series, methodcaller("replace", replacements, regex=True)))])
 
 
 def numbered(transformer: Any, prefix: str) -> Pipeline:

@@ -23,8 +23,11 @@ class ScaledKNNImputer(Learner):
     def learn(self, X: pd.DataFrame, y: Any) -> Any:
         # A power of two divides and multiplies back without rounding, so known values come out as they went in.
         self.units_ = (2.0 ** np.rint(np.log2(X.std().fillna(1).replace(0, 1)))).to_numpy()
-        by_units = partial(FunctionTransformer, kw_args={"other": self.units_}, feature_names_out="one-to-one")
+        units = pd.Series(self.units_, pd.Index(X.columns, dtype=object))
+        # A refit may bring other columns. Those stay as they are.
+        known = partial(pd.DataFrame.lt, other=units * np.inf)
+        masking = partial(FunctionTransformer, pd.DataFrame.mask, feature_names_out="one-to-one")
+        shrink = masking(kw_args={"cond": known, "other": partial(pd.DataFrame.truediv, other=units)})
+        restore = masking(kw_args={"cond": known, "other": partial(pd.DataFrame.mul, other=units)})
         fill = KNNImputer(n_neighbors=self.n_neighbors, weights=self.weights, keep_empty_features=True)
-        return Pipeline(
-            [("shrink", by_units(pd.DataFrame.truediv)), ("fill", fill), ("restore", by_units(pd.DataFrame.mul))]
-        )
+        return Pipeline([("shrink", shrink), ("fill", fill), ("restore", restore)])

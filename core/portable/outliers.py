@@ -30,9 +30,11 @@ def bounds(values: np.ndarray, rule: str, factor: float | None = None) -> tuple[
     return float(low - reach), float(high + reach)
 
 
-def _bounds_of(X: pd.DataFrame, rule: str, factor: float | None) -> tuple[list[float], list[float]]:
+def _bounds_of(X: pd.DataFrame, rule: str, factor: float | None) -> tuple[pd.Series, pd.Series]:
+    """By name, as a refit may bring other columns."""
     found = [bounds(values[np.isfinite(values)], rule, factor) for values in X.to_numpy(float).T]
-    return [low for low, _ in found], [high for _, high in found]
+    both = pd.DataFrame(found, pd.Index(X.columns, dtype=object), range(2), dtype=float)
+    return both[0].copy(), both[1].copy()
 
 
 @dataclass(repr=False, eq=False)
@@ -42,17 +44,17 @@ class OutlierCapper(Learner):
 
     def learn(self, X: pd.DataFrame, y: Any) -> Any:
         self.lower_, self.upper_ = _bounds_of(X, self.rule, self.factor)
-        limits = {"lower": self.lower_, "upper": self.upper_, "axis": 1}
-        return FunctionTransformer(pd.DataFrame.clip, kw_args=limits, feature_names_out="one-to-one")
+        below, above = self.past(pd.DataFrame.lt, self.lower_), self.past(pd.DataFrame.gt, self.upper_)
+        return Pipeline([("below", below), ("above", above)])
+
+    def past(self, comparison: Any, bound: pd.Series) -> FunctionTransformer:
+        replacing = {"cond": partial(comparison, other=bound), "other": bound, "axis": 1}
+        return FunctionTransformer(pd.DataFrame.mask, kw_args=replacing, feature_names_out="one-to-one")
 
 
 class OutlierBlanker(OutlierCapper):
-    def learn(self, X: pd.DataFrame, y: Any) -> Any:
-        self.lower_, self.upper_ = _bounds_of(X, self.rule, self.factor)
-        blank = partial(FunctionTransformer, pd.DataFrame.mask, feature_names_out="one-to-one")
-        below = blank(kw_args={"cond": partial(pd.DataFrame.lt, other=self.lower_)})
-        above = blank(kw_args={"cond": partial(pd.DataFrame.gt, other=self.upper_)})
-        return Pipeline([("below", below), ("above", above)])
+    def past(self, comparison: Any, bound: pd.Series) -> FunctionTransformer:
+        return super().past(comparison, bound).set_params(kw_args={"cond": partial(comparison, other=bound)})
 
 
 @dataclass(repr=False, eq=False)

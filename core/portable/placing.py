@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import partial, reduce
 from itertools import repeat
-from operator import attrgetter, call
+from operator import attrgetter, call, itemgetter
 from typing import Any
 
 import pandas as pd
@@ -28,4 +28,4 @@ class UMAPPlacer(Learner):
         self.embedding_ = umap.embedding_
         # UMAP cannot be told to return a DataFrame, so its output is put together with the rows' index.
         framing = repeat, partial(map, call, (umap.transform, attrgetter("index"))), partial(reduce, pd.DataFrame)
-        return giving([f"umap{axis}" for axis in range(self.n_components)], chained(*framing))
+        return giving([f"umap{axis}" for axis in range(self.n_components)], chained(itemgetter(list(X)), *framing))

@@ -17,7 +17,8 @@ _PARTS = {"year": "dt.year", "month": "dt.month", "day": "dt.day", "weekday": "d
 
 def _make(params: Params, inputs: Inputs) -> Any:
     timed = [name for name in inputs.names if name in inputs.schema.with_hours]
-    parts = [(part, _part(part), timed if part == "hour" else inputs.selector(inputs.columns)) for part in _PARTS]
+    columns = dict.fromkeys(_PARTS, inputs.selector(inputs.columns)) | {"hour": timed}
+    parts = [(part, _part(part), names) for part, names in columns.items() if names]
     dates = ColumnTransformer(parts, verbose_feature_names_out="{feature_name}: {transformer_name}")
     return Adapted(dates, hours_that_occur)
 

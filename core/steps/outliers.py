@@ -27,7 +27,8 @@ _PARAMS = (
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
-    return pd.DataFrame({"column": columns, "lower bound": fitted.lower_, "upper bound": fitted.upper_})
+    sides = {"lower bound": fitted.lower_, "upper bound": fitted.upper_}
+    return pd.DataFrame({"column": columns, **{title: each.to_numpy() for title, each in sides.items()}})
 
 
 def _verify_rows_left(params: Params, fitted: Any) -> None:

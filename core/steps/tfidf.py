@@ -1,17 +1,17 @@
 """Free text as weighted word counts."""
 
+import re
 from collections.abc import Sequence
-from functools import cache
-from operator import attrgetter, methodcaller
+from functools import cache, partial
+from operator import methodcaller
 from typing import Any
-from unicodedata import category
+from unicodedata import category, normalize
 
 import numpy as np
 import pandas as pd
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import Pipeline
 
-from core.portable.chaining import Function, chained
 from core.recipe.params import Choice, Number, Params
 from core.steps._base import Stage, Transform
 from core.steps._columns import ANYTHING, Inputs, column_wise
@@ -33,16 +33,15 @@ def _word() -> str:
 
 
 def _make(params: Params, inputs: Inputs) -> Any:
-    texts: list[Function] = [methodcaller("squeeze", axis=1), methodcaller("astype", object)]
-    texts += [methodcaller("fillna", ""), attrgetter("str"), methodcaller("normalize", "NFC")]
+    texts = [methodcaller("astype", object), methodcaller("fillna", ""), methodcaller("map", partial(normalize, "NFC"))]
     terms: dict[str, Any] = {"analyzer": "char_wb", "ngram_range": (2, 3)}
     if params["terms"] != "characters":
         # Where no space shows the words, each character and the next one count as one, as in search engines.
-        pairing = methodcaller("replace", f"({_CHARACTER})(?=({_CHARACTER})?)", r" \1\2 ", regex=True)
-        texts += [attrgetter("str"), pairing]
+        texts.append(methodcaller("map", partial(re.sub, f"({_CHARACTER})(?=({_CHARACTER})?)", r" \1\2 ")))
         terms = {"token_pattern": _word(), "ngram_range": (1, 2 if params["terms"] == "pairs" else 1)}
     weights = TfidfVectorizer(max_features=params["max_features"], min_df=params["min_df"], **terms)
-    return Pipeline([("texts", column_wise(chained(*texts))), ("weights", weights)])
+    tidying = [(f"tidy-{i}", column_wise(call)) for i, call in enumerate(texts, 1)]
+    return Pipeline([*tidying, ("texts", column_wise(methodcaller("squeeze", axis=1))), ("weights", weights)])
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:

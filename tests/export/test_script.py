@@ -157,6 +157,7 @@ def assert_all_agree(table, rows, made, folder, monkeypatch):
         expected = {name: bundle.evaluation.test.scores[name] for name in found["tested"]}
         assert found["tested"] == pytest.approx(expected, rel=1e-5, abs=1e-6, nan_ok=True)
     ours = pipeline_of(bundle)
+    assert theirs.steps[-1][0] == "model"
     for method in (name for name in ("predict", "predict_proba") if hasattr(ours, name)):
         assert_same_predictions(getattr(theirs, method)(rows), getattr(ours, method)(rows), 1e-3)
     if not any(STEPS[place.step.kind].in_order for place in made.places()):
@@ -303,6 +304,15 @@ def test_the_suggested_recipe_on_a_clean_table_takes_at_most_100_lines(target, g
 def test_they_agree_where_the_rows_change_after_a_wide_encoding(later, tmp_path, monkeypatch):
     roles = dict.fromkeys(["amount", "label", "paid", "day"], "ignore")
     made = recipe(target="big", roles=roles, steps=[step("tfidf"), *later], model={"kind": "ridge"}, cv={"folds": 2})
+    assert_all_agree(TABLE, ROWS, made, tmp_path, monkeypatch)
+
+
+@pytest.mark.parametrize(
+    "earlier", [[step("missing_indicator")], [step("one_hot"), step("pca")]], ids=["marks", "axes"]
+)
+def test_they_agree_where_a_step_on_all_columns_comes_before_resampling(earlier, tmp_path, monkeypatch):
+    roles = dict.fromkeys(["amount", "label", "paid", "day", "remark"], "ignore")
+    made = recipe(target="big", roles=roles, steps=[*earlier, step("smote")], model={"kind": "ridge"}, cv={"folds": 2})
     assert_all_agree(TABLE, ROWS, made, tmp_path, monkeypatch)
 
 

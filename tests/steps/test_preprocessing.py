@@ -123,6 +123,13 @@ def test_rare_levels():
         np.testing.assert_array_equal(through(PETS, step("ordinal", **pooling)), expected)
 
 
+def test_a_level_that_no_row_has_is_noted(penguins):
+    dataset, made = prepared(penguins, steps=[step("one_hot"), step("drop_columns", ["island=Dreem", "island=Biscoe"])])
+    flow = fit_steps(dataset, made, dataset.train)
+    assert flow.notes == ("Step 2 (Drop columns) names “island=Dreem”, but no training row has that level.",)
+    assert [name for name in flow.types if name.startswith("island")] == ["island=Dream", "island=Torgersen"]
+
+
 def test_polynomial_and_spline():
     assert through([(0, 1), (2, 3)], step("polynomial", include_bias=True))[1].tolist() == [1, 2, 3, 4, 6, 9]
     assert through(range(5), step("spline", degree=2, n_knots=3))[1] == pytest.approx([0.125, 0.75, 0.125, 0])

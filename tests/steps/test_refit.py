@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
+from sklearn.utils import estimator_html_repr
 
 from core.pipeline.dataset import dataset_of
 from core.pipeline.fit import fit_recipe
@@ -92,6 +93,19 @@ def test_what_stays_frozen_never_saw_the_target(made):
     assert not np.allclose(answers(other), answers(one))
 
 
+@pytest.mark.parametrize("kind", ["cap_outliers", "blank_outliers", "impute_knn"])
+def test_frozen_bounds_and_units_go_by_name_when_a_refit_brings_other_columns(kind):
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.standard_t(2, (200, 3)) * [1, 100, 10_000], columns=list("abc")).round(3)
+    made = recipe(target="y", steps=[step("select_univariate", k=2), step(kind)], model={"kind": "boosting"})
+    stale = exported(read(X.assign(y=X["a"].rank() + X["b"].rank())), made)
+    again = clone(stale).fit(X, X["b"].rank() + X["c"].rank())
+    before, after = (each[: list(each.named_steps).index(kind) + 1].transform(X) for each in (stale, again))
+    assert (list(before), list(after)) == (["a", "b"], ["b", "c"])
+    pd.testing.assert_series_equal(after["b"], before["b"])
+    pd.testing.assert_series_equal(after["c"], X["c"])
+
+
 @those(cannot_refit)
 def test_a_selection_that_scikit_learn_cannot_repeat_refuses_to_be_fitted_again(made):
     with pytest.raises(ValueError, match=r"saw the target.*Refit with train.py"):
@@ -120,6 +134,7 @@ def test_cross_validating_the_pickle_of_a_selection_from_noise_gives_chance():
 def test_it_prints_and_names_its_steps_and_columns(made):
     dataset, pipeline = dataset_of(TABLE, made), exported(TABLE, made)
     assert repr(pipeline).startswith("Pipeline(steps=[('front'")
+    assert "front" in estimator_html_repr(pipeline)
     assert set(pipeline.feature_names_in_) <= set(ROWS) - {made.target}
     assert (
         tuple(pipeline[:-1].get_feature_names_out()) == fit_recipe(dataset, made, np.arange(dataset.table.rows)).columns

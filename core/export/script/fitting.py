@@ -11,6 +11,7 @@ from core.export.script.steps import NUMBERS, pipeline_parts
 from core.pipeline.dataset import Dataset
 from core.pipeline.model import CALIBRATION_FOLDS, wrapped
 from core.portable.adapted_model import AdaptedModel
+from core.portable.flattening import flattened
 from core.portable.learner import Learner, plain
 from core.portable.wrappers import fit_wrappers, held_out_scores
 from core.recipe.recipe import Model, Recipe
@@ -48,7 +49,7 @@ def fit_code(dataset: Dataset, recipe: Recipe, model: Model | None, write: Write
     elif model:
         steps[-1] = "model", Code(write(wrapped(steps[-1][1], model, dataset.schema)))
 
-    source = _build_function("SamplingPipeline" if changes_rows(recipe) else write(Pipeline), steps, result, write)
+    source = _build_function(steps, changes_rows(recipe), result, write)
     if not ours:
         return FitCode(source, "build_pipeline().fit", True)
     source += _FIT.format(name="fit_steps" if wrapping else "fit", plain=write(plain))
@@ -57,7 +58,7 @@ def fit_code(dataset: Dataset, recipe: Recipe, model: Model | None, write: Write
     return FitCode(source, "fit", not adapted and not wrapping)
 
 
-def _build_function(pipeline: str, steps: list[tuple[str, Code]], result: str | None, write: Writer) -> str:
+def _build_function(steps: list[tuple[str, Code]], resamples: bool, result: str | None, write: Writer) -> str:
     """A line for each step, as people write them. A long one is made beforehand, where the formatter lays it out."""
     before = [f"numbers = {write(NUMBERS)}"] if any(code.startswith("on(numbers,") for _, code in steps) else []
     listed = []
@@ -69,7 +70,10 @@ def _build_function(pipeline: str, steps: list[tuple[str, Code]], result: str | 
         between = " " if sum(map(len, pieces)) < _LONGEST_STEP - len(name) else "\n" + " " * 12
         listed.append(f"    ({write(name)}, {between.join(pieces)}),")
     start, end = ("steps =", [f"return {result}"]) if result else ("return", [])
-    lines = ["def build_pipeline():", *before, f"{start} {pipeline}([", *listed, "])  # fmt: skip", *end]
+    opening, closing = (
+        (f"SamplingPipeline({write(flattened)}([", "]))") if resamples else (f"{write(Pipeline)}([", "])")
+    )
+    lines = ["def build_pipeline():", *before, f"{start} {opening}", *listed, f"{closing}  # fmt: skip", *end]
     return "\n    ".join(lines) + "\n"
 
 

@@ -72,7 +72,8 @@ class Writer:
             case operator.methodcaller() | operator.itemgetter() | operator.attrgetter():
                 args, kwargs = _arguments(thing)
                 return self.call(type(thing), *args, **kwargs)
-            case Pipeline(steps=[("transform", transformer), ("names", FunctionTransformer(inverse_func=naming))]):
+            case Pipeline(steps=[*steps, ("names", FunctionTransformer(inverse_func=naming))]) if naming:
+                transformer = steps[0][1] if len(steps) == 1 else Pipeline(steps)
                 name, argument = _arguments(_links(naming)[-1])[0]
                 if name == "replace":
                     return self.call(renamed, transformer, argument)

@@ -76,7 +76,7 @@ def table_code(dataset: Dataset, recipe: Recipe, write: Writer) -> TableCode:
 
     fit = f".fit(raw[{raw}].head())"  # for `feature_names_in_`
     first = [*map(step, naming(table, columns)), ("types", Code("TYPES"))]
-    guard = history_guard(recipe, columns)
+    guard = history_guard(recipe, derivations, columns)
     order = write.call(pick, raw, *renumbering(derivations, guard))
     parts = [*((name, Code(part + fit)) for name, part in first), ("order", order), *map(step, guard)]
     front = [("front", Code("front"))]

@@ -69,7 +69,7 @@ def train_script(
         functions.append(source)
         body += lines
     fitted = f"{fitting.fit}(X_train, y_train)" if on_train else f"{fitting.fit}(X, y)"
-    body += [f"pipeline = {write.call(Pipeline, [*front, ('fitted', Code(fitted))])}", _SAVING]
+    body += [f"pipeline = {write.call(Pipeline, [*front, Code(f'*{fitted}.steps')])}", _SAVING]
     sections = [
         _HEAD + "\n".join(sorted(write.preamble.imports)),
         *write.preamble.modules.values(),
