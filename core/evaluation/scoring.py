@@ -24,7 +24,7 @@ class Scoring:
     @cached_property
     def confusion(self) -> np.ndarray:
         """Actual classes down, predicted across."""
-        # With sklearn.metrics for this and all that follows from it, importances take 3.4× as long, and a search 1.6×.
+        # With sklearn.metrics for this and all that follows from it, importances take 2× as long, and a search 1.8×.
         size = len(self.target.classes)
         return np.bincount(self.of.actual * size + self.of.predicted, minlength=size * size).reshape(size, size)
 
@@ -55,7 +55,7 @@ class Scoring:
 
     @property
     def log_loss(self) -> float:
-        # With sklearn.metrics for this and the Brier score, importances take 3.5× as long, and a search 1.5×.
+        # With sklearn.metrics for this and the Brier score, importances take 1.8× as long, and a search 1.4×.
         if self.of.scores is None or not self.of.probabilities:
             return np.nan
         given, least = self.of.scores[np.arange(len(self.of.actual)), self.of.actual], np.finfo(float).eps

@@ -90,7 +90,7 @@ def _pieces_of(name: str, transformer: Any, inputs: Sequence[str]) -> list[Piece
         if "join" in transformer.named_steps:
             earlier, inputs = pieces(transformer)
         else:
-            earlier = _pieces_of(*transformer.steps[0], inputs)
+            earlier = _pieces_of(transformer.steps[0][0], transformer[0], inputs)
             inputs = earlier[-1].outputs
         transformer = transformer["then"]
     outputs = list(transformer.get_feature_names_out(inputs))

@@ -16,7 +16,7 @@ class Ranking:
 
     @classmethod
     def of(cls, is_it: np.ndarray, scores: np.ndarray) -> "Ranking":
-        # With scikit-learn's confusion_matrix_at_thresholds, importances take 4.6× as long (benchmarks/metrics.py).
+        # With scikit-learn's confusion_matrix_at_thresholds, importances take 2.5× as long (benchmarks/metrics.py).
         order = np.argsort(-scores)
         ordered = scores[order]
         ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
