@@ -43,7 +43,7 @@ def fit_on_codes(part: Any, outer: Any, X: pd.DataFrame, y: Any) -> Any:
 
 def _is_encoder(part: Any) -> bool:
     if isinstance(part, Pipeline):
-        return _is_encoder(part[0])
+        return list(part.named_steps) == ["transform", "names"] and _is_encoder(part[0])
     return isinstance(getattr(part, "estimator", part), OneHotEncoder | TargetEncoder)
 
 
