@@ -15,7 +15,8 @@ import pandas as pd
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import check_array
 
-from core.export.typers import GAPS_AT, typers
+from core.export.typers import typers
+from core.export.typers.cells import GAPS_AT
 from core.pipeline.columns import unique
 from core.portable.chaining import Function, chained
 from core.portable.giving import giving

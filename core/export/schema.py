@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import JsonValue
 
 from core.pipeline.target import Target
+from core.table.notation.calendar import Calendar
 from core.table.notation.spelling import Spelling
 from core.table.options import DateOrder, DecimalMark, Frozen, Kind
 from core.table.table import Table
@@ -24,6 +25,7 @@ class ColumnSchema(Frozen):
     units: tuple[str, ...] | None = None
     """Those beside the numbers. Absent from the first bundles."""
     durations: bool | None = None
+    calendar: Calendar | None = None
     levels: tuple[str, ...] | None = None
     """The commonest first. There may have been more if it holds `MOST_LEVELS`."""
     edges: tuple[float, ...] | None = None
@@ -41,11 +43,19 @@ class ColumnSchema(Frozen):
             date_order=spelling.date_order,
             units=spelling.units if spelling.kind == "numeric" else None,
             durations=spelling.durations or None,
+            calendar=spelling.calendar if spelling.kind == "datetime" else None,
         )
 
     @property
     def spelling(self) -> Spelling:
-        return Spelling(self.kind, (), (), {}, self.decimal, self.date_order, self.units, bool(self.durations))
+        return Spelling(
+            self.kind,
+            decimal=self.decimal,
+            date_order=self.date_order,
+            units=self.units,
+            durations=bool(self.durations),
+            calendar=self.calendar or Calendar(),
+        )
 
     def could_count(self, counts: np.ndarray) -> bool:
         """Whether training may have had these counts of a duration's unit.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from core.phrases import listed
-from core.table.options import ReadOptions
+from core.table.options import ReadOptions, Rule
 
 
 @dataclass(frozen=True)
@@ -29,10 +29,14 @@ class Note:
     check: bool = False
     """Whether the reading is in doubt, so that the user should look."""
     fix: Fix | None = None
+    rule: Rule | None = None
+    """The rule whose reading was taken."""
 
     @property
     def text(self) -> str:
-        return f"{listed(self.columns, most=12)}: {self.message}" if self.columns else self.message
+        if self.columns:
+            return f"{listed(self.columns, most=12)}: {self.message}"
+        return self.message[:1].upper() + self.message[1:]
 
 
 def gathered(notes: Iterable[Note]) -> tuple[Note, ...]:

@@ -1,6 +1,6 @@
 """What a user can override when a file is read. `None` leaves the matter to the reader."""
 
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, get_args
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -8,6 +8,16 @@ Kind = Literal["numeric", "categorical", "boolean", "datetime", "text", "identif
 DecimalMark = Literal[".", ","]
 DateOrder = Literal["day", "month", "year"]
 StrayRows = Literal["totals", "subtotals", "units", "footer", "headers"]
+LayoutRule = Literal[
+    "code_fence", "single_quotes", "header_rows", "numbered_header", "visible_sheet", "merged_cells", "value_labels"
+]  # fmt: skip
+ValueRule = Literal[
+    "tick_box", "letter_case", "sentinel", "placeholder",
+    "dotted_codes", "named_codes", "choice_lists",
+    "short_amounts", "own_unit", "flags", "zero_dash", "limits", "percent_cells", "durations", "minutes", "time_of_day",
+    "local_time", "century", "year_first", "months", "short_dates", "zone_names", "serial_dates",
+]  # fmt: skip
+Rule = LayoutRule | ValueRule
 
 
 class Frozen(BaseModel):
@@ -33,6 +43,8 @@ class ColumnOptions(Frozen):
     """Markers that mean missing here, on top of all others."""
     merge: bool = False
     """Whether categories that differ only by case or spacing become one."""
+    rules: dict[ValueRule, bool | None] = {}
+    """In place of the file's. None leaves a rule to the reader."""
 
 
 class ReadOptions(Frozen):
@@ -51,6 +63,8 @@ class ReadOptions(Frozen):
     date_order: DateOrder | None = None
     missing: tuple[str, ...] = ()
     """Markers that mean missing in every column, on top of the usual ones."""
+    rules: dict[Rule, bool] = {}
+    """The rules to follow even on weak evidence, and those not to follow."""
     columns: dict[str, ColumnOptions] = {}
 
     def of(self, column: str) -> ColumnOptions:
@@ -60,6 +74,15 @@ class ReadOptions(Frozen):
         columns = {**self.columns, column: self.of(column).but(**changes)}
         return self.but(columns={name: options for name, options in columns.items() if options != _NO_OPTIONS})
 
+    def wants(self, rule: Rule, column: str | None = None) -> bool | None:
+        own: dict[Any, bool | None] = {} if column is None else self.of(column).rules
+        return own.get(rule, self.rules.get(rule))
+
+    def with_rules(self, rules: dict[Any, bool | None], column: str | None = None) -> Self:
+        if column is None:
+            return self.but(rules=self.rules | rules)
+        return self.with_column(column, rules=self.of(column).rules | rules)
+
     def keeping_strays(self) -> Self:
         """With every row that `drop` does not name, which is how options without `keep` were saved."""
         # To drop `totals` was then to drop the last row alone.
@@ -68,7 +91,8 @@ class ReadOptions(Frozen):
 
     def layout_only(self) -> Self:
         """The options that decide how the file is cut into cells, without those that interpret the cells."""
-        return self.but(decimal=None, date_order=None, missing=(), columns={})
+        rules = {rule: wanted for rule, wanted in self.rules.items() if rule in get_args(LayoutRule)}
+        return self.but(decimal=None, date_order=None, missing=(), rules=rules, columns={})
 
 
 _NO_OPTIONS = ColumnOptions()

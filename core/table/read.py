@@ -9,9 +9,9 @@ from core.errors import FoldwiseError, minding_memory
 from core.table.cutting.cells import Cells
 from core.table.cutting.delimited import read_delimited
 from core.table.cutting.dialect import CODE_PAGES
-from core.table.cutting.parquet import read_parquet
 from core.table.cutting.sheets import read_sheet
 from core.table.cutting.stray_rows import without_strays
+from core.table.cutting.typed import read_typed
 from core.table.cutting.workbook import read_workbook
 from core.table.inference.kinds import type_columns
 from core.table.notation.spelling import Spelling
@@ -36,12 +36,12 @@ def read_cells(source: Source, options: ReadOptions) -> Cells:
 def cut(source: Source, options: ReadOptions, code_pages: tuple[str, ...] = CODE_PAGES) -> Cells:
     """With every row, the stray ones too."""
     content = unpack(source)
-    if content.format == "parquet":
-        cells = read_parquet(content)
+    if content.format == "text":
+        cells = read_delimited(content, options, code_pages)
     elif content.format == "workbook":
         cells = read_workbook(content, options)
     else:
-        cells = read_delimited(content, options, code_pages)
+        cells = read_typed(content, options)
     return replace(cells, origin=replace(cells.origin, compression=content.compression, member=content.member))
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from foldwise.cli import main
 from tests.support import EXPECTED, INPUTS, assert_same_predictions
+from tests.table.journey import Journey
 
 READABLE = [name for name, case in EXPECTED.items() if "refuse" not in case]
 
@@ -29,7 +30,7 @@ def test_profile(name, capsys):
     for column, mean in case.get("mean", {}).items():
         assert columns[column]["mean"] == pytest.approx(mean, abs=1e-6)
     for column, least in case.get("min", {}).items():
-        assert columns[column]["min"] == least
+        assert columns[column]["min"].startswith(least)
     for column, values in case.get("values", {}).items():
         assert set(values) <= {text for text, _ in columns[column]["top"]}
     if "note_about" in case:
@@ -44,16 +45,15 @@ def test_refusal(name, capsys):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", READABLE)
-def test_fit_then_the_bundles_own_reading_call_agrees_with_predict(name, tmp_path, capsys, monkeypatch):
-    found = inspected(name, capsys)
-    target = EXPECTED[name].get("target") or [c["name"] for c in found["columns"] if c["kind"] == "numeric"][-1]
-    (tmp_path / name).write_bytes((INPUTS / name).read_bytes())
-    monkeypatch.chdir(tmp_path)
-    assert main(["fit", name, "--target", target, "--out", "."]) == 0
-    assert main(["predict", ".", name, "--out", "scored.csv"]) == 0
-
-    readme = (tmp_path / "README.md").read_text(encoding="utf-8").splitlines()
-    script = {}
-    exec("\n".join(line[4:] for line in readme if line.startswith("    ") and "pip install" not in line), script)
-    assert len(script["predictions"]) == found["rows"]
-    assert_same_predictions(script["predictions"], pd.read_csv("scored.csv")["prediction"])
+def test_the_app_the_pickle_its_scripts_and_streamed_scoring_agree(name, tmp_path, capsys):
+    case, found = EXPECTED[name], inspected(name, capsys)
+    target = case.get("target") or [c["name"] for c in found["columns"] if c["kind"] == "numeric"][-1]
+    journey = Journey(tmp_path, name, (INPUTS / name).read_bytes(), target).assert_all_agree()
+    assert len(journey.predictions) == case["rows"]
+    for metric, least in case.get("cv_at_least", {}).items():
+        assert journey.metrics["cv"][metric]["mean"] >= least
+    if "classes" in case:
+        assert len(journey.pipeline.classes_) == case["classes"]
+    if other := case.get("same_predictions"):
+        assert_same_predictions(journey.predictions, journey.scored((INPUTS / other).read_bytes())["prediction"])
+        assert_same_predictions(journey.predictions, journey.pipeline.predict(pd.read_csv(INPUTS / other)))

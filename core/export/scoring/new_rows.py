@@ -84,7 +84,7 @@ def _can_write(encoding: str, text: str) -> bool:
 
 
 def _with_columns(cells: Cells, schema: BundleSchema) -> Cells:
-    if cells.origin.format != "parquet":
+    if not cells.origin.typed:
         cells = _unguarded(cells, schema)
     absent = [name for name in schema.columns if name not in cells.columns]
     if absent:

@@ -9,7 +9,8 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 
 from core.export.front import Computing, deriving, history_guard, naming, renamings, renumbering
 from core.export.script.literals import Code, Writer
-from core.export.typers import AS_TEXT, typers
+from core.export.typers import typers
+from core.export.typers.levels import AS_TEXT
 from core.export.usage import reading_lines, stray_arguments
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import columns_taken

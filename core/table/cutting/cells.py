@@ -32,6 +32,8 @@ class TextColumn:
     codes: np.ndarray
     types: np.ndarray | None = None
     """What each distinct value is `Stored` as, in a workbook or Parquet. A typed cell's text is our own writing."""
+    percent: bool = False
+    """Whether a workbook shows its stored numbers as percentages: 0.25 as 25%."""
 
     @classmethod
     def of(cls, text: pa.Array | pa.ChunkedArray) -> "TextColumn":
@@ -64,7 +66,8 @@ class TextColumn:
         codes = self.codes[rows]
         used = np.bincount(codes, minlength=len(self.values)) > 0
         types = None if self.types is None else self.types[used]
-        return TextColumn(self.values.filter(used), (np.cumsum(used, dtype=np.int32) - 1)[codes], types)
+        codes = (np.cumsum(used, dtype=np.int32) - 1)[codes]
+        return replace(self, values=self.values.filter(used), codes=codes, types=types)
 
 
 @dataclass(frozen=True)
@@ -92,6 +95,10 @@ class Origin:
     """The column, if any, that a Parquet file holds in its metadata alone."""
     sheet: str | None = None
     sheets: tuple[str, ...] = ()
+    merged: tuple[str, ...] = ()
+    """The columns in which a merged cell's value was given to all its rows."""
+    labelled: bool = False
+    """Whether codes were replaced by the labels that the file has for them."""
     long_rows: bool = False
     """Whether over-long rows were skipped."""
     blank_rows: bool = False
@@ -104,8 +111,13 @@ class Origin:
     """Of the file as it was given."""
 
     @property
+    def typed(self) -> bool:
+        """Whether the file holds named columns with types, as Parquet does, and no grid of cells."""
+        return self.format not in ("text", "workbook")
+
+    @property
     def has_names(self) -> bool:
-        return bool(self.header_line) or self.format == "parquet"
+        return bool(self.header_line) or self.typed
 
 
 @dataclass(frozen=True)
@@ -183,7 +195,7 @@ def assemble(
     cells = Cells(columns, origin, tuple(said))
 
     # In Parquet a row of nulls is a record, not spacing.
-    if origin.format != "parquet" and all(blank.any() for blank in is_blank):
+    if not origin.typed and all(blank.any() for blank in is_blank):
         empty = np.ones(cells.rows, dtype=bool)
         for blank, column in zip(is_blank, fields, strict=True):
             if not blank.all():

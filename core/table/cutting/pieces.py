@@ -27,7 +27,7 @@ _PIECE_TEXTS = 64 * 1024**2
 def pieces(
     path: Path, options: ReadOptions, code_pages: tuple[str, ...] = CODE_PAGES
 ) -> Iterator[tuple[Source, ReadOptions]]:
-    """Each piece, with the options that read it as the first was read. A small file or a workbook comes whole."""
+    """Each piece, with the options that read it as the first was read. Only large text and Parquet are cut up."""
     try:
         with path.open("rb") as file:
             packed = path.stat().st_size
@@ -35,7 +35,7 @@ def pieces(
             head = stream.read(PIECE_BYTES + 1)
             if format_of(head) == "parquet":
                 yield from ((Source(path.name, data), options) for data in _parquet(stream, packed))
-            elif len(head) <= PIECE_BYTES or format_of(head) == "workbook":
+            elif len(head) <= PIECE_BYTES or format_of(head) != "text":
                 yield Source.from_path(path), options
             else:
                 refuse_archive(head)

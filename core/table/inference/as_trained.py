@@ -10,7 +10,6 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cache, partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,8 +18,10 @@ from core.phrases import listed, quoted
 from core.table.cutting.cells import Cells
 from core.table.inference.as_numbers import plainly_with_points, with_mark, without_sentinels
 from core.table.inference.draft import Draft, Habits
+from core.table.inference.evidence import Evidence, compared
 from core.table.inference.kinds import habits_of
-from core.table.notation import dates, numbers
+from core.table.inference.new_dates import date_problems, of_dates
+from core.table.notation import numbers
 from core.table.notation.spelling import Spelling, matching
 from core.table.notes import Note
 from core.table.options import ReadOptions
@@ -43,28 +44,6 @@ class Reread:
     style: str | None
     """The decimal mark or date order, if the values depend on it and it is settled."""
     notes: tuple[Note, ...]
-
-
-@dataclass(frozen=True)
-class _Evidence:
-    read: Callable[[Any], np.ndarray]
-    """The values of the distinct texts, in a style."""
-    proofs: Counter[str] = field(default_factory=Counter)
-    """For each of the two likeliest styles, the rows that fit it and not the other."""
-    twofold: np.ndarray | None = None
-    """For each text, whether it has two readings. None if no text has."""
-    nearer: dict[str, np.ndarray] = field(default_factory=dict)
-    """For each style, those of the twofold texts that it brings far nearer to the trained range."""
-    one_month: bool = False
-    """Whether the dates all fall within a month in the order that they prove, as stray cells would not."""
-
-    def votes(self, draft: Draft) -> Counter[str]:
-        return self.proofs + Counter({style: int(draft.counts[texts].sum()) for style, texts in self.nearer.items()})
-
-    def undecided(self, draft: Draft) -> np.ndarray:
-        """For each text, whether it has two readings and the trained range favours neither."""
-        twofold = np.zeros(len(draft.texts), bool) if self.twofold is None else self.twofold
-        return np.logical_and.reduce([twofold, *(~texts for texts in self.nearer.values())])
 
 
 @dataclass(frozen=True)
@@ -115,7 +94,7 @@ def as_trained(
 
 
 def _settled(
-    draft: Draft, trained: Spelling, evidence: _Evidence, alike: _Alike, habits: Callable[[], Habits]
+    draft: Draft, trained: Spelling, evidence: Evidence, alike: _Alike, habits: Callable[[], Habits]
 ) -> tuple[str | None, bool]:
     """The style to read a column in, and whether that is sure enough for the cells that have two readings."""
     usual, votes = _style(trained), evidence.votes(draft)
@@ -159,7 +138,7 @@ def _strays(rows: int, others: int) -> bool:
     return 9 * rows**2 <= others
 
 
-def _note_guess(draft: Draft, evidence: _Evidence, style: str | None, before: str | None, doubtful: np.ndarray) -> None:
+def _note_guess(draft: Draft, evidence: Evidence, style: str | None, before: str | None, doubtful: np.ndarray) -> None:
     if style is None or evidence.twofold is None or evidence.proofs[style]:
         return
     if (guessed := evidence.twofold & ~doubtful).any():
@@ -173,13 +152,13 @@ def _style(spelling: Spelling) -> str | None:
     return spelling.date_order if spelling.kind == "datetime" else spelling.decimal
 
 
-def _evidence(draft: Draft, trained: Spelling, span: Span | None) -> _Evidence:
+def _evidence(draft: Draft, trained: Spelling, span: Span | None) -> Evidence:
     if trained.kind == "datetime":
-        return _of_dates(draft, trained)
+        return of_dates(draft, trained)
     if trained.durations:
-        return _Evidence(lambda _: numbers.seconds(draft.texts))
+        return Evidence(lambda _: numbers.seconds(draft.texts))
     if 0 < len(draft.texts) <= 6 and matching(draft.texts, "(?i:true|false)").all():
-        return _Evidence(lambda _: np.array([text.lower() == "true" for text in draft.texts.to_pylist()], float))
+        return Evidence(lambda _: np.array([text.lower() == "true" for text in draft.texts.to_pylist()], float))
     read = cache(partial(with_mark, draft))
 
     def values(mark: str | None) -> np.ndarray:
@@ -189,8 +168,8 @@ def _evidence(draft: Draft, trained: Spelling, span: Span | None) -> _Evidence:
         trained.decimal == "." or not matching(draft.texts, r".*\.\d{3}").any()
     ):
         fractions = (values(".") > np.floor(values("."))) & ~draft.stored_as("f")
-        return _Evidence(values, +Counter({".": int(draft.counts[fractions].sum())}))
-    found = _compared(draft, values, ".", ",")
+        return Evidence(values, +Counter({".": int(draft.counts[fractions].sum())}))
+    found = compared(draft, values, ".", ",")
     if found.twofold is None or span is None:
         return found
     lead = np.where(found.twofold, _decades_out(values(","), span) - _decades_out(values("."), span), 0)
@@ -204,48 +183,13 @@ def _decades_out(values: np.ndarray, span: Span) -> np.ndarray:
     return np.abs(np.log10(sizes / sizes.clip(least, max(greatest, 1e-100))))
 
 
-def _compared(draft: Draft, read: Callable[[Any], np.ndarray], one: str, other: str) -> _Evidence:
-    fits, fits_other = ~np.isnan(read(one)), ~np.isnan(read(other))
-    proofs = {one: int(draft.counts[fits & ~fits_other].sum()), other: int(draft.counts[fits_other & ~fits].sum())}
-    twofold = fits & fits_other & (read(one) != read(other))
-    return _Evidence(read, +Counter(proofs), twofold if twofold.any() else None)
-
-
-def _of_dates(draft: Draft, trained: Spelling) -> _Evidence:
-    @cache
-    def read(order: Any) -> np.ndarray:
-        if order is None and shown is not None:
-            return np.where(read("day") == read("month"), read("day"), np.datetime64("NaT", "us"))
-        return dates.read_dates(draft.texts, order).values
-
-    shown = dates.order_evidence(draft.texts)
-    if shown is None:
-        return _Evidence(read)
-    if not shown:
-        twofold = ~np.isnat(read("day")) & (read(None) != read(trained.date_order or "day"))
-        return _Evidence(read, twofold=twofold if twofold.any() else None)
-    if list(shown) == [trained.date_order]:
-        return _Evidence(read, Counter({order: int(draft.counts.sum()) for order in shown}))
-    orders = sorted(
-        dict.fromkeys([*shown, "day", "month"]), key=lambda order: draft.counts[np.isnat(read(order))].sum()
-    )
-    one = trained.date_order or orders[0]
-    other = next(order for order in orders if order != one)
-    found, days = _compared(draft, read, one, other), read(other)[~np.isnat(read(other))]
-    return replace(found, one_month=list(found.proofs) == [other] and bool(np.ptp(days) < np.timedelta64(31, "D")))
-
-
 def _problems(draft: Draft, trained: Spelling, values: np.ndarray, doubtful: np.ndarray) -> dict[str, str]:
+    if trained.kind == "datetime":
+        return date_problems(draft, trained, values, doubtful)
     odd, in_doubt = draft.texts.filter(np.isnan(values)), draft.texts.filter(doubtful).to_pylist()
     if trained.durations:
         return dict.fromkeys(odd.to_pylist(), "is not a duration")
-    misfits = _in_some_style(odd, trained)
-    if trained.kind == "datetime":
-        return (
-            dict.fromkeys(odd.to_pylist(), "is not a date")
-            | dict.fromkeys(misfits, "does not fit the order of the other dates")
-            | dict.fromkeys(in_doubt, "could have the day or the month first")
-        )
+    misfits = _in_some_style(odd)
     return (
         dict.fromkeys(odd.to_pylist(), "is not a number")
         | dict.fromkeys(misfits, "does not fit the decimal mark of the other numbers")
@@ -255,14 +199,11 @@ def _problems(draft: Draft, trained: Spelling, values: np.ndarray, doubtful: np.
     )
 
 
-def _in_some_style(texts: pa.Array, trained: Spelling) -> list[str]:
-    """Those that one decimal mark or date order can read."""
+def _in_some_style(texts: pa.Array) -> list[str]:
+    """Those that one decimal mark can read."""
     if not len(texts):  # as in most columns, and to compile the patterns takes longer than to read one
         return []
-    if trained.kind == "datetime":
-        one, other = (dates.read_dates(texts, order).values for order in ("day", "month"))
-    else:
-        one, other = (numbers.parse_numbers(texts, mark) for mark in ".,")
+    one, other = (numbers.parse_numbers(texts, mark) for mark in ".,")
     return texts.filter(~np.isnan(one) | ~np.isnan(other)).to_pylist()
 
 

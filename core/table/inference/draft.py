@@ -12,7 +12,8 @@ from core.table.cutting.cells import Stored, TextColumn
 from core.table.notation import markers
 from core.table.notation.spelling import Spelling
 from core.table.notes import Fix, Note
-from core.table.options import ColumnOptions, DateOrder, DecimalMark, ReadOptions
+from core.table.options import ColumnOptions, DateOrder, DecimalMark, ReadOptions, ValueRule
+from core.table.rules import Guess
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,15 @@ class Draft:
 
     def say(self, message: str, *, check: bool = False, fix: Fix | None = None) -> None:
         self.notes.append(Note(message, (self.name,), check, fix))
+
+    def takes(self, guess: Guess) -> bool:
+        """Whether to follow the guess. Either way, a note tells of it."""
+        taken, note = guess.settled(self.file_options, self.name)
+        self.notes.append(note)
+        return taken
+
+    def wants(self, rule: ValueRule) -> bool | None:
+        return self.file_options.wants(rule, self.name)
 
     def fix(self, label: str, **changes: Any) -> Fix:
         return Fix(label, changes, self.name)

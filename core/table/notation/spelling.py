@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from core.table.notation.calendar import Calendar
 from core.table.options import DateOrder, DecimalMark, Kind
 
 Repair = tuple[str, str]
@@ -34,6 +35,7 @@ class Spelling:
     """The currencies, percent signs and measures beside the numbers. None if they are not known."""
     durations: bool = False
     """Whether the numbers are the seconds of durations."""
+    calendar: Calendar = field(default_factory=Calendar)
 
 
 def repaired(texts: pa.Array, repairs: tuple[Repair, ...]) -> tuple[pa.Array, tuple[Repair, ...]]:

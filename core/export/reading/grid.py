@@ -1,0 +1,20 @@
+"""What text files and workbooks share: where the header and the rows are."""
+
+from core.table.cutting.cells import Origin
+
+
+def call(function: str, origin: Origin, source: str, **arguments: object) -> str:
+    """Up to its last arguments, and so without its closing bracket."""
+    if above := (origin.header_line or origin.first_line) - 1:
+        arguments["skiprows"] = above
+    if not origin.header_line:
+        arguments["header"] = None
+    written = [source, *(f"{name}={value!r}" for name, value in arguments.items())]
+    if origin.ragged and not origin.row_names and not origin.long_rows:
+        written.append(f"usecols=range({len(origin.names)})")
+    return f"pd.{function}({', '.join(written)}"
+
+
+def naming(origin: Origin, rows: str) -> list[str]:
+    """The lines that follow the call."""
+    return [f"{rows} = {rows}.reset_index(names={origin.names[0]!r})"] if origin.row_names else []
