@@ -9,14 +9,23 @@ import pickle
 import re
 import sys
 import zipfile
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Any
+from xml.etree import ElementTree
 
 from python_calamine import CalamineWorkbook
 
 _CELL = re.compile(rb"<(?:\w+:)?c[\s/>]")
 _ADDRESS = re.compile(rb"""(<(?:\w+:)?c\s(?:[^>]*?\s)?r=["'])([A-Z]{1,3})([1-9]\d*)""")
 _CORNER = re.compile(rb"""<(?:\w+:)?dimension ref=["']\w+:([A-Z]{1,3})(\d+)""")
+_NUMBER_IN_STYLE = (
+    rb"""<(?:\w+:)?c(?=\s)(?=[^<>]*\ss=["'](?:%b)["'])(?![^<>]*\st=["'][^n])[^<>]*\sr=["']([A-Z]+)[^<>]*(?<!/)>(?!</)"""
+)
+_LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]')
+"""The parts of a number format in which a percent sign is only shown, and does not multiply."""
+_TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{each}:1.0}}" for each in ("table", "office"))
 _SMALL = 1_000_000
 """A rectangle of so many cells is not worth shrinking."""
 
@@ -50,7 +59,65 @@ def read(data: bytes | str, wanted: str | None, names_only: bool) -> dict[str, A
         if cells.count("") < len(cells)
     }
     ends = (place(0, bottom) + 1, place(1, right) + 1) if rows else (0, 0)
-    return {"sheets": sheets, "name": name, "lines": list(rows), "columns": columns, "ends": ends}
+    shown = {place(1, index): count for index, count in _percent_cells(data, name).items()}
+    percent = [at for at in shown if 2 * shown[at] > sum(type(cell) in (int, float) for cell in columns.get(at, ()))]
+    return {"sheets": sheets, "name": name, "lines": list(rows), "columns": columns, "ends": ends, "percent": percent}
+
+
+def _percent_cells(data: bytes | str, name: str) -> Counter[int]:
+    """How many numbers each column shows as percentages. calamine gives no formats."""
+    with suppress(Exception):  # the values can be read without them
+        assert isinstance(data, bytes)
+        if not data.startswith(b"PK"):
+            return Counter(_xls_percents(data, name))
+        archive = zipfile.ZipFile(io.BytesIO(data))
+        return Counter((_ods_percents if "content.xml" in archive.namelist() else _xlsx_percents)(archive, name))
+    return Counter()
+
+
+def _is_percent(number_format: str) -> bool:
+    return "%" in _LITERAL.sub("", number_format)
+
+
+def _xlsx_percents(archive: zipfile.ZipFile, name: str) -> dict[int, int]:
+    def found(member: str, path: str) -> list[dict[str, str]]:
+        elements = ElementTree.fromstring(archive.read(f"xl/{member}")).iterfind(path)
+        return [{key.rpartition("}")[2]: value for key, value in each.items()} for each in elements]
+
+    own = {each["numFmtId"]: each["formatCode"] for each in found("styles.xml", "{*}numFmts/*")}
+    formats = {"9": "0%", "10": "0.00%"} | own
+    used = (formats.get(each.get("numFmtId", ""), "") for each in found("styles.xml", "{*}cellXfs/*"))
+    if not (styles := [b"%d" % style for style, each in enumerate(used) if _is_percent(each)]):
+        return {}
+    link = next(each["id"] for each in found("workbook.xml", "{*}sheets/*") if each["name"] == name)
+    target = next(each["Target"] for each in found("_rels/workbook.xml.rels", "*") if each["Id"] == link)
+    text = archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
+    counts = Counter(re.findall(_NUMBER_IN_STYLE % b"|".join(styles), text))
+    return {_position(letters): count for letters, count in counts.items()}
+
+
+def _xls_percents(data: bytes, name: str) -> Iterator[int]:
+    import xlrd
+
+    book = xlrd.open_workbook(file_contents=data, formatting_info=True, on_demand=True, logfile=io.StringIO())
+    styles = {each.xf_index for each in book.xf_list if _is_percent(book.format_map[each.format_key].format_str or "")}
+    for row in book.sheet_by_name(name).get_rows() if styles else ():
+        yield from (at for at, cell in enumerate(row) if cell.xf_index in styles and cell.ctype == xlrd.XL_CELL_NUMBER)
+
+
+def _ods_percents(archive: zipfile.ZipFile, name: str) -> Counter[int]:
+    counts, text, inside = Counter[int](), archive.read("content.xml"), False
+    for event, element in ElementTree.iterparse(io.BytesIO(text), ("start", "end")) if b'="percentage"' in text else ():
+        if element.tag == _TABLE + "table":
+            inside = element.get(_TABLE + "name") == name
+        elif element.tag == _TABLE + "table-row" and event == "end":
+            end, rows = 0, int(element.get(_TABLE + "number-rows-repeated", 1))
+            for cell in element if inside else ():
+                start, end = end, end + int(cell.get(_TABLE + "number-columns-repeated", 1))
+                if cell.get(_OFFICE + "value-type") == "percentage":
+                    counts.update(dict.fromkeys(range(start, end), rows))
+            element.clear()
+    return counts
 
 
 def _moved_together(data: bytes) -> tuple[bytes, Moved | None]:

@@ -38,6 +38,8 @@ class Sheet:
     """By their positions."""
     ends: tuple[int, int] = (0, 0)
     """How many rows and columns it has, with the empty ones."""
+    percent: list[int] = field(default_factory=list)
+    """The columns that show most of their numbers as percentages."""
 
 
 def read_sheet(data: bytes, packed: int, name: str | None = None, names_only: bool = False) -> Sheet:

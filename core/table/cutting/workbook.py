@@ -51,6 +51,8 @@ def read_workbook(content: Content, options: ReadOptions) -> Cells:
     first = bisect_left(lines, layout.first_line)
     blank = _column([""] * (len(lines) - first))
     fields = [_column(columns[at][first:]) if at in columns else blank for at in range(width)]
+    for at in columns.keys() & sheet.percent:
+        fields[at] = replace(fields[at], percent=bool(fields[at].stored_as("f").any()))
     origin = Origin("workbook", sheet=sheet.name, sheets=tuple(sheet.sheets), ragged=bool(far))
     return assemble(fields, layout, origin, notes, skipped=height - layout.first_line + 1 - len(blank.codes))
 
