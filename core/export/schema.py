@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from core.pipeline.target import Target
 from core.table.notation.calendar import Calendar
-from core.table.notation.spelling import Spelling
+from core.table.notation.spelling import Repair, Spelling
 from core.table.options import DateOrder, DecimalMark, Frozen, Kind
 from core.table.table import Table
 
@@ -16,6 +16,7 @@ MOST_LEVELS = 20_000
 MOST_DESCRIBED = 500
 """How many columns have their levels and ranges recorded."""
 BINS = 10
+_OF_NUMBERS = ("decimal", "units", "durations", "hours", "rewrites", "fractions_below")
 
 
 class ColumnSchema(Frozen):
@@ -25,6 +26,9 @@ class ColumnSchema(Frozen):
     units: tuple[str, ...] | None = None
     """Those beside the numbers. Absent from the first bundles."""
     durations: bool | None = None
+    hours: bool | None = None
+    rewrites: tuple[Repair, ...] | None = None
+    fractions_below: float | None = None
     calendar: Calendar | None = None
     levels: tuple[str, ...] | None = None
     """The commonest first. There may have been more if it holds `MOST_LEVELS`."""
@@ -43,6 +47,9 @@ class ColumnSchema(Frozen):
             date_order=spelling.date_order,
             units=spelling.units if spelling.kind == "numeric" else None,
             durations=spelling.durations or None,
+            hours=spelling.hours or None,
+            rewrites=spelling.rewrites or None,
+            fractions_below=spelling.fractions_below,
             calendar=spelling.calendar if spelling.kind == "datetime" else None,
         )
 
@@ -54,6 +61,9 @@ class ColumnSchema(Frozen):
             date_order=self.date_order,
             units=self.units,
             durations=bool(self.durations),
+            hours=bool(self.hours),
+            rewrites=self.rewrites or (),
+            fractions_below=self.fractions_below,
             calendar=self.calendar or Calendar(),
         )
 
@@ -110,10 +120,13 @@ class TargetSchema(Frozen):
     decimal: DecimalMark | None = None
     units: tuple[str, ...] | None = None
     durations: bool | None = None
+    hours: bool | None = None
+    rewrites: tuple[Repair, ...] | None = None
+    fractions_below: float | None = None
 
     @property
     def spelling(self) -> Spelling:
-        return Spelling("numeric", decimal=self.decimal, units=self.units, durations=bool(self.durations))
+        return ColumnSchema(kind="numeric", **self.model_dump(include=set(_OF_NUMBERS))).spelling
 
 
 class Check(Frozen):
@@ -147,7 +160,7 @@ class BundleSchema(Frozen):
         if target is None:
             return self.but(columns=columns)
         written = dict(ColumnSchema.of(table.spellings[target.name]))
-        spelling = {key: written[key] for key in ("decimal", "units", "durations")}
+        spelling = {key: written[key] for key in _OF_NUMBERS}
         about = TargetSchema(name=target.name, names=target.names, positive=target.positive, **spelling)
         return self.but(columns=columns, target=about)
 

@@ -142,16 +142,19 @@ class Recipe(Frozen):
                 f"The recipe has {steps:,} steps, and the limit is {MOST_STEPS:,}. Give one step several columns."
             )
         if recipe.seen and "keep" not in recipe.read.model_fields_set:
-            recipe = recipe.but(read=recipe.read.keeping_strays()).with_first_limits()
+            recipe = recipe.but(read=recipe.read.keeping_strays()).as_first_released()
         return recipe if "kept_sources" in data else recipe.but(kept_sources=recipe._sources_seen())
 
-    def with_first_limits(self) -> Self:
-        """For what the first release saved: it made up to 20,000 polynomial terms unasked."""
+    def as_first_released(self) -> Self:
+        """For what the first release saved: it had no reading rules, and made up to 20,000 polynomial terms unasked."""
         return self.but(
+            read=self.read.with_first_names_and_kinds(
+                self.target, any("expression" in step.params for step in self.table)
+            ),
             steps=[
                 step.but(params={"max_terms": 20_000} | step.params) if step.kind == "polynomial" else step
                 for step in self.steps
-            ]
+            ],
         )
 
     def _sources_seen(self) -> list[str]:

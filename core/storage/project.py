@@ -13,7 +13,7 @@ from core.recipe.history import MOST_REMEMBERED, History
 from core.recipe.recipe import Recipe
 from core.storage.applying import with_features
 from core.table import archives
-from core.table.options import Kind, ReadOptions
+from core.table.options import RULES, Kind, ReadOptions
 from core.table.read import read_cells, type_cells
 from core.table.source import Source
 from core.table.table import Table
@@ -58,20 +58,29 @@ def history_in(described: Any, source: Source) -> History:
 
 def _from_version_1(history: History, source: Source) -> History:
     """Stray rows were data unless they were dropped, and a derived target's source a feature unless it had a role."""
-    opened = Workspace(source, Recipe(read=history.present.read))
+    opened = Workspace(source, Recipe(read=history.present.as_first_released().read))
 
     def migrated(recipe: Recipe) -> Recipe:
-        recipe = recipe.with_first_limits()
         with suppress(FoldwiseError):  # a recipe far back in the history must not keep the project from opening
             if opened.prepared_by(Recipe(read=recipe.read)).origin.stray_texts:
                 recipe = recipe.but(read=recipe.read.keeping_strays())
             table = opened.prepared_by(Recipe(read=recipe.read))
             recipe = with_features(recipe, table, _kinds_as_text(table, source, recipe.read))
             sources = opened.prepared_by(recipe).sources(recipe.target) if recipe.target and recipe.table else []
-            return recipe.but(kept_sources=[name for name in sources if name not in recipe.roles])
+            recipe = recipe.but(kept_sources=[name for name in sources if name not in recipe.roles])
         return recipe
 
-    return History(tuple(map(migrated, history.recipes)), history.at)
+    def working(stored: Recipe) -> Recipe:
+        """A recipe may rest on a reading that was wrong, as a metric for five classes does where there are two. Then that stays."""
+        with suppress(FoldwiseError):
+            if not opened.prepared_by(Recipe(read=stored.read)).guesses:
+                return migrated(stored.as_first_released().but(read=stored.read))
+        with suppress(FoldwiseError):
+            opened.trial_of(recipe := migrated(stored.as_first_released()))
+            return recipe
+        return migrated(stored.as_first_released().but(read=stored.read.but(rules=dict.fromkeys(RULES, False))))
+
+    return History(tuple(map(working, history.recipes)), history.at)
 
 
 def _kinds_as_text(table: Table, source: Source, options: ReadOptions) -> dict[str, Kind]:
@@ -81,7 +90,7 @@ def _kinds_as_text(table: Table, source: Source, options: ReadOptions) -> dict[s
         return {}
     cells = read_cells(source, options)
     as_text = replace(cells, columns={name: replace(cells.columns[name], types=None) for name in names})
-    return type_cells(source, as_text, options).kinds
+    return type_cells(source, as_text, options.with_rules({"durations": False})).kinds
 
 
 def project_bytes(workspace: Workspace) -> bytes:

@@ -14,10 +14,11 @@ LayoutRule = Literal[
 ValueRule = Literal[
     "tick_box", "letter_case", "sentinel", "placeholder",
     "dotted_codes", "named_codes", "choice_lists",
-    "short_amounts", "own_unit", "flags", "zero_dash", "limits", "percent_cells", "durations", "minutes", "time_of_day",
+    "short_amounts", "own_unit", "flags", "zero_dash", "limits", "durations", "minutes", "time_of_day",
     "local_time", "century", "year_first", "months", "short_dates", "zone_names", "serial_dates",
 ]  # fmt: skip
 Rule = LayoutRule | ValueRule
+RULES: tuple[Rule, ...] = (*get_args(LayoutRule), *get_args(ValueRule))
 
 
 class Frozen(BaseModel):
@@ -88,6 +89,21 @@ class ReadOptions(Frozen):
         # To drop `totals` was then to drop the last row alone.
         kinds = ("subtotals" if "totals" in self.drop else "totals", "units", "headers")
         return self.but(keep=[kind for kind in kinds if kind not in self.drop])
+
+    def with_first_names_and_kinds(self, target: str | None, formulas: bool) -> Self:
+        """Without the rules that would rename the columns of the first release's recipes, or change their kinds.
+
+        Those that only mend wrong values still apply, unless `formulas` may test for them. The target's classes merge.
+        """
+        mending = (
+            "merged_cells",
+            "local_time",
+            "century",
+            "year_first",
+            *(() if formulas else ("tick_box", "sentinel")),
+        )
+        first = self.but(rules={rule: False for rule in RULES if rule not in mending} | self.rules)
+        return first.with_rules({"letter_case": None}, target) if target else first
 
     def layout_only(self) -> Self:
         """The options that decide how the file is cut into cells, without those that interpret the cells."""

@@ -25,7 +25,7 @@ class Guess:
         """Whether the reading is taken, and the note that says so."""
         wanted, about = options.wants(self.rule, column), () if column is None else (column,)
         taken = self.sure if wanted is None else wanted
-        switch = _Switch(self.undo if taken else self.do, {self.rule: not taken}, column)
+        switch = _Switch(self.undo if taken else self.do, {"rules": {self.rule: not taken}}, column)
         if taken:
             message = f"{self.evidence}, so {self.done}."
             return True, Note(message, about, self.check and wanted is None, switch, self.rule)
@@ -36,4 +36,4 @@ class _Switch(Fix):
     """Turns a rule on or off, and leaves the others as they are by then."""
 
     def applied_to(self, options: ReadOptions) -> ReadOptions:
-        return options.with_rules(self.changes, self.column)
+        return options.with_rules(self.changes["rules"], self.column)

@@ -14,7 +14,7 @@ from core.portable.ordering import natural_order
 from core.table.cutting.cells import Origin
 from core.table.notation.spelling import Spelling
 from core.table.notes import Note
-from core.table.options import Kind
+from core.table.options import Kind, Rule
 
 
 def digest_of(*parts: object) -> str:
@@ -52,6 +52,11 @@ class Table:
     @cached_property
     def kinds(self) -> dict[str, Kind]:
         return {name: spelling.kind for name, spelling in self.spellings.items()}
+
+    @property
+    def guesses(self) -> list[tuple[Rule, str | None]]:
+        """The rules that its reading followed, each with its column if it is not about the whole file."""
+        return [(note.rule, name) for note in self.notes if note.rule for name in note.columns or (None,)]
 
     @property
     def rows(self) -> int:

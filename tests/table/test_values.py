@@ -143,10 +143,10 @@ def test_what_is_not_safely_a_number_is_kept_as_written(cells, cause):
 
 def test_odd_cells_are_named():
     cells = [f"{i}.5" for i in range(40)]
-    cells[6], cells[20] = "ca. 7", "<0.1"
+    cells[6], cells[20] = "ca. 7", "7 or 8"
     table = column(cells)
     assert table.frame["x"].isna().sum() == 2
-    assert "“ca. 7” and “<0.1”; the first in data row 7" in notes_of(table)
+    assert "“ca. 7” and “7 or 8”; the first in data row 7" in notes_of(table)
     assert through_the_pickle(table, cells).equals(table.frame["x"])
 
 

@@ -62,6 +62,9 @@ def score_row(model: Shipped, row: Mapping[str, Any]) -> pd.DataFrame:
     if step := model.needs_history:
         raise FoldwiseError(f"The step {step} needs the neighbouring rows, so one row cannot be scored. Score a file.")
     rows = pd.DataFrame([{name: np.nan if value is None else value for name, value in row.items()}])
+    for name, column in model.schema.columns.items():
+        if column.fractions_below and name in rows and rows[name].dtype.kind in "if":
+            rows[name] = _for_the_pickle(rows[name].to_numpy(float), column.spelling)
     return answers(model.pipeline, model.schema, rows)[1]
 
 
@@ -130,7 +133,7 @@ class Scorer:
     def _cells(self, name: str, cells: Cells, read: dict[str, Reread]) -> Any:
         if name not in self._parsed:
             return texts_of(cells.columns[name])
-        return pd.to_timedelta(read[name].values, unit="s") if self._parsed[name].durations else read[name].values
+        return _for_the_pickle(read[name].values, self._parsed[name])
 
     def _problems(self, cells: Cells, read: dict[str, Reread]) -> pd.Series:
         """For each row, why it cannot be read, or a gap."""
@@ -177,6 +180,17 @@ class Scorer:
             self.tally.judge(
                 Predictions(np.zeros(len(actual), np.int8), actual, predicted, scores, probabilities).taking(known)
             )
+
+
+def _for_the_pickle(values: np.ndarray, trained: Spelling) -> Any:
+    """Typed values, so written that the pickle cannot take them for another unit."""
+    if trained.durations:
+        return pd.to_timedelta(values, unit="h" if trained.hours else "s")
+    if not trained.fractions_below or not (small := abs(values) < trained.fractions_below).any():
+        return values
+    cells = values.astype(object)
+    cells[small] = [f"{each:.12f}%".replace(".", trained.decimal or ".") for each in values[small]]
+    return cells
 
 
 def with_answers(rows: pd.DataFrame, added: pd.DataFrame, schema: BundleSchema) -> pd.DataFrame:

@@ -43,6 +43,8 @@ def typers(table: Table, columns: list[str]) -> dict[str, Typer]:
             calls = as_dates(spelling)
         else:
             calls = as_levels(read.frame[name], spelling, name in computed_on)
+        if spelling.blank:
+            calls.append(methodcaller("fillna", 0.0 if spelling.kind == "numeric" else spelling.blank))
         if (key := _signature(calls)) not in alike:
             alike[key] = named[unique(_NAMES[spelling.kind], named, "{}_{}")] = Typer(calls, [])
         alike[key].columns.append(name)

@@ -7,25 +7,39 @@ import pandas as pd
 import pyarrow as pa
 
 from core.export.typers.cells import PLAIN, TRIM, as_text_unless, gaps, own_markers, replacing
-from core.portable.chaining import Function
-from core.table.notation.numbers import BARE_SECONDS, misplaced_mark, parse_numbers
+from core.portable.chaining import Function, chained
+from core.table.notation import durations
+from core.table.notation.numbers import misplaced_mark, parse_numbers
 from core.table.notation.spelling import Spelling
 
 
 def as_numbers(spelling: Spelling) -> list[Function]:
-    own, repairs = own_markers(spelling), [replacing(*repair) for repair in spelling.repairs]
+    rewrites = [replacing(*rewrite) for rewrite in spelling.rewrites]
     if spelling.durations:
-        spans: list[Function] = [replacing(*BARE_SECONDS), methodcaller("apply", pd.to_timedelta)]
-        return [as_text_unless("timedelta"), gaps(spelling), TRIM, *spans, methodcaller("div", np.timedelta64(1, "s"))]
-    decimal = spelling.decimal or "."
+        spans: list[Function] = [replacing(*durations.bare(spelling.hours)), methodcaller("apply", pd.to_timedelta)]
+        counting = methodcaller("div", durations.unit_of(spelling.hours))
+        return [as_text_unless("timedelta"), gaps(spelling), TRIM, *rewrites, *spans, counting]
+    if any(not left for _, left in spelling.rewrites):
+        rewrites.append(gaps(spelling))
+    decimal, repairs = spelling.decimal or ".", [replacing(*repair) for repair in spelling.repairs]
     if misplaced := misplaced_mark(spelling.repairs, decimal):
         repairs.insert(misplaced[0], replacing(misplaced[1], r"not written as in training: \1"))
-    calls: list[Function] = [
-        PLAIN,
-        gaps(spelling),
-        *([TRIM, *repairs] if repairs else []),
+    parsing: list[Function] = [
+        *([TRIM, *rewrites, *repairs] if rewrites or repairs else []),
         methodcaller("astype", float),
     ]
+    calls: list[Function] = [PLAIN, gaps(spelling), *_fractions(spelling, parsing), *parsing]
+    own = own_markers(spelling)
     if own and (sentinels := [float(n) for n in parse_numbers(pa.array(own), decimal) if np.isfinite(n)]):
         calls.append(methodcaller("replace", sentinels, np.nan))
     return calls
+
+
+def _fractions(spelling: Spelling, parsing: list[Function]) -> list[Function]:
+    """A workbook gives 0.25 where the training file had 25%."""
+    if not spelling.fractions_below:
+        return []
+    unsigned = [replacing("%", np.nan), *parsing]
+    small = chained(*unsigned, np.abs, methodcaller("lt", spelling.fractions_below))
+    percentages = chained(*unsigned, methodcaller("mul", 100), methodcaller("round", 10))
+    return [methodcaller("astype", object), methodcaller("mask", small, percentages)]

@@ -8,6 +8,7 @@ import pyarrow as pa
 from core.errors import FoldwiseError
 from core.phrases import figure, listed, quoted
 from core.table.inference.draft import Draft, Habits, Typed
+from core.table.inference.gap_rules import sentinel
 from core.table.notation import markers, numbers
 from core.table.notation.numbers import Numbers
 from core.table.notation.spelling import Spelling, matching
@@ -18,10 +19,6 @@ _MARK_NAMES = {".": "point", ",": "comma"}
 
 def as_numbers(draft: Draft, forced: bool) -> Typed | None:
     texts = draft.texts
-    if len(texts) and draft.stored_as("m").all():
-        draft.say("durations were read as seconds.")
-        draft.note_markers(~draft.is_value)
-        return Typed(draft.by_row(numbers.seconds(texts), np.nan), Spelling("numeric", draft.gaps, durations=True))
     if (
         not forced
         and len(texts) > 200
@@ -44,12 +41,15 @@ def as_numbers(draft: Draft, forced: bool) -> Typed | None:
     _note_repairs(draft, found, odd)
 
     values = without_sentinels(found.values, draft, found.decimal)
+    if (marked := sentinel(draft, values)) and draft.takes(marked[0]):
+        values, odd = np.where(marked[1], np.nan, values), odd | marked[1]
     if infinite := int(draft.counts[np.isinf(values)].sum()):
         draft.say(f"infinite values ({infinite:,}) are left out of statistics, and count as missing in models.")
     used = draft.note_markers(~draft.is_value)
     units = tuple(numbers.units_in(texts.filter(~odd))) if found.repairs else ()
     missing, repairs = (*draft.gaps, *texts.filter(odd).to_pylist()), numbers.keeping_to(found.repairs, units)
-    spelling = Spelling("numeric", missing, repairs, decimal=mark, units=units)
+    fractions = numbers.fractions_below(values) if units == ("%",) else None
+    spelling = Spelling("numeric", missing, repairs, decimal=mark, units=units, fractions_below=fractions)
     return Typed(draft.by_row(values, np.nan), spelling, shows=Habits(decimal=shown, markers=used))
 
 
@@ -165,7 +165,7 @@ def _note_repairs(draft: Draft, found: Numbers, odd: np.ndarray) -> None:
         return
     valid = draft.texts.filter(~odd)
     dressed = ~matching(valid, r"[-+]?\d*" + (r"(\.\d*)?" if found.decimal == "." else ""))
-    dressed &= ~draft.stored_as("f")[~odd]
+    dressed &= ~draft.stored_as("f")[~odd] & ~matching(valid, r".*×10\^.*")
     if dressed.any():
         at = int(dressed.argmax())
         value = found.values[~odd][at]

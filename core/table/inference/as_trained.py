@@ -21,7 +21,7 @@ from core.table.inference.draft import Draft, Habits
 from core.table.inference.evidence import Evidence, compared
 from core.table.inference.kinds import habits_of
 from core.table.inference.new_dates import date_problems, of_dates
-from core.table.notation import numbers
+from core.table.notation import durations, numbers
 from core.table.notation.spelling import Spelling, matching
 from core.table.notes import Note
 from core.table.options import ReadOptions
@@ -58,7 +58,10 @@ class _Alike:
 def as_trained(
     cells: Cells, options: ReadOptions, trained: Mapping[str, Spelling], spans: Mapping[str, Span]
 ) -> dict[str, Reread]:
-    drafts = {name: Draft(name, cells.columns[name], options, Habits()) for name in trained}
+    drafts = {
+        name: Draft(name, cells.columns[name], options, Habits()).rewritten(each.rewrites)
+        for name, each in trained.items()
+    }
     found = {name: _evidence(draft, trained[name], spans.get(name)) for name, draft in drafts.items()}
     alike: dict[tuple[str, str | None], _Alike] = {}
     for name, spelling in trained.items():
@@ -82,13 +85,18 @@ def as_trained(
         values = evidence.read(style)
         problems = _problems(draft, spelling, values, doubtful)
         if cells.origin.format == "workbook":
-            problems |= _hidden_units(draft, spelling, values)
+            problems |= _hidden_units(draft, spelling, values, spans.get(name))
+        if "%" in (spelling.units or ()):
+            values = _as_percentages(draft, spelling, values)
         draft.note_markers(~draft.is_value)
         if spelling.kind == "numeric":
             values = without_sentinels(values, draft, spelling.decimal or ".")
         gap = np.datetime64("NaT", "us") if spelling.kind == "datetime" else np.nan
         if problems:
             values = np.where(draft.text.among(list(problems))[draft.is_value], gap, values)
+        if problems and spelling.rewrites:
+            pairs = zip(cells.columns[name].values.to_pylist(), draft.text.values.to_pylist(), strict=True)
+            problems = {written: problems[text] for written, text in pairs if text in problems}
         read[name] = Reread(draft.by_row(values, gap), problems, style if sure else None, tuple(draft.notes))
     return read
 
@@ -156,9 +164,10 @@ def _evidence(draft: Draft, trained: Spelling, span: Span | None) -> Evidence:
     if trained.kind == "datetime":
         return of_dates(draft, trained)
     if trained.durations:
-        return Evidence(lambda _: numbers.seconds(draft.texts))
-    if 0 < len(draft.texts) <= 6 and matching(draft.texts, "(?i:true|false)").all():
-        return Evidence(lambda _: np.array([text.lower() == "true" for text in draft.texts.to_pylist()], float))
+        return Evidence(lambda _: durations.amounts(draft.texts, trained.hours))
+    answers = "true|false|yes|no" if span == (0, 1) else "true|false"
+    if 0 < len(draft.texts) <= 12 and matching(draft.texts, f"(?i:{answers})").all():
+        return Evidence(lambda _: matching(draft.texts, "(?i:true|yes)").astype(float))
     read = cache(partial(with_mark, draft))
 
     def values(mark: str | None) -> np.ndarray:
@@ -223,13 +232,28 @@ def _in_other_units(draft: Draft, trained: Spelling, texts: pa.Array) -> dict[st
     return dict.fromkeys(texts.filter(numbers.in_other_units(texts, units or ())).to_pylist(), reason)
 
 
-def _hidden_units(draft: Draft, trained: Spelling, values: np.ndarray) -> dict[str, str]:
-    """A workbook stores 7.4% as 0.074 and an hour as 0.042. Only the cell's format, which we cannot see, says so."""
-    stored = draft.stored_as("f")
+def _hidden_units(draft: Draft, trained: Spelling, values: np.ndarray, span: Span | None) -> dict[str, str]:
+    """A workbook stores 7.4% as 0.074 and an hour as 0.042. Only the cell's format says so."""
+    stored, percentages = draft.stored_as("f"), "%" in (trained.units or ())
+    small = stored.any() and trained.kind == "numeric" and np.median(abs(values[stored])) <= 1
     if trained.durations:
         reason = "could count days or seconds"
-    elif "%" in (trained.units or ()) and stored.any() and np.median(abs(values[stored])) <= 1:
+    elif small and percentages and not (draft.text.percent or trained.fractions_below):
         reason = "could be a percentage or a fraction, and training had “%”"
+    elif small and draft.text.percent and not (percentages or trained.rewrites) and span and span[1] > 5:
+        reason = "is formatted as a percentage, and training had larger numbers without “%”"
     else:
         return {}
     return dict.fromkeys(draft.texts.filter(stored & (values != 0)).to_pylist(), reason)
+
+
+def _as_percentages(draft: Draft, trained: Spelling, values: np.ndarray) -> np.ndarray:
+    """The fractions among them times 100: those that a workbook formats so, or else those far too small."""
+    if draft.text.percent:
+        fractions = draft.stored_as("f")
+    else:
+        fractions = numbers.without_unit(draft.texts) & (values != 0) & (abs(values) < (trained.fractions_below or 0))
+        if fractions.any():
+            example = quoted(draft.texts[int(fractions.argmax())].as_py())
+            draft.say(f"{example} was read as a fraction of 100%, since training had larger percentages.", check=True)
+    return np.where(fractions, (values * 100).round(10), values)

@@ -1,6 +1,6 @@
 """A column on its way to being typed, and the result."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,7 +10,7 @@ import pyarrow as pa
 from core.phrases import counted, listed
 from core.table.cutting.cells import Stored, TextColumn
 from core.table.notation import markers
-from core.table.notation.spelling import Spelling
+from core.table.notation.spelling import Repair, Spelling, repaired
 from core.table.notes import Fix, Note
 from core.table.options import ColumnOptions, DateOrder, DecimalMark, ReadOptions, ValueRule
 from core.table.rules import Guess
@@ -24,6 +24,8 @@ class Habits:
     date_order: DateOrder | None = None
     markers: frozenset[str] = frozenset()
     semicolons: bool = False
+    known: bool = False
+    """False while each column is still typed alone."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +73,12 @@ class Draft:
     @cached_property
     def counts(self) -> np.ndarray:
         return self.text.counts[self.is_value]
+
+    def rewritten(self, rewrites: tuple[Repair, ...]) -> "Draft":
+        """It shares the notes. Its texts need no longer be distinct."""
+        if not rewrites:
+            return self
+        return replace(self, text=replace(self.text, values=repaired(self.text.values, rewrites)[0]))
 
     def stored_as(self, stored: Stored) -> np.ndarray:
         """For each of `texts`."""

@@ -9,10 +9,14 @@ import numpy as np
 import pyarrow as pa
 
 from core.table.cutting.cells import Cells
+from core.table.inference.as_amounts import as_amounts
 from core.table.inference.as_dates import as_dates
+from core.table.inference.as_durations import as_durations
 from core.table.inference.as_levels import as_levels, is_boolean
 from core.table.inference.as_numbers import as_numbers
+from core.table.inference.code_rules import choice_lists, dotted_codes, named_codes
 from core.table.inference.draft import Draft, Habits, Typed
+from core.table.inference.gap_rules import as_ticks, tick_box
 from core.table.notation import dates, markers, numbers
 from core.table.options import ReadOptions
 from core.table.threads import for_each_column
@@ -40,7 +44,8 @@ def habits_of(cells: Cells) -> Habits:
 
 
 def _alone(cells: Cells, options: ReadOptions) -> tuple[dict[str, Draft], dict[str, Typed], Habits]:
-    drafts = {name: Draft(name, text, options, Habits()) for name, text in cells.columns.items()}
+    first = Habits(semicolons=cells.origin.separator == ";")
+    drafts = {name: Draft(name, text, options, first) for name, text in cells.columns.items()}
     typed = dict(zip(drafts, for_each_column(_type, drafts.values(), cells.rows), strict=True))
     shown = [column.shows for column in typed.values()]
     habits = Habits(
@@ -48,7 +53,8 @@ def _alone(cells: Cells, options: ReadOptions) -> tuple[dict[str, Draft], dict[s
         agreed(each.decimal for each in shown) if cells.origin.format == "text" else None,
         agreed(each.date_order for each in shown),
         frozenset().union(*(each.markers for each in shown)),
-        cells.origin.separator == ";",
+        first.semicolons,
+        known=True,
     )
     return drafts, typed, habits
 
@@ -61,7 +67,7 @@ def agreed(votes: Iterable[T | None]) -> T | None:
 def _type(draft: Draft) -> Typed:
     kind = draft.options.kind
     if kind == "numeric":
-        typed = as_numbers(draft, forced=True)
+        typed = as_durations(draft, forced=True) or as_amounts(draft, forced=True)
     elif kind == "datetime":
         typed = as_dates(draft, forced=True)
     else:
@@ -78,11 +84,17 @@ def _guess(draft: Draft) -> Typed | None:
         return as_numbers(draft, forced=True)
     if len(draft.text.values) == 1 and len(draft.text.codes) > 1:
         draft.say("the same in every row, so it tells a model nothing.")
+    if (guess := tick_box(draft)) and draft.takes(guess):
+        return as_ticks(draft)
     if is_boolean(draft):
         return as_levels(draft, "boolean")
+    if any((guess := rule(draft)) and draft.takes(guess) for rule in (dotted_codes, choice_lists)):
+        return None
+    if typed := as_durations(draft, forced=False):
+        return typed
     named_id = ID_NAME.search(draft.name) is not None
     said = len(draft.notes)
-    typed = as_numbers(draft, forced=False)
+    typed = as_amounts(draft, forced=False)
     if typed is None:
         about_numbers = draft.notes[said:]
         del draft.notes[said:]
@@ -91,13 +103,19 @@ def _guess(draft: Draft) -> Typed | None:
         return typed
 
     values = typed.values[np.isfinite(typed.values)]
-    if not len(values) or numbers.has_fractions(values) or typed.spelling.durations:
+    if not len(values) or numbers.has_fractions(values):
         return typed
     unique = len(values) >= 10 and len(draft.texts) == len(values)
     if named_id or (unique and _COUNTER_NAME.fullmatch(draft.name) and np.all(np.diff(values) > 0)):
         del draft.notes[said:]
         draft.say("read as labels, since the name suggests an id.", fix=draft.fix("Read it as numbers", kind="numeric"))
         return None
+    if guess := named_codes(draft, values):
+        about_numbers = draft.notes[said:]
+        del draft.notes[said:]
+        if draft.takes(guess):
+            return None
+        draft.notes += about_numbers
     if 19_000_101 <= values.min() <= values.max() <= 20_991_231 and dates.are_compact(_without_odd(draft, typed)):
         del draft.notes[said:]
         return as_dates(draft, forced=False) or as_numbers(draft, forced=True)

@@ -6,16 +6,15 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.table.notation.spelling import Repair, Spelling, matching, narrowed, repaired
 from core.table.options import DecimalMark
 
-_MONEY = r"(?:US|[RAC])?\$|[€£¥￥₹₩₽₺₪元円]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł"
+MONEY = r"(?:US|[RAC])?\$|[€£¥￥₹₩₽₺₪元円]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł"
 _MEASURE = r"(?:[km]g|[kcm]m|ml|lbs?|oz|ft|ms|min|kWh|km/h|mph|°[CF]?|m[²³2]| [gmlLhs]| days| years)$"
-_UNIT = f"{_MONEY}|%|{_MEASURE}"
+_UNIT = f"{MONEY}|%|{_MEASURE}"
 _SPACE = "[ \u00a0\u202f\u2009]"
 _SAME_UNITS = (
     ("US$", "USD", "$"), ("€", "EUR"), ("£", "GBP"), ("₹", "INR"), ("¥", "￥"), ("kr.", "kr"),
@@ -38,10 +37,12 @@ _GROUPED = {
     ",": r"[1-9]\d{0,2}(\.\d{3})+",
 }
 _PATTERNS = {
-    mark: rf"[-+]?(((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)([eE][-+]?\d+)?|(?i:inf|infinity))"
+    mark: rf"[-+]?(((\d+|{grouped})([{mark}]\d*)?|[{mark}]\d+)(([eE]|×10\^)[-+]?\d+)?|(?i:inf|infinity))"
     for mark, grouped in _GROUPED.items()
 }
-BARE_SECONDS: Repair = (r"^([-+]?[0-9.]+)$", r"\1s")
+POWER = "×10^"
+EXPONENT: Repair = (re.escape(POWER), "e")
+PERCENT_AS_FRACTION: Repair = (f"([0-9]){_SPACE}?%$", rf"\1{POWER}-2")
 _CODE = r"0\d+|\+?\d{16,}"
 
 
@@ -62,14 +63,15 @@ def read_numbers(texts: pa.Array, decimal: DecimalMark) -> Numbers:
     bare, dressing = repaired(narrow, _DRESSING)
     valid = matching(bare, _PATTERNS[decimal])
     python, marks = repaired(bare.filter(valid), _MARKS[decimal])
+    python, exponent = repaired(python, (EXPONENT,))
     values = np.full(len(texts), np.nan)
     values[valid] = python.cast(pa.float64()).to_numpy()
-    return Numbers(values, (*widths, *dressing, *(_MARKS[","] if decimal == "," else marks)), decimal)
+    return Numbers(values, (*widths, *dressing, *(_MARKS[","] if decimal == "," else marks), *exponent), decimal)
 
 
 def keeping_to(repairs: tuple[Repair, ...], units: Sequence[str]) -> tuple[Repair, ...]:
     """The repairs, taking off these units and no others."""
-    names = (re.escape(name) + ("" if re.fullmatch(f"{_MONEY}|%", name) else "$") for name in _other_names(units))
+    names = (re.escape(name) + ("" if re.fullmatch(f"{MONEY}|%", name) else "$") for name in _other_names(units))
     own = (f"{_SPACE}*(?:{'|'.join(names)}){_SPACE}*", "")
     return tuple(own if repair == _ANY_UNIT else repair for repair in repairs if units or repair != _ANY_UNIT)
 
@@ -91,20 +93,27 @@ def _other_names(units: Sequence[str]) -> list[str]:
     return [name for unit in units for name in next((same for same in _SAME_UNITS if unit in same), (unit,))]
 
 
+def is_unit(unit: str) -> bool:
+    """Whether it is one that needs no rule."""
+    return any(re.fullmatch(_UNIT, each) for each in (unit, f" {unit}"))
+
+
+def fractions_below(percentages: np.ndarray) -> float | None:
+    """The size between the greatest as a fraction and the least as a percentage. None if the two ranges overlap."""
+    sizes = np.abs(percentages[np.isfinite(percentages) & (percentages != 0)])
+    if not len(sizes) or sizes.max() > 100 * sizes.min():
+        return None
+    return float(f"{np.sqrt(sizes.min() * sizes.max() / 100):.6g}")
+
+
 def is_currency(unit: str) -> bool:
-    return re.fullmatch(_MONEY, unit) is not None
+    return re.fullmatch(MONEY, unit) is not None
 
 
 def misplaced_mark(repairs: tuple[Repair, ...], decimal: DecimalMark) -> tuple[int, str] | None:
     """Where the repairs start on points and commas, if they do, and a Python pattern for what they would misread."""
     first = next((i for i, repair in enumerate(repairs) if repair in _MARKS[decimal]), None)
     return None if first is None else (first, rf"^(?!{_PATTERNS[decimal]}$)(.*[.,].*)$")
-
-
-def seconds(texts: pa.Array) -> np.ndarray:
-    """Of durations as pandas and Python write them. A bare number counts seconds."""
-    spelled = repaired(texts, (BARE_SECONDS,))[0].to_pandas()
-    return pd.to_timedelta(spelled, errors="coerce").dt.total_seconds().to_numpy()
 
 
 def parse_numbers(texts: pa.Array, decimal: str) -> np.ndarray:

@@ -35,6 +35,14 @@ class Spelling:
     """The currencies, percent signs and measures beside the numbers. None if they are not known."""
     durations: bool = False
     """Whether the numbers are the seconds of durations."""
+    hours: bool = False
+    """Whether they are the hours of times of day instead."""
+    rewrites: tuple[Repair, ...] = ()
+    """What the rules do to a cell before the repairs. They make a gap of it by leaving nothing."""
+    fractions_below: float | None = None
+    """Among percentages, the size under which a number without a sign is a fraction, as a workbook stores it."""
+    blank: str | None = None
+    """What a gap stands for in a tick box."""
     calendar: Calendar = field(default_factory=Calendar)
 
 

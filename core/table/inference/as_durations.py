@@ -1,0 +1,89 @@
+"""Durations, which are read as seconds, and times of day, which are read as hours."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+
+from core.phrases import quoted
+from core.table.inference.draft import Draft, Habits, Typed
+from core.table.notation import durations
+from core.table.notation.spelling import Repair, Spelling, matching, repaired
+from core.table.rules import Guess
+
+_SPAN_NAME = re.compile(
+    r"(?i)durat|dauer|durée|elapsed|length|run ?_?time|spent|wait|delay|pace|\blap|lap_|split|finish_? ?time|result"
+    r"|sleep|worked|handl|talk"
+)
+_SHORT_NAME = re.compile(r"(?i)pace|\blap|lap_|split|song|track|mm:?ss|min\W?sec")
+
+
+def as_durations(draft: Draft, forced: bool) -> Typed | None:
+    """Those that the file stores as durations, or that it writes so."""
+    texts, rewrites, hours = draft.texts, tuple[Repair, ...](), False
+    if not (len(texts) and draft.stored_as("m").all()):
+        if not (guess := written_durations(draft)) or not (forced or draft.takes(guess)):
+            return None
+        timed = texts.filter(matching(texts, durations.WRITTEN))
+        short = bool((guess := minutes(draft, timed)) and draft.takes(guess))
+        hours = bool(not short and (guess := time_of_day(draft, timed)) and draft.takes(guess))
+        rewrites = durations.rewrites_for(timed, minutes=short)
+    values = durations.amounts(repaired(texts, rewrites)[0], hours)
+    if rewrites:  # a bare number could count anything
+        values = np.where(matching(texts, durations.WRITTEN + "|0"), values, np.nan)
+    else:
+        draft.say("durations were read as seconds.")
+    if (odd := np.isnan(values)).any():
+        draft.say(f"not a time, and so read as missing: {draft.describe(odd)}.", check=True)
+    used, missing = draft.note_markers(~draft.is_value), (*draft.gaps, *texts.filter(odd).to_pylist())
+    spelling = Spelling("numeric", missing, durations=True, hours=hours, rewrites=rewrites)
+    return Typed(draft.by_row(values, np.nan), spelling, shows=Habits(markers=used))
+
+
+def written_durations(draft: Draft) -> Guess | None:
+    """`4:44:07`, `15:35` and `1h 30m`, beside a few slips or words such as `DNF`."""
+    if not matching(draft.texts[:50], durations.TELLING).any():
+        return None
+    found = matching(draft.texts, durations.WRITTEN)
+    others = draft.texts.filter(~found)
+    words = len(others) <= min(5, found.sum() // 2) and not matching(others, r".*\d.*").any()
+    if not (words or draft.few(~found)):
+        return None
+    example = draft.texts.filter(matching(draft.texts, durations.TELLING))[0].as_py()
+    evidence = f"cells such as {quoted(example)} are times"
+    return Guess("durations", evidence, "they were read as numbers", "Read them as numbers", "Keep them as written")
+
+
+def minutes(draft: Draft, timed: pa.Array) -> Guess | None:
+    """Whether `15:35` is minutes and seconds, and not hours and minutes."""
+    pairs = timed.filter(matching(timed, durations.PAIR))
+    if not len(pairs):
+        return None
+    example, triples = quoted(pairs[0].as_py()), timed.filter(matching(timed, durations.TRIPLE))
+    if matching(pairs, r".*[.,]\d+").any():
+        evidence = f"{example} stands among fractions of a second"
+    elif len(triples) and matching(triples, r"0?[1-9]:.*").all() and not matching(triples, ".*:00").all():
+        evidence = f"{example} stands beside {quoted(triples[0].as_py())}"
+    elif _SHORT_NAME.search(draft.name):
+        evidence = "its name suggests short spans"
+    elif matching(timed, r"(2[5-9]|[3-9]\d):.*").any() and not re.search(r"(?i)hours|hrs|hh|depart|arriv", draft.name):
+        evidence = "some cells are past 24:00"
+    elif _SPAN_NAME.search(draft.name) or draft.wants("minutes"):
+        evidence = f"{example} could be minutes and seconds"
+        done = "they were read so"
+        return Guess("minutes", evidence, done, "Read as minutes", "Read as hours", sure=False)
+    else:
+        return None
+    done = f"{example} was read as minutes and seconds"
+    return Guess("minutes", evidence, done, "Read as minutes", "Read as hours", check="24:00" in evidence)
+
+
+def time_of_day(draft: Draft, timed: pa.Array) -> Guess | None:
+    """Times that a clock shows, unless the name speaks of a span or all lie before ten."""
+    if not matching(timed, durations.ON_THE_CLOCK).all():
+        return None
+    late = matching(timed, r"[12]\d:.*|.*(?i:m\.?)").any()
+    if not (draft.wants("time_of_day") or (late and not _SPAN_NAME.search(draft.name))):
+        return None
+    done = "they are hours since midnight (15:30 is 15.5)"
+    return Guess("time_of_day", "its times fit the clock", done, "Read as hours", "Read as seconds")
