@@ -58,7 +58,8 @@ else:
     def reread(change: Callable[[ReadOptions], ReadOptions]) -> None:
         edit(lambda recipe: recipe.but(read=change(recipe.read)))
 
-    st.markdown(f"{code(table.name)} has {counted(table.rows, 'row')} and {counted(len(table.kinds), 'column')}.")
+    size = f"{counted(table.rows, 'row')} and {counted(len(table.kinds), 'column')}"
+    st.markdown(f"{code(table.name)} has {size}. {reading.pointer(table)}".strip())
     reading.doubts(table, reread)
     with st.container(border=True):
         roles.target_picker(workspace)
@@ -88,6 +89,5 @@ else:
             charts.table(view(rows_table, table), "The table's first rows", index=True, exact=True, height=420)
             if table.rows > MOST_ROWS or len(table.kinds) > MOST_COLUMNS:
                 st.caption(f"At most {MOST_ROWS} rows and {MOST_COLUMNS} columns are shown. Statistics use them all.")
-    if section != "Save, apply or delete":
-        reading.notes(table, reread)
+    reading.notes(table, reread)
     next_step("missing", "see what is missing")

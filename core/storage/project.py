@@ -71,7 +71,7 @@ def _from_version_1(history: History, source: Source) -> History:
         return recipe
 
     def working(stored: Recipe) -> Recipe:
-        """A recipe may rest on a reading that was wrong, as a metric for five classes does where there are two. Then that stays."""
+        """A wrong reading stays if the recipe rests on it, as a metric for five classes does where there are two."""
         with suppress(FoldwiseError):
             if not opened.prepared_by(Recipe(read=stored.read)).guesses:
                 return migrated(stored.as_first_released().but(read=stored.read))

@@ -163,6 +163,14 @@ def test_test_scores_appear_on_request_and_looks_are_counted():
     assert "looked at 2 times" in app.click("Show the test scores").text
 
 
+def test_a_guess_is_shown_and_one_click_reverses_it():
+    app = App(Source.from_path(INPUTS / "garages_ticked.csv"))
+    assert "as a tick box does" in app.text
+    assert app.click("Keep blanks as gaps").recipe.read.wants("tick_box", "has_garage") is False
+    assert app.work.workspace.table.frame["has_garage"].isna().any()
+    assert app.click("Read blanks as no").work.workspace.table.frame["has_garage"].notna().all()
+
+
 def test_a_notes_fix_is_saved_in_the_recipe():
     app = App(Source.from_path(INPUTS / "meter_dates_ambiguous.csv")).click("Read the month first")
     assert app.recipe.read.of("read_on").date_order == "month"

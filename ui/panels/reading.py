@@ -20,6 +20,15 @@ _DECIMALS = {".": "Point (1,234.5)", ",": "Comma (1.234,5)"}
 _ORDERS = {"day": "Day first", "month": "Month first", "year": "Year first"}
 _AUTOMATIC = "Automatic"
 _MOST_NOTES = 40
+_NOTES = "how-it-was-read"
+
+
+def pointer(table: Table) -> str:
+    """To the guesses that stand at the foot of the page."""
+    guesses = sum(note.fix is not None and not note.check for note in table.notes)
+    if not guesses:
+        return ""
+    return f"[See {'the guess' if guesses == 1 else f'the {guesses:,} guesses'}](#{_NOTES}) made in reading it."
 
 
 def doubts(table: Table, change: Change) -> None:
@@ -30,19 +39,22 @@ def doubts(table: Table, change: Change) -> None:
 
 
 def notes(table: Table, change: Change) -> None:
-    settled = [note for note in table.notes if not note.check]
+    settled = sorted((note for note in table.notes if not note.check), key=lambda note: note.fix is None)
+    if settled:
+        st.subheader("How it was read", anchor=_NOTES)
+    listing = st.container(gap="xsmall")
     for note in dict.fromkeys(settled[:_MOST_NOTES]):
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            st.caption(f":material/info: {prose(note.text)}")
-            _fix(note, change, type="tertiary")
+        with listing.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.markdown(prose(note.text), width="stretch")
+            _fix(note, change)
     if max(len(settled), len(table.notes) - len(settled)) > _MOST_NOTES:
         with st.expander(f"All {len(table.notes):,} notes"):
             st.dataframe({"Note": [note.text for note in table.notes]}, alt="Every note on the reading")
 
 
-def _fix(note: Note, change: Change, **more: Any) -> None:
+def _fix(note: Note, change: Change) -> None:
     if fix := note.fix:
-        button(fix.label, key=f"fix:{digest_of(note)}", on_click=change, args=(fix.applied_to,), **more)
+        button(fix.label, key=f"fix:{digest_of(note)}", on_click=change, args=(fix.applied_to,))
 
 
 def file_options(options: ReadOptions, change: Change, sheets: tuple[str, ...], is_text: bool, key: str) -> None:

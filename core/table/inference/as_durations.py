@@ -31,7 +31,7 @@ def as_durations(draft: Draft, forced: bool) -> Typed | None:
     values = durations.amounts(repaired(texts, rewrites)[0], hours)
     if rewrites:  # a bare number could count anything
         values = np.where(matching(texts, durations.WRITTEN + "|0"), values, np.nan)
-    else:
+    if not hours:
         draft.say("durations were read as seconds.")
     if (odd := np.isnan(values)).any():
         draft.say(f"not a time, and so read as missing: {draft.describe(odd)}.", check=True)
@@ -67,7 +67,7 @@ def minutes(draft: Draft, timed: pa.Array) -> Guess | None:
     elif _SHORT_NAME.search(draft.name):
         evidence = "its name suggests short spans"
     elif matching(timed, r"(2[5-9]|[3-9]\d):.*").any() and not re.search(r"(?i)hours|hrs|hh|depart|arriv", draft.name):
-        evidence = "some cells are past 24:00"
+        evidence = "some cells would be more than a day in hours"
     elif _SPAN_NAME.search(draft.name) or draft.wants("minutes"):
         evidence = f"{example} could be minutes and seconds"
         done = "they were read so"
@@ -75,7 +75,7 @@ def minutes(draft: Draft, timed: pa.Array) -> Guess | None:
     else:
         return None
     done = f"{example} was read as minutes and seconds"
-    return Guess("minutes", evidence, done, "Read as minutes", "Read as hours", check="24:00" in evidence)
+    return Guess("minutes", evidence, done, "Read as minutes", "Read as hours", check="a day" in evidence)
 
 
 def time_of_day(draft: Draft, timed: pa.Array) -> Guess | None:
@@ -85,5 +85,5 @@ def time_of_day(draft: Draft, timed: pa.Array) -> Guess | None:
     late = matching(timed, r"[12]\d:.*|.*(?i:m\.?)").any()
     if not (draft.wants("time_of_day") or (late and not _SPAN_NAME.search(draft.name))):
         return None
-    done = "they are hours since midnight (15:30 is 15.5)"
+    done = "they count hours since midnight, and “15:30” is 15.5"
     return Guess("time_of_day", "its times fit the clock", done, "Read as hours", "Read as seconds")

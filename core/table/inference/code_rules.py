@@ -17,7 +17,8 @@ _POSTAL = (
     r"|kod pocztowy|邮编|郵便番号"
 )
 _NUMBERED = r"(tele)?phone( (no|number))?|fips|naics|sku|isbn|ean|upc|barcode|code|cd|c[oó]digo"
-_DOTTED = r"icd( ?\d+)?( ?cm)?|diag(nosis)?|dx|code|version|release|section|clause|chapter|dewey"
+_DIAGNOSIS = r"icd( ?\d+)?( ?cm)?|diag(nosis)?|dx"
+_DOTTED = f"{_DIAGNOSIS}|code|version|release|section|clause|chapter|dewey"
 _MEASURED = r"\b(of|per|by|in|at|to|since|from|before|after|n|num|mean|median|avg|total)\b"
 """As in `lines of code` and `income by zip`."""
 _MOST_CODES = 20_000
@@ -29,6 +30,9 @@ def named_codes(draft: Draft, values: np.ndarray) -> Guess | None:
     if not (postal or _is_named(draft, _NUMBERED) or draft.wants("named_codes")) or values.min() < 0:
         return None
     if len(draft.texts) < 3 and values.max() < 100:  # two labels and two numbers make the same model
+        return None
+    alike = len(draft.texts) * 2 <= len(values) or len({len(f"{end:.0f}") for end in (values.min(), values.max())}) == 1
+    if not (postal or alike or draft.wants("named_codes")):  # codes repeat, or have one length
         return None
     if (postal or _is_named(draft, "(tele)?phone")) and np.median(values) < 1000:
         return None
@@ -51,7 +55,7 @@ def dotted_codes(draft: Draft) -> Guess | None:
     if len(fractions) > 1 and (repeated or named) and (twins := _equal_numbers(codes.filter(_dotted(codes)))):
         outline = matching(parts.field("fraction"), r"[12]?\d").all()
         return _kept("dotted_codes", f"it has both {listed(twins)}, as codes may", sure=named or bool(outline))
-    if (named and (repeated or wholes == {3})) or draft.wants("dotted_codes"):
+    if (named and repeated) or (_is_named(draft, _DIAGNOSIS) and wholes == {3}) or draft.wants("dotted_codes"):
         return _kept("dotted_codes", "its name suggests codes")
     return None
 

@@ -33,6 +33,8 @@ def tick_box(draft: Draft) -> Guess | None:
     blanks_only = draft.text.among(markers.EVERYWHERE + markers.BY_HABIT)[~draft.is_value].all()
     if not (usual or option) or not (blanks_only or tick.isdigit()):
         return None
+    if draft.options.kind not in (None, "numeric" if tick.isdigit() else "boolean"):
+        return None
     evidence = f"it holds only {quoted(draft.texts[0].as_py())} and blanks, as a tick box does"
     done = f"a blank was read as {quoted(_unticked(draft))}"
     return Guess("tick_box", evidence, done, "Read blanks as no", "Keep blanks as gaps", check=not usual)
@@ -86,7 +88,8 @@ def sentinel(draft: Draft, values: np.ndarray) -> tuple[Guess, np.ndarray] | Non
         f"far from all other values ({figure(others.min())} to {figure(others.max())}), as a mark for a gap would"
     )
     sure = sure and not numbers.units_in(draft.texts.filter(marks))  # $9,999 is a price
-    return Guess("sentinel", evidence, "it was read as missing", "Read as missing", "Keep it", sure, check=True), marks
+    done, do, undo = "it was read as missing", "Read it as missing", "Keep it as a number"
+    return Guess("sentinel", evidence, done, do, undo, sure, check=True), marks
 
 
 def _odds(nines: float, repeated: bool, others: np.ndarray) -> float:

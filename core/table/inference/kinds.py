@@ -66,7 +66,10 @@ def agreed(votes: Iterable[T | None]) -> T | None:
 
 def _type(draft: Draft) -> Typed:
     kind = draft.options.kind
-    if kind == "numeric":
+    typed: Typed | None
+    if (guess := tick_box(draft)) and draft.takes(guess):
+        typed = as_ticks(draft)
+    elif kind == "numeric":
         typed = as_durations(draft, forced=True) or as_amounts(draft, forced=True)
     elif kind == "datetime":
         typed = as_dates(draft, forced=True)
@@ -84,8 +87,6 @@ def _guess(draft: Draft) -> Typed | None:
         return as_numbers(draft, forced=True)
     if len(draft.text.values) == 1 and len(draft.text.codes) > 1:
         draft.say("the same in every row, so it tells a model nothing.")
-    if (guess := tick_box(draft)) and draft.takes(guess):
-        return as_ticks(draft)
     if is_boolean(draft):
         return as_levels(draft, "boolean")
     if any((guess := rule(draft)) and draft.takes(guess) for rule in (dotted_codes, choice_lists)):
