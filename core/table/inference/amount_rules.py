@@ -81,7 +81,7 @@ def zero_dash(draft: Draft) -> Rewriting | None:
 
 
 _BOUND = "[<>]=?|[≤≥]"
-_UNDETECTED = "(?i:< ?(?:lod|loq|dl|mdl|rl)|bdl|bql|not detected)"
+_UNDETECTED = "(?i:< ?(?:lod|loq|dl|mdl|rl)|bdl|bql|not detected|trace|tr?)"
 
 
 def limits(draft: Draft) -> Rewriting | None:
@@ -91,11 +91,12 @@ def limits(draft: Draft) -> Rewriting | None:
     plain = matching(draft.texts, rf"{_AMOUNT}\D{{0,12}}") & ~bounded
     if not (bounded | undetected).any() or plain.sum() < (1 if draft.wants("limits") else max(5, bounded.sum() / 2)):
         return None
-    done = [*["the limit itself stands for them"] * bool(bounded.any()), *["0 stands for one that was not detected"]]
+    done = ["the limit itself stands for each"] if bounded.any() else []
+    done += ["0 stands for a trace or none"] if undetected.any() else []
     guess = Guess(
         "limits",
         f"{_cells(draft, bounded | undetected)} such as {_first(draft, bounded | undetected)} only give a limit",
-        ", and ".join(done if undetected.any() else done[:1]),
+        ", and ".join(done),
         "Use the limits",
         "Keep them as written",
         check=True,

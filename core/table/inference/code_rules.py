@@ -18,7 +18,8 @@ _POSTAL = (
 )
 _NUMBERED = r"(tele)?phone( (no|number))?|fips|naics|sku|isbn|ean|upc|barcode|code|cd|c[oó]digo"
 _DIAGNOSIS = r"icd( ?\d+)?( ?cm)?|diag(nosis)?|dx"
-_DOTTED = f"{_DIAGNOSIS}|code|version|release|section|clause|chapter|dewey"
+_DOTTED = f"{_DIAGNOSIS}|code|version|dewey"
+_OUTLINED = "release|section|clause|chapter"
 _MEASURED = r"\b(of|per|by|in|at|to|since|from|before|after|n|num|mean|median|avg|total)\b"
 """As in `lines of code` and `income by zip`."""
 _MOST_CODES = 20_000
@@ -54,7 +55,11 @@ def dotted_codes(draft: Draft) -> Guess | None:
         return _kept("dotted_codes", f"cells such as {quoted(padded[0].as_py())} have leading zeros, as codes do")
     if len(fractions) > 1 and (repeated or named) and (twins := _equal_numbers(codes.filter(_dotted(codes)))):
         outline = matching(parts.field("fraction"), r"[12]?\d").all()
-        return _kept("dotted_codes", f"it has both {listed(twins)}, as codes may", sure=named or bool(outline))
+        return _kept(
+            "dotted_codes",
+            f"it has both {listed(twins)}, as codes may",
+            sure=named or bool(outline) or _is_named(draft, _OUTLINED),
+        )
     if (named and repeated) or (_is_named(draft, _DIAGNOSIS) and wholes == {3}) or draft.wants("dotted_codes"):
         return _kept("dotted_codes", "its name suggests codes")
     return None
