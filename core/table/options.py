@@ -9,7 +9,8 @@ DecimalMark = Literal[".", ","]
 DateOrder = Literal["day", "month", "year"]
 StrayRows = Literal["totals", "subtotals", "units", "footer", "headers"]
 LayoutRule = Literal[
-    "code_fence", "single_quotes", "header_rows", "numbered_header", "visible_sheet", "merged_cells", "value_labels"
+    "code_fence", "single_quotes", "header_rows", "numbered_header", "visible_sheet", "merged_cells", "value_labels",
+    "cover_sheet", "missing_codes",
 ]  # fmt: skip
 ValueRule = Literal[
     "tick_box", "letter_case", "sentinel", "placeholder",

@@ -15,14 +15,12 @@ from contextlib import suppress
 from typing import Any
 from xml.etree import ElementTree
 
-from python_calamine import CalamineWorkbook
+from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 _CELL = re.compile(rb"<(?:\w+:)?c[\s/>]")
 _ADDRESS = re.compile(rb"""(<(?:\w+:)?c\s(?:[^>]*?\s)?r=["'])([A-Z]{1,3})([1-9]\d*)""")
 _CORNER = re.compile(rb"""<(?:\w+:)?dimension ref=["']\w+:([A-Z]{1,3})(\d+)""")
-_NUMBER_IN_STYLE = (
-    rb"""<(?:\w+:)?c(?=\s)(?=[^<>]*\ss=["'](?:%b)["'])(?![^<>]*\st=["'][^n])[^<>]*\sr=["']([A-Z]+)[^<>]*(?<!/)>(?!</)"""
-)
+_NUMBER = re.compile(rb"""<(?:\w+:)?c(?=\s)(?![^<>]*\st=["'][^n])[^<>]*\sr=["']([A-Z]+)[^<>]*(?<!/)>(?!</)""")
 _LITERAL = re.compile(r'"[^"]*"|[\\_*].|\[[^]]*]')
 """The parts of a number format in which a percent sign is only shown, and does not multiply."""
 _TABLE, _OFFICE = (f"{{urn:oasis:names:tc:opendocument:xmlns:{each}:1.0}}" for each in ("table", "office"))
@@ -33,23 +31,27 @@ Moved = tuple[list[int], list[int]]
 """Where each row and each column was, from 0."""
 
 
-def read(data: bytes | str, wanted: str | None, names_only: bool) -> dict[str, Any]:
+def read(data: bytes | str, among: list[str] | None, names_only: bool) -> dict[str, Any]:
     """The fields of a `Sheet`, from a workbook's bytes or its path."""
     data, moved = (data, None) if names_only or isinstance(data, str) else _moved_together(data)
     book = CalamineWorkbook.from_object(data if isinstance(data, str) else io.BytesIO(data))
     sheets = list(book.sheet_names)
-    if names_only or wanted not in (None, *sheets):
+    if names_only or not set(among or ()) <= set(sheets):
         return {"sheets": sheets}
 
     def place(axis: int, index: int) -> int:
         return moved[axis][index] if moved else index
 
     # A sheet of a row or two is a cover page, unless there is nothing better.
-    for name in [wanted] if wanted else [*sheets, sheets[0]]:
-        sheet = book.get_sheet_by_name(name, load_merged_cells=False)
-        (top, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (0, -1)
-        if place(0, bottom) - place(0, top) >= 2:
+    heights = {}
+    for name in among or sheets:
+        sheet, merged = _loaded(book, name)
+        heights[name] = place(0, sheet.end[0]) - place(0, sheet.start[0]) + 1 if sheet.start else 0
+        if heights[name] > 2:
             break
+    else:
+        sheet, merged = _loaded(book, name := max(heights, key=heights.__getitem__))
+    (_, left), (bottom, right) = sheet.start or (0, 0), sheet.end or (0, -1)
     grid = enumerate(sheet.iter_rows() if sheet.start else ())  # it starts at the first row, but the first used column
     rows = {place(0, index) + 1: cells for index, cells in grid if cells.count("") < len(cells)}
     del sheet
@@ -60,8 +62,19 @@ def read(data: bytes | str, wanted: str | None, names_only: bool) -> dict[str, A
     }
     ends = (place(0, bottom) + 1, place(1, right) + 1) if rows else (0, 0)
     shown = {place(1, index): count for index, count in _percent_cells(data, name).items()}
-    percent = [at for at in shown if 2 * shown[at] > sum(type(cell) in (int, float) for cell in columns.get(at, ()))]
-    return {"sheets": sheets, "name": name, "lines": list(rows), "columns": columns, "ends": ends, "percent": percent}
+    percent = {at for at in shown if 2 * shown[at] > sum(type(cell) in (int, float) for cell in columns.get(at, ()))}
+    visible = [each.name for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
+    found = {"name": name, "lines": list(rows), "columns": columns, "ends": ends, "percent": percent, "merged": merged}
+    return {"sheets": sheets, "visible": visible, **found}
+
+
+def _loaded(book: CalamineWorkbook, name: str) -> tuple[Any, list[tuple[int, int, int]]]:
+    """The sheet, and its cells that are merged down. Their places are as they were before any moving."""
+    try:
+        sheet = book.get_sheet_by_name(name, load_merged_cells=True)
+    except CalamineError:  # it has no ranges for .ods, and damaged ones need not keep us from the values
+        return book.get_sheet_by_name(name, load_merged_cells=False), []
+    return sheet, [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in sheet.merged_cell_ranges if top < bottom]
 
 
 def _percent_cells(data: bytes | str, name: str) -> Counter[int]:
@@ -92,7 +105,9 @@ def _xlsx_percents(archive: zipfile.ZipFile, name: str) -> dict[int, int]:
     link = next(each["id"] for each in found("workbook.xml", "{*}sheets/*") if each["name"] == name)
     target = next(each["Target"] for each in found("_rels/workbook.xml.rels", "*") if each["Id"] == link)
     text = archive.read("xl/" + target.removeprefix("/").removeprefix("xl/"))
-    counts = Counter(re.findall(_NUMBER_IN_STYLE % b"|".join(styles), text))
+    styled = re.finditer(rb""" s=["'](?:%b)["']""" % b"|".join(styles), text)  # far quicker than to match each cell
+    cells = (_NUMBER.match(text, text.rfind(b"<", 0, each.start())) for each in styled)
+    counts = Counter(cell[1] for cell in cells if cell)
     return {_position(letters): count for letters, count in counts.items()}
 
 

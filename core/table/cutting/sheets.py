@@ -1,26 +1,20 @@
 """Running `sheet_reader` under a limit on its memory, and saying why it failed."""
 
 import io
-import pickle
 import re
-import subprocess
-import sys
-from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import psutil
-
 from core.errors import FoldwiseError, TooLarge
 from core.memory import memory
-from core.phrases import in_bytes, shortened
+from core.phrases import in_bytes
 from core.table.archives import ZIP, opened, workbook_size
 from core.table.cutting import sheet_reader
+from core.table.cutting.confined import FREE_MEMORY, cause_in, confined
 from core.table.limits import check_unpacked
 
-FREE_MEMORY, MEMORY_PER_BYTE = 1024**3, 20
+MEMORY_PER_BYTE = 20
 _ENCRYPTED_PARTS = ("EncryptedPackage".encode("utf-16-le"), b"encrypted-package")
 _SUFFIXES = {"xl/workbook.xml": ".xlsx", "xl/workbook.bin": ".xlsb"}
 
@@ -31,6 +25,7 @@ class Sheet:
 
     sheets: list[str]
     """The names of all in the workbook."""
+    visible: list[str] = field(default_factory=list)
     name: str | None = None
     """None if the workbook has no such sheet."""
     lines: list[int] = field(default_factory=list)
@@ -38,57 +33,29 @@ class Sheet:
     """By their positions."""
     ends: tuple[int, int] = (0, 0)
     """How many rows and columns it has, with the empty ones."""
-    percent: list[int] = field(default_factory=list)
+    percent: set[int] = field(default_factory=set)
     """The columns that show most of their numbers as percentages."""
+    merged: list[tuple[int, int, int]] = field(default_factory=list)
+    """The column, and the first and last line, of each cell that is merged over several rows."""
 
 
-def read_sheet(data: bytes, packed: int, name: str | None = None, names_only: bool = False) -> Sheet:
+def read_sheet(data: bytes, packed: int, among: list[str] | None = None, names_only: bool = False) -> Sheet:
+    """The first of these sheets, or of all, that has more than two rows. Failing that, the longest."""
     check_unpacked(size := workbook_size(data), packed)
     most = min(FREE_MEMORY + MEMORY_PER_BYTE * size, memory() * 3 // 4)
-    found = _run(most, data, name, names_only)
+    found = confined(sheet_reader, most, data, among, names_only)
     if isinstance(found, str) and "Cannot detect file format" in found:
         # calamine tries each format on bytes, and tells what is wrong only if a file's name gives the format.
         with TemporaryDirectory() as folder:
             (path := Path(folder, "book" + _suffix(data))).write_bytes(data)
-            found = _run(most, str(path), name, names_only)
-    if isinstance(found, Sheet):
-        return found
+            found = confined(sheet_reader, most, str(path), among, names_only)
+    if isinstance(found, dict):
+        return Sheet(**found)
     if re.search("memory allocation of|capacity overflow|MemoryError|limit exceeded", found):
         raise _too_large(most)
     if "PasswordError" in found or any(name in data for name in _ENCRYPTED_PARTS):
         raise FoldwiseError("The workbook is encrypted, and Foldwise takes no password. Save it again without one.")
-    said = (found.strip() or "its reader was ended").splitlines()[-1].split(": ", 1)[-1]
-    raise FoldwiseError(f"The workbook cannot be read ({shortened(said, 300)}). Save it again, as .xlsx or CSV.")
-
-
-def _run(most: int, *arguments: object) -> Sheet | str:
-    """The sheet, or what the reader said as it failed."""
-    command, pipe = [sys.executable, "-P", sheet_reader.__file__], subprocess.PIPE
-    with psutil.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe) as child, ThreadPoolExecutor(1) as beside:
-        answer = beside.submit(child.communicate, pickle.dumps(arguments))
-        try:
-            while wait([answer], timeout=0.03).not_done:
-                if _memory_of(child) > most:
-                    raise _too_large(most)
-        finally:
-            for process in _family(child) if not answer.done() else ():
-                with suppress(psutil.Error):
-                    process.kill()
-    output, complaint = answer.result()
-    return complaint.decode(errors="replace") if child.returncode else Sheet(**pickle.loads(output))
-
-
-def _family(child: psutil.Process) -> list[psutil.Process]:
-    """On Windows, a virtual environment's Python only starts the real one."""
-    with suppress(psutil.Error):
-        return [child, *(child.children() if psutil.WINDOWS else ())]
-    return []
-
-
-def _memory_of(child: psutil.Process) -> int:
-    with suppress(psutil.Error):
-        return sum(process.memory_info().rss for process in _family(child))
-    return 0
+    raise FoldwiseError(f"The workbook cannot be read ({cause_in(found)}). Save it again, as .xlsx or CSV.")
 
 
 def _too_large(most: int) -> TooLarge:

@@ -12,8 +12,10 @@ from core.errors import FoldwiseError
 from core.phrases import counted, joined, listed, quoted
 from core.table.cutting.cells import Cells, Origin, Stored, TextColumn, assemble
 from core.table.cutting.layout import SAMPLE_ROWS, Row, find_layout
+from core.table.cutting.merged import merged_cells, spread
+from core.table.cutting.sheet_choice import chosen_sheet
 from core.table.cutting.sheet_reader import column_letters
-from core.table.cutting.sheets import Sheet, read_sheet
+from core.table.cutting.sheets import Sheet
 from core.table.limits import check_cells, check_width
 from core.table.notes import Note
 from core.table.options import ReadOptions
@@ -24,12 +26,11 @@ FAR_ROWS, FAR_COLUMNS, MOST_FAR_CELLS = 10_000, 1000, 10
 
 
 def read_workbook(content: Content, options: ReadOptions) -> Cells:
-    sheet = read_sheet(content.data, content.packed, options.sheet)
+    sheet, notes = chosen_sheet(content, options)
     if sheet.name is None:
         raise FoldwiseError(
             f"The workbook has no sheet called {quoted(options.sheet)}. Choose among {listed(sheet.sheets)}."
         )
-    notes = []
     if len(sheet.sheets) > 1 and options.sheet is None:
         others = listed(each for each in sheet.sheets if each != sheet.name)
         notes.append(Note(f"Read the sheet {quoted(sheet.name)}. The workbook also has {others}.", check=True))
@@ -49,12 +50,22 @@ def read_workbook(content: Content, options: ReadOptions) -> Cells:
     except FoldwiseError as error:
         raise FoldwiseError(f"Sheet {quoted(sheet.name)}: {error}") from error
     first = bisect_left(lines, layout.first_line)
+    filled, merged = spread(sheet, layout.first_line)
     blank = _column([""] * (len(lines) - first))
-    fields = [_column(columns[at][first:]) if at in columns else blank for at in range(width)]
-    for at in columns.keys() & sheet.percent:
-        fields[at] = replace(fields[at], percent=bool(fields[at].stored_as("f").any()))
+    fields = [_column(columns[at][first:], at in sheet.percent) if at in columns else blank for at in range(width)]
     origin = Origin("workbook", sheet=sheet.name, sheets=tuple(sheet.sheets), ragged=bool(far))
-    return assemble(fields, layout, origin, notes, skipped=height - layout.first_line + 1 - len(blank.codes))
+    skipped = height - layout.first_line + 1 - len(blank.codes)
+    cells = assemble(fields, layout, origin, notes, skipped)
+    if not merged:
+        return cells
+    names = {at: cells.origin.names[at] for at in merged}
+    for at in merged:
+        fields[at] = _column(filled.columns[at][first:], at in sheet.percent)
+    numbers = [name for at, name in names.items() if fields[at].stored_as("f").any()]
+    taken, note = merged_cells(list(names.values()), numbers).settled(options)
+    if taken:
+        cells = assemble(fields, layout, replace(origin, merged=tuple(names.values())), notes, skipped)
+    return cells.noting(note)
 
 
 def _without_far_cells(sheet: Sheet) -> tuple[Sheet, list[str]]:
@@ -78,11 +89,12 @@ def _without_far_cells(sheet: Sheet) -> tuple[Sheet, list[str]]:
     return replace(sheet, lines=lines, columns=columns, ends=(lines[-1], max(columns) + 1)), far
 
 
-def _column(cells: list[object]) -> TextColumn:
+def _column(cells: list[object], percent: bool = False) -> TextColumn:
     texts = list(map(_text, cells))
     typed = {text: _STORED[type(cell)] for text, cell in zip(texts, cells, strict=True) if type(cell) in _STORED}
     column = TextColumn.of(pa.array(texts, pa.string()))
-    return replace(column, types=np.array([typed.get(text, "U") for text in column.values.to_pylist()]))
+    types = np.array([typed.get(text, "U") for text in column.values.to_pylist()])
+    return replace(column, types=types, percent=percent and "f" in typed.values())
 
 
 def _text(cell: object) -> str:
