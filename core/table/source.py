@@ -2,6 +2,7 @@
 
 import hashlib
 import io
+import json
 import re
 import shutil
 from dataclasses import dataclass, field
@@ -14,8 +15,22 @@ from core.phrases import quoted
 from core.table.archives import ZIP, refuse_archive, unpacked
 from core.table.limits import check_size
 
-Format = Literal["text", "workbook", "parquet"]
+Format = Literal["text", "workbook", "parquet", "json", "feather", "arrow", "stata", "spss", "sas", "xport"]
+STATISTICAL = {"stata": "read_dta", "spss": "read_sav", "sas": "read_sas7bdat", "xport": "read_xport"}
+"""The formats that pyreadstat reads, with its function for each."""
 _OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
+_SIGNATURES: dict[Format, bytes] = {
+    "parquet": rb"PAR1\x15|(PAR1|PARE)..\0\0",  # an encrypted page starts with its length
+    "feather": rb"ARROW1\0\0|FEA1\0",
+    "arrow": rb"\xff{4}...\0",
+    "stata": rb"<stata_dta>|[h-s][\x01\x02]\x01",
+    "spss": rb"\$FL[23].{60}(\0\0\0[\x02\x03]|[\x02\x03]\0\0\0)|.{7}\0ENCRYPTEDSAV",
+    "sas": rb"\0{12}\xc2\xea\x81[\x60\x63]",
+    "xport": rb"HEADER RECORD\*{7}LIB|\*\*COMPRESSED\*\* ",
+}
+_JSON = re.compile(r'\s*(\[\s*)?\{\s*"([^"\\]|\\.)*"\s*:')
+_BESIDE_JSON = re.compile(r"[^\n]*[]}][\t,;|][^\n{}[\]]*[^\s,{}[\]]\r?\n")
+"""A first line that has other cells after its JSON, and so is one of delimited text."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +79,10 @@ def unpack(source: Source) -> Content:
 
 def format_of(start: bytes) -> Format:
     """Of a file that is no archive."""
-    if re.match(rb"(?s)PAR1\x15|(PAR1|PARE)..\0\0", start):  # an encrypted page starts with its length
-        return "parquet"
-    return "workbook" if start.startswith((_OLD_WORKBOOK, *ZIP)) else "text"
+    for name, signature in _SIGNATURES.items():
+        if re.match(signature, start, re.DOTALL):
+            return name
+    if start.startswith((_OLD_WORKBOOK, *ZIP)):
+        return "workbook"
+    head = start[:10_000].decode(json.detect_encoding(start), "ignore")
+    return "json" if _JSON.match(head) and not _BESIDE_JSON.match(head) else "text"

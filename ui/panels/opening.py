@@ -8,7 +8,10 @@ from ui.components.widgets import button
 from ui.state.keeping import open_upload
 from ui.state.work import open_source
 
-_EXTENSIONS = "CSV, TSV or other delimited text (also gzipped or zipped), Excel or Parquet; or a saved project"
+_EXTENSIONS = (
+    "CSV or other delimited text, Excel, Parquet, Feather, JSON lines, Stata, SPSS or SAS (also gzipped or zipped); "
+    "or a saved project"
+)
 _FIRST = "churn"  # the walk-through starts with it
 
 

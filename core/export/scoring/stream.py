@@ -22,7 +22,10 @@ from core.progress import Progress, silent
 from core.table.cutting.pieces import pieces
 from core.table.source import Source
 
-_TABLES = (".csv", ".tsv", ".txt", ".data", ".gz", ".zip", ".parquet", ".xlsx", ".xls", ".ods")
+_TABLES = (
+    ".csv", ".tsv", ".txt", ".data", ".gz", ".zip", ".parquet", ".xlsx", ".xls", ".ods",
+    ".jsonl", ".ndjson", ".feather", ".arrow", ".dta", ".sav", ".zsav", ".sas7bdat", ".xpt", ".json",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
-"""Parquet columns as cells that remember their types."""
+"""Arrow columns, as Parquet holds them, as cells that remember their types."""
 
+from collections.abc import Container
 from dataclasses import replace
 
 import numpy as np
@@ -10,13 +11,14 @@ from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.table.cutting.cells import Cells, Origin, Stored, TextColumn, assemble
 from core.table.cutting.layout import NO_ROWS, Layout
-from core.table.cutting.parquet_file import whole
+from core.table.cutting.parquet_file import Columns
 from core.table.notes import Note
-from core.table.source import Content
+
+_NESTED = "left out, as it holds lists, records or binary data."
 
 
-def read_parquet(content: Content) -> Cells:
-    columns = whole(content.data, content.packed)
+def cells_of(columns: Columns, format: str, nested: Container[str] = ()) -> Cells:
+    """The `nested` columns hold lists or records as text."""
     table = columns.table
     if not table.num_rows:
         raise FoldwiseError(NO_ROWS)
@@ -25,8 +27,11 @@ def read_parquet(content: Content) -> Cells:
     notes = [Note("left out, as it is the row index that pandas saved.", (name,)) for name in unnamed]
     names, fields = [], []
     for name, column in zip(table.column_names, table.columns, strict=True):
+        if name in nested:
+            notes.append(Note(_NESTED, (name,), check=True))
+            continue
         try:
-            fields.append(_cells(column))
+            fields.append(text_column(column))
             names.append(name)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
             if zone := getattr(column.type, "tz", None):
@@ -34,16 +39,16 @@ def read_parquet(content: Content) -> Cells:
                     f"{quoted(name)} is in the time zone {quoted(zone)}, which this machine does not know. "
                     "Save it without a zone."
                 ) from error
-            notes.append(Note("left out, as it holds lists, records or binary data.", (name,), check=True))
+            notes.append(Note(_NESTED, (name,), check=True))
     if not fields:
         raise FoldwiseError("The file holds only lists, records or binary data. Turn them into numbers or text.")
     cells = assemble(
-        fields, Layout(names, 0, 1, len(names), False, ()), Origin("parquet", range_index=columns.added), notes
+        fields, Layout(names, 0, 1, len(names), False, ()), Origin(format, range_index=columns.added), notes
     )
     return replace(cells, arrow=replace(columns, table=table, schema=schema))
 
 
-def _cells(column: pa.ChunkedArray) -> TextColumn:
+def text_column(column: pa.ChunkedArray) -> TextColumn:
     codes = None
     if pa.types.is_dictionary(column.type) or pa.types.is_duration(column.type):
         column, codes = _distinct(column)

@@ -3,8 +3,8 @@
 import io
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +17,16 @@ _SIGNATURE_BYTES = 28
 _ROW_BY_ROW = "Written out row by row, the file's texts come"
 
 
+class Codebook(NamedTuple):
+    """What a Stata or SPSS file says of a column's codes."""
+
+    labels: dict[str, str]
+    missing: tuple[str, ...]
+
+
 @dataclass(frozen=True)
 class Columns:
-    """A Parquet file's own columns."""
+    """A typed file's own columns."""
 
     table: pa.Table
     """With dictionaries in place of texts."""
@@ -27,6 +34,7 @@ class Columns:
     packed: int
     added: tuple[str, ...] = ()
     """Those that the file holds in its metadata alone."""
+    codebooks: dict[str, Codebook] = field(default_factory=dict)
 
     def filter(self, rows: np.ndarray) -> "Columns":
         return replace(self, table=self.table.filter(rows))
@@ -126,8 +134,8 @@ def _columns(table: pa.Table, schema: pa.Schema, packed: int, start: int, rows: 
         if isinstance(index, dict) and index["name"] is not None and str(index["name"]) not in table.column_names:
             values = range(index["start"], index["stop"], index["step"])
             if len(values) == rows:
-                field, part = pa.field(str(index["name"]), pa.int64()), values[start : start + table.num_rows]
-                table, schema = table.append_column(field, pa.array(part, pa.int64())), schema.append(field)
+                added, part = pa.field(str(index["name"]), pa.int64()), values[start : start + table.num_rows]
+                table, schema = table.append_column(added, pa.array(part, pa.int64())), schema.append(added)
     return Columns(table, schema.remove_metadata(), packed, tuple(schema.names[stored:]))
 
 

@@ -1,0 +1,52 @@
+"""A script that writes a Feather, Stata, SPSS or SAS file again as Parquet. It imports nothing of ours.
+
+Their libraries unpack a file before its size can be known, and may crash on a damaged one.
+"""
+
+import io
+import pickle
+import sys
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import feather
+
+
+def read(how: str, data: bytes, most_cells: int) -> dict[str, Any]:
+    """The table's shape and, unless it has too many cells, the table and what the file says of its codes.
+
+    `how` is `feather`, `arrow` or a function of pyreadstat.
+    """
+    if how not in ("feather", "arrow"):
+        return _statistical(how, data, most_cells)
+    table = feather.read_table(pa.BufferReader(data)) if how == "feather" else pa.ipc.open_stream(data).read_all()
+    table.validate(full=True)
+    return _as_parquet(table, most_cells)
+
+
+def _statistical(function: str, data: bytes, most_cells: int) -> dict[str, Any]:
+    import pyreadstat
+
+    reader = getattr(pyreadstat, function)
+    about = reader(io.BytesIO(data), metadataonly=True, **({"user_missing": True} if function == "read_sav" else {}))[1]
+    rows, columns = about.number_rows or 0, about.number_columns  # not every file says how many rows it has
+    if rows * columns > most_cells:
+        return {"shape": (rows, columns)}
+    frame = reader(io.BytesIO(data), row_limit=0 if rows else most_cells // max(columns, 1) + 1)[0]
+    found = _as_parquet(pa.Table.from_pandas(frame, preserve_index=False), most_cells)
+    return found | {"labels": about.variable_value_labels, "missing": about.missing_ranges}
+
+
+def _as_parquet(table: pa.Table, most_cells: int) -> dict[str, Any]:
+    if table.num_rows * table.num_columns > most_cells:
+        return {"shape": table.shape}
+    # Views may all show one long text. Written out, they meet the limit on memory at once.
+    plain = {pa.string_view(): pa.large_string(), pa.binary_view(): pa.large_binary()}
+    fields = [each.with_type(plain.get(each.type, each.type)) for each in table.schema]
+    pq.write_table(table.cast(pa.schema(fields, table.schema.metadata)), file := io.BytesIO())
+    return {"shape": table.shape, "parquet": file.getvalue()}
+
+
+if __name__ == "__main__":
+    pickle.dump(read(*pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
