@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -108,6 +109,7 @@ def _span(column: TextColumn, labels: Mapping[str, str]) -> tuple[float, float] 
     return (values.min(), values.max()) if len(values) else None
 
 
+@lru_cache(maxsize=1024)
 def _text(code: float | str) -> str:
     """As the cells have it."""
     return code.strip() if isinstance(code, str) else pa.scalar(float(code)).cast(pa.string()).as_py()

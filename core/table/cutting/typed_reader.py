@@ -22,6 +22,7 @@ def read(how: str, data: bytes, most_cells: int) -> dict[str, Any]:
         return _statistical(how, data, most_cells)
     table = feather.read_table(pa.BufferReader(data)) if how == "feather" else pa.ipc.open_stream(data).read_all()
     table.validate(full=True)
+    _ = table.column_names, table.schema.pandas_metadata  # damage to these shows only once they are decoded
     return _as_parquet(table, most_cells)
 
 
