@@ -16,8 +16,9 @@ def lines(origin: Origin, source: str, rows: str) -> list[str]:
         f"    sheet = {origin.sheet!r} if {origin.sheet!r} in book.sheet_names else book.sheet_names[0]",
         "    # Read every cell as it is stored: the pipeline knows how this file writes gaps.",
         f"    {rows} = {call}, dtype=object, keep_default_na=False)",
-        *(_spreading(rows) if origin.merged else ()),
+        *(["    cells = book.book.get_sheet_by_name(sheet, load_merged_cells=True)"] if origin.merged else ()),
         *grid.naming(origin, rows),
+        *(_spreading(rows) if origin.merged else ()),
         "# A name may be a number or a date.",
         f"{rows} = {rows}.rename(columns=lambda name: str(name){trim})",
     ]
@@ -26,7 +27,6 @@ def lines(origin: Origin, source: str, rows: str) -> list[str]:
 def _spreading(rows: str) -> list[str]:
     """As `core.table.cutting.merged` does it."""
     return [
-        "    cells = book.book.get_sheet_by_name(sheet, load_merged_cells=True)",
         "# A cell that is merged down holds for each of its rows.",
         f'above, held = cells.end[0] + 1 - len({rows}), {rows}.ne("").any(axis=1).tolist()',
         "for (top, left), (bottom, _) in cells.merged_cell_ranges:",
