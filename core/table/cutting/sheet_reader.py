@@ -72,7 +72,7 @@ def _loaded(book: CalamineWorkbook, name: str) -> tuple[Any, list[tuple[int, int
     """The sheet, and its cells that are merged down. Their places are as they were before any moving."""
     try:
         sheet = book.get_sheet_by_name(name, load_merged_cells=True)
-    except CalamineError:  # it has no ranges for .ods, and damaged ones need not keep us from the values
+    except (CalamineError, OSError):  # it has no ranges for .ods, and damaged ones need not keep us from the values
         return book.get_sheet_by_name(name, load_merged_cells=False), []
     return sheet, [(left, top + 1, bottom + 1) for (top, left), (bottom, _) in sheet.merged_cell_ranges if top < bottom]
 
