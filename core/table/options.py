@@ -16,6 +16,7 @@ ValueRule = Literal[
     "dotted_codes", "named_codes", "choice_lists",
     "short_amounts", "own_unit", "flags", "zero_dash", "limits", "percent_cells", "durations", "minutes", "time_of_day",
     "local_time", "century", "year_first", "months", "short_dates", "zone_names", "serial_dates",
+    "month_first", "date_spellings",
 ]  # fmt: skip
 Rule = LayoutRule | ValueRule
 
