@@ -275,7 +275,9 @@ def test_a_century_in_doubt_is_offered():
 
 @pytest.mark.parametrize("style", ["%d/%m/%y", "%d/%m/%Y"])
 def test_a_new_row_born_before_all_in_training(style):
-    Trained(drawn("1972", "2001").strftime(style), "born").assert_reads(["25/03/55"], days("1955-03-25"))
+    Trained(drawn("1972", "2001").strftime(style), "born").assert_reads(
+        ["25/03/25", "25/03/55"], days("2025-03-25", "1955-03-25")
+    )
 
 
 # The order
@@ -374,6 +376,8 @@ def test_a_month_that_a_spreadsheet_took_for_a_day():
         DAILY[:20].strftime("%b-%d"),
         [f"{year}-{year % 100 + 1:02}" for year in range(2001, 2012)],
         [f"{year}-{year % 100 + 1:02}" for year in range(2001, 2014)],
+        [f"{number}/2021" for number in range(1, 15)],
+        ["SET-10", "SET-55", "OUT-12"],
         ["2010/11", "2011/12", "2012/13"],
         ["1.2.10", "1.2.11", "1.3.12", "2.1.13"],
         ["1.2.3", "1.2.10", "2.0.1", "13.1.11"],
@@ -435,6 +439,11 @@ def test_serial_numbers_in_new_rows_alone(style, cells):
     assert trained.scored(list(map(str, cells)))[-1].date() == datetime(2023, 3, 15).date()
     with pytest.raises(ValueError, match="45000"):
         trained.pickled(cells)
+
+
+def test_notes_are_plain_data():
+    for cells in (with_serials(BILLED, 10), DAILY.strftime("%y-%m-%d"), short(MONTHS), MONTHS.strftime("%b-%y")):
+        assert {type(note.check) for note in column(cells).notes} == {bool}
 
 
 def test_numbers_of_another_period_are_no_dates():

@@ -30,7 +30,7 @@ def pass_for_numbers(draft: Draft) -> bool:
         return False
     if all(re.fullmatch(_MONTH_NUMBER, text) for text in sample):
         return bool(matching(draft.texts, _MONTH_NUMBER).all())
-    if sum(bool(re.fullmatch(_SERIAL, text)) or dates.could_be_date(text) for text in sample) < 0.75 * len(sample):
+    if sum(bool(re.fullmatch(r"\d{1,4}([.,]\d+)?|\d{6,7}([.,]\d+)?|-[\d.,]+", text)) for text in sample) > 3:
         return False
     others = draft.texts.filter(~matching(draft.texts, r"[\d.,]{1,5}([.,]\d+)?"))
     return rules.may_be_serials(draft) or any(map(dates.could_be_date, others[:20].to_pylist()))

@@ -21,7 +21,9 @@ from core.table.rules import Guess
 _DATE_NAME = r"\b(dates?|dt|datetime|timestamp|fecha|dato|dob)\b|datum|дата|日期|日付"
 _MONTH_NAME = r"month|monat|maand|period|\b(mois|mes|mese|mês|yyyymm|ym|expiry|exp)\b|年月"
 _BIRTH_NAME = r"birth|geb(urt|oren|oorte)|\b(dob|d o b|born|bday|geb)\b|naiss|nacim|nascim|nascita|urodz|f[öø]ds|födel|рожд|生年|出生|生日"  # noqa: E501
-_FUTURE_NAME = r"expir|matur|retire|pension|forecast|project|expected|ablauf|fällig|gültig|venc|scad|échéance|\b(exp|due|until|valid|ends?)\b"  # noqa: E501
+_FUTURE_NAME = (
+    r"expir|matur|retire|pension|forecast|expected|ablauf|fällig|gültig|venc|scad|échéance|\b(exp|due|until|valid)\b"
+)
 _VERSION_NAME = r"versi|versão|firmware|section|chapter|clause|\b(ver|v|build|release|rev|revision|os|sdk|code)\b"
 
 
@@ -58,7 +60,7 @@ def short_dates(draft: Draft, written: Respelled) -> Guess | None:
     odd[at] = min((np.isnat(spread.days_in(parts, order)) for order in ("day", "month")), key=np.sum)
     first, second, last = (np.unique(each) for each in parts.T)
     dated = _named(draft, _DATE_NAME) or _named(draft, _BIRTH_NAME) or draft.options.kind == "datetime"
-    versions = not draft.few(odd) or _named(draft, _VERSION_NAME) or len(last) > max(len(first), len(second), 30)
+    versions = not draft.few(odd) or _named(draft, _VERSION_NAME)
     varied = len(first) >= 5 and first[-1] > 12
     steady = len(last) < max(len(first), len(second))
     if not dated and draft.wants("short_dates") is None and (versions or not (varied or steady)):
@@ -77,13 +79,19 @@ def months(draft: Draft, written: Respelled) -> Guess | None:
     which, numbers = written.needed.get("months"), written.needed.get("month_numbers")
     told = _named(draft, _MONTH_NAME) or draft.options.kind == "datetime"
     sure, check = True, False
+    if which is None and numbers is None:
+        return None
+    counting = matching(draft.texts.filter(~written.valid), r"\d{1,3}[-/]\d{4}|\d{4}[-/]\d{1,3}").sum() > 1
+    if counting and not told and draft.wants("months") is None:  # weeks, or invoices: 12/2021, 13/2021, 14/2021
+        return None
     if numbers is not None and draft.few(~written.valid):
         which = numbers
         dotted = numbers.sum() >= 8 and matching(draft.texts.filter(numbers), r"\d\d\.\d{4}|\d{4}\.\d\d").all()
-        dated = _named(draft, _DATE_NAME) and not matching(draft.texts, r"\d\d/\d\d").any()
+        slashed = bool(matching(draft.texts, r"\d\d/\d\d").any())
+        dated = _named(draft, _DATE_NAME) and not slashed
         if not (told or dated or dotted) and draft.wants("months") is None:
             return None
-        check = not told
+        check = slashed or not told
     elif which is None:
         return None
     elif (short := which & dates.have_short_years(written.texts)).any():
@@ -101,6 +109,8 @@ def _are_years(texts: pa.Array) -> bool | None:
     """Whether the numbers in `1 Jan 21` and the like are years, and not days. None if they may be either."""
     parts = pc.extract_regex(pc.utf8_lower(texts), r"(?P<month>[a-z]{3})\D*(?P<number>\d\d)")
     names, numbers = parts.field("month").to_numpy(zero_copy_only=False), parts.field("number").cast("int64").to_numpy()
+    if len(set(names)) < 3 and ((numbers > PRESENT % 100 + 15) & (numbers < FIRST_YEAR % 100)).any():
+        return False  # codes, such as SET-55
     if numbers.min() == 0 or numbers.max() > 31:
         return True
     by_month = (names[1:] != names[:-1]) & (np.diff(numbers) == 0)
@@ -132,7 +142,7 @@ def _lead(parts: np.ndarray, order: DateOrder, *others: DateOrder) -> float:
     """By how many bits the dates are likelier in this order than in the others."""
     parts = parts[np.sort(np.unique(parts @ [1_000_000, 10_000, 1], return_index=True)[1])]
     own, *rest = (spread.surprise(spread.days_in(parts, each)) for each in (order, *others))
-    return min(rest) - own
+    return float(min(rest) - own)
 
 
 def year_first(draft: Draft, written: Respelled) -> Guess | None:
@@ -180,8 +190,8 @@ def century(draft: Draft, years: np.ndarray) -> tuple[Guess, int] | None:
     """For two-digit years as they lie from 1969 to 2068, the first year of a likelier hundred."""
     years, sure, check = np.unique(years), True, False
     if _named(draft, _FUTURE_NAME):
-        first = spread.first_year_of(years, FIRST_YEAR, latest=2099)
-        if first <= FIRST_YEAR:
+        first = spread.first_year_of(years, FIRST_YEAR, latest=PRESENT + 99, earliest=FIRST_YEAR)
+        if not FIRST_YEAR < first <= PRESENT + 15:
             return None
         evidence = "its name suggests the future, and its years run on past 68"
     elif _named(draft, _BIRTH_NAME):
@@ -193,7 +203,7 @@ def century(draft: Draft, years: np.ndarray) -> tuple[Guess, int] | None:
         if (moved == years).all():
             evidence = f"its years go back to {years[0]}"
         else:
-            evidence = f"its two-digit years could end in {years[-1]} or in {moved.max()}"
+            evidence = f"its years could end in {years[-1]} or in {moved.max()}"
             check = np.ptp(moved) >= np.ptp(years)
             sure = not check or years[0] > PRESENT + 15
     else:
@@ -246,7 +256,7 @@ def serial_dates(draft: Draft, texts: pa.Array, times: np.ndarray) -> tuple[Gues
     example = dates.with_serials(times, texts, (least, most))[fits][0].astype("datetime64[D]")
     evidence = f"it has serial numbers {why} in {counted(int(draft.counts[fits].sum()), 'cell')}"
     done = f"{_first(draft, fits)} was read as {example}, and the others alike"
-    check = draft.few(known) and not (known.any() and _named(draft, _DATE_NAME))
+    check = bool(draft.few(known) and not (known.any() and _named(draft, _DATE_NAME)))
     return Guess("serial_dates", evidence, done, "Read them as dates", "Do not read them", check=check), (least, most)
 
 

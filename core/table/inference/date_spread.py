@@ -57,9 +57,9 @@ def in_century(years: np.ndarray, first_year: int) -> np.ndarray:
     return (years - first_year) % 100 + first_year
 
 
-def first_year_of(years: np.ndarray, near: int, latest: int) -> int:
+def first_year_of(years: np.ndarray, near: int, latest: int, earliest: int = 1900) -> int:
     """Where to start the hundred years: at `near`, unless that parts a run of years and a wide gap is elsewhere."""
-    ring = np.unique(in_century(years, 1900))
+    ring = np.unique(in_century(years, earliest))
     gaps = np.diff(ring, prepend=ring[-1] - 100)
     here = gaps[np.searchsorted(ring, near) % len(ring)]
     gaps = np.where(ring - gaps + 100 <= latest, gaps, 0)
@@ -68,7 +68,8 @@ def first_year_of(years: np.ndarray, near: int, latest: int) -> int:
 
 def around(earliest: int, latest: int) -> int:
     """The first of a hundred years that hold these, with room on both sides and little of the future."""
-    return max(latest, min((earliest + latest + 99) // 2, max(PRESENT, latest + 10))) - 99
+    last = max(PRESENT, latest + 10)
+    return (last if last - 99 <= earliest - 10 else max(latest, (earliest + latest + 99) // 2)) - 99
 
 
 def bits_against_days(numbers: np.ndarray) -> float:

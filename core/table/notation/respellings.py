@@ -89,6 +89,7 @@ RESPELLINGS: dict[Respelling, tuple[Repair, ...]] = {
     "month_numbers": (
         (rf"^{_YEAR}\.?{_MM}(?:\.0)?$", r"\1-\2-01"),
         (rf"^{_M}\.{_YEAR}$", r"\2-\1-01"),
+        (rf"^{_MM}/(69|[7-9]\d)$", r"19\2-\1-01"),
         (rf"^{_MM}/(\d\d)$", r"20\2-\1-01"),
     ),
 }

@@ -15,6 +15,8 @@ ZONE = r" ?(?:Z|UTC|GMT|[+-]\d\d(?::?\d\d)?)"
 _TIME = r":\d\d(?:\.\d+)?(?: ?[AaPp][Mm])?"
 WITHOUT_ZONE: Repair = (f"({_TIME}){ZONE}$", r"\1")
 _UTC = {"Z": "Z|UTC|GMT", "+00:00": "[+-]00(?::?00)?"}
+_WELL_KNOWN = ("New_York", "Chicago", "Denver", "Los_Angeles", "London", "Berlin", "Athens", "Sydney", "Auckland")
+"""Where several zones fit, these give the name."""
 _NEVER = np.datetime64("NaT", "us")
 _HORIZON = np.timedelta64(5 * 365, "D")
 
@@ -93,7 +95,8 @@ def clock_of(times: np.ndarray, offsets: np.ndarray) -> Clock:
 
 @cache
 def zone_names() -> list[str]:
-    return sorted(name for name in available_timezones() if "/" in name)
+    names = (name for name in available_timezones() if "/" in name)
+    return sorted(names, key=lambda name: (name.rpartition("/")[2] not in _WELL_KNOWN, name))
 
 
 def _fitting(moments: np.ndarray, times: np.ndarray) -> list[str]:
