@@ -16,6 +16,7 @@ from core.table.inference.draft import Draft, Habits
 from core.table.notation.calendar import Calendar
 from core.table.options import ReadOptions, ValueRule
 from core.table.source import Source
+from tests.export.test_new_rows import need_time_zones
 from tests.support import INPUTS, bundle_of, notes_of, pipeline_of, read, recipe, step
 from tests.table.journey import Journey
 
@@ -138,6 +139,7 @@ def utc(times):
 
 @pytest.mark.parametrize("zone", ["Australia/Brisbane", "Europe/Berlin", "Europe/London", "America/New_York", "+05:30"])
 def test_times_keep_their_own_clock_however_new_rows_write_them(zone):
+    need_time_zones()
     trained = Trained(iso(CLOCKS.tz_localize(zone)))
     assert list(trained.table.frame["x"]) == list(CLOCKS)
     assert taken(trained.table) == {"local_time": False}
@@ -150,6 +152,7 @@ def test_times_keep_their_own_clock_however_new_rows_write_them(zone):
 
 
 def test_zoned_parquet():
+    need_time_zones()
     table = read(pd.DataFrame({"x": CLOCKS.tz_localize("America/Chicago"), "n": 1}).to_parquet())
     assert list(table.frame["x"]) == list(CLOCKS)
 
@@ -470,6 +473,7 @@ def before_numbers(cells, name):
         ("salary", [*map(str, range(20_000, 70_000, 1000)), "2023-03-04"], []),
         ("date", list(map(str, range(19_000, 19_040))), []),
         ("x", MONTHS.strftime("%Y%m"), []),
+        ("date", ["45000", *DAILY.strftime("%Y%m%d")], []),
     ],
     ids=lambda each: each if isinstance(each, str) else "",
 )
@@ -501,6 +505,7 @@ def test_all_readers_agree(name, target, tmp_path):
 
 @pytest.mark.slow
 def test_all_readers_agree_on_typed_cells(tmp_path):
+    need_time_zones()
     zoned = pd.DataFrame({"x": CLOCKS.tz_localize("Europe/London"), "y": CLOCKS.hour + 0.5}).to_parquet()
     mixed = workbook([*BILLED[:20], *map(float, serials(BILLED[20:]))])
     for name, data, times in (("t.parquet", zoned, CLOCKS), ("t.xlsx", mixed, BILLED)):

@@ -32,8 +32,10 @@ def pass_for_numbers(draft: Draft) -> bool:
         return bool(matching(draft.texts, _MONTH_NUMBER).all())
     if sum(bool(re.fullmatch(r"\d{1,4}([.,]\d+)?|\d{6,7}([.,]\d+)?|-[\d.,]+", text)) for text in sample) > 3:
         return False
-    others = draft.texts.filter(~matching(draft.texts, r"[\d.,]{1,5}([.,]\d+)?"))
-    return rules.may_be_serials(draft) or any(map(dates.could_be_date, others[:20].to_pylist()))
+    others = draft.texts.filter(~matching(draft.texts, dates.SERIAL))[:50].to_pylist()
+    if dated := list(filter(dates.could_be_date, others)):
+        return not all(re.fullmatch(r"\d+(\.\d+)?", text) for text in dated)
+    return rules.may_be_serials(draft)
 
 
 def as_dates(draft: Draft, forced: bool) -> Typed | None:
