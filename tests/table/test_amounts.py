@@ -253,6 +253,11 @@ def test_a_small_percentage_with_its_sign_is_no_fraction(tmp_path):
     assert_same_predictions(journey.pipeline.predict(new), journey.scored(new.to_csv(index=False))["prediction"])
 
 
+def test_two_columns_of_percentages_each_keep_their_own_range():
+    table = table_of(["0.2%", "0.9%", "5%"], others={"y": ["5%", "20%", "57%"]})
+    assert (typing_of(table)([0.5, 0.005]), typing_of(table, "y")([0.5, 20])) == ([0.5, 0.5], [50, 20])
+
+
 def test_a_new_cell_that_a_rule_cannot_mend_is_named_as_it_was_written(tmp_path):
     journey = Journey(tmp_path, "t.csv", rows_with([f"{cell} bhp" for cell in MANY], VALUES).to_csv(index=False), "y")
     problems = journey.scored("x,n\n90 bhp,1\n66 kW,1\nlots 5 bhp,1\n")["problem"]

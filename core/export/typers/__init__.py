@@ -4,6 +4,8 @@ One row read alone gets other dtypes than the whole file did, so nothing here tr
 regular expression costs much on each text and nothing on a number or a date, so levels get one only at need.
 """
 
+import io
+import pickle
 from operator import methodcaller
 from typing import NamedTuple
 
@@ -33,7 +35,7 @@ class Typer(NamedTuple):
 def typers(table: Table, columns: list[str]) -> dict[str, Typer]:
     """One for all of these columns of the file that are written alike, named after their kind."""
     read, computed_on = table.as_read or table, {name for how in table.derivations for name in how.inputs}
-    alike: dict[str, Typer] = {}
+    alike: dict[bytes, Typer] = {}
     named: dict[str, Typer] = {}
     for name in columns:
         spelling = read.spellings[name]
@@ -51,6 +53,9 @@ def typers(table: Table, columns: list[str]) -> dict[str, Typer]:
     return named or {"nothing": Typer([], [])}  # a union needs a part
 
 
-def _signature(calls: list[Function]) -> str:
-    """A `methodcaller` has no equality, and the `repr` of a chain is slow and cut short."""
-    return repr([call if isinstance(call, methodcaller) else "chain" for call in calls])
+def _signature(calls: list[Function]) -> bytes:
+    """A `methodcaller` has no equality, and the `repr` of a chain is cut short."""
+    pickler = pickle.Pickler(written := io.BytesIO())
+    pickler.fast = True  # so that equal texts are written alike, whether or not they are one object
+    pickler.dump(calls)
+    return written.getvalue()

@@ -62,10 +62,7 @@ def _from_utc(clock: Clock, dates: Function) -> list[Function]:
 
 
 def _rewriting(pattern: str, refusal: str, *calls: Function) -> list[Function]:
-    """Puts in place of each text that fits the pattern the date that the calls make of it, or else the refusal.
-
-    Columns share their calls if those look alike outside of a chain, so the refusal has to say all that the calls hold.
-    """
+    """Puts in place of each text that fits the pattern the date that the calls make of it, or else the refusal."""
     fits = chained(replacing(f"^{pattern}$", "?"), methodcaller("isin", ["?"]))
     texts = methodcaller("select_dtypes", exclude="datetime"), _AS_TEXT, replacing(f"^(?!{pattern}$).*", np.nan)
     dates = chained(*texts, *calls, _AS_TEXT, methodcaller("fillna", "?"))

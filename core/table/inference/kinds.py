@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from core.table.cutting.cells import Cells
 from core.table.inference.as_amounts import as_amounts
-from core.table.inference.as_dates import as_dates
+from core.table.inference.as_dates import as_dates, pass_for_numbers
 from core.table.inference.as_durations import as_durations
 from core.table.inference.as_levels import as_levels, is_boolean
 from core.table.inference.as_numbers import as_numbers
@@ -89,6 +89,8 @@ def _guess(draft: Draft) -> Typed | None:
         draft.say("the same in every row, so it tells a model nothing.")
     if is_boolean(draft):
         return as_levels(draft, "boolean")
+    if pass_for_numbers(draft) and (typed := as_dates(draft, forced=False)):
+        return typed
     if any((guess := rule(draft)) and draft.takes(guess) for rule in (dotted_codes, choice_lists)):
         return None
     if typed := as_durations(draft, forced=False):
