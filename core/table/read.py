@@ -8,7 +8,6 @@ import pandas as pd
 from core.errors import FoldwiseError, minding_memory
 from core.table.cutting.cells import Cells
 from core.table.cutting.delimited import read_delimited
-from core.table.cutting.dialect import CODE_PAGES
 from core.table.cutting.sheets import read_sheet
 from core.table.cutting.stray_rows import without_strays
 from core.table.cutting.typed import read_typed
@@ -33,11 +32,11 @@ def read_cells(source: Source, options: ReadOptions) -> Cells:
         return replace(without_strays(cut(source, options), options), arrow=None)
 
 
-def cut(source: Source, options: ReadOptions, code_pages: tuple[str, ...] = CODE_PAGES) -> Cells:
+def cut(source: Source, options: ReadOptions) -> Cells:
     """With every row, the stray ones too."""
     content = unpack(source)
     if content.format == "text":
-        cells = read_delimited(content, options, code_pages)
+        cells = read_delimited(content, options)
     elif content.format == "workbook":
         cells = read_workbook(content, options)
     else:

@@ -72,9 +72,9 @@ def test_round_trip(seed):
     writer.writerows([*row, *trailing] for row in [written, *zip(*written.values(), strict=True)])
 
     table = read(data := file.getvalue().encode(dialect["encoding"]))
-    if (dialect["encoding"], table.origin.encoding) == ("cp1252", "cp1251"):
-        # chardet can take a few French words for Russian. The reader must then doubt it, and offer the right one.
-        (doubt,) = [note for note in table.notes if note.check and "cp1251" in note.text]
+    if dialect["encoding"] == "cp1252" and data.decode(table.origin.encoding) != file.getvalue():
+        # chardet can take a few French words for others. The reader must then doubt it, and offer the right one.
+        (doubt,) = [note for note in table.notes if note.check and table.origin.encoding in note.text]
         table = read(data, **doubt.fix.changes)
     assert {name: [None if pd.isna(v) else v for v in column] for name, column in table.frame.items()} == expected
 

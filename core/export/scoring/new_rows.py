@@ -1,6 +1,5 @@
 """Cutting a file of new rows into cells, whether or not it was saved as the training file was."""
 
-import codecs
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -17,70 +16,54 @@ from core.export.shipped import Shipped
 from core.phrases import listed
 from core.pipeline.columns import all_unique
 from core.table.cutting.cells import Cells, TextColumn
-from core.table.cutting.dialect import CODE_PAGES, UNICODE
 from core.table.notation.spelling import GUARD, repaired
 from core.table.options import ReadOptions
 from core.table.read import cut
 from core.table.source import Source
 
-Pieces = Callable[[ReadOptions, tuple[str, ...]], Iterator[tuple[Source, ReadOptions]]]
-"""From a layout and the code pages to choose among, a file's pieces with the options that read each."""
+Pieces = Callable[[ReadOptions], Iterator[tuple[Source, ReadOptions]]]
+"""From a layout, a file's pieces with the options that read each."""
 
 
 def cells_of(model: Shipped, pieces: Pieces, encoding: str | None) -> Iterator[Cells]:
     """Each piece, cut as the training file was or, if that does not yield the columns, as the reader sees fit."""
-    training, (forced, code_pages) = model.recipe.read, _encodings(model)
-    found = ReadOptions(encoding=encoding or forced)
-    layouts = [
-        found.but(separator=training.separator, sheet=training.sheet, header_row=training.header_row),
-        found,
-        found.but(header_row=1),
-        *(found.but(header_row=1, separator=separator) for separator in ",;\t"),  # a row or two are little to go by
-    ]
-    failures = []
-    for layout in layouts:
-        rest = pieces(layout, code_pages)
+    training, failures = model.recipe.read, dict[str | None, FoldwiseError]()
+    for layout in _layouts(training, [encoding] if encoding else _encodings(model)):
+        rest = pieces(layout)
         try:
-            cells = _with_columns(cut(*next(rest), code_pages), model.schema)
+            cells = _with_columns(cut(*next(rest)), model.schema)
             break
         except TooLarge:
             raise
         except FoldwiseError as error:
-            failures.append(error)
+            failures.setdefault(layout.encoding, error)
     else:
-        raise failures[0]
+        raise failures[layout.encoding]
 
     def cut_up(remaining: Iterator[tuple[Source, ReadOptions]], first: Cells | None = None) -> Cut:
         for piece, following in pairwise(chain([first] if first else [], remaining, [None])):
             assert piece is not None
-            found = piece if isinstance(piece, Cells) else _with_columns(cut(*piece, code_pages), model.schema)
+            found = piece if isinstance(piece, Cells) else _with_columns(cut(*piece), model.schema)
             yield found, following is None
 
     known = model.schema.strays or {}
-    yield from cases(cut_up(rest, cells), lambda: cut_up(pieces(layout, code_pages)), known, training.keep)
+    yield from cases(cut_up(rest, cells), lambda: cut_up(pieces(layout)), known, training.keep)
 
 
-def _encodings(model: Shipped) -> tuple[str | None, tuple[str, ...]]:
-    """An encoding that has to be forced, since chardet does not know it, and else the code pages that it may choose.
-
-    A few rows are too little to tell code pages apart, so it is the trained one, or one that has the trained letters.
-    """
-    from chardet.registry import lookup_encoding
-
-    trained = model.recipe.read.encoding or model.schema.encoding
-    known = lookup_encoding(codecs.lookup(trained).name) if trained else "utf-8"
-    if known not in UNICODE:
-        return (None, (known,)) if known else (trained, CODE_PAGES)
-    columns = model.schema.columns
-    texts = [
-        text for name, each in columns.items() for text in (name, *(each.levels or ())[:100]) if not text.isascii()
-    ]
-    fitting = (page for page in CODE_PAGES if sum(_can_write(page, text) for text in texts) * 2 >= len(texts))
-    return None, tuple(fitting)
+def _encodings(model: Shipped) -> list[str | None]:
+    """A row or two tell chardet nothing, so a trained code page goes before its guess, as in the bundle's scripts."""
+    trained = model.schema.encoding or model.recipe.read.encoding or "utf-8"
+    return [None] if trained.startswith("utf") else ["utf-8", trained, None]
 
 
-def _can_write(encoding: str, text: str) -> bool:
-    return text.encode(encoding, "ignore").decode(encoding) == text
+def _layouts(training: ReadOptions, encodings: list[str | None]) -> Iterator[ReadOptions]:
+    rules = training.layout_only().rules
+    for encoding in encodings:
+        found = ReadOptions(encoding=encoding)
+        yield found.but(separator=training.separator, sheet=training.sheet, header_row=training.header_row, rules=rules)
+        yield found
+        for separator in (None, *",;\t"):  # a row or two are little to go by
+            yield found.but(header_row=1, separator=separator)
 
 
 def _with_columns(cells: Cells, schema: BundleSchema) -> Cells:

@@ -55,7 +55,7 @@ def score_source(model: Shipped, source: Source, encoding: str | None = None, pr
 
 
 def whole(source: Source) -> Pieces:
-    return lambda layout, _: iter([(source, layout)])
+    return lambda layout: iter([(source, layout)])
 
 
 def score_row(model: Shipped, row: Mapping[str, Any]) -> pd.DataFrame:

@@ -20,9 +20,9 @@ from core.table.source import Content
 from core.table.threads import for_each_column
 
 
-def read_delimited(content: Content, options: ReadOptions, code_pages: tuple[str, ...]) -> Cells:
+def read_delimited(content: Content, options: ReadOptions) -> Cells:
     data = content.data
-    dialect, notes = find_dialect(data, options, code_pages)
+    dialect, notes = find_dialect(data, options)
     sample = _sample(dialect.rows(data))
     layout = find_layout(sample, options.header_row)
     first = next(row for row in sample if row.line == layout.first_line)

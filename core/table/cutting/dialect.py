@@ -18,8 +18,6 @@ from core.table.limits import MAX_LINE
 from core.table.notes import Fix, Note
 from core.table.options import ReadOptions
 
-UNICODE = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-CODE_PAGES = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932")
 SEPARATORS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar", " ": "spaces"}
 WIDE_GAPS = r"\s{2,}"
 """The separator of aligned columns whose cells hold single spaces."""
@@ -92,9 +90,8 @@ def _too_long(what: str) -> TooLarge:
     )
 
 
-def find_dialect(data: bytes, options: ReadOptions, code_pages: tuple[str, ...]) -> tuple[Dialect, list[Note]]:
-    """Unless the options name the encoding, it is Unicode or one of `code_pages`."""
-    encoding, notes = (_known(options.encoding), []) if options.encoding else _detect_encoding(data, code_pages)
+def find_dialect(data: bytes, options: ReadOptions) -> tuple[Dialect, list[Note]]:
+    encoding, notes = (_known(options.encoding), []) if options.encoding else _detect_encoding(data)
     if encoding in ("ascii", "utf-8"):
         encoding = "utf-8-sig"  # the same, and it also drops a byte-order mark
 
@@ -121,13 +118,10 @@ def _tight(lines: Iterator[str], dialect: Dialect) -> Iterator[str]:
     return (padding.sub("", line) for line in lines)
 
 
-def _detect_encoding(data: bytes, code_pages: tuple[str, ...]) -> tuple[str, list[Note]]:
+def _detect_encoding(data: bytes) -> tuple[str, list[Note]]:
     import chardet
 
-    among = (*UNICODE, *code_pages)
-    found = chardet.detect(
-        data, max_bytes=len(data), include_encodings=among, no_match_encoding=code_pages[0], compat_names=False
-    )
+    found = chardet.detect(data, max_bytes=len(data), compat_names=False)
     if (encoding := found["encoding"]) is None:
         raise FoldwiseError(
             f"The file is not a table: it holds binary data ({found['mime_type']}). "
@@ -139,10 +133,9 @@ def _detect_encoding(data: bytes, code_pages: tuple[str, ...]) -> tuple[str, lis
     sample = next((word for word in re.split(r'[,;\t|"]', line.strip()) if not word.isascii()), None)
     shown = f", which gives {quoted(sample)}" if sample else ""
     message = f"Read the text as {encoding}{shown}. If letters look wrong, choose another encoding."
-    # A few accented words are little to go by, and chardet then sometimes takes them for Cyrillic.
-    if encoding != code_pages[0] and found["confidence"] < 0.1:
-        return encoding, [Note(message, check=True, fix=Fix("Read as Western European", {"encoding": "cp1252"}))]
-    return encoding, [Note(message)]
+    if encoding.startswith(("utf", "cp1252")):
+        return encoding, [Note(message)]
+    return encoding, [Note(message, check=True, fix=Fix("Read as Western European", {"encoding": "cp1252"}))]
 
 
 def _known(encoding: str) -> str:

@@ -11,7 +11,7 @@ from typing import IO
 from core.errors import FoldwiseError, first_line
 from core.phrases import quoted
 from core.table.archives import refuse_archive, unpacked
-from core.table.cutting.dialect import CODE_PAGES, Dialect, find_dialect, short_lines
+from core.table.cutting.dialect import Dialect, find_dialect, short_lines
 from core.table.cutting.layout import SAMPLE_ROWS, find_layout
 from core.table.cutting.parquet_file import parts
 from core.table.limits import FREE_CELLS, MAX_LINE, check_cells, piece_factor
@@ -24,9 +24,7 @@ _SMALL_FILE = 20 * 1024**2
 _PIECE_TEXTS = 64 * 1024**2
 
 
-def pieces(
-    path: Path, options: ReadOptions, code_pages: tuple[str, ...] = CODE_PAGES
-) -> Iterator[tuple[Source, ReadOptions]]:
+def pieces(path: Path, options: ReadOptions) -> Iterator[tuple[Source, ReadOptions]]:
     """Each piece, with the options that read it as the first was read. Only large text and Parquet are cut up."""
     try:
         with path.open("rb") as file:
@@ -40,7 +38,7 @@ def pieces(
             else:
                 refuse_archive(head)
                 head += stream.read(2 * MAX_LINE) if head.count(b"\n") < 3 else b""
-                yield from _text(path.name, stream, packed, head, options, code_pages)
+                yield from _text(path.name, stream, packed, head, options)
     except OSError as error:
         raise FoldwiseError(
             f"Cannot open {quoted(path)}: {error.strerror or first_line(error)}. Check the path and the file."
@@ -56,11 +54,11 @@ def _parquet(stream: IO[bytes], packed: int) -> Iterator[bytes]:
 
 
 def _text(
-    name: str, stream: IO[bytes], packed: int, head: bytes, options: ReadOptions, code_pages: tuple[str, ...]
+    name: str, stream: IO[bytes], packed: int, head: bytes, options: ReadOptions
 ) -> Iterator[tuple[Source, ReadOptions]]:
     end = head.rfind(b"\n") + 1 if head.count(b"\n") >= 3 else len(head)
     head = head[: end + (end % 2 if b"\0" in head else 0)]  # whole lines, in UTF-16 too
-    dialect = find_dialect(head, options, code_pages)[0]
+    dialect = find_dialect(head, options)[0]
     halfway = head.count(b"\n") // 2 + 2  # the head may end inside a quoted cell
     sample = takewhile(lambda row: row.line <= halfway, islice(dialect.rows(head), SAMPLE_ROWS))
     layout = find_layout(list(sample), options.header_row)
