@@ -48,9 +48,9 @@ def usage(table: Table, predicts: bool) -> str:
 def reading_lines(table: Table, variable: str = "rows") -> tuple[list[str], list[str]]:
     """The modules to import, and the lines that read the file at `path` into the variable."""
     origin = table.origin
-    unpacking = origin.compression if origin.format != "text" or origin.member else None
+    unpacking = origin.compression if origin.format != "text" or origin.member or origin.margins else None
     source = {"gzip": "gzip.open(path)", "zip": f"zipfile.ZipFile(path).open({origin.member!r})", None: "path"}
-    imports = {"gzip": ["gzip"], "zip": ["zipfile"], None: []}[unpacking]
+    imports = {"gzip": ["gzip"], "zip": ["zipfile"], None: []}[unpacking] + ["io", "re"] * bool(origin.margins)
     return imports, _reader(origin).lines(origin, source[unpacking], variable)
 
 

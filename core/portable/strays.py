@@ -6,6 +6,8 @@ TOTAL = r"(?i:(.* |sub-?)?totals?([ :(].*)?|(sum|all|summe|zwischensumme|gesamt[
 MEAN = r"(?i:(average|mean|avg|mittelwert|durchschnitt):?)"
 ADDITIONS = 4
 """How many it takes to rule out chance. At the end of the file, one is enough."""
+LEADING = 3
+"""How far down a total may stand that sums the rows below it."""
 LOOKED_AT = 50
 """How many columns are enough to recognise a stray row."""
 
@@ -42,14 +44,24 @@ def without_strays(
 
 
 def totals_among(cells: pd.DataFrame, header: pd.Series, decimal: str) -> pd.Series:
-    """Rows labelled as totals, if in one column each sums the rows above: all of them, or those since the last."""
+    """Rows labelled as totals, if in one column each sums the rows above: all of them, or those since the last.
+
+    One at the top may sum the rows below.
+    """
     total = cells.iloc[:, :LOOKED_AT].apply(lambda column: column.str.fullmatch(TOTAL)).any(axis=1) & ~header
     if not total.any():
         return total
     thousands = "." if decimal == "," else ","
     bare = cells.replace(f"[$€£¥%' {thousands}]|[a-zA-Z]+$", "", regex=True).replace(",", ".", regex=True)
     numbers = bare.apply(pd.to_numeric, errors="coerce")
-    terms, held = numbers.fillna(0).mul(~total, axis=0), numbers[total]
+    first, filled = total.argmax(), numbers.fillna(0)
+    own, plain = filled.iloc[first], filled[~total]
+    heads = (filled.sum() - 2 * own).abs().le(own.abs() / 1e4) | (plain.sum() - own).abs().le(own.abs() / 1e4)
+    heads &= own.ne(0) & filled.iloc[:first].eq(0).all()
+    if first < LEADING and (plain.ne(0).sum() - 1)[heads].sum() >= ADDITIONS:
+        top = cells.index == cells.index[first]
+        return totals_among(cells[~top], header[~top], decimal).reindex(cells.index, fill_value=True)
+    terms, held = filled.mul(~total, axis=0), numbers[total]
     sums, near = terms.cumsum()[total], held.abs() / 1e4 + 1e-8
     proves = ((held - sums).abs().le(near) | (held - sums + sums.shift(fill_value=0)).abs().le(near)).all()
     additions = (terms.ne(0).cumsum()[total].iloc[-1] - total.sum()).clip(lower=0)[proves].sum()

@@ -9,6 +9,7 @@ DecimalMark = Literal[".", ","]
 DateOrder = Literal["day", "month", "year"]
 StrayRows = Literal["totals", "subtotals", "units", "footer", "headers"]
 LayoutRule = Literal[
+    "markdown_table", "arff", "comment_lines",
     "code_fence", "single_quotes", "header_rows", "numbered_header", "visible_sheet", "merged_cells", "value_labels"
 ]  # fmt: skip
 ValueRule = Literal[

@@ -386,6 +386,8 @@ def test_a_named_index_is_a_column_in_the_script_too(index, tmp_path, monkeypatc
         ("utf-8", "cp1252", "Köln"),
         ("cp1250", "cp1250", "Plzeň"),
         ("cp1250", "utf-16", "Plzeň"),
+        ("cp1252", "cp1252", "5 €"),
+        ("cp1251", "cp1251", "Уфа"),
     ],
 )
 def test_one_row_in_the_trained_encoding_or_another(trained, later, town, tmp_path, monkeypatch):

@@ -114,8 +114,9 @@ def bundle(request):
         [*ROWS[:2], total(ROWS[:2]), *ROWS[2:]],
         [*ROWS, ["Average", 7, 2, 16]],
         [TOTAL],
+        [["Total", 7, 2, 16], *ROWS],
     ],
-    ids=["a firm", "a sum", "a longer sum", "the trained sum", "by chance", "a level", "one row"],
+    ids=["a firm", "a sum", "a longer sum", "the trained sum", "by chance", "a level", "one row", "a first firm"],
 )
 def test_no_row_that_may_be_a_case_is_lost(bundle, rows, by_readme):
     assert by_predict(bundle, saved(rows)) == right(rows)
@@ -132,8 +133,10 @@ NEW = ROWS[3:]
         [*NEW, total(NEW, "Summe"), ["Average", 1, 2, 3]],
         [*NEW[:4], total(NEW[:4]), HEADER, *NEW[4:], total(NEW[4:])],
         [*NEW[:4], total(NEW[:4], "North Total"), *NEW[4:], total(NEW[4:], "South Total"), total(NEW, "Grand Total")],
+        [total(NEW), *NEW],
+        [total(NEW, "All"), *NEW[:4], total(NEW[:4]), *NEW[4:], total(NEW[4:])],
     ],
-    ids=["a total", "an average", "two exports", "subtotals"],
+    ids=["a total", "an average", "two exports", "subtotals", "first", "first and subtotals"],
 )
 def test_a_new_files_own_totals_and_headers_are_left_out(bundle, rows, by_readme, tmp_path, monkeypatch):
     assert by_predict(bundle, saved(rows)) == right(NEW)

@@ -41,6 +41,9 @@ FILES = {
     "one of two has a total": [*FIRST, total(FIRST), *SECOND],
     "subtotals": [*SUBTOTALS, total(ROWS, "Grand total")],
     "subtotals and a bare sum": [*SUBTOTALS, total(ROWS, None)],
+    "first": [TOTAL, *ROWS],
+    "first, under any name": [total(ROWS, "England"), *ROWS],
+    "first, and subtotals": [TOTAL, *SUBTOTALS],
     "named subtotals": [*FIRST, total(FIRST, "North Total"), *SECOND, total(SECOND, "South Total")],
 }
 
@@ -64,6 +67,17 @@ def test_a_real_row_with_such_a_label_stays_beside_a_total(label, at):
     rows = [*ROWS[:at], [label, 3, 4, 10], *ROWS[at:]]
     assert read(saved(rows)).rows == 25
     assert read(saved([*rows, total(rows, "Grand total")])).frame.to_numpy().tolist() == rows
+
+
+def test_a_first_total_that_does_not_add_up_is_pointed_out():
+    table = read(data := saved([["Total", 900, 900, 900], *ROWS]))
+    (note,) = table.notes
+    assert (table.rows, read_table(Source("t", data), note.fix.applied_to(recipe().read)).rows) == (25, 24)
+
+
+def test_a_first_total_may_stand_below_units_or_have_a_twin_at_the_end():
+    assert read(saved([[None, "kg", "m", "EUR"], TOTAL, *ROWS])).frame.to_numpy().tolist() == ROWS
+    assert read(saved([TOTAL, *ROWS, TOTAL])).frame.to_numpy().tolist() == ROWS
 
 
 def test_a_film_among_subtotals_stays():

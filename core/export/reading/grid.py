@@ -1,14 +1,19 @@
 """What text files and workbooks share: where the header and the rows are."""
 
+import inspect
+
+from core.portable import headers
 from core.table.cutting.cells import Origin
 
 
 def call(function: str, origin: Origin, source: str, **arguments: object) -> str:
     """Up to its last arguments, and so without its closing bracket."""
-    if above := (origin.header_line or origin.first_line) - 1:
+    if (above := (origin.header_line or origin.first_line) - 1 - origin.above) > 0:
         arguments["skiprows"] = above
-    if not origin.header_line:
+    if not origin.header_line or origin.stacked:
         arguments["header"] = None
+    if origin.stacked and origin.stacked[0] < len(origin.names):
+        arguments["names"] = range(len(origin.names))
     written = [source, *(f"{name}={value!r}" for name, value in arguments.items())]
     if origin.ragged and not origin.row_names and not origin.long_rows:
         written.append(f"usecols=range({len(origin.names)})")
@@ -17,4 +22,7 @@ def call(function: str, origin: Origin, source: str, **arguments: object) -> str
 
 def naming(origin: Origin, rows: str) -> list[str]:
     """The lines that follow the call."""
+    if origin.stacked:
+        functions = inspect.getsource(headers).partition("import pandas as pd")[2].strip()
+        return [*functions.splitlines(), "", "", f"{rows} = under_header({rows}, {len(origin.stacked)})"]
     return [f"{rows} = {rows}.reset_index(names={origin.names[0]!r})"] if origin.row_names else []

@@ -12,7 +12,7 @@ from core.phrases import counted
 from core.portable.strays import MEAN, TOTAL
 from core.table.cutting.cells import Cells
 from core.table.cutting.stray_rows import repeated_headers, tells_headers
-from core.table.cutting.totals import Marked, are_sums, labelled_rows
+from core.table.cutting.totals import Marked, are_sums, heads_the_rest, labelled_rows, leading_label
 from core.table.notes import Note
 from core.table.options import StrayRows
 
@@ -26,15 +26,18 @@ def cases(pieces: Cut, again: Callable[[], Cut], known: Known, keep: tuple[Stray
 
     A file in several pieces is read `again` for its sums, if it has a row that is labelled as a total.
     """
-    proven = cache(lambda: are_sums(_marked(*piece) for piece in again()))
-    start = 0
+    start, head = 0, list[int]()
+    proven = cache(lambda: are_sums(_marked(*piece, [] if i else head) for i, piece in enumerate(again())))
     unsaid: list[Note] = []
     for cells, last in pieces:
         found = {}
         if "headers" not in keep and (headers := repeated_headers(cells)) and tells_headers(cells):
             found["the header again, in {}"] = headers
         if "totals" not in keep:
-            marked = _marked(cells, last)
+            if not start and "subtotals" not in keep and (row := leading_label(cells)) is not None:
+                head += [row] * heads_the_rest(row, [cells] if last else (each for each, _ in again()))
+                found["{} of totals at the top"] = head
+            marked = _marked(cells, last, [] if start else head)
             if marked.totals.any() and (are_sums([marked]) if last and not start else proven()):
                 rows = np.flatnonzero(marked.totals | marked.means).tolist()
                 at_end = [cells.rows - 1] if last and cells.rows - 1 in rows else []
@@ -51,12 +54,13 @@ def cases(pieces: Cut, again: Callable[[], Cut], known: Known, keep: tuple[Stray
             unsaid = []
 
 
-def _marked(cells: Cells, last: bool) -> Marked:
-    """The rows labelled as totals, and an average that ends the file just below one."""
+def _marked(cells: Cells, last: bool, head: list[int]) -> Marked:
+    """The rows labelled as totals, and an average that ends the file just below one. Nor is a `head` summed."""
     totals, means = labelled_rows(cells, TOTAL), np.zeros(cells.rows, dtype=bool)
     if totals.any():
         totals[repeated_headers(cells)] = False
         means[-1] = last and cells.rows > 1 and totals[-2] and labelled_rows(cells, MEAN)[-1]
+    totals[head], means[head] = False, True
     return Marked(cells, totals, means, last)
 
 

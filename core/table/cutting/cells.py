@@ -80,12 +80,20 @@ class Origin:
     spelled: dict[str, str] = field(default_factory=dict)
     """The names that pandas would give columns, where they are not ours."""
     header_line: int = 0
+    stacked: tuple[int, ...] = ()
+    """If several rows were joined into the header, the number of fields in each."""
     first_line: int = 1
+    margins: tuple[str, ...] = ()
+    """The patterns of the text around the table."""
+    above: int = 0
+    """How many lines those took from the top, with the blank ones."""
+    arff: bool = False
     compression: str | None = None
     member: str | None = None
     encoding: str | None = None
     separator: str | None = None
     """A character, or a regular expression for aligned columns."""
+    quote: str = '"'
     escape: str | None = None
     padded_quotes: bool = False
     ragged: bool = False
@@ -189,6 +197,7 @@ def assemble(
         names=tuple(names),
         spelled=spelled,
         header_line=layout.header_line,
+        stacked=layout.stacked,
         first_line=layout.first_line,
         row_names=layout.row_names,
     )

@@ -12,7 +12,8 @@ from core.errors import FoldwiseError
 from core.phrases import counted, joined
 from core.table.cutting.cells import Cells, Origin, TextColumn, assemble, transposed
 from core.table.cutting.dialect import Dialect, find_dialect
-from core.table.cutting.layout import SAMPLE_ROWS, Layout, Row, find_layout
+from core.table.cutting.layout import SAMPLE_ROWS, Layout, find_layout
+from core.table.cutting.rows import Row
 from core.table.limits import check_cells, most_cells
 from core.table.notes import Note
 from core.table.options import ReadOptions
@@ -21,12 +22,11 @@ from core.table.threads import for_each_column
 
 
 def read_delimited(content: Content, options: ReadOptions) -> Cells:
-    data = content.data
-    dialect, notes = find_dialect(data, options)
+    data, dialect, notes = find_dialect(content.data, options)
     sample = _sample(dialect.rows(data))
-    layout = find_layout(sample, options.header_row)
+    layout = find_layout(sample, dialect.header_row(options), options.rules)
     first = next(row for row in sample if row.line == layout.first_line)
-    _check_cells(content, dialect, layout)
+    _check_cells(replace(content, data=data), dialect, layout)
 
     repairs = _Repairs(layout.width, dialect, options.skip_long_rows)
     fields = _parse_regular(data, dialect, layout, len(first.raw))
@@ -36,14 +36,22 @@ def read_delimited(content: Content, options: ReadOptions) -> Cells:
     elif len(first.raw) > layout.width:
         repairs.trailing = True
 
-    if b'"' in data and any(pc.any(pc.match_substring_regex(column.values, "[\r\n]")).as_py() for column in fields):
-        spanning = (row.line for row in dialect.rows(data, layout.first_line) if any(map(_has_break, row.raw)))
-        notes.append(Note(f"Some quoted cells span several lines, the first at line {next(spanning)}."))
+    if dialect.quote.encode() in data and any(map(_has_breaks, fields)):
+        # pyarrow lets a stray quote run on over later rows. The strict reader goes to the end, and names its line.
+        rows_again = dialect.rows(data, layout.first_line)
+        spanning = [row.line for row in rows_again if "\n" in (text := "".join(row.raw)) or "\r" in text]
+        notes += [Note(f"Some quoted cells span several lines, the first at line {line}.") for line in spanning[:1]]
+    if dialect.names:
+        fields = [_with_gaps(column) for column in fields]
     origin = Origin(
         "text",
         encoding=dialect.encoding,
         separator=dialect.separator,
+        quote=dialect.quote,
         escape=dialect.escape,
+        margins=dialect.margins,
+        above=dialect.skip if dialect.margins else 0,
+        arff=bool(dialect.names),
         padded_quotes=dialect.padded_quotes,
         ragged=repairs.trailing,
         long_rows=bool(repairs.long),
@@ -56,14 +64,19 @@ def _check_cells(content: Content, dialect: Dialect, layout: Layout) -> None:
     data = content.data
     rows = max(data.count(end) if end in data else 0 for end in (b"\n", b"\r")) - layout.first_line + 1
     most = most_cells(content.packed) // layout.width
-    if rows > most and b'"' in data:  # a row may have several lines
+    if rows > most and dialect.quote.encode() in data:  # a row may have several lines
         found = sum(1 for _ in islice(dialect.rows(data, layout.first_line), most + 1))
         rows = rows if found > most else found
     check_cells(rows, layout.width, content.packed)
 
 
-def _has_break(cell: str) -> bool:
-    return "\n" in cell or "\r" in cell
+def _has_breaks(column: TextColumn) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column.values, "[\r\n]")).as_py())
+
+
+def _with_gaps(column: TextColumn) -> TextColumn:
+    """In ARFF a question mark is one, among categories too."""
+    return TextColumn.of(pc.if_else(column.among(["?"]), "", column.values).take(column.codes))
 
 
 def _sample(rows: Iterator[Row]) -> list[Row]:
@@ -80,7 +93,6 @@ def _parse_regular(data: bytes, dialect: Dialect, layout: Layout, fields: int) -
     """The columns, or None unless every row has the same number of fields and none of them is over-long."""
     if dialect.aligned or dialect.padded_quotes or fields < layout.width:
         return None
-    has_quotes = b'"' in data
     names = [str(i) for i in range(fields)]
     try:
         table = pacsv.read_csv(
@@ -93,17 +105,15 @@ def _parse_regular(data: bytes, dialect: Dialect, layout: Layout, fields: int) -
             ),
             pacsv.ParseOptions(
                 delimiter=dialect.separator,
+                quote_char=dialect.quote,
                 escape_char=dialect.escape or False,
-                newlines_in_values=has_quotes,
+                newlines_in_values=dialect.quote.encode() in data,
                 ignore_empty_lines=False,
             ),
             pacsv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except (pa.ArrowInvalid, UnicodeError):
         return None
-    if has_quotes:  # pyarrow lets a stray quote run on over later rows; the strict reader names its line
-        for _ in dialect.rows(data, layout.first_line):
-            pass
     columns = for_each_column(TextColumn.of, table.columns, table.num_rows)
     del table
     pa.default_memory_pool().release_unused()

@@ -1,50 +1,20 @@
 """Finding the header and the first row of data among a file's first rows."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import pairwise
 
 from core.errors import FoldwiseError
 from core.phrases import counted, listed
+from core.table.cutting.header_rows import stacked_header
+from core.table.cutting.numbered_header import numbered_header
+from core.table.cutting.rows import GAPS, Row, looks_like_value, value_columns
 from core.table.limits import check_width
-from core.table.notation import markers
 from core.table.notes import Fix, Note
+from core.table.options import ReadOptions, Rule
 
 SAMPLE_ROWS = 200
 NO_ROWS = "The file has no rows of data, at most a header. Choose a file with rows below the column names."
-
-# Looser than the typing rules: enough to tell a row of numbers and dates from a row of names.
-_VALUE = re.compile(
-    r"[-+−(]?\s?[$€£¥₹]?\s?[-−]?[.,]?\d[\d.,:/'’\s+\-TZ．，年月日]*([eE][-+]?\d+)?\s?(%|[$€£¥₹]|[AP]M)?\)?"
-    r"|[-+]?inf|true|false|\d{1,2}[- ][a-z]{3,9}[- ]\d{2,4}|[a-z]{3,9} \d{1,2}, \d{4}",
-    re.IGNORECASE,
-)
-_GAPS = frozenset(markers.AMONG_VALUES)
-
-
-def looks_like_value(cell: str) -> bool:
-    return _VALUE.fullmatch(cell) is not None
-
-
-@dataclass(frozen=True)
-class Row:
-    line: int
-    """Where the row starts, counted from 1."""
-    raw: list[str]
-
-    @cached_property
-    def cells(self) -> list[str]:
-        """Trimmed, and without the blanks at the end."""
-        cells = [cell.strip() for cell in self.raw]
-        while cells and not cells[-1]:
-            cells.pop()
-        return cells
-
-    @property
-    def filled(self) -> int:
-        return sum(map(bool, self.cells))
 
 
 @dataclass(frozen=True)
@@ -59,22 +29,34 @@ class Layout:
     notes: tuple[Note, ...]
     untrimmed: dict[str, str] = field(default_factory=dict)
     """The names that stood between spaces, as they stood."""
+    stacked: tuple[int, ...] = ()
+    """If several rows were joined into the header, the number of fields in each."""
 
 
-def find_layout(sample: list[Row], header_row: int | None) -> Layout:
+def find_layout(sample: list[Row], header_row: int | None, rules: dict[Rule, bool] | None = None) -> Layout:
+    options, notes = ReadOptions(rules=rules or {}), list[Note]()
     rows = [row for row in sample if row.cells]
     if not rows:
         raise FoldwiseError(NO_ROWS)
     check_width(max(len(row.raw) for row in rows))
-    header, start = _guess(rows) if header_row is None else _as_told(rows, header_row)
+    header, start = _guess(rows, options, notes) if header_row is None else _as_told(rows, header_row)
+    numbered, wanted = bool(notes), options.wants("header_rows")
+    stack = None
+    if header_row is None or (header and wanted):
+        stack = stacked_header(rows, start - bool(header), bool(header), bool(wanted))
+    if stack and header_row in (None, *(row.line for row in stack.rows)):
+        taken, note = stack.guess.settled(options)
+        notes.append(note)
+        if taken:
+            first, widths = rows[rows.index(stack.rows[-1]) + 1], tuple(len(row.raw) for row in stack.rows)
+            notes += _titles(rows[: rows.index(stack.rows[0])])
+            names = stack.names[: max(widths)]
+            return Layout(names, stack.rows[0].line, first.line, len(names), False, tuple(notes), stacked=widths)
     body = rows[start:]
     if not body:
         raise FoldwiseError(NO_ROWS)
 
-    notes = []
-    if titles := [row for row in rows[:start] if row is not header]:
-        text = listed((" ".join(filter(None, row.cells)) for row in titles), most=3)
-        notes.append(Note(f"Skipped {counted(len(titles), 'line')} above the table: {text}."))
+    notes += _titles([row for row in rows[:start] if row is not header])
     if header is None:
         width = max(len(body[0].raw), *(n for n, seen in _extents(body).items() if seen * 10 >= len(body) or n == 1), 1)
         if header_row is None:
@@ -87,11 +69,16 @@ def find_layout(sample: list[Row], header_row: int | None) -> Layout:
     if row_names := _has_row_names(header, body):
         names = ["", *names]
         notes.append(Note("The header is one name short, as R writes it, so each row's first field is its name."))
-    elif header_row is None and sum(map(looks_like_value, names)) * 2 > len(names):
+    elif header_row is None and not numbered and sum(map(looks_like_value, names)) * 2 > len(names):
         fix = Fix("Read it as data", {"header_row": 0})
         notes.append(Note(f"Line {header.line} is mostly numbers, and was taken as the header.", check=True, fix=fix))
     untrimmed = {raw: raw.strip() for raw in header.raw if raw.strip() not in ("", raw)}
     return Layout(names, header.line, body[0].line, len(names), row_names, tuple(notes), untrimmed)
+
+
+def _titles(rows: list[Row]) -> list[Note]:
+    text = listed((" ".join(filter(None, row.cells)) for row in rows), most=3)
+    return [Note(f"Skipped {counted(len(rows), 'line')} above the table: {text}.")] if rows else []
 
 
 def _as_told(rows: list[Row], header_row: int) -> tuple[Row | None, int]:
@@ -107,44 +94,37 @@ def _as_told(rows: list[Row], header_row: int) -> tuple[Row | None, int]:
     )
 
 
-def _guess(rows: list[Row]) -> tuple[Row | None, int]:
+def _guess(rows: list[Row], options: ReadOptions, notes: list[Note]) -> tuple[Row | None, int]:
     """The header, if any, and the position of the first row of data."""
     if len(rows) == 1:
         return (None, 0) if any(map(looks_like_value, rows[0].cells)) else (rows[0], 1)
     body = rows[len(rows) // 2 :]
     width = _usual_extent(body)
-    valued = _value_columns(body)
+    valued = value_columns(body)
     start = next((i for i in range(len(rows)) if _data_start(rows[i : i + 3], valued, width)), None)
     if start is None:
         return _guess_among_text(rows, width)
 
     # Of the rows above the data, the fullest is the header. A title has fewer cells, or a space after its commas.
-    above = [i for i in range(start) if _wide_enough(rows[i], width)]
-    if above:
-        best = max(above, key=lambda i: (min(rows[i].filled, width - 1), *_header_traits(rows, i), rows[i].filled, -i))
-        if len(rows[best].cells) >= width - 1 or not _counts_up(rows[start], rows[start + 1 :], valued):
-            return rows[best], best + 1
-    if _counts_up(rows[start], rows[start + 1 :], valued):
-        return rows[start], start + 1
-    return None, start
+    def fitness(i: int) -> tuple[int, ...]:
+        return min(rows[i].filled, width - 1), *_header_traits(rows, i), rows[i].filled, -i
+
+    best = max((i for i in range(start) if _wide_enough(rows[i], width)), key=fitness, default=None)
+    if best is None or len(rows[best].cells) < width - 1:
+        row, below = rows[start], rows[start + 1 :]
+        if _counts_up(row, below, valued):
+            return row, start + 1
+        if guess := numbered_header(row, below, valued, bool(options.wants("numbered_header"))):
+            taken, note = guess.settled(options)
+            notes.append(note)
+            if taken:
+                return row, start + 1
+    return (None, start) if best is None else (rows[best], best + 1)
 
 
 def _header_traits(rows: list[Row], i: int) -> tuple[bool, ...]:
     row, below = rows[i], rows[i + 1]
-    return (
-        not any(_is_gap_between(upper, lower) for upper, lower in pairwise(rows[i : i + 2])),
-        not row.cells[0].startswith("#") and not row.cells[0].endswith(":"),
-        _padded(row) <= _padded(rows[-1]),
-        len(row.cells) >= len(below.cells),
-    )
-
-
-def _is_gap_between(upper: Row, lower: Row) -> bool:
-    return lower.line - upper.line > 1 + sum(cell.count("\n") for cell in upper.raw)
-
-
-def _padded(row: Row) -> bool:
-    return any(cell.startswith(" ") for cell in row.raw[1:])
+    return row.touches(below), not row.is_caption, row.padded <= rows[-1].padded, len(row.cells) >= len(below.cells)
 
 
 def _guess_among_text(rows: list[Row], width: int) -> tuple[Row | None, int]:
@@ -170,21 +150,11 @@ def _wide_enough(row: Row, width: int) -> bool:
     return len(row.cells) >= min(width, 2) and (row.filled * 2 >= width or len(row.raw) >= width - 1 > 1 < row.filled)
 
 
-def _value_columns(body: list[Row]) -> set[int]:
-    """The columns, of the first hundred and the last, that mostly hold numbers or dates."""
-    votes: Counter[int] = Counter()
-    for row in body[:50]:
-        for i, cell in [*enumerate(row.cells[:100]), *list(enumerate(row.cells))[100:][-1:]]:
-            if cell not in _GAPS:
-                votes[i] += 1 if looks_like_value(cell) else -1
-    return {i for i, balance in votes.items() if balance > 0}
-
-
 def _data_start(run: list[Row], valued: set[int], width: int) -> bool:
     """Whether these consecutive rows are data: values, and no words, where the body has values."""
 
     def present(row: Row) -> list[bool]:
-        return [looks_like_value(row.cells[i]) for i in valued if i < len(row.cells) and row.cells[i] not in _GAPS]
+        return [looks_like_value(row.cells[i]) for i in valued if i < len(row.cells) and row.cells[i] not in GAPS]
 
     first, *following = map(present, run)
     return (

@@ -11,18 +11,26 @@ import pyarrow as pa
 from core.phrases import counted, listed, quoted
 from core.portable.strays import LOOKED_AT, MEAN, TOTAL
 from core.table.cutting.cells import Cells, TextColumn
-from core.table.cutting.layout import looks_like_value
-from core.table.cutting.totals import PLAIN_TOTAL, labelled_rows, numbers_of, proven_totals
+from core.table.cutting.header_rows import NO_ANSWER, described_header
+from core.table.cutting.rows import looks_like_value
+from core.table.cutting.totals import (
+    PLAIN_TOTAL,
+    heads_the_rest,
+    labelled_rows,
+    leading_label,
+    numbers_of,
+    proven_totals,
+)
 from core.table.notation import markers
 from core.table.notation.numbers import parse_numbers, units_in
 from core.table.notation.spelling import matching
 from core.table.notes import Fix, Note
 from core.table.options import ReadOptions, StrayRows
+from core.table.rules import Guess
 
 _TOTAL = re.compile(
     r"(grand |sub ?)?totals?\b.*|sum|all|average|mean|summe|gesamt\w*|totale|totaal|итого|всего|[合总總]?[计計]", re.I
 )
-_NO_UNIT = re.compile(r"\W*(unknown|unbekannt|pending|error|tb[acd]|n\.? ?[da]\.?|not? .*)\W*", re.I)
 _MOST_RECORDED = 100
 
 
@@ -48,9 +56,17 @@ class _Move(Fix):
 def without_strays(cells: Cells, options: ReadOptions) -> Cells:
     """Leaves out those that are proven and points out the rest, unless the options say otherwise."""
     keep = np.ones(cells.rows, dtype=bool)
-    notes = []
+    strays, notes = list(_find(cells, options)), []
     texts: dict[int, dict[str, str]] = {}
-    for stray in _find(cells, options):
+    if found := _described(cells, strays, options):
+        count, guess = found
+        taken, note = guess.settled(options)
+        notes.append(note)
+        if taken:
+            keep[:count] = False
+            texts = _recorded(cells, _Stray("units", list(range(count)), "", False))
+            strays = [_moved(stray, 0, count) for stray in _find(cells.keeping(keep), options)]
+    for stray in strays:
         them = "it" if len(stray.rows) == 1 else "them"
         if stray.kind not in options.keep and (stray.proven or stray.kind in options.drop):
             keep[stray.rows] = False
@@ -62,6 +78,24 @@ def without_strays(cells: Cells, options: ReadOptions) -> Cells:
             notes.append(Note(f"Kept as data, though it seems to be {stray.what}.", check=True, fix=fix))
     origin = replace(cells.origin, stray_texts=texts, kept=options.keep)
     return replace(cells if keep.all() else cells.keeping(keep), origin=origin).noting(*notes)
+
+
+def _described(cells: Cells, strays: list[_Stray], options: ReadOptions) -> tuple[int, Guess] | None:
+    """Rows that describe the columns are known again by their cells, as a row of units is."""
+    if cells.rows < 3 or not cells.origin.has_names or cells.origin.stacked:
+        return None
+    settled = any(0 in stray.rows and (stray.proven or stray.kind in options.drop) for stray in strays)
+    columns = list(cells.columns.values())[:LOOKED_AT]
+    first = [[column.cell(row) for column in columns] for row in (0, 1)]
+    alone = not settled and all(_is_alone(column, 0) for column in columns)
+    valued = [at for at, column in enumerate(columns) if alone and _holds_values(column)]
+    alone = alone and not _is_typed(columns) and not any(map(looks_like_value, first[0]))
+    return described_header(first, valued, alone, bool(options.wants("header_rows")))
+
+
+def _moved(stray: _Stray, start: int, count: int) -> _Stray:
+    """With its rows where they were before `count` rows were taken out at `start`."""
+    return stray._replace(rows=[row + count * (row >= start) for row in stray.rows])
 
 
 def _recorded(cells: Cells, stray: _Stray) -> dict[int, dict[str, str]]:
@@ -105,7 +139,34 @@ def _find(cells: Cells, options: ReadOptions) -> Iterator[_Stray]:
         yield _Stray("footer", footer, f"a footer below the table ({quoted(columns[0].cell(footer[0]))})", False)
     data = np.ones(cells.rows, dtype=bool)
     data[[*headers, *footer]] = False
-    yield from _totals(cells, data, end, apart="subtotals" in options.keep and "totals" not in options.keep)
+    apart = "subtotals" in options.keep and "totals" not in options.keep
+    first = _first_total(cells, "subtotals" if apart else "totals")
+    yield from [first] if first else []
+    if first and first.proven:
+        rest = np.arange(cells.rows) != first.rows[0]
+        yield from (_moved(each, first.rows[0], 1) for each in _totals(cells.keeping(rest), data[rest], end - 1, apart))
+    else:
+        yield from _totals(cells, data, end, apart)
+
+
+def _first_total(cells: Cells, kind: StrayRows) -> _Stray | None:
+    """A row at the top that sums those below. Without a label it needs the proof that the last row would."""
+    if (row := leading_label(cells)) is not None:
+        label = next(cell for cell in cells.row(row) if _is_label(cell))
+        proven = heads_the_rest(row, [cells])
+        alone = any(column.cell(row) == label and _is_alone(column, row) for column in cells.columns.values())
+        if proven or (
+            not row and alone and re.fullmatch(PLAIN_TOTAL, label) and _by_sort([*cells.columns.values()])[0]
+        ):
+            return _Stray(kind, [row], f"a totals row at the top ({quoted(label)})", proven, labelled=True)
+        return None
+    columns = list(cells.columns.items())[:LOOKED_AT]
+    upturned = replace(cells, columns={name: replace(column, codes=column.codes[::-1]) for name, column in columns})
+    filled = [column for column in _by_sort([*upturned.columns.values()])[0] if column.cell(-1)][:8]
+    if cells.rows > 6 and len(filled) > 1 and _sums_up(filled, cells.rows - 1):
+        proven = any(each.proven for each in _last_total(upturned, cells.rows - 1))
+        return _Stray(kind, [0], "a totals row at the top (it sums the rows below)", True) if proven else None
+    return None
 
 
 def _totals(cells: Cells, data: np.ndarray, end: int, apart: bool) -> Iterator[_Stray]:
@@ -177,7 +238,7 @@ def _are_units(units: list[str], valued: list[TextColumn], labels: list[TextColu
         return False
     if any(re.search(r"(?<![\w^])\d", re.sub(r"^[(\[].*[)\]]$|/ ?\d+|^1/", "", unit)) for unit in units):
         return False
-    if any(map(_NO_UNIT.fullmatch, units)):
+    if any(map(NO_ANSWER.fullmatch, units)):
         return False
     if units_in(pa.array([f" {unit}" for unit in units])) or any(unit[0] in "([" for unit in units):
         return True

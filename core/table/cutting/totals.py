@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
-from core.portable.strays import ADDITIONS, LOOKED_AT, MEAN, TOTAL
+from core.portable.strays import ADDITIONS, LEADING, LOOKED_AT, MEAN, TOTAL
 from core.table.cutting.cells import Cells, TextColumn
 from core.table.notation import markers
 from core.table.notation.numbers import parse_numbers
@@ -51,6 +52,35 @@ def proven_totals(cells: Cells, data: np.ndarray) -> np.ndarray:
         if are_sums([Marked(cells, totals, means)]):
             return totals | means
     return np.zeros(cells.rows, dtype=bool)
+
+
+def leading_label(cells: Cells) -> int | None:
+    """The first row that is labelled as a total, if it is at the top."""
+    columns = list(cells.columns.values())[:LOOKED_AT]
+    rows = range(min(LEADING, cells.rows))
+    return next((row for row in rows if matching(pa.array([each.cell(row) for each in columns]), TOTAL).any()), None)
+
+
+def heads_the_rest(row: int, pieces: Iterable[Cells]) -> bool:
+    """Whether a file's row has no number above it, and sums those below: all, or all but other totals."""
+    held: dict[tuple[str, str], float] = {}
+    sums: dict[tuple[str, str], np.ndarray] = {}
+    for number, cells in enumerate(pieces):
+        keys = list(held) if number else [(each.name, each.decimal) for each in _accounts(cells)]
+        plain = ~labelled_rows(cells, TOTAL)
+        for key in (key for key in keys if key[0] in cells.columns):
+            numbers = np.nan_to_num(numbers_of(cells.columns[key[0]], key[1]), posinf=0, neginf=0)
+            if not number:
+                if numbers[:row].any() or not numbers[row]:
+                    continue
+                held[key], numbers[row] = numbers[row], 0
+            sums[key] = sums.get(key, 0) + np.array(
+                [numbers.sum(), numbers[plain].sum(), np.count_nonzero(numbers[plain])]
+            )
+        if not held:
+            return False
+    additions = {key[0]: each[2] - 1 for key, each in sums.items() if _close(each[:2], np.array(held[key])).any()}
+    return sum(additions.values()) >= ADDITIONS
 
 
 def _candidates(cells: Cells, data: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
