@@ -61,7 +61,7 @@ CASES = {
     "comments": ("comment_lines", lines("# Homes, sold", "# Provisional values", "#") + ALIGNED),
     "percent signs": ("comment_lines", lines("% Homes; sold, or not", '% "as is', "") + ALIGNED),
     "slashes": ("comment_lines", lines("// Homes, sold", "// in 2024") + ALIGNED + "// the end\n"),
-    "many comments": ("comment_lines", "#key: a, b\n" * 300 + CLEAN.to_csv(index=False, sep="\t")),
+    "comments over tabs": ("comment_lines", "#key: a, b\n" * 9 + CLEAN.to_csv(index=False, sep="\t")),
     "a commented header": ("comment_lines", lines("# Homes, sold", "# town size price", "# ----", *SPACED)),
     "commented units": ("comment_lines", lines("# town size price", "# (name) (m2) (k)", *SPACED)),
     "arff": ("arff", ARFF + lines("@data", "% 30 rows, don't edit", *LINES[:9], "%", *LINES[9:], *["% the end"] * 90)),
@@ -257,6 +257,7 @@ def test_an_evenly_spaced_row_of_data_is_data(rows):
 
 
 def test_a_comment_is_no_header():
+    assert read("# key, value, unit, remark\n" * 300 + ALIGNED).names() == list(CLEAN)
     assert read(lines("# Provisional values", *SPACED)).names() == ["V0", "V1", "V2"]
     assert read(lines("# From: a buoy", "#YY size price", "#yr m m", *SPACED)).names() == ["#YY", "size", "price"]
     assert read(lines("# size price", *(f"{n + 1} {n % 7} {n % 4}" for n in N))).names() == ["#", "size", "price"]

@@ -80,7 +80,7 @@ def heads_the_rest(row: int, pieces: Iterable[Cells]) -> bool:
         if not held:
             return False
     additions = {key[0]: each[2] - 1 for key, each in sums.items() if _close(each[:2], np.array(held[key])).any()}
-    return sum(additions.values()) >= ADDITIONS
+    return bool(sum(additions.values()) >= ADDITIONS)
 
 
 def _candidates(cells: Cells, data: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
