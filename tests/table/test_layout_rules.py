@@ -167,6 +167,18 @@ def test_every_reader_joins_them(case, tmp_path):
         assert_same_predictions(journey.predictions[:1], journey.scored(new)["prediction"])
 
 
+def test_pandas_names_its_index_in_a_row_of_its_own():
+    pivot = CLEAN.pivot_table(index="size", columns="town", values=["price"])
+    table = read(pivot.to_csv())
+    assert (table.rows, table.names()) == (len(pivot), ["size", "price Alder", "price Birch", "price Cedar"])
+    table = read(lines("Price,Close,High", "Ticker,ACME,ACME", "Date,,", *LINES))
+    assert (table.rows, table.names()) == (30, ["Date", "Close", "High"])
+
+
+def test_each_row_may_name_its_own_columns():
+    assert read(lines("town,size,", ",,price", *LINES)).frame.equals(read(TEXT).frame)
+
+
 def test_a_survey_of_words_alone():
     answers = [[f"R{n}", town, "Bus" * (n % 2), "Car" * (n % 3 == 0), ""] for n, town in enumerate(CLEAN["town"])]
     table = read(grid(["Who", "Town", "Travel", "", ""], ["", "Response", "Bus", "Car", "Bike"], rows=answers))
@@ -254,6 +266,20 @@ def test_a_title_does_not_name_an_unnamed_index(top):
 )
 def test_an_evenly_spaced_row_of_data_is_data(rows):
     assert read(grid(rows=rows)).rows == 31
+
+
+def test_an_exact_scale_is_a_header_over_values_of_its_own_size():
+    rows = (np.array(SPECTRA)[:, :4] * 50).round(1).tolist()
+    assert read("10,20,30,40\n" + grid(rows=rows)).names() == ["10", "20", "30", "40"]
+
+
+def test_an_apostrophe_that_breaks_single_quotes_is_named():
+    with pytest.raises(FoldwiseError, match=r"Line 3 has a stray quote \('\)"):
+        read(lines("'who','n'", "'Ann','2'", "'O'Neil','1'"))
+
+
+def test_a_comma_in_a_title_is_no_separator():
+    assert read("Homes, as sold\n\n" + ALIGNED).frame.equals(read(TEXT).frame)
 
 
 def test_a_comment_is_no_header():

@@ -14,7 +14,7 @@ from typing import IO
 from core.errors import FoldwiseError, TooLarge
 from core.phrases import quoted
 from core.table.cutting import margins
-from core.table.cutting.rows import GAPS, Row
+from core.table.cutting.rows import GAPS, Row, looks_like_value
 from core.table.limits import MAX_LINE
 from core.table.notes import Fix, Note
 from core.table.options import ReadOptions
@@ -174,10 +174,11 @@ def single_quotes(lines: list[str], separator: str, wanted: bool) -> Guess | Non
     rows = [re.split(gap, line.strip(" ")) for line in wrapped.sub("\0", text).splitlines()]
     rows = [row for row in rows[: -1 if len(rows) > 4 else None] if len(row) > 1] or rows  # the last may be cut short
     cells = [cell for row in rows for cell in row]
-    if "\0" not in cells or any(cell.startswith(("'", '"')) for cell in cells):
+    header = set(rows[0]) - {""} == {"\0"}
+    if "\0" not in cells or any(cell.startswith('"' if header else ("'", '"')) for cell in cells):
         return None
     columns = ({cell for cell in column if cell not in GAPS} for column in zip_longest(*rows[1:], fillvalue=""))
-    throughout = set(rows[0]) - {""} == {"\0"} or (len(rows) > 2 and {"\0"} in columns)
+    throughout = header or (len(rows) > 2 and {"\0"} in columns)
     guarding = any(separator in cell and "\n" not in cell for cell in wrapped.findall(text))
     guarding &= len(set(map(len, rows))) == 1
     if not (throughout or guarding or wanted):
@@ -263,7 +264,7 @@ def _sniff(lines: list[str], separator: str | None) -> tuple[str, bool]:
     chosen = separator or (found.delimiter if found else "")
     if chosen == " ":
         return _spaces(lines) or " ", escape
-    if not separator and chosen == "," and (spaces := _spaces(lines)) and _commas_are_in_numbers(lines, spaces):
+    if not separator and chosen == "," and (spaces := _spaces(lines)) and _commas_part_nothing(lines, spaces):
         return spaces, escape
     return chosen or _spaces(lines) or ",", escape
 
@@ -286,9 +287,14 @@ def _spaces(lines: list[str]) -> str | None:
     return best
 
 
-def _commas_are_in_numbers(lines: list[str], spaces: str) -> bool:
-    """Whether every comma stands between digits, below a header that has none and is spaced as the rows are."""
+def _commas_part_nothing(lines: list[str], spaces: str) -> bool:
+    """Whether every comma stands between digits or in a title, by a header that is spaced as the numbers below are."""
     filled = [line for line in lines if line.strip()]
-    width = len(_split(filled[-1], spaces))
-    has_header = any("," not in line and len(_split(line, spaces)) == width for line in filled)
-    return has_header and not re.search(r"\D,|,\D", "".join(filled))
+    last = _split(filled[-1], spaces)
+    header = next(
+        (i for i, line in enumerate(filled) if "," not in line and len(_split(line, spaces)) == len(last)), None
+    )
+    if header is None or re.search(r"\D,|,\D", "".join(filled[header:])):
+        return False
+    titles = "".join(filled[:header])
+    return not re.search(r"\D,|,\D", titles) or (not re.search(r",\S", titles) and any(map(looks_like_value, last)))

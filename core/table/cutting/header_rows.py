@@ -114,7 +114,10 @@ def _is_title(row: Row, labels: list[str], lower: Row) -> bool:
 
 
 def _spans(upper: list[str], lower: list[str]) -> bool:
-    """Whether some label stands over two different ones."""
+    """Whether some label stands over two different ones, or each row names a column that the other does not."""
+    filled = [(bool(above), bool(below)) for above, below in zip(upper, lower, strict=True)]
+    if (True, False) in filled and (False, True) in filled[filled.index((True, False)) :]:
+        return True
     pairs = zip(pairwise(upper), pairwise(lower), strict=True)
     return any(left and right in ("", left) and a and b and a != b for (left, right), (a, b) in pairs)
 
@@ -125,7 +128,8 @@ def _names_index(header: list[list[str]], row: Row) -> bool:
     if row.filled < count or count >= len(header[-1]) or any(map(looks_like_value, row.cells)):
         return False
     unlabelled = not any(label for labels in header for label in labels[:count])
-    return unlabelled or (count == 1 and all(map(all, header)) and len(set(header[0])) < len(header[0]))
+    full = bool(header[-1][0]) and all(all(labels[1:]) for labels in header)
+    return unlabelled or (count == 1 and full and any(len(set(labels)) < len(labels) for labels in header))
 
 
 def described_header(first: list[list[str]], valued: list[int], alone: bool, wanted: bool) -> tuple[int, Guess] | None:

@@ -12,6 +12,8 @@ from core.table.rules import Guess
 _DATE = re.compile(r"\d[-/:年]\d|\d\.\d\d?\.\d|\d[- ][a-z]{3}|[a-z]{3} \d", re.IGNORECASE)
 _BEYOND_CHANCE = 8
 """So many numbers are not evenly spaced by chance."""
+_DRIFT = 0.15
+"""By how much rounding, or a spectrometer, makes even steps differ."""
 
 
 def numbered_header(row: Row, below: list[Row], valued: set[int], wanted: bool) -> Guess | None:
@@ -44,9 +46,15 @@ def _scale(names: list[str], body: list[list[str]], wanted: bool) -> str | None:
     rows = np.ma.masked_invalid([_numbers(cells) for cells in body])
     least, most = rows.min(axis=0), rows.max(axis=0)
     apart = ((scale < 2 * least - most) | (scale > 2 * most - least)).filled(False).mean() if len(body) > 3 else 0
-    if _is_even(scale) and not any(map(_is_even, rows.filled(np.nan))):
-        return "evenly spaced numbers" if apart > 0.5 or len(scale) >= _BEYOND_CHANCE or wanted else None
-    return "numbers in order" if apart == 1 and len(scale) > 3 and not any(map(_in_order, rows.data)) else None
+    uneven = _unevenness(scale)
+    if uneven > _DRIFT:
+        ordered = np.mean([_in_order(row) for row in rows.data])
+        return "numbers in order" if apart == 1 and len(scale) > 3 and ordered < 0.5 else None
+    if np.mean([_unevenness(row) <= uneven + 1e-6 for row in rows.data]) > 0.3:
+        return None
+    kinds = np.median([len(set(column)) for column in zip(*body, strict=True)])
+    by_chance = len(scale) < _BEYOND_CHANCE and (uneven > 1e-6 or kinds ** (len(scale) - 2) < 500)
+    return "evenly spaced numbers" if apart > 0.5 or not by_chance or wanted else None
 
 
 def _numbers(cells: list[str]) -> np.ndarray:
@@ -58,7 +66,7 @@ def _in_order(numbers: np.ndarray) -> bool:
     return all(a < b for a, b in pairwise(numbers)) or all(a > b for a, b in pairwise(numbers))
 
 
-def _is_even(numbers: np.ndarray) -> bool:
-    """But for rounding, and the drift of a spectrometer's steps."""
+def _unevenness(numbers: np.ndarray) -> float:
+    """How far a step differs from the usual one, as a share of that."""
     steps = np.diff(numbers)
-    return _in_order(numbers) and bool(np.allclose(steps, np.median(steps), rtol=0.15, atol=0))
+    return float(np.abs(steps / np.median(steps) - 1).max()) if _in_order(numbers) else np.inf
