@@ -204,6 +204,7 @@ SCALES = {
     "bands": ["443", "490", "560", "665", "842"],
     "days": ["2024-03-01", "2024-03-04", "2024-03-05", "2024-03-06", "2024-03-07"],
     "american days": ["1/22/20", "1/29/20", "2/5/20", "2/12/20", "2/19/20"],
+    "bare days": ["20240131", "20240229", "20240331", "20240430", "20240531"],
     "hours": ["00:00", "06:00", "12:00", "18:00", "24:00"],
 }
 
@@ -261,8 +262,12 @@ def test_a_title_does_not_name_an_unnamed_index(top):
 
 @pytest.mark.parametrize(
     "rows",
-    [[[2, 4, 6], *([n % 7, n % 5 + 3, n * n % 9] for n in N)], [[n, n + 10, n + 20] for n in (900, *N)]],
-    ids=["by chance", "as all rows are"],
+    [
+        [[2, 4, 6], *([n % 7, n % 5 + 3, n * n % 9] for n in N)],
+        [[n, n + 10, n + 20] for n in (900, *N)],
+        [[1e6, 3e6, 4e6, 9e6, 2e7], *SPECTRA],
+    ],
+    ids=["by chance", "as all rows are", "a growing total"],
 )
 def test_an_evenly_spaced_row_of_data_is_data(rows):
     assert read(grid(rows=rows)).rows == 31

@@ -9,9 +9,11 @@ from core.phrases import quoted
 from core.table.cutting.rows import Row
 from core.table.rules import Guess
 
-_DATE = re.compile(r"\d[-/:年]\d|\d\.\d\d?\.\d|\d[- ][a-z]{3}|[a-z]{3} \d", re.IGNORECASE)
+_DATE = re.compile(r"\d[-/:年]\d|\d\.\d\d?\.\d|\d[- ][a-z]{3}|[a-z]{3} \d|^(19|20)\d\d[01]\d[0-3]\d$", re.IGNORECASE)
 _BEYOND_CHANCE = 8
 """So many numbers are not evenly spaced by chance."""
+_MOST_BAND = 20_000
+"""Larger numbers that are merely in order may be a growing total."""
 _DRIFT = 0.15
 """By how much rounding, or a spectrometer, makes even steps differ."""
 
@@ -30,7 +32,7 @@ def numbered_header(row: Row, below: list[Row], valued: set[int], wanted: bool) 
         "it was taken as the header",
         "Use it as the header",
         "Read it as data",
-        check=len(names) < 4,
+        check=len(names) < 4 or what == "numbers in order",
     )
 
 
@@ -49,7 +51,8 @@ def _scale(names: list[str], body: list[list[str]], wanted: bool) -> str | None:
     uneven = _unevenness(scale)
     if uneven > _DRIFT:
         ordered = np.mean([_in_order(row) for row in rows.data])
-        return "numbers in order" if apart == 1 and len(scale) > 3 and ordered < 0.5 else None
+        are_bands = apart == 1 and len(scale) > 3 and np.abs(scale).max() < _MOST_BAND
+        return "numbers in order" if are_bands and ordered < 0.5 else None
     if np.mean([_unevenness(row) <= uneven + 1e-6 for row in rows.data]) > 0.3:
         return None
     kinds = np.median([len(set(column)) for column in zip(*body, strict=True)])
