@@ -3,6 +3,7 @@
 import bz2
 import gzip
 import io
+import time
 
 import numpy as np
 import pandas as pd
@@ -351,7 +352,16 @@ def test_commas_in_aligned_numbers_are_no_separator():
     pd.testing.assert_frame_equal(table.frame, read(TEXT).frame)
 
 
-def test_a_backslash_escapes_only_where_it_stands_before_a_quote():
+def test_long_cells_do_not_slow_the_search_for_the_separator():
+    started = time.process_time()
+    assert read(lines("Genes", "n,gene", *(f"{n},{'ACGT' * 7000}" for n in range(4)), '4,"lost, then found"')).rows == 5
+    assert time.process_time() - started < 5
+
+
+def test_a_backslash_may_escape_a_separator_or_be_part_of_a_path():
+    assert (
+        read(lines(HEADER, *(line.replace(",", r"\, Upper,", 1) for line in LINES))).frame["town"][0] == "Alder, Upper"
+    )
     paths = [f"C:\\\\host\\{town}\\" for town in CLEAN["town"]]
     assert list(read(lines("path,n", *(f"{path},1" for path in paths))).frame["path"]) == paths
 

@@ -123,7 +123,7 @@ def find_dialect(data: bytes, options: ReadOptions) -> tuple[bytes, Dialect, lis
     declared = re.fullmatch(r'"?sep=(.)"?[,;\t]*\r?\n?', lines[0], re.IGNORECASE) if lines else None
     if declared:
         lines, skip = lines[1:], skip + 1
-    separator, escaped = _sniff(lines, options.separator or (declared[1] if declared else None))
+    separator, escape = _sniff(lines, options.separator or (declared[1] if declared else None))
     if separator in '"\r\n' or not separator.isascii():
         raise FoldwiseError(f"{quoted(separator)} cannot be the separator. Choose a comma, a semicolon or the like.")
     if not options.separator and (separator != "," or declared):
@@ -139,7 +139,6 @@ def find_dialect(data: bytes, options: ReadOptions) -> tuple[bytes, Dialect, lis
     if guess := single_quotes(lines, separator, bool(options.wants("single_quotes"))):
         single, note = guess.settled(options)
         dialect, notes = replace(dialect, quote="'" if single else '"'), [*notes, note]
-    escape = "\\" if escaped and f"\\{dialect.quote}" in sample else None
     padded = re.search(f"{re.escape(separator)} +{dialect.quote}", sample) is not None
     return data, replace(dialect, escape=escape, padded_quotes=padded), notes
 
@@ -248,8 +247,8 @@ def _first_lines(data: bytes, encoding: str, skip: int = 0) -> list[str]:
     return lines
 
 
-def _sniff(lines: list[str], separator: str | None) -> tuple[str, bool]:
-    """The separator, unless it is given, and whether a backslash escapes."""
+def _sniff(lines: list[str], separator: str | None) -> tuple[str, str | None]:
+    """The separator, unless it is given, and the escape character."""
     import clevercsv
 
     sample = "".join(line[:100_000] for line in lines if line.strip()).replace("\0", "")  # CleverCSV refuses NUL
@@ -260,7 +259,7 @@ def _sniff(lines: list[str], separator: str | None) -> tuple[str, bool]:
     if separator != " ":
         candidates = [separator] if separator else [mark for mark in SEPARATORS if mark != " "]
         found = clevercsv.Detector().detect(sample, delimiters=candidates) if sample else None
-    escape = bool(found and found.escapechar == "\\")
+    escape = "\\" if found and found.escapechar == "\\" else None
     chosen = separator or (found.delimiter if found else "")
     if chosen == " ":
         return _spaces(lines) or " ", escape
