@@ -387,6 +387,7 @@ def test_a_named_index_is_a_column_in_the_script_too(index, tmp_path, monkeypatc
         ("cp1250", "cp1250", "Plzeň"),
         ("cp1250", "utf-16", "Plzeň"),
         ("cp1252", "cp1252", "5 €"),
+        ("utf-8", "cp1252", "Peña"),
         ("cp1251", "cp1251", "Уфа"),
     ],
 )

@@ -51,9 +51,16 @@ def cells_of(model: Shipped, pieces: Pieces, encoding: str | None) -> Iterator[C
 
 
 def _encodings(model: Shipped) -> list[str | None]:
-    """A row or two tell chardet nothing, so a trained code page goes before its guess, as in the bundle's scripts."""
+    """A row or two tell chardet nothing, so UTF-8 and the trained code page go before its guess.
+
+    Western European letters that were trained as Unicode come back from Excel in cp1252.
+    """
     trained = model.schema.encoding or model.recipe.read.encoding or "utf-8"
-    return [None] if trained.startswith("utf") else ["utf-8", trained, None]
+    if not trained.startswith("utf"):
+        return ["utf-8", trained, None]
+    text = "".join(name + "".join((each.levels or ())[:100]) for name, each in model.schema.columns.items())
+    western = not text.isascii() and text.encode("cp1252", "ignore").decode("cp1252") == text
+    return ["utf-8", "cp1252", None] if western else [None]
 
 
 def _layouts(training: ReadOptions, encodings: list[str | None]) -> Iterator[ReadOptions]:
