@@ -36,7 +36,7 @@ def fit(
     A doubt about how the table was read gives a warning, and so does a finding that may flatter the score.
 
     Args:
-        data: The path of a CSV, Excel or Parquet file, or a DataFrame.
+        data: The path of a table's file, such as CSV, Excel or Parquet, or a DataFrame.
         target: The column to predict. Without a `recipe`, the suggested one is used.
         recipe: A `Recipe`, a dict or the path of a recipe file.
         rows: What the pipeline is fitted on in the end: all rows, or the training rows.

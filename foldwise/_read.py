@@ -42,7 +42,7 @@ def read(data: Data, recipe: RecipeLike | None = None) -> Table:
     """Reads a file or a DataFrame as the app does.
 
     Args:
-        data: The path of a CSV, Excel or Parquet file, or a DataFrame.
+        data: The path of a table's file, such as CSV, Excel or Parquet, or a DataFrame.
         recipe: One whose `read` options overrule the reader's guesses: a `Recipe`, a dict or a path.
     """
     table = read_table(source_of(data), recipe_of(recipe).read)

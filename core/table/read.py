@@ -12,7 +12,7 @@ from core.table.cutting.sheets import read_sheet
 from core.table.cutting.stray_rows import without_strays
 from core.table.cutting.typed import read_typed
 from core.table.cutting.workbook import read_workbook
-from core.table.inference.kinds import type_columns
+from core.table.inference.coded import typed_with_codes
 from core.table.notation.spelling import Spelling
 from core.table.notes import gathered
 from core.table.options import ReadOptions
@@ -46,7 +46,7 @@ def cut(source: Source, options: ReadOptions) -> Cells:
 
 @minding_memory()
 def type_cells(source: Source, cells: Cells, options: ReadOptions) -> Table:
-    typed = type_columns(cells, options)
+    typed = typed_with_codes(cells, options)
     spellings = {name: column.spelling for name, column in typed.items()}
     if cells.origin.format == "text" and not (options.columns or options.separator):
         _refuse_prose(cells, spellings)

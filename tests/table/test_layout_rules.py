@@ -154,8 +154,7 @@ def test_the_labels_of_several_rows_are_joined(case):
     table = read(data)
     assert (table.names(), table.frame.to_numpy().tolist()) == (names, WIDE)
     assert read(data, rules={"header_rows": True}).frame.equals(table.frame)
-    if isinstance(data, str):
-        assert read(data, rules={"header_rows": False}).names() != names
+    assert read(data, rules={"header_rows": False}).names() != names
 
 
 @pytest.mark.slow

@@ -40,8 +40,7 @@ def _records(source: str, rows: str) -> list[str]:
 
 
 def _statistical(origin: Origin, source: str, rows: str) -> list[str]:
-    meanings: dict[str, dict[str, str]] = origin.labelled or {}  # type: ignore[assignment]
-    named = [name for name, own in meanings.items() if any(own.values())]
+    named = [name for name, own in origin.labelled.items() if any(own.values())]
     reading = ["import pyreadstat", f"{rows}, about = pyreadstat.{STATISTICAL[origin.format]}({source})"]
     labelling = [
         f"for name in about.variable_value_labels.keys() & {named!r}:",

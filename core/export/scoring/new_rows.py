@@ -12,6 +12,7 @@ import pyarrow as pa
 from core.errors import FoldwiseError, TooLarge
 from core.export.schema import BundleSchema
 from core.export.scoring.cases import Cut, cases
+from core.export.scoring.codes import coded_as_trained
 from core.export.shipped import Shipped
 from core.phrases import listed
 from core.pipeline.columns import all_unique
@@ -76,6 +77,7 @@ def _layouts(training: ReadOptions, encodings: list[str | None]) -> Iterator[Rea
 def _with_columns(cells: Cells, schema: BundleSchema) -> Cells:
     if not cells.origin.typed:
         cells = _unguarded(cells, schema)
+    cells = coded_as_trained(cells, schema)
     absent = [name for name in schema.columns if name not in cells.columns]
     if absent:
         raise FoldwiseError(

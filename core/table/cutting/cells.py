@@ -105,8 +105,8 @@ class Origin:
     sheets: tuple[str, ...] = ()
     merged: tuple[str, ...] = ()
     """The columns in which a merged cell's value was given to all its rows."""
-    labelled: bool = False
-    """Whether codes were replaced by the labels that the file has for them."""
+    labelled: dict[str, dict[str, str]] = field(default_factory=dict)
+    """For each column whose codes the file explains, what each was read as: its label, or a gap."""
     long_rows: bool = False
     """Whether over-long rows were skipped."""
     blank_rows: bool = False

@@ -206,7 +206,7 @@ def _detect_encoding(data: bytes) -> tuple[str, list[Note]]:
     if (encoding := found["encoding"]) is None:
         raise FoldwiseError(
             f"The file is not a table: it holds binary data ({found['mime_type']}). "
-            "Choose a CSV, TSV, Excel or Parquet file."
+            "Choose a table's file, such as CSV, Excel or Parquet."
         )
     if encoding in ("ascii", "utf-8", "utf-8-sig"):
         return encoding, []

@@ -53,7 +53,7 @@ def with_labels(cells: Cells, books: dict[str, Codebook], options: ReadOptions) 
             notes.append(note)
             meanings |= {name: meanings.get(name, {}) | own for name, own in read_as.items() if taken}
     columns = cells.columns | {name: decoded(cells.columns[name], own) for name, own in meanings.items()}
-    origin = replace(cells.origin, labelled=meanings)  # type: ignore[arg-type]
+    origin = replace(cells.origin, labelled=meanings)
     arrow = cells.arrow and replace(cells.arrow, codebooks=books)
     return replace(cells, columns=columns, origin=origin, arrow=arrow).noting(*notes)
 

@@ -46,7 +46,7 @@ def read_workbook(content: Content, options: ReadOptions) -> Cells:
         for row, line in enumerate(lines[: bisect_left(lines, SAMPLE_ROWS + 1)])
     ]
     try:
-        layout = replace(find_layout(sample, options.header_row), width=width)
+        layout = replace(find_layout(sample, options.header_row, options.rules), width=width)
     except FoldwiseError as error:
         raise FoldwiseError(f"Sheet {quoted(sheet.name)}: {error}") from error
     first = bisect_left(lines, layout.first_line)

@@ -10,7 +10,7 @@ from core.table.options import ReadOptions
 
 def typed_with_codes(cells: Cells, options: ReadOptions) -> dict[str, Typed]:
     typed = type_columns(cells, options)
-    meanings: dict[str, dict[str, str]] = cells.origin.labelled or {}  # type: ignore[assignment]
+    meanings = cells.origin.labelled
     # Were `10 mg` read as an amount, its code would pass for one too.
     amounts = {
         name: cells.columns[name]
