@@ -15,12 +15,13 @@ from core.storage.applying import with_features
 from core.table import archives
 from core.table.options import RULES, Kind, ReadOptions
 from core.table.read import read_cells, type_cells
-from core.table.source import Source
+from core.table.source import Source, unpack
 from core.table.table import Table
 from core.workspace import Workspace
 
 VERSION = 2
 _FIRST_NAME_AT = 30
+_FIRST_CODE_PAGES = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932")
 SUFFIX = ".foldwise"
 _MANIFEST, _DATA = "project.json", "data"
 _MOST_MANIFEST_BYTES = 64 * 1024**2
@@ -58,6 +59,9 @@ def history_in(described: Any, source: Source) -> History:
 
 def _from_version_1(history: History, source: Source) -> History:
     """Stray rows were data unless they were dropped, and a derived target's source a feature unless it had a role."""
+    if encoding := _first_encoding(source):
+        recipes = (each.but(read=each.read.but(encoding=each.read.encoding or encoding)) for each in history.recipes)
+        history = History(tuple(recipes), history.at)
     opened = Workspace(source, Recipe(read=history.present.as_first_released().read))
 
     def migrated(recipe: Recipe) -> Recipe:
@@ -81,6 +85,17 @@ def _from_version_1(history: History, source: Source) -> History:
         return migrated(stored.as_first_released().but(read=stored.read.but(rules=dict.fromkeys(RULES, False))))
 
     return History(tuple(map(working, history.recipes)), history.at)
+
+
+def _first_encoding(source: Source) -> str | None:
+    """The code page that version 1 chose, among the five that it knew. Its recipes spell names and levels by it."""
+    import chardet
+
+    if (content := unpack(source)).format != "text":
+        return None
+    known = ("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", *_FIRST_CODE_PAGES)
+    found = chardet.detect(content.data, max_bytes=len(content.data), include_encodings=known, compat_names=False)
+    return found["encoding"] if found["encoding"] in _FIRST_CODE_PAGES else None
 
 
 def _kinds_as_text(table: Table, source: Source, options: ReadOptions) -> dict[str, Kind]:

@@ -318,8 +318,10 @@ def test_two_letters_take_no_other_languages_yes_and_no():
     assert "never saw, in 2 rows" in said[0]
 
 
-def test_a_workbooks_number_whose_format_holds_its_unit_gets_no_answer():
+def test_a_workbooks_number_whose_unit_is_in_doubt_gets_no_answer():
     percents = doubling([f"{n}%" for n in N])
+    assert answers(percents, as_workbook(pd.DataFrame({"x": [0.074, "7.4%", 0]}))) == [14.8, 14.8, 0]
+    percents = doubling([f"{n}%" for n in (0.05, *N[1:])], [0.05, *N[1:]])
     assert answers(percents, as_workbook(pd.DataFrame({"x": [0.074, "7.4%", 0]}))) == [nan, 14.8, 0]
     assert answers(percents, as_workbook(pd.DataFrame({"x": [0.5, 7.4, 20]}))) == [1, 14.8, 40]
     hours = pd.to_timedelta(N, "h")

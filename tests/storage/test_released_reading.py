@@ -56,6 +56,12 @@ def test_unless_the_recipe_rests_on_it():
     assert opened.prepared.rows == opened.table.frame["has_garage"].isna().sum() > 0
 
 
+def test_a_project_keeps_the_code_page_that_it_was_read_in():
+    source = Source("t.csv", ("n,Fläche m²,°C\n" + "1,2.5,3\n2,4.5,1\n" * 9).encode("cp1252"))
+    described = {"version": 1, "name": "t.csv", "at": 0, "recipes": [{"version": 1, "target": "Fläche m²"}]}
+    assert reopened(described, source).recipe.read.encoding == "cp1252"
+
+
 def test_a_project_on_a_plain_file_gains_no_options():
     assert project("tomatoes_twelve_rows.csv", target="harvest_kg").recipe.read == recipe().read
 

@@ -5,7 +5,6 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.phrases import counted, listed, quoted
@@ -15,10 +14,10 @@ from core.table.notation.numbers import MONEY, POWER
 from core.table.notation.spelling import Repair, matching, repaired
 from core.table.rules import Guess
 
-_DIGITS = r"[.,]?\d[\d.,'’ \x{a0}\x{202f}]*"
-_OTHER_MONEY = r"\p{Sc}|Rs\.?|Rp\.?|RM|KSh|Kč|S/\.?|SEK|NOK|DKK|PLN|CZK|HUF|ZAR|BRL|MXN|NZD|SGD|HKD|AED|TRY|KRW|NGN"
+_DIGITS = "[.,]?\\d[\\d.,'’ \u00a0\u202f]*"
+_OTHER_MONEY = r"[¢-¥฿₠-₿]|Rs\.?|Rp\.?|RM|KSh|Kč|S/\.?|SEK|NOK|DKK|PLN|CZK|HUF|ZAR|BRL|MXN|NZD|SGD|HKD|AED|TRY|KRW|NGN"
 _AMOUNT = rf"[-+−(]? ?(?:{MONEY})? ?[-−(]?{_DIGITS}"
-_ROUGHLY = rf"[^\pL\d]{{0,4}}(?:{MONEY}|{_OTHER_MONEY})?[^\pL\d]{{0,4}}{_DIGITS}(\D{{1,20}}(\d{{1,3}}\D{{0,4}})?)?"
+_ROUGHLY = re.compile(rf"\W{{0,4}}(?:{MONEY}|{_OTHER_MONEY})?\W{{0,4}}(?>{_DIGITS})(\D{{1,20}}(\d{{1,3}}\D{{0,4}})?)?")
 _SPACE = "[ \u00a0\u202f]"
 
 
@@ -27,10 +26,13 @@ class Rewriting(NamedTuple):
     rewrites: tuple[Repair, ...]
 
 
-def could_be_amounts(texts: pa.Array) -> bool:
-    """Whether any rule could apply. Nearly every column fails this, and it looks at few cells."""
-    sample = texts.take(np.linspace(0, len(texts) - 1, min(len(texts), 50), dtype=int))
-    return matching(sample, _ROUGHLY).mean() > 0.3 and numbers.plain_numbers(texts) is None
+def could_be_amounts(draft: Draft) -> bool:
+    """Whether any rule could apply. Nearly every column fails this at a glance."""
+    if numbers.plain_numbers(draft.texts) is not None:
+        return False
+    if sum(_ROUGHLY.fullmatch(text) is not None for text in draft.sample) <= 0.3 * len(draft.sample):
+        return False
+    return not matching(draft.texts, rf"{_AMOUNT}\)?({MONEY}|%)?").all()
 
 
 _FLAG = r"[bcdefnprsuz]{1,3}"
@@ -152,6 +154,8 @@ _NO_UNIT = re.compile(r"(?i)st|nd|rd|th\b.*|e\d?|[ap]\.?m\.?")
 
 def own_unit(draft: Draft) -> Rewriting | None:
     """One unit or currency on nearly every cell, whatever it is. `2wd` and `4wd` are too few to be amounts."""
+    if all(re.fullmatch(rf"{_AMOUNT}\W*|\d+:\d+", text) for text in draft.sample):
+        return None
     parts = pc.extract_regex(draft.texts, f"^(?:(?P<before>{_OTHER_MONEY}) ?)?{_AMOUNT}(?P<after>{_UNIT})?$")
     before, after = (pc.struct_field(parts, side).fill_null("") for side in ("before", "after"))
     leads = pc.any(pc.not_equal(before, "")).as_py()

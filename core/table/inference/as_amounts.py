@@ -14,7 +14,7 @@ def as_amounts(draft: Draft, forced: bool) -> Typed | None:
     if draft.text.percent:
         plain.say("its cells are formatted as percentages, so 25% is 0.25, in new rows too.")
         plain, rewrites = plain.rewritten((PERCENT_AS_FRACTION,)), (PERCENT_AS_FRACTION,)
-    for rule in amount_rules.RULES if len(draft.texts) and amount_rules.could_be_amounts(draft.texts) else ():
+    for rule in amount_rules.RULES if amount_rules.could_be_amounts(draft) else ():
         if len(plain.texts) and (found := rule(plain)) and plain.takes(found.guess):
             plain, rewrites = plain.rewritten(found.rewrites), rewrites + found.rewrites
     if not rewrites:

@@ -15,6 +15,7 @@ _SPAN_NAME = re.compile(
     r"(?i)durat|dauer|durée|elapsed|length|run ?_?time|spent|wait|delay|pace|\blap|lap_|split|finish_? ?time|result"
     r"|sleep|worked|handl|talk"
 )
+_TELLING = re.compile(durations.TELLING, re.ASCII)
 _SHORT_NAME = re.compile(r"(?i)pace|\blap|lap_|split|song|track|mm:?ss|min\W?sec")
 
 
@@ -42,7 +43,7 @@ def as_durations(draft: Draft, forced: bool) -> Typed | None:
 
 def written_durations(draft: Draft) -> Guess | None:
     """`4:44:07`, `15:35` and `1h 30m`, beside a few slips or words such as `DNF`."""
-    if not matching(draft.texts[:50], durations.TELLING).any():
+    if not any(map(_TELLING.fullmatch, draft.sample)):
         return None
     found = matching(draft.texts, durations.WRITTEN)
     others = draft.texts.filter(~found)

@@ -74,6 +74,12 @@ class Draft:
     def counts(self) -> np.ndarray:
         return self.text.counts[self.is_value]
 
+    @cached_property
+    def sample(self) -> list[str]:
+        """Some of `texts`, to rule a reading out by. pyarrow compiles a pattern anew each time, and Python does not."""
+        step = max(len(self.texts) // 25, 1)
+        return self.texts[:25].to_pylist() + self.texts.take(np.arange(25, len(self.texts), step)).to_pylist()
+
     def rewritten(self, rewrites: tuple[Repair, ...]) -> "Draft":
         """It shares the notes. Its texts need no longer be distinct."""
         if not rewrites:
