@@ -15,6 +15,7 @@ from core.pipeline.fit import fit_recipe
 from core.pipeline.preview import preview_selection
 from core.pipeline.stages import fit_steps
 from core.pipeline.suggest import first_draft, suggested, with_step
+from core.portable.selection.groups import basis, explained
 from core.recipe.recipe import Step
 from core.steps.catalog import about
 from tests.export.test_script import assert_all_agree
@@ -136,3 +137,12 @@ def test_it_goes_in_before_a_step_that_merges_the_columns_and_is_refused_after_o
     assert with_step(made, new).steps[1] == new
     with pytest.raises(FoldwiseError, match="Move it up"):
         fit_steps(dataset, made.but(steps=(*made.steps, new)), dataset.train)
+
+
+def test_the_adjusted_r2_of_a_long_table_is_that_of_least_squares():
+    random = np.random.default_rng(0)
+    levels, moment = np.eye(4)[np.sort(random.integers(4, size=25_001))], random.normal(size=25_001).round(2)
+    y = levels @ [0, 1, 2, 0] + moment + random.normal(size=25_001)
+    expected = sm.OLS(y, np.column_stack([levels, moment]), hasconst=True).fit().rsquared_adj
+    values = np.column_stack([levels, 202401011230 + 100 * moment, np.full(len(y), 0.1)])
+    assert explained(values, basis(y[:, None])) == pytest.approx(expected)

@@ -1,6 +1,7 @@
 """Judging each of the user's columns together with all that was made of it."""
 
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -48,17 +49,29 @@ def as_numbers(column: pd.Series, is_text: bool) -> np.ndarray:
 
 def basis(values: np.ndarray) -> np.ndarray:
     """Orthonormal columns that span these once they are centred. Levels that sum to one give one fewer."""
-    varying = values[:, np.ptp(values, axis=0) > 0]
-    varying = (varying - varying.mean(axis=0)) / varying.std(axis=0)
-    sizes, directions = np.linalg.eigh(varying.T @ varying)
-    real = sizes > 1e-9 * len(values)
-    return varying @ (directions[:, real] / np.sqrt(sizes[real]))
+    return (values - values.mean(axis=0)) @ _whitening(values)
 
 
 def explained(values: np.ndarray, target: np.ndarray) -> float:
     """The adjusted R² of a target, given as its `basis`, so that a column of many levels gains nothing by them."""
-    own = basis(values)
-    if not 0 < own.shape[1] < len(own) - 1 or not target.shape[1]:
+    rows, freedom = len(values), (whitening := _whitening(values)).shape[1]
+    if not 0 < freedom < rows - 1 or not target.shape[1]:
         return np.nan
-    share = np.square(own.T @ target).sum() / target.shape[1]
-    return float(1 - (1 - share) * (len(own) - 1) / (len(own) - 1 - own.shape[1]))
+    products = sum(block.T @ target[part] for part, block in _centred(values))
+    share = np.square(whitening.T @ products).sum() / target.shape[1]
+    return float(1 - (1 - share) * (rows - 1) / (rows - 1 - freedom))
+
+
+def _whitening(values: np.ndarray) -> np.ndarray:
+    """The matrix that turns the centred columns into their `basis`."""
+    products: Any = sum(block.T @ block for _, block in _centred(values))
+    lengths = np.where(np.ptp(values, axis=0) > 0, np.sqrt(products.diagonal()), np.inf)[:, None]
+    sizes, directions = np.linalg.eigh(products / lengths / lengths.T)
+    return directions[:, sizes > 1e-9] / np.sqrt(sizes[sizes > 1e-9]) / lengths
+
+
+def _centred(values: np.ndarray) -> Iterator[tuple[slice, np.ndarray]]:
+    """Some rows at a time, since copying a long table takes longer than all the sums."""
+    mean = values.mean(axis=0)
+    for start in range(0, len(values), 10_000):
+        yield (part := slice(start, start + 10_000)), values[part] - mean

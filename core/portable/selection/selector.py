@@ -53,6 +53,8 @@ class GroupSelector(Learner):
         return self.fit(X, y).transform(X)
 
     def numbers(self, X: pd.DataFrame, names: list[str]) -> np.ndarray:
+        if all(X[name].dtype.kind in "fiub" for name in names):
+            return X[names].to_numpy(float)
         return np.hstack([as_numbers(X[name], name in self.texts) for name in names])
 
     def design(self, X: pd.DataFrame, groups: dict[str, list[str]]) -> tuple[np.ndarray, np.ndarray]:
