@@ -54,20 +54,24 @@ def step_title(number: int | None, step: Step) -> str:
 def run_table_phase(table: Table, recipe: Recipe, upto: int | None = None) -> Table:
     """All of the table steps, or those before the position `upto`."""
     for number, step in recipe.but(table=recipe.table[:upto]).active("table"):
-        entry = STEPS[step.kind]
-        with blaming(step_title(number, step)):
-            if not isinstance(entry, RowFilter | Derive):
-                raise FoldwiseError('it learns from the data, so it belongs under "steps" in the recipe.')
-            params = entry.resolve(step.params)
-            if isinstance(entry, Derive):
-                table = _derived(table, entry, number, step)
-                continue
-            columns = step_columns(table, step, recipe)
-            keep = entry.keep(params, table, columns)
-            if not keep.any():
-                raise FoldwiseError("it would leave no rows. Loosen it, or choose other columns.")
-            table = table.taking(keep, (step.model_dump_json(), columns))
+        table = run_table_step(table, recipe, number, step)
     return table
+
+
+def run_table_step(table: Table, recipe: Recipe, number: int, step: Step) -> Table:
+    """One of the recipe's table steps, on the table that those before it have made."""
+    entry = STEPS[step.kind]
+    with blaming(step_title(number, step)):
+        if not isinstance(entry, RowFilter | Derive):
+            raise FoldwiseError('it learns from the data, so it belongs under "steps" in the recipe.')
+        params = entry.resolve(step.params)
+        if isinstance(entry, Derive):
+            return _derived(table, entry, number, step)
+        columns = step_columns(table, step, recipe)
+        keep = entry.keep(params, table, columns)
+        if not keep.any():
+            raise FoldwiseError("it would leave no rows. Loosen it, or choose other columns.")
+        return table.taking(keep, (step.model_dump_json(), columns))
 
 
 def _derived(table: Table, entry: Derive, number: int, step: Step) -> Table:

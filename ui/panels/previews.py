@@ -1,6 +1,7 @@
 """What a step does to the training rows, and what it is worth."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 
 import streamlit as st
@@ -10,13 +11,13 @@ from core.figures import before_after, plots, selection
 from core.figures.tables import derived_rows, rows_table
 from core.phrases import counted, joined, percent
 from core.pipeline.preview import MOST_COLUMNS, Preview, preview_selection, preview_step
-from core.pipeline.table_phase import dropped_rows
+from core.pipeline.table_phase import dropped_rows, run_table_step
 from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
 from core.steps._base import Stage, Topic
 from core.steps.catalog import STEPS
 from core.table.table import Derivation, Table
-from core.workspace import Workspace
+from core.workspace import Memo, Workspace
 from ui.components import charts
 from ui.components.forms import table_before
 from ui.components.jobs import computed, is_small, quickly
@@ -24,13 +25,23 @@ from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, sections
 from ui.panels import advice
 from ui.panels.evaluating import metric_picker
+from ui.state.session import panel_state
 from ui.state.work import edit, view
 
 
+@dataclass
+class _Tried:
+    """The table after the step that was last previewed."""
+
+    tables: Memo = field(default_factory=partial(Memo, 1))
+
+
 def table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
-    before = table_before(recipe, "table", position)
-    step = recipe.table[position].but(enabled=True)
-    after = workspace.prepared_by(recipe.spliced("table", position, position + 1, step), position + 1)
+    """`recipe` is the workspace's, or that with a new step at this position. Only that step is run."""
+    before, step = table_before(workspace.recipe, "table", position), recipe.table[position].but(enabled=True)
+    recipe = recipe.spliced("table", position, position + 1, step)
+    key = before.digest, position, recipe.model_dump_json(include={"table", "roles", "target"})
+    after = panel_state(_Tried).tables.get(key, partial(run_table_step, before, recipe, position + 1, step))
     if made := after.derivations[len(before.derivations) :]:
         _new_columns(before, after, made)
         return
