@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -90,9 +91,8 @@ def target_of(table: Table, name: str, task: Task | None, positive: Label | None
     chosen = None if positive is None else _position(positive, classes, spelled, name)
     if len(classes) > 2:
         return Target(name, "classification", y, classes, spelled)
-    return Target(
-        name, "classification", y, classes, spelled, _usual_positive(spelled, y) if chosen is None else chosen
-    )
+    usual = _usual_positive(spelled, y, table.kinds[name] == "boolean")
+    return Target(name, "classification", y, classes, spelled, usual if chosen is None else chosen)
 
 
 def _spelled(value: Any) -> str:
@@ -118,10 +118,11 @@ def _position(positive: Label, classes: tuple[Any, ...], names: tuple[str, ...],
     )
 
 
-def _usual_positive(names: tuple[str, ...], y: np.ndarray) -> int:
+def _usual_positive(names: tuple[str, ...], y: np.ndarray, boolean: bool) -> int:
     """Yes, true or 1 if there is one; else the rarer class, which is usually the one that matters."""
     words = tuple(name.lower() for name in names)
-    for no, yes in (*BOOLEAN_PAIRS, ("0", "1"), ("-1", "1"), ("negative", "positive")):
+    answers = product(*zip(*BOOLEAN_PAIRS, strict=True)) if boolean else BOOLEAN_PAIRS  # merged, they may be Y and no
+    for no, yes in (*answers, ("0", "1"), ("-1", "1"), ("negative", "positive")):
         if set(words) == {no, yes}:
             return words.index(yes)
     return int(y.sum() * 2 <= len(y))

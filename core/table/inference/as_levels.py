@@ -9,12 +9,15 @@ from core.errors import FoldwiseError
 from core.phrases import listed, quoted
 from core.portable.ordering import natural_order
 from core.table.inference.draft import Draft, Typed
+from core.table.inference.letter_case import letter_case, mixed_answers
 from core.table.notation import markers, numbers
 from core.table.notation.spelling import Spelling
 from core.table.notes import Fix
 from core.table.options import Kind
 
 BOOLEAN_PAIRS = (("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("falsch", "wahr"), ("faux", "vrai"))
+_FEW_ANSWERS, _MOST_ANSWERS = 6, 60
+"""How many spellings a yes and a no may have, without the rule `letter_case` and with it."""
 _MOST_COMPARED = 50_000
 """Past this many levels, they are neither sorted nor searched for near-twins."""
 _LONG_REPEATS = 200
@@ -22,13 +25,16 @@ _LONG_REPEATS = 200
 
 
 def is_boolean(draft: Draft) -> bool:
-    if len(draft.texts) > 6:
+    if len(draft.texts) > _FEW_ANSWERS and not _may_be_answers(draft.texts):
         return False
     answers = draft.text.values.filter(~draft.text.among(draft.missing(markers.AMONG_VALUES)))
     words = {text.lower() for text in answers.to_pylist()}
     # Beside yes and no, "None" or "N/A" may be a third answer; beside true and false it is a gap.
     third_answer = draft.text.among(["None", "none", "nil"]).any() and not words <= set(BOOLEAN_PAIRS[0])
-    return not third_answer and (words <= set(BOOLEAN_PAIRS[0]) or any(words == set(pair) for pair in BOOLEAN_PAIRS))
+    if draft.wants("letter_case") is not False and _mixed_answers(answers):
+        return not third_answer
+    a_pair = words <= set(BOOLEAN_PAIRS[0]) or any(words == set(pair) for pair in BOOLEAN_PAIRS)
+    return a_pair and len(draft.texts) <= _FEW_ANSWERS and not third_answer
 
 
 def as_levels(draft: Draft, kind: Kind | None) -> Typed:
@@ -38,17 +44,8 @@ def as_levels(draft: Draft, kind: Kind | None) -> Typed:
     draft.note_markers(is_gap, None if kind == "boolean" else _keep_fix(draft, is_gap))
     kind = kind or _kind_of(draft, levels, counts)
 
-    aliases: dict[str, str] = {}
-    if kind in ("categorical", "boolean") and len(levels) <= _MOST_COMPARED:
-        twins = _twins(levels, counts)
-        if kind == "boolean" or draft.options.merge:
-            aliases = twins
-            if twins:
-                draft.say(f"merged spellings such as {_pair(twins)}.")
-        elif twins:
-            message = f"some categories differ only by case or spacing, such as {_pair(twins)}."
-            draft.say(message, check=True, fix=draft.fix("Merge them", merge=True))
-
+    compared = kind in ("categorical", "boolean") and len(levels) <= _MOST_COMPARED
+    aliases = _aliases(draft, kind, levels, counts) if compared else {}
     named = pa.array([aliases.get(text, text) for text in levels.to_pylist()], pa.string()) if aliases else levels
     categories = _sorted(pc.unique(named) if aliases else named)
     if kind == "boolean" and len(categories) > 2:
@@ -103,9 +100,44 @@ def _kind_of(draft: Draft, levels: pa.Array, counts: np.ndarray) -> Kind:
     return "categorical"
 
 
-def _twins(levels: pa.Array, counts: np.ndarray) -> dict[str, str]:
-    """For levels that differ only by case, spacing, a last full stop or Unicode form, the commonest spelling."""
-    keys = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(levels, "NFKC")), r"\s+|\.$", "")
+def _aliases(draft: Draft, kind: Kind, levels: pa.Array, counts: np.ndarray) -> dict[str, str]:
+    """The level that each other spelling is read as."""
+    near = pc.replace_substring_regex(pc.utf8_lower(pc.utf8_normalize(levels, "NFKC")), r"\s+|\.$", "")
+    twins, answers = _twins(levels, counts, near), _mixed_answers(levels)
+    if answers and draft.takes(mixed_answers(by_answer := _twins(levels, counts, answers))):
+        return by_answer
+    if not twins:
+        return {}
+    if kind == "boolean" or draft.options.merge:
+        draft.say(f"merged spellings such as {_pair(twins)}.")
+        return twins
+    by_case = _twins(levels, counts, pc.utf8_lower(levels))
+    taken = bool(by_case) and not answers and draft.takes(letter_case(by_case, levels.to_pylist(), counts))
+    if others := {text: usual for text, usual in twins.items() if text not in by_case}:
+        message = f"some categories differ only by case or spacing, such as {_pair(others)}."
+        draft.say(message, check=True, fix=draft.fix("Merge them", merge=True))
+    return by_case if taken else {}
+
+
+def _may_be_answers(texts: pa.Array) -> bool:
+    return 2 < len(texts) <= _MOST_ANSWERS and any(texts[0].as_py().lower() in pair for pair in BOOLEAN_PAIRS)
+
+
+def _mixed_answers(levels: pa.Array) -> pa.Array | None:
+    """Whether each level means yes, if they are a yes and a no in more than two words, or in many cases."""
+    if not _may_be_answers(levels):
+        return None
+    words = [text.lower() for text in levels.to_pylist()]
+    pairs = [(no, yes) for no, yes in BOOLEAN_PAIRS if len(no) > 1 and (no in words or yes in words)]
+    # A letter must be short for a word that is there, or for its opposite: T beside yes and no may stand for anything.
+    known = {text: word == yes for no, yes in pairs for word in (no, yes) for text in (word, word[0])}
+    meanings = list(map(known.get, words))
+    mixed = len(set(words)) > 2 or len(words) > _FEW_ANSWERS
+    return pa.array(meanings) if mixed and set(meanings) == {False, True} else None
+
+
+def _twins(levels: pa.Array, counts: np.ndarray, keys: pa.Array) -> dict[str, str]:
+    """For levels that share a key, the commonest spelling."""
     if len(pc.unique(keys)) == len(levels):
         return {}
     usual: dict[str, str] = {}
