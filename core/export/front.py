@@ -15,8 +15,10 @@ import pandas as pd
 from sklearn.pipeline import FeatureUnion, Pipeline
 from sklearn.utils import check_array
 
-from core.export.typers import typers
+from core.export.typers import Typer, typers
+from core.export.typers.any_case import in_trained_case, lookup, trained_texts
 from core.export.typers.cells import GAPS_AT
+from core.export.typers.levels import AS_TEXT
 from core.pipeline.columns import unique
 from core.portable.chaining import Function, chained
 from core.portable.giving import giving
@@ -48,7 +50,7 @@ def raw_steps(table: Table, features: list[str], recipe: Recipe, starts: Steps) 
     columns, derivations = table.traced(features)
     types = FeatureUnion([], verbose_feature_names_out=False).set_output(transform="pandas")
     # The parts give DataFrames as it is, and `set_output` would only slow them.
-    types.transformer_list = [(name, pick(own, *calls)) for name, (calls, own) in typers(table, columns).items()]
+    types.transformer_list = [(name, _typing(table, typer)) for name, typer in typers(table, columns).items()]
     steps = [*_steps(naming(table, columns)), ("types", types)]
     # For `feature_names_in_`. Rows that went through the union would leave an index in it that needs pyarrow.
     for _, step in steps:
@@ -59,6 +61,13 @@ def raw_steps(table: Table, features: list[str], recipe: Recipe, starts: Steps) 
         return [("front", Pipeline([*steps, *starts]))]
     last = Pipeline([*pick(features).steps, *starts])
     return [("front", Pipeline(steps)), *_steps(deriving(columns, derivations)), ("features", last)]
+
+
+def _typing(table: Table, typer: Typer) -> Pipeline:
+    calls, columns = typer
+    if any(texts := [trained_texts(table, name) for name in columns]):
+        calls = [in_trained_case(columns, list(map(lookup, texts))), *calls[len(AS_TEXT) :]]
+    return pick(columns, *calls)
 
 
 def _steps(computing: Sequence[Computing]) -> Steps:

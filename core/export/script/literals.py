@@ -17,6 +17,7 @@ from sklearn.preprocessing import FunctionTransformer
 from core.export.script.pasting import Preamble, is_portable
 from core.portable.chaining import chained
 from core.portable.naming import numbered, renamed
+from core.portable.picking import pick
 
 _UNNAMED = ("func", "steps", "transformers", "transformer_list", "estimator", "selector")
 """First parameters that are plain without their name."""
@@ -78,6 +79,9 @@ class Writer:
                 if name == "replace":
                     return self.call(renamed, transformer, argument)
                 return self.call(numbered, transformer, argument(""))
+            case MethodType(__self__=Pipeline(steps=[(_, FunctionTransformer(feature_names_out=partial())), *_])):
+                first, *calls = _links(thing)
+                return f'{self.call(pick, *_arguments(first)[0], *calls)}.set_output(transform="default").transform'
             case MethodType(__self__=Pipeline()):
                 return self.call(chained, *_links(thing))
             case BuiltinMethodType(__self__=str(text)):

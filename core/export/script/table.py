@@ -10,8 +10,10 @@ from sklearn.pipeline import FeatureUnion, Pipeline
 from core.export.front import Computing, deriving, history_guard, naming, renamings, renumbering
 from core.export.script.literals import Code, Writer
 from core.export.typers import typers
+from core.export.typers.any_case import SPACES, in_trained_case, trained_texts
 from core.export.typers.levels import AS_TEXT
 from core.export.usage import reading_lines, stray_arguments
+from core.pipeline.columns import unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import columns_taken
 from core.pipeline.table_phase import step_columns
@@ -24,6 +26,7 @@ from core.steps.catalog import STEPS, summary
 from core.table.table import Table
 
 _WIDTH = 120
+_IN_TRAINED_CASE = "The next call is `get(text.casefold(), text)` on each cell, in a form that pickles."
 _SHORT = 30
 """A list of names that is no longer than this needs no constant."""
 
@@ -85,50 +88,69 @@ def table_code(dataset: Dataset, recipe: Recipe, write: Writer) -> TableCode:
         constant = dict(zip(map(id, table.derivations), steps.formulas, strict=True))
         front += map(step, deriving(columns, [replace(how, function=constant[id(how)]) for how in derivations]))
         front.append(("features", write.call(pick, Code("FEATURES"))))
-    lines = [f"rows = {typed}", *steps.lines, *(_known(steps.table, name) for name in required)]
+    lines = ["\n".join(typed), *steps.lines, *(_known(steps.table, name) for name in required)]
     lines.append(f"front = {write.call(Pipeline, parts)}")
     return TableCode([*constants, *typing, *steps.constants], lines, front)
 
 
-def _typing(table: Table, columns: list[str], others: list[str], write: Writer) -> tuple[list[str], str]:
-    """The statements that make `TYPES` for the columns, and the expression that types them and the others in `raw`."""
+def _typing(table: Table, columns: list[str], others: list[str], write: Writer) -> tuple[list[str], list[str]]:
+    """The statements that make `TYPES` for the columns, and those that type them and the others in `raw`."""
     names: list[str] = []
-    calls, picks, typed = [], [], f"{write(clone)}(TYPES).transform(raw)"
-    as_text, in_front = _filled("AS_TEXT = [", list(map(write, AS_TEXT)), "]"), set(columns)
+    lines: list[str] = []
+    calls, picks, typed, in_front = [], [], f"{write(clone)}(TYPES).transform(raw)", set(columns)
     for group, typer in typers(table, [*columns, *others]).items():
-        written = list(map(write, typer.calls))
-        if typer.calls[: len(AS_TEXT)] == AS_TEXT:
-            written[: len(AS_TEXT)] = ["*AS_TEXT"]
-            calls.append(as_text)
-        calls.append(_filled(f"AS_{group.upper()} = [", written, "]"))
-        how = Code(f"*AS_{group.upper()}")
+        constant, are_texts = group.upper(), typer.calls[: len(AS_TEXT)] == AS_TEXT
+        start = [Code("*AS_TEXT")] if are_texts else []
+        rest_of_calls = typer.calls[len(AS_TEXT) :] if are_texts else typer.calls
+        calls.append(_unformatted(f"AS_{constant} = {write(rest_of_calls)}"))
+        how = Code(f"*AS_{constant}")
         if rest := [name for name in typer.columns if name not in in_front]:
-            typed += f".join({write.call(pick, rest, how)}.transform(raw))"
+            typed += f".join({write.call(pick, rest, *start, how)}.transform(raw))"
         own = Code(write(listed := [name for name in typer.columns if name in in_front]))
         if len(own) > _SHORT:
-            names.append(_filled(f"{group.upper()} = [", list(map(write, listed)), "]"))
-            own = write.constants[tuple(listed)] = Code(group.upper())
+            names.append(_filled(f"{constant} = [", list(map(write, listed)), "]"))
+            own = write.constants[tuple(listed)] = Code(constant)
+        if any((texts := {name: trained_texts(table, name) for name in listed}).values()):
+            levels = Code(unique("LEVELS", [line.partition("[")[0] for line in lines], "{}_{}"))
+            start = [Code(f"AS_{levels}")]
+            calls.append(f"{levels} = []  # set in main. {_IN_TRAINED_CASE}")
+            calls.append(_unformatted(f"{start[0]} = {write(in_trained_case(own, levels))}"))
+            lines.append(f"{levels}[:] = {_lookups(own, texts, write)}")
         if listed or not columns:
-            picks.append(write((group, write.call(pick, own, how))))
+            picks.append(write((group, write.call(pick, own, *start, how))))
+    as_text = [_unformatted(f"AS_TEXT = {write(AS_TEXT)}")] if "*AS_TEXT" in "".join([typed, *picks]) else []
     return [
         *names,
         "# How the file writes its gaps, numbers, dates and categories.",
-        *dict.fromkeys(calls),
+        *as_text,
+        *calls,
         f"TYPES = {write.call(FeatureUnion, [], verbose_feature_names_out=False)}.set_output(transform='pandas')",
         _filled("TYPES.transformer_list = [", picks, "]"),
-    ], typed
+    ], [*lines, f"rows = {typed}"]
+
+
+def _lookups(columns: Code, texts: dict[str, list[str]], write: Writer) -> str:
+    """Each column's `lookup`, made of the texts in `raw`, which may be too many to list."""
+    key, cells = "s.casefold()", "for s in raw[name].astype(str).str.strip().dropna()"
+    if any(" " in text for each in texts.values() for text in each):
+        key, cells = 's.replace(" ", space).casefold()', f"for space in {write(SPACES)} {cells}"
+    if as_written := [name for name, each in texts.items() if not each]:
+        cells += f" if name not in {write(as_written)}"
+    return f"[{{{key}: s {cells}}}.get for name in {columns}]"
 
 
 def _filled(opening: str, items: list[str], closing: str) -> str:
-    """A statement in few lines, where the formatter would give each item one. An over-long item ends its line."""
+    """A statement in few lines, where the formatter would give each item one."""
     lines = [opening + "".join(items[:1])]
     for item in items[1:]:
-        over_long = len(opening + item) > _WIDTH and len(lines[-1]) < _WIDTH / 2
-        if over_long or len(f"{lines[-1]}, {item},") <= _WIDTH:
+        if len(f"{lines[-1]}, {item},") <= _WIDTH:
             lines[-1] += f", {item}"
         else:
             lines.append(" " * len(opening) + item)
-    statement = ",\n".join(lines) + closing
+    return _unformatted(",\n".join(lines) + closing)
+
+
+def _unformatted(statement: str) -> str:
     return statement if len(statement) <= _WIDTH else f"{statement}  # fmt: skip"
 
 
