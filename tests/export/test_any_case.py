@@ -70,6 +70,10 @@ def test_it_does_so_after_a_copy_a_refit_or_another_output_setting(pipeline):
         assert pipeline.predict(shouted) == pytest.approx(expected)
 
 
+def test_printing_the_pickle_leaves_out_the_nested_calls_which_would_take_minutes(pipeline):
+    assert "Pipeline" not in repr(pipeline["front"]["types"]["categories"][1].func)
+
+
 def test_a_merged_spelling_is_known_in_any_case():
     table = read(pd.DataFrame({"x": ["Rome", "Rome", "Rome.", "Ulm"], "n": 1}), columns={"x": {"merge": True}})
     rows = pd.DataFrame({"x": ["ROME.", "rome"], "n": 1})

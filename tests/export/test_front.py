@@ -1,6 +1,7 @@
 """The steps before the fitted ones type raw rows as the reader does, and behave as scikit-learn's own."""
 
 import io
+import re
 
 import numpy as np
 import pandas as pd
@@ -120,7 +121,7 @@ def described(part):
     if isinstance(part, Pipeline | FeatureUnion):
         inner = part.steps if isinstance(part, Pipeline) else part.transformer_list
         return [(name, described(each)) for name, each in inner if name not in STARTING]
-    return repr(part.func), list(part.get_feature_names_out())
+    return re.sub(r" at 0x\w+", "", repr(part.func)), list(part.get_feature_names_out())
 
 
 @pytest.mark.parametrize("case", TABLE_STEPS)

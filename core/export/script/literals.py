@@ -5,7 +5,7 @@ import keyword
 import operator
 import sys
 from functools import partial, reduce
-from types import BuiltinMethodType, MethodDescriptorType, MethodType
+from types import BuiltinMethodType, MethodDescriptorType, MethodType, MethodWrapperType
 from typing import Any
 
 import numpy as np
@@ -79,9 +79,10 @@ class Writer:
                 if name == "replace":
                     return self.call(renamed, transformer, argument)
                 return self.call(numbered, transformer, argument(""))
-            case MethodType(__self__=Pipeline(steps=[(_, FunctionTransformer(feature_names_out=partial())), *_])):
-                first, *calls = _links(thing)
-                return f'{self.call(pick, *_arguments(first)[0], *calls)}.set_output(transform="default").transform'
+            case MethodWrapperType(__self__=chain):  # a chain of `in_trained_case`
+                first, *calls = _links(chain)
+                picked = self.call(pick, *_arguments(first)[0], *calls)
+                return f'{picked}.set_output(transform="default").transform.__call__'
             case MethodType(__self__=Pipeline()):
                 return self.call(chained, *_links(thing))
             case BuiltinMethodType(__self__=str(text)):

@@ -65,5 +65,5 @@ def _merged(merge: Callable[[Any, Any], Any], first: Function, second: Function)
 
 
 def _chain(columns: list[str], *calls: Function) -> Function:
-    """What passes between the calls is no table, whatever output scikit-learn is set to give."""
-    return pick(columns, *calls).set_output(transform="default").transform
+    """As `chained`, whatever output scikit-learn is set to give. `__call__` hides it from `repr`, so it may nest."""
+    return pick(columns, *calls).set_output(transform="default").transform.__call__
