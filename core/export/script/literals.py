@@ -5,7 +5,7 @@ import keyword
 import operator
 import sys
 from functools import partial, reduce
-from types import BuiltinMethodType, MethodDescriptorType, MethodType
+from types import BuiltinMethodType, MethodDescriptorType, MethodType, MethodWrapperType
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,7 @@ from sklearn.preprocessing import FunctionTransformer
 from core.export.script.pasting import Preamble, is_portable
 from core.portable.chaining import chained
 from core.portable.naming import numbered, renamed
+from core.portable.picking import pick
 
 _UNNAMED = ("func", "steps", "transformers", "transformer_list", "estimator", "selector")
 """First parameters that are plain without their name."""
@@ -78,6 +79,10 @@ class Writer:
                 if name == "replace":
                     return self.call(renamed, transformer, argument)
                 return self.call(numbered, transformer, argument(""))
+            case MethodWrapperType(__self__=chain):  # a chain of `in_trained_case`
+                first, *calls = _links(chain)
+                picked = self.call(pick, *_arguments(first)[0], *calls)
+                return f'{picked}.set_output(transform="default").transform.__call__'
             case MethodType(__self__=Pipeline()):
                 return self.call(chained, *_links(thing))
             case BuiltinMethodType(__self__=str(text)):
