@@ -192,7 +192,7 @@ def test_booleans_with_gaps(cells):
 
 def test_near_twins_are_pointed_out_and_merged_in_the_pickle_too():
     cells = ["New York", "new york", "New  York", "New York", "Rome"]
-    (note,) = column(cells).notes
+    (note,) = (note for note in column(cells).notes if note.check)
     merged = column(cells, columns=note.fix.applied_to(ReadOptions()).columns)
     assert list(merged.frame["x"]) == ["New York"] * 4 + ["Rome"]
     assert list(through_the_pickle(merged, cells)) == ["New York"] * 4 + ["Rome"]

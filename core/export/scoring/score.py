@@ -16,6 +16,7 @@ from core.export.schema import BundleSchema
 from core.export.scoring.new_rows import Pieces, as_written, cells_of, texts_of
 from core.export.scoring.tally import Tally
 from core.export.shipped import Shipped, answers
+from core.formula.truth import truth_of
 from core.phrases import quoted
 from core.pipeline.columns import all_unique
 from core.progress import Progress, silent
@@ -223,8 +224,11 @@ def _with_counted_durations(cells: Cells, schema: BundleSchema) -> Cells:
 
 
 def _positions(names: tuple[str, ...], typed: pd.Series, written: pd.Series) -> np.ndarray:
-    """Each row's class, or -1. It may be spelled in another case, or as 1.0 for 1."""
+    """Each row's class, or -1. It may be spelled in another case, as TRUE for Yes, or as 1.0 for 1."""
     known = {name.casefold(): i for i, name in enumerate(names)} | {name: i for i, name in enumerate(names)}
+    if len(names) == 2 and (truths := truth_of(names, declared=True)):
+        own = {truths[name.lower()]: i for i, name in enumerate(names)}
+        known = {word: own[truth] for word, truth in truths.items() if truth in own} | known
     found = written.map(known).fillna(written.str.casefold().map(known))
     if found.isna().any():
         found = found.fillna(typed.map("{:.15g}".format, na_action="ignore").map(known))
