@@ -37,6 +37,7 @@ if delivery and (threshold := delivery.recipe.threshold) is not None:
 def field(name: str, column: ColumnSchema) -> Any:
     label, key = code(name), f"row:{column.kind}:{name}"
     if column.kind == "numeric":
+        label += " (hours since midnight)" if column.hours else " (seconds)" if column.durations else ""
         return kept(key, column.typical).optional_number(label, none="Missing")
     if column.kind == "datetime":
         usual: Any = column.typical

@@ -8,7 +8,7 @@ from pydantic import JsonValue
 
 from core.pipeline.target import Target
 from core.table.notation.calendar import Calendar
-from core.table.notation.spelling import Repair, Spelling
+from core.table.notation.spelling import Fractions, Repair, Spelling
 from core.table.options import DateOrder, DecimalMark, Frozen, Kind
 from core.table.table import Table
 
@@ -16,7 +16,7 @@ MOST_LEVELS = 20_000
 MOST_DESCRIBED = 500
 """How many columns have their levels and ranges recorded."""
 BINS = 10
-_OF_NUMBERS = ("decimal", "units", "durations", "hours", "rewrites", "fractions_below")
+_OF_NUMBERS = ("decimal", "units", "durations", "hours", "rewrites", "fractions")
 
 
 class ColumnSchema(Frozen):
@@ -28,7 +28,7 @@ class ColumnSchema(Frozen):
     durations: bool | None = None
     hours: bool | None = None
     rewrites: tuple[Repair, ...] | None = None
-    fractions_below: float | None = None
+    fractions: Fractions | None = None
     calendar: Calendar | None = None
     levels: tuple[str, ...] | None = None
     """The commonest first. There may have been more if it holds `MOST_LEVELS`."""
@@ -49,7 +49,7 @@ class ColumnSchema(Frozen):
             durations=spelling.durations or None,
             hours=spelling.hours or None,
             rewrites=spelling.rewrites or None,
-            fractions_below=spelling.fractions_below,
+            fractions=spelling.fractions,
             calendar=spelling.calendar if spelling.kind == "datetime" else None,
         )
 
@@ -63,7 +63,7 @@ class ColumnSchema(Frozen):
             durations=bool(self.durations),
             hours=bool(self.hours),
             rewrites=self.rewrites or (),
-            fractions_below=self.fractions_below,
+            fractions=self.fractions,
             calendar=self.calendar or Calendar(),
         )
 
@@ -122,7 +122,7 @@ class TargetSchema(Frozen):
     durations: bool | None = None
     hours: bool | None = None
     rewrites: tuple[Repair, ...] | None = None
-    fractions_below: float | None = None
+    fractions: Fractions | None = None
 
     @property
     def spelling(self) -> Spelling:

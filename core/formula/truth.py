@@ -21,7 +21,7 @@ WORDS = {word: word == yes for no, yes in (*_USUAL, *_OTHERS) for word in (no, y
 def truth_of(levels: Collection[str], declared: bool = False) -> dict[str, bool] | None:
     """What each word means, in lower case; None unless the levels are a no and a yes.
 
-    In a column that is `declared` boolean, a yes is enough, and its other level is the no.
+    In a column that is `declared` boolean, a yes or a `no` is enough, and its other level is the opposite.
     """
     if len(levels) > 20:  # more than two words have spellings
         return None
@@ -30,6 +30,8 @@ def truth_of(levels: Collection[str], declared: bool = False) -> dict[str, bool]
     if declared and not pairs and not all(map(str.isdigit, words)):  # 1 and 2 may run either way
         yeses = words & {yes for _, yes in _USUAL}
         pairs = [(no, yes) for yes in yeses for no in words - yeses]
+        if not yeses and "no" in words:  # as in a tick box
+            pairs = [("no", yes) for yes in words - {"no"}]
     if not pairs:
         return None
     return {word: word == yes for no, yes in (*_USUAL, *pairs) for word in (no, yes)}

@@ -11,6 +11,7 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.table_phase import step_title
 from core.recipe.recipe import Recipe, Step
 from core.steps.catalog import STEPS
+from core.storage.pinning import pinned
 from core.table.options import ColumnOptions, Kind
 from core.table.table import Table
 from core.workspace import Workspace
@@ -28,10 +29,8 @@ def stamped(recipe: Recipe, dataset: Dataset) -> Recipe:
     table, target = dataset.table.as_read or dataset.table, dataset.target
     if recipe.threshold is not None and recipe.positive is None and target and target.positive is not None:
         recipe = recipe.but(positive=target.names[target.positive])
-    read = recipe.read
-    for rule, column in table.guesses:
-        read = read.with_rules({rule: True}, column)
-    return recipe.but(read=read, seen={name: table.kinds[name] for name in dataset.table.traced(dataset.types)[0]})
+    seen = {name: table.kinds[name] for name in dataset.table.traced(dataset.types)[0]}
+    return recipe.but(read=pinned(recipe, table), seen=seen)
 
 
 def with_features(recipe: Recipe, table: Table, seen: Mapping[str, Kind]) -> Recipe:
@@ -76,7 +75,7 @@ def applied_to(workspace: Workspace, saved: Recipe) -> Applied:
         taking.target_part(saved)
         for number, step in enumerate(saved.steps, len(saved.table) + 1):
             taking.step(number, step)
-    told = [name for name, own in saved.read.columns.items() if own.but(rules={}) != ColumnOptions()]
+    told = [name for name, own in saved.read.columns.items() if own.but(rules={}, spellings=()) != ColumnOptions()]
     gone = [name for name in told if name not in taking.columns]
     unread = [f"The recipe has reading options for {quoted(name)}, which the file lacks." for name in gone]
     return Applied(taking.recipe, (*taking.misfits, *unread))

@@ -15,7 +15,7 @@ LayoutRule = Literal[
 ValueRule = Literal[
     "tick_box", "letter_case", "sentinel", "placeholder",
     "dotted_codes", "named_codes", "choice_lists",
-    "short_amounts", "own_unit", "flags", "zero_dash", "limits", "durations", "minutes", "time_of_day",
+    "short_amounts", "own_unit", "flags", "zero_dash", "limits", "percent_cells", "durations", "minutes", "time_of_day",
     "local_time", "century", "year_first", "months", "short_dates", "zone_names", "serial_dates",
     "month_first", "date_spellings",
 ]  # fmt: skip
@@ -46,6 +46,8 @@ class ColumnOptions(Frozen):
     """Markers that mean missing here, on top of all others."""
     merge: bool = False
     """Whether categories that differ only by case or spacing become one."""
+    spellings: tuple[str, ...] = ()
+    """Levels that keep this spelling, in whatever case the file has them."""
     rules: dict[ValueRule, bool | None] = {}
     """In place of the file's. None leaves a rule to the reader."""
 
@@ -99,6 +101,7 @@ class ReadOptions(Frozen):
         """
         mending = (
             "merged_cells",
+            "percent_cells",
             "local_time",
             "century",
             "year_first",

@@ -21,6 +21,8 @@ class Guess:
     check: bool = False
     """Whether the user should look at it even when it is taken."""
 
+    instead: str = "it was read as it stands"
+
     def settled(self, options: ReadOptions, column: str | None = None) -> tuple[bool, Note]:
         """Whether the reading is taken, and the note that says so."""
         wanted, about = options.wants(self.rule, column), () if column is None else (column,)
@@ -29,7 +31,7 @@ class Guess:
         if taken:
             message = f"{self.evidence}, so {self.done}."
             return True, Note(message, about, self.check and wanted is None, switch, self.rule)
-        return False, Note(f"{self.evidence}, but it was read as it stands.", about, wanted is None, switch)
+        return False, Note(f"{self.evidence}, but {self.instead}.", about, wanted is None, switch)
 
 
 class _Switch(Fix):

@@ -23,6 +23,16 @@ AMOUNTS = [
     ("short_amounts", ["3 million", "1.5 billion", "800 thousand"], [3e6, 1.5e9, 8e5]),
     ("short_amounts", ["₹5.5 Lakh", "₹1.2 Cr", "₹80,000"], [5.5e5, 1.2e7, 8e4]),
     ("short_amounts", ["1.2万", "3500", "2亿"], [12e3, 3500, 2e8]),
+    ("short_amounts", ["$22.2 m", "$33.9 b", "$5 m"], [22.2e6, 33.9e9, 5e6]),
+    ("short_amounts", ["5.4 m", "23.5 bn", "7 m"], [5.4e6, 23.5e9, 7e6]),
+    ("own_unit", ["1.67m", "1.8m", "2m"], [1.67, 1.8, 2]),
+    ("zero_dash", ["4,907.95", "-", "(12.50)"], [4907.95, 0, -12.5]),
+    ("limits", [*MANY, "<0.1", "ND", "n.n."], [*VALUES, 0.1, 0, 0]),
+    ("sentinel", [*MANY, "-999.25"], [*VALUES, nan]),
+    ("sentinel", [*MANY, *["-200"] * 3], [*VALUES, nan, nan, nan]),
+    ("sentinel", ["1", "3", "5", "-9", "-9"], [1, 3, 5, nan, nan]),
+    ("time_of_day", ["15:30 Uhr", "9:45 Uhr"], [15.5, 9.75]),
+    ("time_of_day", ["10h30", "9h45"], [10.5, 9.75]),
     ("own_unit", ["125.5 bhp", "80 bhp", "", "74bhp", "90 BHP"], [125.5, 80, nan, 74, 90]),
     ("own_unit", ["1,197 CC", "12,498.5 CC", "998 CC"], [1197, 12498.5, 998]),
     ("own_unit", ["5,5 µg/m³", "12,25 µg/m³", "3 µg/m³"], [5.5, 12.25, 3]),
@@ -96,6 +106,11 @@ LABELS = [
     ("x", ["Room 1", "Room 2", "Room 3", "Room 4"]),
     ("x", ["1", "2", "3", "other"]),
     ("x", ["5 mW", "7 MW", "9 mW", "11 MW"]),
+    ("x", ["26.4 h", "66.2 d", "3.5 d", "7 h"]),
+    ("x", [*(f"{i}00m" for i in range(1, 10)), "3 km"]),
+    ("balance", ["737.43 Cr", "711.19", "12.50 Cr", "80.00"]),
+    ("tenor", ["3M", "6M", "12M"]),
+    ("seat", ["17K", "28M", "3K", "4M", "12K", "9M"]),
     ("x", ["5 kg", "700 g", "2 kg"]),
 ]
 
@@ -153,6 +168,16 @@ def test_codes_are_kept_as_written(rule, name, cells):
     assert offers_of(table_of(cells * 3, name, **reversed_by_click(table, rule))) == [rule]
 
 
+def test_a_dot_before_zeros_groups_thousands_where_small_numbers_have_none():
+    assert list(table_of(["17.400 €", "950 €", "22.650 €"]).frame["x"]) == [17_400, 950, 22_650]
+    assert list(table_of(["1.790 €", "1.859 €", "2 €"]).frame["x"]) == [1.79, 1.859, 2]
+    assert list(table_of(["17.4", "950", "22.651"]).frame["x"]) == [17.4, 950, 22.651]
+
+
+def test_kelvins_are_no_thousands():
+    assert list(table_of([f"{kelvins}K" for kelvins in range(300, 310)] * 2, "temp").frame["temp"][:2]) == [300, 301]
+
+
 def test_the_rest_of_the_file_tells_a_list_of_choices_from_a_decimal():
     cells = ["1,3", "2", "2,4"]
     assert list(table_of(cells, others={"km": ["1.5", "2.25", "3"]}).frame["x"]) == cells
@@ -167,6 +192,7 @@ def test_the_rest_of_the_file_tells_a_list_of_choices_from_a_decimal():
         ("x", ["2.5", "2.50", "3.75", "4"] * 3, "dotted_codes"),
         ("x", ["20", "150", "290", "999", "999"], "sentinel"),
         ("x", ["$20", "$150", "$9,999.00", "$9,999.00"], "sentinel"),
+        ("x", ["19", "29", "49", "99", "999", "999"], "sentinel"),
         ("duration", ["1:30", "2:15", "0:45"], "minutes"),
     ],
 )
@@ -183,7 +209,7 @@ def test_a_ticked_word_is_a_yes_and_a_blank_a_no(tick, blank):
     table = table_of([tick, "", "", tick, ""], "wifi")
     assert (table.kinds["wifi"], list(table.frame["wifi"][:2])) == ("boolean", [tick, blank])
     typing = typing_of(table, "wifi")
-    assert typing([tick, "", None, "yes", "FALSE"]) == [tick, blank, blank, tick, blank]
+    assert typing([tick, "", None, "ja", "FALSE", "✓"]) == [tick, blank, blank, tick, blank, tick]
     assert typing([True, False]) == typing([1, nan]) == [tick, blank]
 
 
@@ -253,9 +279,34 @@ def test_a_small_percentage_with_its_sign_is_no_fraction(tmp_path):
     assert_same_predictions(journey.pipeline.predict(new), journey.scored(new.to_csv(index=False))["prediction"])
 
 
+def test_where_the_ranges_overlap_the_whole_column_tells_fractions(tmp_path):
+    rows = rows_with([f"{n}%" for n in range(1, 143, 3)], range(48))
+    journey = Journey(tmp_path, "t.csv", rows.to_csv(index=False), "y").assert_all_agree()
+    whole = journey.table.frame
+    for frame in (whole, whole.assign(x=whole["x"] / 100), whole[:1]):
+        assert_same_predictions(journey.predictions[: len(frame)], journey.pipeline.predict(frame))
+        assert_same_predictions(
+            journey.predictions[: len(frame)], journey.scored(frame.to_csv(index=False))["prediction"]
+        )
+
+
+def test_a_workbooks_laps_and_hours_are_the_same_in_its_csv():
+    assert typing_of(table_of(["00:17:53", "00:21:05"]))(["17:53"]) == [1073]
+    assert typing_of(table_of(["1 day, 11:46:00", "8:30:00"], "worked"), "worked")(["35:46"]) == [128_760]
+
+
+def test_a_time_that_comes_as_a_part_of_a_day_is_refused():
+    with pytest.raises(ValueError):
+        typing_of(table_of(["15:30", "09:45"]))([0.645833])
+
+
+def test_a_code_is_known_with_its_zeros_back_and_with_a_decimal_comma():
+    assert typing_of(table_of(["2134", "60614"] * 3, "zip"), "zip")(["02134", "60614,0"]) == ["2134", "60614"]
+
+
 def test_two_columns_of_percentages_each_keep_their_own_range():
     table = table_of(["0.2%", "0.9%", "5%"], others={"y": ["5%", "20%", "57%"]})
-    assert (typing_of(table)([0.5, 0.005]), typing_of(table, "y")([0.5, 20])) == ([0.5, 0.5], [50, 20])
+    assert (typing_of(table)([0.5, 0.3]), typing_of(table, "y")([0.5, 0.3])) == ([0.5, 0.3], [50, 30])
 
 
 def test_a_new_cell_that_a_rule_cannot_mend_is_named_as_it_was_written(tmp_path):

@@ -25,10 +25,8 @@ _NOTES = "how-it-was-read"
 
 def pointer(table: Table) -> str:
     """To the guesses that stand at the foot of the page."""
-    guesses = sum(note.fix is not None and not note.check for note in table.notes)
-    if not guesses:
-        return ""
-    return f"[See {'the guess' if guesses == 1 else f'the {guesses:,} guesses'}](#{_NOTES}) made in reading it."
+    guessed = any(note.fix and not note.check for note in table.notes)
+    return f"Reading it took some guessing: [see how it was read](#{_NOTES})." if guessed else ""
 
 
 def doubts(table: Table, change: Change) -> None:

@@ -42,6 +42,12 @@ def _records(source: str, rows: str) -> list[str]:
 def _statistical(origin: Origin, source: str, rows: str) -> list[str]:
     named = [name for name, own in origin.labelled.items() if any(own.values())]
     reading = ["import pyreadstat", f"{rows}, about = pyreadstat.{STATISTICAL[origin.format]}({source})"]
+    if origin.timed:
+        arguments = f"{source}, usecols={list(origin.timed)!r}, disable_datetime_conversion=True"
+        reading += [
+            f"seconds = pyreadstat.{STATISTICAL[origin.format]}({arguments})[0]",
+            f'{rows}[seconds.columns] = seconds.apply(pd.to_timedelta, unit="s")',
+        ]
     labelling = [
         f"for name in about.variable_value_labels.keys() & {named!r}:",
         "    labels = {code: label for code, label in about.variable_value_labels[name].items() if label.strip()}",

@@ -64,7 +64,7 @@ def score_row(model: Shipped, row: Mapping[str, Any]) -> pd.DataFrame:
         raise FoldwiseError(f"The step {step} needs the neighbouring rows, so one row cannot be scored. Score a file.")
     rows = pd.DataFrame([{name: np.nan if value is None else value for name, value in row.items()}])
     for name, column in model.schema.columns.items():
-        if column.fractions_below and name in rows and rows[name].dtype.kind in "if":
+        if column.fractions and name in rows and rows[name].dtype.kind in "if":
             rows[name] = _for_the_pickle(rows[name].to_numpy(float), column.spelling)
     return answers(model.pipeline, model.schema, rows)[1]
 
@@ -187,7 +187,7 @@ def _for_the_pickle(values: np.ndarray, trained: Spelling) -> Any:
     """Typed values, so written that the pickle cannot take them for another unit."""
     if trained.durations:
         return pd.to_timedelta(values, unit="h" if trained.hours else "s")
-    if not trained.fractions_below or not (small := abs(values) < trained.fractions_below).any():
+    if not trained.fractions or not (small := abs(values) < trained.fractions.below).any():
         return values
     cells = values.astype(object)
     cells[small] = [f"{each:.12f}%".replace(".", trained.decimal or ".") for each in values[small]]

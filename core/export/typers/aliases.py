@@ -37,10 +37,12 @@ def aliases_of(column: pd.Series, spelling: Spelling) -> dict[str, str]:
     if spelling.kind == "text":
         return {}
     known = {**{level: level for level in column.cat.categories}, **spelling.aliases}
+    width = max(map(len, filter(str.isdigit, known)), default=0)
     meanings: dict[str, set[str]] = {}
     gaps = {text: "" for text in spelling.missing if text not in markers.AMONG_VALUES}
     for text, level in (known | gaps).items():
-        for other in sorted(_resaved(text, spelling.kind == "boolean")):
+        padded = {text.zfill(width), f"{text},0"} if text.isascii() and text.isdigit() else set()
+        for other in sorted(_resaved(text, spelling.kind == "boolean") | padded):
             meanings.setdefault(other, set()).add(level)
     taken = {*known, *spelling.missing}
     certain = {text: levels.pop() for text, levels in meanings.items() if len(levels) == 1 and text not in taken}

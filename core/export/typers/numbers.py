@@ -37,9 +37,14 @@ def as_numbers(spelling: Spelling) -> list[Function]:
 
 def _fractions(spelling: Spelling, parsing: list[Function]) -> list[Function]:
     """A workbook gives 0.25 where the training file had 25%."""
-    if not spelling.fractions_below:
+    if not (told := spelling.fractions):
         return []
     unsigned = [replacing("%", np.nan), *parsing]
-    small = chained(*unsigned, np.abs, methodcaller("lt", spelling.fractions_below))
+    greatest = methodcaller("rolling", 2**31 - 1, min_periods=told.among, center=True), methodcaller("max")
+    small = chained(*unsigned, np.abs, *greatest, methodcaller("lt", told.below))
     percentages = chained(*unsigned, methodcaller("mul", 100), methodcaller("round", 10))
-    return [methodcaller("astype", object), methodcaller("mask", small, percentages)]
+    signed = chained(replacing("%", np.nan), pd.isna)
+    return [
+        methodcaller("astype", object),
+        methodcaller("where", signed, chained(methodcaller("mask", small, percentages))),
+    ]

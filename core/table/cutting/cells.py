@@ -105,6 +105,8 @@ class Origin:
     sheets: tuple[str, ...] = ()
     merged: tuple[str, ...] = ()
     """The columns in which a merged cell's value was given to all its rows."""
+    timed: tuple[str, ...] = ()
+    """The columns that SPSS or SAS stores as seconds."""
     labelled: dict[str, dict[str, str]] = field(default_factory=dict)
     """For each column whose codes the file explains, what each was read as: its label, or a gap."""
     long_rows: bool = False

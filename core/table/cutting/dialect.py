@@ -12,7 +12,7 @@ from itertools import islice, zip_longest
 from typing import IO
 
 from core.errors import FoldwiseError, TooLarge
-from core.phrases import quoted
+from core.phrases import joined, quoted
 from core.table.cutting import margins
 from core.table.cutting.rows import GAPS, Row, looks_like_value
 from core.table.limits import MAX_LINE
@@ -210,9 +210,10 @@ def _detect_encoding(data: bytes) -> tuple[str, list[Note]]:
         )
     if encoding in ("ascii", "utf-8", "utf-8-sig"):
         return encoding, []
-    line = next((line for line in _lines(data, encoding) if not line.isascii()), "")
-    sample = next((word for word in re.split(r'[,;\t|"]', line.strip()) if not word.isascii()), None)
-    shown = f", which gives {quoted(sample)}" if sample else ""
+    text = "".join(islice((line for line in _lines(data, encoding) if not line.isascii()), 50))
+    # A word for each foreign letter, as code pages share some of them.
+    words = {max(word): word for word in reversed(re.split(r'[,;\t|"\r\n]', text)) if not word.isascii()}
+    shown = f", which gives {joined(map(quoted, list(words.values())[::-1][:4]))}" if words else ""
     message = f"Read the text as {encoding}{shown}. If letters look wrong, choose another encoding."
     if encoding.startswith(("utf", "cp1252")):
         return encoding, [Note(message)]

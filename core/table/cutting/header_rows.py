@@ -95,7 +95,10 @@ def _is_stack(header: list[list[str]], rows: list[Row], body: list[Row], known: 
     years = all(map(_YEAR.fullmatch, values)) and not any(_YEAR.fullmatch(body[-1].cell(at)) for at in valued)
     if values and not years:
         return known and len(set(lower)) < len(lower) and _is_cycle(values)
-    return surveyed or known or (bool(over_values) and not any(map(NO_ANSWER.fullmatch, over_values)))
+    excused = any(map(NO_ANSWER.fullmatch, over_values)) or (
+        len(set(over_values)) == 1 < len(over_values) and not _names_index(header, body[0])  # as `absent` may be
+    )
+    return surveyed or known or (bool(over_values) and not excused)
 
 
 def _is_cycle(labels: list[str]) -> bool:

@@ -32,7 +32,8 @@ def codebooks(labels: Mapping[str, Any], missing: Mapping[str, Any]) -> dict[str
             if low != high and high - low <= _MOST_IN_RANGE:
                 gaps += np.arange(np.ceil(low), np.floor(high) + 1).tolist()
         named = {_text(code): label.strip() for code, label in own.items() if label.strip() and code not in gaps}
-        books[name] = Codebook(named, tuple(dict.fromkeys(map(_text, gaps))))
+        said = [label for code in gaps if (label := own.get(code, "").strip()) and label not in named.values()]
+        books[name] = Codebook(named, tuple(dict.fromkeys([*map(_text, gaps), *said])))
     return books
 
 
@@ -46,7 +47,7 @@ def with_labels(cells: Cells, books: dict[str, Codebook], options: ReadOptions) 
     }
     meanings = {name: dict.fromkeys(book.missing, "") for name, book in books.items() if book.missing}
     notes = [Note(f"the file declares {listed(codes)} as missing.", (name,)) for name, codes in meanings.items()]
-    gaps = {name: dict.fromkeys(codes, "") for name, codes in unanswered.items()}
+    gaps = {name: dict.fromkeys([*codes, *codes.values()], "") for name, codes in unanswered.items()}
     for guess, read_as in ((value_labels(named), named), (missing_codes(unanswered), gaps)):
         if read_as:
             taken, note = guess.settled(options)

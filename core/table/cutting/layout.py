@@ -100,14 +100,18 @@ def _guess(rows: list[Row], options: ReadOptions, notes: list[Note]) -> tuple[Ro
         return (None, 0) if any(map(looks_like_value, rows[0].cells)) else (rows[0], 1)
     body = rows[len(rows) // 2 :]
     width = _usual_extent(body)
-    valued = value_columns(body)
+    valued, widest = value_columns(body), max(len(row.raw) for row in body)
     start = next((i for i in range(len(rows)) if _data_start(rows[i : i + 3], valued, width)), None)
     if start is None:
         return _guess_among_text(rows, width)
 
     # Of the rows above the data, the fullest is the header. A title has fewer cells, or a space after its commas.
     def fitness(i: int) -> tuple[int, ...]:
-        return min(rows[i].filled, width - 1), *_header_traits(rows, i), rows[i].filled, -i
+        over_values = [cell for at in valued if (cell := rows[i].cell(at))]
+        is_sentence = len(rows[i].cells) > widest + 1 and i + 1 < start
+        is_excused = len(set(over_values)) == 1 < len(over_values) and i > 0  # a row of `absent`
+        traits = not (is_sentence or is_excused), *_header_traits(rows, i)
+        return min(rows[i].filled, width - 1), *traits, rows[i].filled, -i
 
     best = max((i for i in range(start) if _wide_enough(rows[i], width)), key=fitness, default=None)
     if best is None or len(rows[best].cells) < width - 1:

@@ -132,6 +132,7 @@ def comment_lines(text: str, cutter: Callable[[list[str]], Cut], header_row: int
     most = max(count - (len(text) - len(text.lstrip("\n"))), 0) if count < len(comments) else ""
     pattern = rf"(?m)\A\n*(?:{line}){{0,{most}}}"
     pattern += rf"(?:[ \t]*(?:{sign})+)?" * marked + rf"|^[ \t]*(?:{sign})+(?:[-= \t].*)?$" * (marked or aligned)
+    pattern += rf"|^(?:{sign})+[ \t]*$"
     said = [each for each in skipped if each.strip(sign)] or skipped
     done = [f"{counted(len(skipped), 'comment')} ({listed(said, most=2)}) skipped"] * bool(skipped)
     done += [f"line {count + 1} taken as the header"] * marked

@@ -1,6 +1,7 @@
 """Files that hold named columns with types."""
 
 import re
+from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
 
@@ -35,6 +36,7 @@ def read_typed(content: Content, options: ReadOptions) -> Cells:
     cells = cells_of(whole(found["parquet"], content.packed), content.format)
     if content.format not in STATISTICAL:
         return cells
+    cells = replace(cells, origin=replace(cells.origin, timed=tuple(found["timed"])))
     return with_labels(cells, codebooks(found["labels"], found["missing"]), options)
 
 

@@ -27,6 +27,7 @@ def read(how: str, data: bytes, most_cells: int) -> dict[str, Any]:
 
 
 def _statistical(function: str, data: bytes, most_cells: int) -> dict[str, Any]:
+    import pandas as pd
     import pyreadstat
 
     reader = getattr(pyreadstat, function)
@@ -35,8 +36,17 @@ def _statistical(function: str, data: bytes, most_cells: int) -> dict[str, Any]:
     if rows * columns > most_cells:
         return {"shape": (rows, columns)}
     frame = reader(io.BytesIO(data), row_limit=0 if rows else most_cells // max(columns, 1) + 1)[0]
-    found = _as_parquet(pa.Table.from_pandas(frame, preserve_index=False), most_cells)
-    return found | {"labels": about.variable_value_labels, "missing": about.missing_ranges}
+    table = pa.Table.from_pandas(frame, preserve_index=False)
+    # pyreadstat gives a duration as a time of day, which starts again after 24 hours.
+    if timed := [each.name for each in table.schema if pa.types.is_time(each.type) and function != "read_dta"]:
+        seconds = reader(io.BytesIO(data), usecols=timed, row_limit=len(frame), disable_datetime_conversion=True)[0]
+        frame[timed] = seconds[timed].apply(pd.to_timedelta, unit="s")
+        table = pa.Table.from_pandas(frame, preserve_index=False)
+    return _as_parquet(table, most_cells) | {
+        "timed": timed,
+        "labels": about.variable_value_labels,
+        "missing": about.missing_ranges,
+    }
 
 
 def _as_parquet(table: pa.Table, most_cells: int) -> dict[str, Any]:

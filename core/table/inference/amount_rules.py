@@ -5,6 +5,7 @@ from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.phrases import counted, listed, quoted
@@ -32,7 +33,7 @@ def could_be_amounts(draft: Draft) -> bool:
         return False
     if sum(_ROUGHLY.fullmatch(text) is not None for text in draft.sample) <= 0.3 * len(draft.sample):
         return False
-    return not matching(draft.texts, rf"{_AMOUNT}\)?({MONEY}|%)?").all()
+    return not matching(draft.texts, rf"{_AMOUNT}\)?({MONEY}|%)?").all() or bool(draft.text.among(["-"]).any())
 
 
 _FLAG = r"[bcdefnprsuz]{1,3}"
@@ -44,8 +45,10 @@ def flags(draft: Draft) -> Rewriting | None:
     lettered, marked = matching(draft.texts, f"{_AMOUNT} {_FLAG}"), matching(draft.texts, f"{_AMOUNT}%?({_NOTE_MARK})")
     colons = matching(draft.texts, f":( ?{_FLAG})?")
     letters = {text.split()[-1] for text in draft.texts.filter(lettered)[:1000].to_pylist()}
-    # One letter on most cells is a unit, and `12 b` among whole numbers a house.
-    is_unit = len(letters) == 1 and (letters == {"s"} or draft.share(lettered) > 0.8)
+    # Letters on most cells, or beside a currency or other letters, are units, and `12 b` among whole numbers a house.
+    units = matching(draft.texts, rf"{_AMOUNT}\pL+")
+    is_unit = letters == {"s"} or draft.share(lettered) > 0.8 or bool((units & ~lettered).any()) or _is_money(draft)
+    is_unit &= not (colons.any() and len(letters) > 1)
     if is_unit or not (colons.any() or letters - {"b", "c"} or matching(draft.texts, r".*\d[.,]\d.*").any()):
         lettered[:] = False
     if not (found := lettered | marked | colons).any() or (draft.share(marked) > 0.9 and len(draft.texts) < 8):
@@ -70,16 +73,32 @@ def zero_dash(draft: Draft) -> Rewriting | None:
     zeros, whole = matching(draft.texts, _NOTHING), matching(draft.texts, rf"{_AMOUNT}[.,]{_DASH}\D{{0,5}}")
     if not (zeros | whole).any() or (not whole.any() and len(draft.texts) < 6 and not numbers.units_in(draft.texts)):
         return None
+    found, meant = (zeros, "nothing") if zeros.any() else (whole, "no cents")
     guess = Guess(
         "zero_dash",
-        f"prices and accounts write cells such as {_first(draft, zeros | whole)} for a zero",
-        "they were read with that zero",
+        f"prices and accounts write {_first(draft, found)} for {meant}",
+        "that was read as a zero",
         "Read it as zero",
-        "Keep it as written",
+        "Do not read it as zero",
+        instead="that was not read as a zero",
     )
     return Rewriting(
         guess, ((f"^(?:{_NOTHING})$", "0"), (rf"([0-9])\.{_DASH}", r"\1.0"), (f"([0-9]),{_DASH}", r"\1,0"))
     )
+
+
+def bare_dash(draft: Draft) -> Rewriting | None:
+    """The `zero_dash` rule for the accounting format without a currency, where a dash stands for every zero."""
+    if not draft.text.among(["-"]).any() or "-" in (*draft.file_options.missing, *draft.options.also_missing):
+        return None
+    grouped = matching(draft.texts, r"\(?-?\d{1,3}([,.']\d{3})+[.,]\d\d\)?").any()
+    bracketed = bool(matching(draft.texts, r"\([\d.,]+\)").any())
+    if not (grouped or bracketed) or matching(draft.texts, "0([.,]0+)?").any():
+        return None
+    evidence = "it is written as accounts are, with “-” and no zero"
+    labels = "the dashes were read as 0", "Read dashes as 0", "Read them as missing"
+    guess = Guess("zero_dash", evidence, *labels, bracketed, check=True, instead="the dashes were read as missing")
+    return Rewriting(guess, (("^-$", "0"),))
 
 
 _BOUND = "[<>]=?|[≤≥]"
@@ -89,7 +108,10 @@ _UNDETECTED = "(?i:< ?(?:lod|loq|dl|mdl|rl)|bdl|bql|not detected|trace|tr?)"
 def limits(draft: Draft) -> Rewriting | None:
     """`<0.5` or `20+` among measurements. With few plain numbers beside them, they are the names of bands."""
     bounded = matching(draft.texts, rf"({_BOUND}) ?{_AMOUNT}\D{{0,12}}|{_DIGITS}\+")
-    undetected = matching(draft.texts, _UNDETECTED)
+    none = _UNDETECTED
+    if matching(draft.texts, f"<.*|{none}").any():  # alone, these may be short for no data
+        none += r"|(?i:n\.?[dn]\.?)"
+    undetected = matching(draft.texts, none)
     plain = matching(draft.texts, rf"{_AMOUNT}\D{{0,12}}") & ~bounded
     if not (bounded | undetected).any() or plain.sum() < (1 if draft.wants("limits") else max(5, bounded.sum() / 2)):
         return None
@@ -103,7 +125,7 @@ def limits(draft: Draft) -> Rewriting | None:
         "Keep them as written",
         check=True,
     )
-    return Rewriting(guess, ((f"^{_UNDETECTED}$", "0"), (f"^(?:{_BOUND}) ?", ""), (r"([0-9])\+$", r"\1")))
+    return Rewriting(guess, ((f"^(?:{none})$", "0"), (f"^(?:{_BOUND}) ?", ""), (r"([0-9])\+$", r"\1")))
 
 
 _POWERS = {
@@ -118,12 +140,20 @@ _POWERS = {
 }
 _OF_MONEY = {6: "m", 9: "b", 12: "[Tt]"}
 """Without a currency, these are metres, a house and tonnes."""
+_OTHER_LETTERS = re.compile(r"(?i)temp|kelvin|cct|(\b|_)(age|term|conc)|tenor|maturity|molar|gold|[ck]arat|seat|resol")
+"""Names under which K and M are kelvins, carats, months, moles and the like."""
 
 
 def short_amounts(draft: Draft) -> Rewriting | None:
     """`$56.7M`, `12k` and `3 million`. A few whole numbers with one letter, such as `4K` or `12B`, are names."""
-    money = bool(matching(draft.texts, f"[-(]?(?:{MONEY}).*|.*(?:{MONEY})").any())
-    words = _POWERS | ({power: "|".join([_POWERS[power], own]) for power, own in _OF_MONEY.items()} if money else {})
+    money = _is_money(draft)
+    if not (money or draft.wants("short_amounts")) and _OTHER_LETTERS.search(draft.name):
+        return None
+    words = dict(_POWERS)
+    if money or matching(draft.texts, r".*\d ?bn").any():
+        words |= {power: f"{_POWERS[power]}|{own}" for power, own in _OF_MONEY.items()}
+    if not matching(draft.texts, f"(?:₹|INR).*|.*(?:{_POWERS[5]}|[Cc]rores?)").any():  # else Cr is a credit
+        del words[7]
     end = rf"\)?(?:{_SPACE}?(?:{MONEY}))?\+?"
     found = {power: matching(draft.texts, f"{_AMOUNT}(?:{word}){end}") for power, word in words.items()}
     short = np.logical_or.reduce(list(found.values()))
@@ -144,6 +174,7 @@ def short_amounts(draft: Draft) -> Rewriting | None:
         "they were written out" + f" (as {example:,.15g})" * (not re.search(r"[.,]\d{3}", texts[0].as_py())),
         "Write them out",
         "Keep them as written",
+        check=not money and not matching(texts, r".*\pL\pL\.?").any(),
     )
     return Rewriting(guess, rewrites)
 
@@ -163,11 +194,17 @@ def own_unit(draft: Draft) -> Rewriting | None:
     for unit, count in zip(written[:1000].to_pylist(), draft.counts[:1000], strict=True):
         rows[unit] += int(count) * bool(unit)
     unit = rows.most_common(1)[0][0]
-    if not unit or _NO_UNIT.fullmatch(unit) or numbers.is_unit(unit):
+    if not unit or _NO_UNIT.fullmatch(unit):
         return None
     stem = re.escape(unit.removesuffix("s") if len(unit) > 3 else unit)
     alike = f"(?i:{stem}s?)" if len(unit) > 2 else stem  # but mW is not MW
     texts = draft.texts.filter(found := matching(written, alike))
+    gap = " " * bool(matching(texts[:1], r".*\d \D.*")[0])
+    # A unit that needs no rule is read anyway, and would be taken for this one.
+    if numbers.units_in(draft.texts.filter(~found)) or np.isfinite(
+        numbers.parse_numbers(pa.array([f"1{gap}{unit}"]), ".")[0]
+    ):
+        return None
     spaced = bool(matching(texts, r".*\d \D.*|\D+ \d.*").any())
     measured = len(texts) >= (3 if spaced else 6) or matching(texts, r".*\d[.,]\d.*").any()
     serial = len(unit) == 1 and not (spaced or leads) and matching(texts, r"\d{3,}\pL").all() and draft.counts.max() < 2
@@ -203,8 +240,12 @@ def placeholder(draft: Draft) -> Rewriting | None:
     return Rewriting(guess, ((f"^(?i:{'|'.join(map(re.escape, phrases))})$", ""),))
 
 
-RULES = (flags, zero_dash, limits, short_amounts, own_unit, placeholder)
+RULES = (flags, zero_dash, bare_dash, limits, short_amounts, own_unit, placeholder)
 """Each sees the texts as the ones before it left them."""
+
+
+def _is_money(draft: Draft) -> bool:
+    return bool(matching(draft.texts, f"[-(]?(?:{MONEY}).*|.*(?:{MONEY})").any())
 
 
 def _first(draft: Draft, among: np.ndarray) -> str:

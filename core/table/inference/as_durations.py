@@ -32,6 +32,11 @@ def as_durations(draft: Draft, forced: bool) -> Typed | None:
     values = durations.amounts(repaired(texts, rewrites)[0], hours)
     if rewrites:  # a bare number could count anything
         values = np.where(matching(texts, durations.WRITTEN + "|0"), values, np.nan)
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if not (hours or matching(texts, durations.PAIR).any()):  # a workbook's own CSV may have two parts for three
+        rewrites = durations.rewrites_for(texts, minutes=sizes.max(initial=0) < 3600)
+    if sizes.min(initial=1) >= 1:
+        rewrites += (durations.IN_DAYS,)
     if not hours:
         draft.say("durations were read as seconds.")
     if (odd := np.isnan(values)).any():
@@ -67,24 +72,36 @@ def minutes(draft: Draft, timed: pa.Array) -> Guess | None:
         evidence = f"{example} stands beside {quoted(triples[0].as_py())}"
     elif _SHORT_NAME.search(draft.name):
         evidence = "its name suggests short spans"
-    elif matching(timed, r"(2[5-9]|[3-9]\d):.*").any() and not re.search(r"(?i)hours|hrs|hh|depart|arriv", draft.name):
+    elif matching(timed, r"(2[5-9]|[3-9]\d):.*").any() and not re.search(
+        r"(?i)hours|hrs|hh|shift|depart|arriv", draft.name
+    ):
         evidence = "some cells would be more than a day in hours"
     elif _SPAN_NAME.search(draft.name) or draft.wants("minutes"):
         evidence = f"{example} could be minutes and seconds"
-        done = "they were read so"
-        return Guess("minutes", evidence, done, "Read as minutes", "Read as hours", sure=False)
+        labels = "it was read so", "Read as minutes", "Read as hours"
+        return Guess("minutes", evidence, *labels, sure=False, instead="it was read as hours and minutes")
     else:
         return None
     done = f"{example} was read as minutes and seconds"
-    return Guess("minutes", evidence, done, "Read as minutes", "Read as hours", check="a day" in evidence)
+    return Guess(
+        "minutes",
+        evidence,
+        done,
+        "Read as minutes",
+        "Read as hours",
+        check="a day" in evidence,
+        instead="it was read as hours and minutes",
+    )
 
 
 def time_of_day(draft: Draft, timed: pa.Array) -> Guess | None:
     """Times that a clock shows, unless the name speaks of a span or all lie before ten."""
     if not matching(timed, durations.ON_THE_CLOCK).all():
         return None
-    late = matching(timed, r"[12]\d:.*|.*(?i:m\.?)").any()
+    late = matching(timed, r"[12]\d[:h ].*|.*(?i:m\.?)").any()
     if not (draft.wants("time_of_day") or (late and not _SPAN_NAME.search(draft.name))):
         return None
     done = "they count hours since midnight, and “15:30” is 15.5"
-    return Guess("time_of_day", "its times fit the clock", done, "Read as hours", "Read as seconds")
+    return Guess(
+        "time_of_day", "its times fit the clock", done, "Read as hours", "Read as seconds", instead="they count seconds"
+    )

@@ -16,6 +16,8 @@ from core.table.notes import Fix
 from core.table.options import Kind
 
 BOOLEAN_PAIRS = (("false", "true"), ("no", "yes"), ("n", "y"), ("f", "t"), ("falsch", "wahr"), ("faux", "vrai"))
+_OTHER_PAIRS = (("nein", "ja"), ("non", "oui"), ("no", "sí"), ("no", "si"), ("não", "sim"), ("0", "1"))
+_ANSWERS = {text for pair in (*BOOLEAN_PAIRS, *_OTHER_PAIRS) for word in pair for text in (word, word[0])}
 _FEW_ANSWERS, _MOST_ANSWERS = 6, 60
 """How many spellings a yes and a no may have, without the rule `letter_case` and with it."""
 _MOST_COMPARED = 50_000
@@ -45,7 +47,7 @@ def as_levels(draft: Draft, kind: Kind | None) -> Typed:
     kind = kind or _kind_of(draft, levels, counts)
 
     compared = kind in ("categorical", "boolean") and len(levels) <= _MOST_COMPARED
-    aliases = _aliases(draft, kind, levels, counts) if compared else {}
+    aliases = _as_named(draft, levels, _aliases(draft, kind, levels, counts)) if compared else {}
     named = pa.array([aliases.get(text, text) for text in levels.to_pylist()], pa.string()) if aliases else levels
     categories = _sorted(pc.unique(named) if aliases else named)
     if kind == "boolean" and len(categories) > 2:
@@ -95,7 +97,8 @@ def _kind_of(draft: Draft, levels: pa.Array, counts: np.ndarray) -> Kind:
     if rows >= 10 and len(levels) * 2 > rows and pc.mean(pc.count_substring(levels[:1000], " ")).as_py() >= 3:
         return "text"
     if rows >= 10 and len(levels) >= rows * 0.95:
-        draft.say("taken for an identifier, as nearly every row differs. Models leave it out.")
+        fix = draft.fix("Read it as categories", kind="categorical")
+        draft.say("taken for an identifier, as nearly every row differs. Models leave it out.", fix=fix)
         return "identifier"
     return "categorical"
 
@@ -114,13 +117,22 @@ def _aliases(draft: Draft, kind: Kind, levels: pa.Array, counts: np.ndarray) -> 
     by_case = _twins(levels, counts, pc.utf8_lower(levels))
     taken = bool(by_case) and not answers and draft.takes(letter_case(by_case, levels.to_pylist(), counts))
     if others := {text: usual for text, usual in twins.items() if text not in by_case}:
-        message = f"some categories differ only by case or spacing, such as {_pair(others)}."
+        message = f"some categories differ only by spacing or the like, such as {_pair(others)}."
         draft.say(message, check=True, fix=draft.fix("Merge them", merge=True))
     return by_case if taken else {}
 
 
+def _as_named(draft: Draft, levels: pa.Array, aliases: dict[str, str]) -> dict[str, str]:
+    """With the spellings that the recipe knows levels by, in place of the commonest."""
+    if not (named := {level.casefold(): level for level in draft.options.spellings}):
+        return aliases
+    read = {text: aliases.get(text, text) for text in levels.to_pylist()}
+    wanted = {level: named[text.casefold()] for text, level in read.items() if text.casefold() in named}
+    return {text: now for text, level in read.items() if (now := wanted.get(level, level)) != text}
+
+
 def _may_be_answers(texts: pa.Array) -> bool:
-    return 2 < len(texts) <= _MOST_ANSWERS and any(texts[0].as_py().lower() in pair for pair in BOOLEAN_PAIRS)
+    return 2 < len(texts) <= _MOST_ANSWERS and texts[0].as_py().lower() in _ANSWERS
 
 
 def _mixed_answers(levels: pa.Array) -> pa.Array | None:
@@ -129,6 +141,7 @@ def _mixed_answers(levels: pa.Array) -> pa.Array | None:
         return None
     words = [text.lower() for text in levels.to_pylist()]
     pairs = [(no, yes) for no, yes in BOOLEAN_PAIRS if len(no) > 1 and (no in words or yes in words)]
+    pairs += [(no, yes) for no, yes in _OTHER_PAIRS if yes in words]
     # A letter must be short for a word that is there, or for its opposite: T beside yes and no may stand for anything.
     known = {text: word == yes for no, yes in pairs for word in (no, yes) for text in (word, word[0])}
     meanings = list(map(known.get, words))

@@ -48,8 +48,8 @@ def as_numbers(draft: Draft, forced: bool) -> Typed | None:
     used = draft.note_markers(~draft.is_value)
     units = tuple(numbers.units_in(texts.filter(~odd))) if found.repairs else ()
     missing, repairs = (*draft.gaps, *texts.filter(odd).to_pylist()), numbers.keeping_to(found.repairs, units)
-    fractions = numbers.fractions_below(values) if units == ("%",) else None
-    spelling = Spelling("numeric", missing, repairs, decimal=mark, units=units, fractions_below=fractions)
+    fractions = numbers.as_fractions(values) if units == ("%",) else None
+    spelling = Spelling("numeric", missing, repairs, decimal=mark, units=units, fractions=fractions)
     return Typed(draft.by_row(values, np.nan), spelling, shows=Habits(decimal=shown, markers=used))
 
 
@@ -100,17 +100,29 @@ def _with_likeliest_mark(draft: Draft) -> tuple[Numbers, DecimalMark | None, Dec
 
     draft.in_doubt = True
     at = int(differ.argmax())
-    example = draft.texts[at].as_py()
-    chosen, other = (comma, point) if draft.habits.decimal == "," else (point, comma)
+    example, grouped = draft.written[at].as_py(), draft.habits.decimal is None and _dots_group(draft)
+    chosen, other = (comma, point) if grouped or draft.habits.decimal == "," else (point, comma)
     # Three decimals after a point are what programs write; only a sign of European habits casts doubt on them.
     if "." not in example or chosen is comma or (draft.habits.semicolons and draft.habits.decimal is None):
         draft.say(
             f"{quoted(example)} could be {chosen.values[at]:g} or {other.values[at]:g}. It was read as the first"
-            f"{', to match the other columns' if draft.habits.decimal else ''}.",
+            f"{', to match the other columns' if draft.habits.decimal else ', as the zeros suggest' * grouped}.",
             check=True,
             fix=draft.fix(f"Use a decimal {_MARK_NAMES[other.decimal]}", decimal=other.decimal),
         )
     return chosen, chosen.decimal, None
+
+
+def _dots_group(draft: Draft) -> bool:
+    """Whoever writes 17.400 with three decimals writes 950.000, and not 950. Nor do prices all end in a zero."""
+    padded = matching(draft.texts, r"\D*[1-9]\d{0,2}\.\d\d0\D*")
+    if not padded.any():
+        return False
+    undotted = matching(draft.texts, r"\D*\d{1,3}\D*")
+    if matching(draft.texts, r"\D*\d{3}\D*").any():
+        return True
+    dressed = draft.habits.semicolons or bool(numbers.units_in(draft.texts))
+    return bool(dressed and padded.sum() > 4 and (padded | undotted).all())
 
 
 def _accept(draft: Draft, found: Numbers, odd: np.ndarray, said: int) -> bool:
@@ -170,4 +182,4 @@ def _note_repairs(draft: Draft, found: Numbers, odd: np.ndarray) -> None:
         at = int(dressed.argmax())
         value = found.values[~odd][at]
         plain = f"{value:.15g}" if np.isfinite(value) else figure(value)
-        draft.say(f"read numbers such as {quoted(valid[at].as_py())} as {plain}.")
+        draft.say(f"read numbers such as {quoted(draft.written.filter(~odd)[at].as_py())} as {plain}.")

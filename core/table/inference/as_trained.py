@@ -236,9 +236,10 @@ def _hidden_units(draft: Draft, trained: Spelling, values: np.ndarray, span: Spa
     """A workbook stores 7.4% as 0.074 and an hour as 0.042. Only the cell's format says so."""
     stored, percentages = draft.stored_as("f"), "%" in (trained.units or ())
     small = stored.any() and trained.kind == "numeric" and np.median(abs(values[stored])) <= 1
+    told = draft.text.percent or (trained.fractions and draft.counts[stored].sum() >= trained.fractions.among)
     if trained.durations:
         reason = "could count days or seconds"
-    elif small and percentages and not (draft.text.percent or trained.fractions_below):
+    elif small and percentages and not told:
         reason = "could be a percentage or a fraction, and training had “%”"
     elif small and draft.text.percent and not (percentages or trained.rewrites) and span and span[1] > 5:
         reason = "is formatted as a percentage, and training had larger numbers without “%”"
@@ -252,7 +253,9 @@ def _as_percentages(draft: Draft, trained: Spelling, values: np.ndarray) -> np.n
     if draft.text.percent:
         fractions = draft.stored_as("f")
     else:
-        fractions = numbers.without_unit(draft.texts) & (values != 0) & (abs(values) < (trained.fractions_below or 0))
+        bare, told = numbers.without_unit(draft.texts) & np.isfinite(values), trained.fractions
+        small = told and draft.counts[bare].sum() >= told.among and (abs(values[bare]) < told.below).all()
+        fractions = bare & (values != 0) & bool(small)
         if fractions.any():
             example = quoted(draft.texts[int(fractions.argmax())].as_py())
             draft.say(f"{example} was read as a fraction of 100%, since training had larger percentages.", check=True)

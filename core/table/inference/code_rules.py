@@ -13,7 +13,7 @@ from core.table.options import ValueRule
 from core.table.rules import Guess
 
 _POSTAL = (
-    r"zip ?(code|cd)?|post(al)? ?(code|cd|nummer|nr)|postal|plz|postleitzahl|cep|pin ?code|c[oó]d(e|igo) postal"
+    r"zip ?(code|cd)?|post(al)? ?(code|cd|nummer|nr)|postal|zcta|plz|postleitzahl|cep|pin ?code|c[oó]d(e|igo) postal"
     r"|kod pocztowy|邮编|郵便番号"
 )
 _NUMBERED = r"(tele)?phone( (no|number))?|fips|naics|sku|isbn|ean|upc|barcode|code|cd|c[oó]digo"
@@ -93,7 +93,7 @@ def _kept(rule: ValueRule, evidence: str, sure: bool = True, check: bool = False
 
 def _is_named(draft: Draft, endings: str) -> bool:
     words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", draft.name).lower().strip()
-    return bool(re.search(rf"\b({endings})( ?\d)?$", words)) and not re.search(_MEASURED, words)
+    return bool(re.search(rf"\b({endings})( ?\d| prefix)?$", words)) and not re.search(_MEASURED, words)
 
 
 def _dotted(codes: pa.Array) -> pa.Array:

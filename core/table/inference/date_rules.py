@@ -279,7 +279,15 @@ def local_time(draft: Draft, found: Dates) -> tuple[Guess, Clock] | None:
     if reordered:
         done += ". By those clocks some rows come before others that happened earlier, so to order by them, use UTC"
     check = reordered or ("Z" in shown and not clock.zone)
-    return Guess("local_time", evidence, done, "Keep their own clocks", "Convert them to UTC", check=check), clock
+    return Guess(
+        "local_time",
+        evidence,
+        done,
+        "Keep their own clocks",
+        "Convert them to UTC",
+        check=check,
+        instead="their own clocks were not kept",
+    ), clock
 
 
 def clock_of_places(draft: Draft, written: Respelled, found: Dates) -> Clock:

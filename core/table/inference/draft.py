@@ -46,6 +46,8 @@ class Draft:
     notes: list[Note] = field(default_factory=list)
     in_doubt: bool = False
     """Set when the file's habits could change the reading."""
+    original: pa.Array | None = None
+    """The file's own texts, if a rule has rewritten them."""
 
     @cached_property
     def options(self) -> ColumnOptions:
@@ -84,7 +86,13 @@ class Draft:
         """It shares the notes. Its texts need no longer be distinct."""
         if not rewrites:
             return self
-        return replace(self, text=replace(self.text, values=repaired(self.text.values, rewrites)[0]))
+        text = replace(self.text, values=repaired(self.text.values, rewrites)[0])
+        return replace(self, text=text, original=self.text.values if self.original is None else self.original)
+
+    @property
+    def written(self) -> pa.Array:
+        """`texts` as the file has them, for a note to quote."""
+        return self.texts if self.original is None else self.original.filter(self.is_value)
 
     def stored_as(self, stored: Stored) -> np.ndarray:
         """For each of `texts`."""
@@ -100,7 +108,7 @@ class Draft:
 
     def describe(self, odd: np.ndarray) -> str:
         first = int(np.isin(self.text.codes, np.flatnonzero(self.is_value)[odd]).argmax()) + 1
-        examples = listed(self.texts.filter(odd)[:1000].to_pylist())
+        examples = listed(self.written.filter(odd)[:1000].to_pylist())
         return f"{counted(int(self.counts[odd].sum()), 'cell')} ({examples}; the first in data row {first:,})"
 
     def by_row(self, values: np.ndarray, gap: Any) -> np.ndarray:

@@ -12,13 +12,16 @@ from core.table.notation.spelling import Spelling
 from core.table.rules import Guess
 
 _OPPOSITES = {"yes": "no", "y": "n", "true": "false", "t": "f", "ja": "nein", "oui": "non", "wahr": "falsch"}
-_MARKS = ("x", "×", "✓", "✔", "☑", "☒", "√", "*", "on", "checked", "selected", "ticked")
-_YES, _NO = ("yes", "y", "true", "1", "1.0", "x"), ("no", "n", "false", "0", "0.0")
-_NINES = frozenset(float(f"{'9' * whole}.{'9' * part}") for whole in range(2, 11) for part in range(5))
+_MARKS = ("x", "×", "✓", "✔", "☑", "☒", "○", "〇", "√", "*", "on", "checked", "selected", "ticked")
+_YES, _NO = ("yes", "y", "true", "1", "1.0", "x"), ("no", "n", "false")
+_NINES = tuple(float(f"{'9' * whole}.{'9' * part}") for whole in range(2, 11) for part in range(5))
+_MARKS_OF_GAPS = frozenset([*_NINES, *(-nines for nines in _NINES), -9, -999.25, -32767, -32768])
 
 
 def tick_box(draft: Draft) -> Guess | None:
     """One mark or nothing. To fill such gaps would make the column constant."""
+    if not len(draft.texts) and draft.wants("tick_box"):
+        return Guess("tick_box", "it is an empty tick box", "every row is a no", "Read blanks as no", "Keep it empty")
     ticks, blanks = {text.lower().removesuffix(".0") for text in draft.texts[:4].to_pylist()}, _blanks(draft)
     if (
         len(draft.texts) > 3
@@ -43,19 +46,19 @@ def tick_box(draft: Draft) -> Guess | None:
 def as_ticks(draft: Draft) -> Typed:
     tick, blank, ticked = _tick(draft), _unticked(draft), draft.is_value[draft.text.codes]
     if blank == "0":
-        rewrites = ((f"^(?i:{'|'.join(map(re.escape, _YES))})$", tick), (f"^(?i:{'|'.join(_NO[:3])})$", blank))
+        rewrites = ((f"^(?i:{'|'.join(map(re.escape, _YES))})$", tick), (f"^(?i:{'|'.join(_NO)})$", blank))
         return Typed(ticked * float(tick), Spelling("numeric", draft.gaps, rewrites=rewrites, blank=blank))
     aliases = dict.fromkeys(draft.texts.to_pylist(), tick)
-    if tick.lower() not in _OPPOSITES:
-        for level, words in ((tick, (*_YES, tick)), (blank, _NO)):
-            aliases |= {case(word): level for word in words for case in (str.lower, str.upper, str.title)}
+    aliases |= dict.fromkeys(("x", "X", "✓", "✔"), tick)
     aliases = {text: level for text, level in aliases.items() if text != level}
     values = pd.Categorical.from_codes(ticked.astype(np.int8), pd.Index([blank, tick], dtype="str"))
     return Typed(values, Spelling("boolean", draft.gaps, aliases=aliases, blank=blank))
 
 
 def _tick(draft: Draft) -> str:
-    return draft.texts[int(draft.counts.argmax())].as_py()
+    if draft.options.spellings:
+        return draft.options.spellings[0]
+    return draft.texts[int(draft.counts.argmax())].as_py() if len(draft.texts) else "1"
 
 
 def _blanks(draft: Draft) -> int:
@@ -64,39 +67,45 @@ def _blanks(draft: Draft) -> int:
 
 def _unticked(draft: Draft) -> str:
     """In the tick's own case."""
-    if numbers.plain_numbers(draft.texts) is not None:
+    if (tick := _tick(draft)).removesuffix(".0").isdigit():
         return "0"
-    tick = _tick(draft)
     case = str.upper if tick.isupper() else str.title if tick.istitle() else str.lower
     return case(_OPPOSITES[tick.lower()]) if tick.lower() in _OPPOSITES else "no"
 
 
 def sentinel(draft: Draft, values: np.ndarray) -> tuple[Guess, np.ndarray] | None:
-    """Runs of nines far outside the other values, such as -999, and which of the texts they are."""
+    """Marks such as -999 far outside the other values, and which of the texts they are."""
     finite = values[np.isfinite(values)]
-    if len(finite) < 3 or _NINES.isdisjoint(np.abs([finite.min(), finite.max()])):
+    if len(finite) < 3:
         return None
-    is_nines = np.isin(np.abs(finite), list(_NINES))
-    if len(others := finite[~is_nines]) < 2:
+    least = finite.min()
+    lone = least < 0 and not ((least < finite) & (finite < 0)).any()
+    if not lone and _MARKS_OF_GAPS.isdisjoint([least, finite.max()]):
         return None
-    odds = {nines: _odds(nines, draft.counts[values == nines].sum() > 1, others) for nines in finite[is_nines]}
+    suspect = np.isin(finite, list(_MARKS_OF_GAPS)) | ((finite == least) & lone)
+    if len(others := finite[~suspect]) < 2:
+        return None
+    odds = {mark: _odds(mark, int(draft.counts[values == mark].sum()), others) for mark in finite[suspect]}
     sure = max(odds.values()) >= 1
-    if not (marks := np.isin(values, [nines for nines in odds if odds[nines] >= (1 if sure else 0.4)])).any():
+    if not (marks := np.isin(values, [mark for mark in odds if odds[mark] >= (1 if sure else 0.4)])).any():
         return None
+    rest = values[np.isfinite(values) & ~marks]
     evidence = (
         f"{listed(draft.texts.filter(marks).to_pylist())} stands in {counted(int(draft.counts[marks].sum()), 'row')}, "
-        f"far from all other values ({figure(others.min())} to {figure(others.max())}), as a mark for a gap would"
+        f"far from all other values ({figure(rest.min())} to {figure(rest.max())}), as a mark for a gap would"
     )
-    sure = sure and not numbers.units_in(draft.texts.filter(marks))  # $9,999 is a price
+    in_nines = np.mean([f"{each:.10g}".endswith("9") for each in others[:100]]) > 0.5
+    prices = values[marks].max() > 0 and (in_nines or numbers.units_in(draft.texts.filter(marks)))
     done, do, undo = "it was read as missing", "Read it as missing", "Keep it as a number"
-    return Guess("sentinel", evidence, done, do, undo, sure, check=True), marks
+    return Guess("sentinel", evidence, done, do, undo, sure and not prices, check=True), marks
 
 
-def _odds(nines: float, repeated: bool, others: np.ndarray) -> float:
-    """How far the nines lie out, where 1 leaves no doubt."""
-    if nines > 0:
-        times = nines / max(np.abs(others).max(), 1) / 8
-        return times if repeated else min(times / 2.5, 0.9)
-    if others.min() >= 0 and (repeated or nines <= -999):
-        return 1
-    return (others.min() - nines) / max(3 * np.ptp(others), 1)
+def _odds(mark: float, rows: int, others: np.ndarray) -> float:
+    """How far the mark lies out, where 1 leaves no doubt."""
+    if mark > 0:
+        times = mark / max(np.abs(others).max(), 1) / 8
+        return times if rows > 1 else min(times / 2.5, 0.9)
+    ranges = (others.min() - mark) / max(3 * np.ptp(others), 1)
+    if mark not in _MARKS_OF_GAPS:
+        return ranges if ranges >= 1 and rows > 2 and len(others) > 4 else 0
+    return 1 if others.min() >= 0 and (rows > 1 or mark <= -999) else ranges if mark < -9 else 0

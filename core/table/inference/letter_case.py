@@ -44,6 +44,8 @@ def _is_one_word(spellings: list[str], words: set[str]) -> bool:
     lower, upper = word in spellings, any(map(str.isupper, spellings))
     if len(word) == 1:
         return len(words) <= 4 and any(word in pair and pair <= words for pair in _INITIALS)
+    if word in ("ja", "no", "si", "sí", "da", "ne", "ok"):
+        return True
     if _GENOTYPE.fullmatch(word):
         return False
     letters, usual = sum(map(str.isalpha, word)), all(map(_is_usual, spellings))

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from core.table.notation.spelling import Repair, Spelling, matching, narrowed, repaired
+from core.table.notation.spelling import Fractions, Repair, Spelling, matching, narrowed, repaired
 from core.table.options import DecimalMark
 
 MONEY = r"(?:US|[RAC])?\$|[€£¥￥₹₩₽₺₪元円]|USD|EUR|GBP|CHF|JPY|CNY|INR|CAD|AUD|kr\.?|zł"
@@ -93,17 +93,14 @@ def _other_names(units: Sequence[str]) -> list[str]:
     return [name for unit in units for name in next((same for same in _SAME_UNITS if unit in same), (unit,))]
 
 
-def is_unit(unit: str) -> bool:
-    """Whether it is one that needs no rule."""
-    return any(re.fullmatch(_UNIT, each) for each in (unit, f" {unit}"))
-
-
-def fractions_below(percentages: np.ndarray) -> float | None:
-    """The size between the greatest as a fraction and the least as a percentage. None if the two ranges overlap."""
-    sizes = np.abs(percentages[np.isfinite(percentages) & (percentages != 0)])
-    if not len(sizes) or sizes.max() > 100 * sizes.min():
+def as_fractions(percentages: np.ndarray) -> Fractions | None:
+    """What tells these as fractions. Where the two ranges overlap, a single cell cannot."""
+    if not len(sizes := np.abs(percentages[np.isfinite(percentages) & (percentages != 0)])):
         return None
-    return float(f"{np.sqrt(sizes.min() * sizes.max() / 100):.6g}")
+    least, greatest = sizes.min(), sizes.max() / 100
+    if greatest <= least:
+        return Fractions(below=float(f"{np.sqrt(least * greatest):.6g}"))
+    return Fractions(below=float(f"{1.5 * greatest:.6g}"), among=5) if 5 * greatest < np.median(sizes) else None
 
 
 def is_currency(unit: str) -> bool:

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.table.notation.calendar import Calendar
-from core.table.options import DateOrder, DecimalMark, Kind
+from core.table.options import DateOrder, DecimalMark, Frozen, Kind
 
 Repair = tuple[str, str]
 """A regular expression and its replacement, in the syntax that RE2 and Python share."""
@@ -17,6 +17,14 @@ GUARD: Repair = (f"^'({FORMULA_START})", r"\1")
 """Takes off the apostrophe that keeps a spreadsheet from running a cell of our own CSV files."""
 
 FULL_WIDTH: tuple[Repair, ...] = tuple((chr(ord(plain) + 0xFEE0), plain) for plain in "0123456789.,+-%/:$")
+
+
+class Fractions(Frozen):
+    """When a column of percentages has come as fractions, as a workbook stores them: all without a sign are small."""
+
+    below: float
+    among: int = 1
+    """How many cells it takes to tell."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +47,7 @@ class Spelling:
     """Whether they are the hours of times of day instead."""
     rewrites: tuple[Repair, ...] = ()
     """What the rules do to a cell before the repairs. They make a gap of it by leaving nothing."""
-    fractions_below: float | None = None
-    """Among percentages, the size under which a number without a sign is a fraction, as a workbook stores it."""
+    fractions: Fractions | None = None
     blank: str | None = None
     """What a gap stands for in a tick box."""
     calendar: Calendar = field(default_factory=Calendar)
