@@ -10,5 +10,7 @@ Function = Callable[[Any], Any]
 
 
 def chained(*functions: Function) -> Function:
-    """One function that applies these in turn. Never nest one: scikit-learn's `repr` would take exponential time."""
-    return functions[0] if len(functions) == 1 else make_pipeline(*map(FunctionTransformer, functions)).transform
+    """One function that applies these in turn. `__call__` hides them from scikit-learn's `repr`, which takes minutes."""
+    if len(functions) == 1:
+        return functions[0]
+    return make_pipeline(*map(FunctionTransformer, functions)).transform.__call__

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from tests.support import assert_same_predictions, notes_of, read
+from tests.support import assert_same_predictions, exported, notes_of, read, recipe
 from tests.table.cases import offers_of, reversed_by_click, rules_of, table_of, typing_of
 from tests.table.journey import Journey
 
@@ -302,6 +302,15 @@ def test_a_time_that_comes_as_a_part_of_a_day_is_refused():
 
 def test_a_code_is_known_with_its_zeros_back_and_with_a_decimal_comma():
     assert typing_of(table_of(["2134", "60614"] * 3, "zip"), "zip")(["02134", "60614,0"]) == ["2134", "60614"]
+
+
+@pytest.mark.parametrize(
+    "cells", [["5%", "57%"], ["15:30", "9:45"], ["13/01/2024 10:00+10:00", "14/01/2024 11:00+10:00"]]
+)
+def test_no_chain_of_calls_is_printed_as_the_pipeline_that_it_is(cells):
+    """scikit-learn's `repr` takes exponential time on those."""
+    types = exported(table_of(cells), recipe())["front"]["types"]
+    assert not any("Pipeline" in repr(step.func) for _, typer in types.transformer_list for _, step in typer.steps)
 
 
 def test_two_columns_of_percentages_each_keep_their_own_range():

@@ -79,11 +79,11 @@ class Writer:
                 if name == "replace":
                     return self.call(renamed, transformer, argument)
                 return self.call(numbered, transformer, argument(""))
-            case MethodWrapperType(__self__=chain):  # a chain of `in_trained_case`
-                first, *calls = _links(chain)
+            case MethodWrapperType(__self__=MethodType(__self__=Pipeline() as chain)) if chain[0].feature_names_out:
+                first, *calls = _links(thing)
                 picked = self.call(pick, *_arguments(first)[0], *calls)
                 return f'{picked}.set_output(transform="default").transform.__call__'
-            case MethodType(__self__=Pipeline()):
+            case MethodWrapperType():
                 return self.call(chained, *_links(thing))
             case BuiltinMethodType(__self__=str(text)):
                 return f"{text!r}.{thing.__name__}"
@@ -95,7 +95,7 @@ class Writer:
 
     def applied(self, function: Any, to: str) -> str:
         """The function's result as an ordinary expression, for where nothing needs to be pickled."""
-        if isinstance(function, MethodType):
+        if isinstance(function, MethodWrapperType):
             return reduce(lambda value, link: self.applied(link, value), _links(function), to)
         match function:
             case operator.methodcaller():
@@ -152,7 +152,7 @@ def _arguments(getter: Any) -> tuple[tuple[Any, ...], dict[str, Any]]:
 
 
 def _links(chain: Any) -> list[Any]:
-    return [step.func for _, step in chain.__self__.steps]
+    return [step.func for _, step in chain.__self__.__self__.steps]
 
 
 def _same(value: Any, default: Any) -> bool:

@@ -54,7 +54,7 @@ def typers(table: Table, columns: list[str]) -> dict[str, Typer]:
 
 
 def _signature(calls: list[Function]) -> bytes:
-    """A `methodcaller` has no equality, and the `repr` of a chain is cut short."""
+    """A `methodcaller` has no equality, and the `repr` of a chain shows nothing."""
     pickler = pickle.Pickler(written := io.BytesIO())
     pickler.fast = True  # so that equal texts are written alike, whether or not they are one object
     pickler.dump(calls)

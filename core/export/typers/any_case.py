@@ -65,5 +65,5 @@ def _merged(merge: Callable[[Any, Any], Any], first: Function, second: Function)
 
 
 def _chain(columns: list[str], *calls: Function) -> Function:
-    """As `chained`, whatever output scikit-learn is set to give. `__call__` hides it from `repr`, so it may nest."""
+    """As `chained`, whatever output scikit-learn is set to give."""
     return pick(columns, *calls).set_output(transform="default").transform.__call__

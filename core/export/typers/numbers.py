@@ -46,5 +46,5 @@ def _fractions(spelling: Spelling, parsing: list[Function]) -> list[Function]:
     signed = chained(replacing("%", np.nan), pd.isna)
     return [
         methodcaller("astype", object),
-        methodcaller("where", signed, chained(methodcaller("mask", small, percentages))),
+        methodcaller("where", signed, methodcaller("mask", small, percentages)),
     ]
