@@ -10,7 +10,7 @@ Function = Callable[[Any], Any]
 
 
 def chained(*functions: Function) -> Function:
-    """One function that applies these in turn. `__call__` hides them from scikit-learn's `repr`, which takes minutes."""
+    """One function that applies these in turn. `__call__` hides them from scikit-learn's slow `repr`."""
     if len(functions) == 1:
         return functions[0]
     return make_pipeline(*map(FunctionTransformer, functions)).transform.__call__

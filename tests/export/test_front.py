@@ -52,7 +52,7 @@ def test_the_front_gives_the_readers_table_whatever_the_dtypes(name):
         ("%Y%m%d", [20240304, 20241225]),
         ("%Y%m%d", [20240304.0, 20241225.0, np.nan]),
         ("%d/%m/%Y", [pd.Timestamp("2024-03-04"), " 25/12/2024 ", None]),
-        ("%d/%m/%Y", pd.to_datetime(["2024-03-04 01:00", "2024-12-25 01:00", None]).tz_localize("Etc/GMT-1")),
+        ("%d/%m/%Y", pd.to_datetime(["2024-03-04", "2024-12-25", None]).tz_localize("Etc/GMT-1")),
         ("%Y-%m-%d", [" 2024-03-04", "2024/12/25", " NA "]),
     ],
     ids=str,

@@ -54,7 +54,9 @@ def test_a_deeper_formula_makes_the_pickle_no_deeper_to_print():
             formula = f"fill({formula}, [b])"
         made = recipe(table=[step("formula", name="new", expression=formula)])
         pipeline = exported(read("a,b\n1,2\n,3\n"), made)
-        links = [link.func for _, link in pipeline["formula"].func.__reduce__()[0].keywords["new"].__self__.steps]
+        links = [
+            link.func for _, link in pipeline["formula"].func.__reduce__()[0].keywords["new"].__self__.__self__.steps
+        ]
         return [type(link).__name__ for link in links], repr(pipeline)
 
     (shallow, _), (deep, text) = printed(1), printed(MOST_DEPTH)

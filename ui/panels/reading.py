@@ -5,7 +5,7 @@ from typing import Any, get_args
 
 import streamlit as st
 
-from core.table.cutting.dialect import SEPARATORS
+from core.table.cutting.separators import SEPARATORS
 from core.table.notes import Note
 from core.table.options import Kind, ReadOptions
 from core.table.table import Table, digest_of

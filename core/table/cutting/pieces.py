@@ -12,7 +12,8 @@ from typing import IO, get_args
 from core.errors import FoldwiseError, first_line
 from core.phrases import quoted
 from core.table.archives import unpacked
-from core.table.cutting.dialect import WIDE_GAPS, Dialect, find_dialect, short_lines
+from core.table.cutting.decoding import short_lines
+from core.table.cutting.dialect import WIDE_GAPS, Dialect, find_dialect
 from core.table.cutting.layout import SAMPLE_ROWS, find_layout
 from core.table.cutting.margins import without
 from core.table.cutting.parquet_file import parts
