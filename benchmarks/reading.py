@@ -47,7 +47,7 @@ def _high_water() -> float:
 def main() -> None:
     data, tenth, ours = coupons_csv(ROWS), coupons_csv(ROWS // 10), READERS["ours"]
     times = side_by_side(lambda: ours(data), lambda: pd.read_csv(io.BytesIO(data)).describe(include="all"), 5)
-    at_most("Bytes to typed table and profile, against read_csv and describe", times, 1.25)
+    at_most("Bytes to typed table and profile, against read_csv and describe", times, 1)
     at_most("Ten times the rows, in time", side_by_side(lambda: ours(data), lambda: ours(tenth)), 12)
     whole = peak("ours", data)
     at_most("Peak memory, against a bare pyarrow read", (whole, peak("pyarrow", data)), 2, "MB")

@@ -105,7 +105,7 @@ def _guess(draft: Draft) -> Typed | None:
         draft.notes.extend(about_numbers if typed is None else [])
         return typed
 
-    values = typed.values[np.isfinite(typed.values)]
+    values = typed.values if (finite := np.isfinite(typed.values)).all() else typed.values[finite]
     if not len(values) or numbers.has_fractions(values):
         return typed
     unique = len(values) >= 10 and len(draft.texts) == len(values)
