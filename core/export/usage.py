@@ -1,13 +1,12 @@
 """The lines that show how to use a pickle. Whatever comes from the user's file appears in them as a literal."""
 
-import inspect
 import platform
 import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from types import ModuleType
 
-from core.export.reading import text, typed, workbook
+from core.export.reading import grid, text, typed, workbook
 from core.portable import strays
 from core.table.cutting.cells import MIDNIGHT, Origin
 from core.table.table import Table
@@ -23,7 +22,7 @@ def requirements(table: Table, extras: Sequence[str] = ()) -> str:
 def usage(table: Table, predicts: bool) -> str:
     """A whole script that reads a file laid out as the table's was, and runs the pipeline on it."""
     imports, reading = reading_lines(table)
-    rules = inspect.getsource(strays).partition("import pandas as pd")[2].strip()
+    rules = grid.definitions(strays)
     strayed = "".join(f", {name}={value!r}" for name, value in stray_arguments(table).items())
     last = "predictions = pipeline.predict(rows)" if predicts else "prepared = pipeline.transform(rows)"
     lines = [

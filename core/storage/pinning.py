@@ -1,11 +1,11 @@
 """The reading options that a recipe is saved with, so that the next file is read as this one was."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 
 from core.recipe.recipe import Recipe
 from core.table.notation.spelling import Spelling
-from core.table.options import ReadOptions, ValueRule
+from core.table.options import ReadOptions, Rule
 from core.table.table import Table
 
 _MOST_LEVELS = 1000
@@ -15,23 +15,27 @@ _QUOTES = (('"', '"'), ('"', '\\"'), ("'", "'"))
 
 def pinned(recipe: Recipe, table: Table) -> ReadOptions:
     """With each guess that was taken, each column's unit, and the spelling of the levels that the recipe names."""
-    read = recipe.read
+    read, taken = recipe.read, defaultdict[str | None, dict[Rule, bool]](dict)
     for rule, column in table.guesses:
-        read = read.with_rules({rule: True}, column)
+        taken[column][rule] = True
     params = json.dumps([list(place.step.params.values()) for place in recipe.places()], ensure_ascii=False)
+    columns = dict(read.columns)  # all at once, since each change of the options validates every column
     for name, spelling in table.spellings.items():
-        if rules := {rule: wanted for rule, wanted in _implied(spelling).items() if read.wants(rule, name) is None}:
-            read = read.with_rules(dict(rules), name)
-        if spelling.kind in ("categorical", "boolean") and (named := _named(table, name, params, recipe)):
-            read = read.with_column(name, spellings=named)
-    return read
+        own = read.of(name)
+        implied = {rule: wanted for rule, wanted in _implied(spelling).items() if read.wants(rule, name) is None}
+        named = _named(table, name, params, recipe) if spelling.kind in ("categorical", "boolean") else []
+        if implied or taken[name] or named:
+            columns[name] = own.but(
+                rules=dict([*own.rules.items(), *(implied | taken[name]).items()]), spellings=named or own.spellings
+            )
+    return read.but(rules=read.rules | taken[None], columns=columns)
 
 
-def _implied(spelling: Spelling) -> dict[ValueRule, bool]:
+def _implied(spelling: Spelling) -> dict[Rule, bool]:
     """What this file left no doubt of, and another might."""
     if spelling.durations:
         return {"time_of_day": spelling.hours}
-    if "%" in (spelling.units or ()):
+    if spelling.percentages:
         return {"percent_cells": False}
     return {"month_first": True} if spelling.date_order == "month" else {}
 

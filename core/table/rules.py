@@ -20,8 +20,8 @@ class Guess:
     """Whether to take it unasked. If not, it is only offered."""
     check: bool = False
     """Whether the user should look at it even when it is taken."""
-
     instead: str = "it was read as it stands"
+    """What happens if it is not taken, as a clause."""
 
     def settled(self, options: ReadOptions, column: str | None = None) -> tuple[bool, Note]:
         """Whether the reading is taken, and the note that says so."""

@@ -15,7 +15,7 @@ from core.table.cutting import pieces
 from core.table.source import Source
 from tests.export.test_script import variables_of
 from tests.support import bundle_of, pipeline_of, prepared, read, recipe
-from tests.table.test_layout import workbook
+from tests.table.books import workbook
 from tests.table.test_totals import FILES, HEADER, ROWS, TOTAL, saved, total
 
 LINEAR = {"target": "y", "task": "regression", "model": {"kind": "linear"}, "cv": {"folds": 2}}

@@ -3,7 +3,6 @@ import io
 import zipfile
 
 import numpy as np
-import openpyxl
 import pandas as pd
 import pytest
 
@@ -12,6 +11,7 @@ from core.table import limits
 from core.table.read import read_table
 from core.table.source import Source
 from tests.support import bundle_of, notes_of, pipeline_of, read, recipe
+from tests.table.books import workbook
 
 TOWNS = ["Alder", "Birch", "Cedar"] * 4
 CLEAN = pd.DataFrame(
@@ -31,17 +31,6 @@ def zipped(**members):
         for name, data in members.items():
             opened.writestr(name, data)
     return archive.getvalue()
-
-
-def workbook(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    book.save(saved := io.BytesIO())
-    return saved.getvalue()
 
 
 GRID = [list(CLEAN.columns), *CLEAN.to_numpy().tolist()]

@@ -15,8 +15,9 @@ from core.table.options import ReadOptions
 from core.table.read import cut, read_table
 from core.table.source import Source
 from tests.support import assert_same_predictions, notes_of, read
+from tests.table.books import workbook
 from tests.table.journey import Journey
-from tests.table.test_layout import lines, workbook, zipped
+from tests.table.test_layout import lines, zipped
 
 N = np.arange(30)
 CLEAN = pd.DataFrame({"town": ["Alder", "Birch", "Cedar"] * 10, "size": N * 7 % 11 + 0.5, "price": N * N % 13 + 0.25})

@@ -10,7 +10,7 @@ from core.storage.project import reopened
 from core.table.read import read_table
 from core.table.source import Source
 from tests.support import read, recipe
-from tests.table.test_layout import workbook
+from tests.table.books import workbook
 
 HEADER = ["shop", "w", "v", "y"]
 ROWS = [["ab"[n % 2], w, v, 2 * w + v] for n in range(24) for w, v in [(n * 7 % 19 + 1, n * n % 23 + 2)]]

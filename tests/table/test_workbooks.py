@@ -1,6 +1,5 @@
 """What a workbook knows beyond its values: number formats, merged cells and hidden sheets."""
 
-import io
 from pathlib import Path
 
 import openpyxl
@@ -12,25 +11,11 @@ from openpyxl.worksheet.cell_range import CellRange
 from core.table.options import ReadOptions
 from core.table.read import read_cells, read_table
 from core.table.source import Source
+from tests.table.books import book_of, saved
 from tests.table.hostile import zipped
 from tests.table.journey import Journey
 
 INPUTS = Path(__file__).parents[1] / "inputs"
-
-
-def saved(book):
-    book.save(file := io.BytesIO())
-    return file.getvalue()
-
-
-def book_of(**sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for name, rows in sheets.items():
-        sheet = book.create_sheet(name)
-        for row in rows:
-            sheet.append(row)
-    return book
 
 
 def percent_columns(data, **options):

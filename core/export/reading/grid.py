@@ -1,6 +1,7 @@
 """What text files and workbooks share: where the header and the rows are."""
 
 import inspect
+from types import ModuleType
 
 from core.portable import headers
 from core.table.cutting.cells import Origin
@@ -20,9 +21,13 @@ def call(function: str, origin: Origin, source: str, **arguments: object) -> str
     return f"pd.{function}({', '.join(written)}"
 
 
+def definitions(module: ModuleType) -> str:
+    """The source of a portable module that imports only pandas, without its head."""
+    return inspect.getsource(module).partition("import pandas as pd")[2].strip()
+
+
 def naming(origin: Origin, rows: str) -> list[str]:
     """The lines that follow the call."""
     if origin.stacked:
-        functions = inspect.getsource(headers).partition("import pandas as pd")[2].strip()
-        return [*functions.splitlines(), "", "", f"{rows} = under_header({rows}, {len(origin.stacked)})"]
+        return [*definitions(headers).splitlines(), "", "", f"{rows} = under_header({rows}, {len(origin.stacked)})"]
     return [f"{rows} = {rows}.reset_index(names={origin.names[0]!r})"] if origin.row_names else []

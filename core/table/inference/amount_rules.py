@@ -55,7 +55,7 @@ def flags(draft: Draft) -> Rewriting | None:
         return None
     guess = Guess(
         "flags",
-        f"cells such as {_first(draft, found)} have a statistical flag or a footnote mark",
+        f"cells such as {draft.first(found)} have a statistical flag or a footnote mark",
         "the marks were taken off" + ", and a colon read as missing" * bool(colons.any()),
         "Take the marks off",
         "Keep the marks",
@@ -76,7 +76,7 @@ def zero_dash(draft: Draft) -> Rewriting | None:
     found, meant = (zeros, "nothing") if zeros.any() else (whole, "no cents")
     guess = Guess(
         "zero_dash",
-        f"prices and accounts write {_first(draft, found)} for {meant}",
+        f"prices and accounts write {draft.first(found)} for {meant}",
         "that was read as a zero",
         "Read it as zero",
         "Do not read it as zero",
@@ -119,7 +119,7 @@ def limits(draft: Draft) -> Rewriting | None:
     done += ["0 stands for a trace or none"] if undetected.any() else []
     guess = Guess(
         "limits",
-        f"{_cells(draft, bounded | undetected)} such as {_first(draft, bounded | undetected)} only give a limit",
+        f"{_cells(draft, bounded | undetected)} such as {draft.first(bounded | undetected)} only give a limit",
         ", and ".join(done),
         "Use the limits",
         "Keep them as written",
@@ -246,10 +246,6 @@ RULES = (flags, zero_dash, bare_dash, limits, short_amounts, own_unit, placehold
 
 def _is_money(draft: Draft) -> bool:
     return bool(matching(draft.texts, f"[-(]?(?:{MONEY}).*|.*(?:{MONEY})").any())
-
-
-def _first(draft: Draft, among: np.ndarray) -> str:
-    return quoted(draft.texts[int(among.argmax())].as_py())
 
 
 def _cells(draft: Draft, among: np.ndarray) -> str:

@@ -17,15 +17,12 @@ _ANY_SIZE = 1e15
 
 def as_amounts(draft: Draft, forced: bool) -> Typed | None:
     plain, rewrites = replace(draft, notes=[]), tuple[Repair, ...]()
-    whole = False
     if guess := percent_cells(draft):
         if plain.takes(guess):
             plain, rewrites = plain.rewritten((PERCENT_AS_FRACTION,)), (PERCENT_AS_FRACTION,)
-        else:
-            whole = draft.text.percent
-    if whole and (typed := as_numbers(replace(plain, text=_as_shown(draft.text)), forced)):
-        draft.notes += plain.notes
-        return replace(typed, spelling=replace(typed.spelling, fractions=Fractions(below=_ANY_SIZE)))
+        elif draft.text.percent and (typed := as_numbers(replace(plain, text=_as_shown(draft.text)), forced)):
+            draft.notes += plain.notes
+            return replace(typed, spelling=replace(typed.spelling, fractions=Fractions(below=_ANY_SIZE)))
     for rule in amount_rules.RULES if amount_rules.could_be_amounts(draft) else ():
         if len(plain.texts) and (found := rule(plain)) and plain.takes(found.guess):
             plain, rewrites = plain.rewritten(found.rewrites), rewrites + found.rewrites

@@ -16,6 +16,7 @@ _SPAN_NAME = re.compile(
     r"|sleep|worked|handl|talk"
 )
 _TELLING = re.compile(durations.TELLING, re.ASCII)
+_HOURS_NAME = re.compile(r"(?i)hours|hrs|hh|shift|depart|arriv")
 _SHORT_NAME = re.compile(r"(?i)pace|\blap|lap_|split|song|track|mm:?ss|min\W?sec")
 
 
@@ -66,32 +67,22 @@ def minutes(draft: Draft, timed: pa.Array) -> Guess | None:
     if not len(pairs):
         return None
     example, triples = quoted(pairs[0].as_py()), timed.filter(matching(timed, durations.TRIPLE))
+    past_a_day = matching(timed, r"(2[5-9]|[3-9]\d):.*").any() and not _HOURS_NAME.search(draft.name)
+    done, sure, check = f"{example} was read as minutes and seconds", True, False
     if matching(pairs, r".*[.,]\d+").any():
         evidence = f"{example} stands among fractions of a second"
     elif len(triples) and matching(triples, r"0?[1-9]:.*").all() and not matching(triples, ".*:00").all():
         evidence = f"{example} stands beside {quoted(triples[0].as_py())}"
     elif _SHORT_NAME.search(draft.name):
         evidence = "its name suggests short spans"
-    elif matching(timed, r"(2[5-9]|[3-9]\d):.*").any() and not re.search(
-        r"(?i)hours|hrs|hh|shift|depart|arriv", draft.name
-    ):
-        evidence = "some cells would be more than a day in hours"
+    elif past_a_day:
+        evidence, check = "some cells would be more than a day in hours", True
     elif _SPAN_NAME.search(draft.name) or draft.wants("minutes"):
-        evidence = f"{example} could be minutes and seconds"
-        labels = "it was read so", "Read as minutes", "Read as hours"
-        return Guess("minutes", evidence, *labels, sure=False, instead="it was read as hours and minutes")
+        evidence, done, sure = f"{example} could be minutes and seconds", "it was read so", False
     else:
         return None
-    done = f"{example} was read as minutes and seconds"
-    return Guess(
-        "minutes",
-        evidence,
-        done,
-        "Read as minutes",
-        "Read as hours",
-        check="a day" in evidence,
-        instead="it was read as hours and minutes",
-    )
+    instead = "it was read as hours and minutes"
+    return Guess("minutes", evidence, done, "Read as minutes", "Read as hours", sure, check, instead)
 
 
 def time_of_day(draft: Draft, timed: pa.Array) -> Guess | None:

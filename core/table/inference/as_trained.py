@@ -86,7 +86,7 @@ def as_trained(
         problems = _problems(draft, spelling, values, doubtful)
         if cells.origin.format == "workbook":
             problems |= _hidden_units(draft, spelling, values, spans.get(name))
-        if "%" in (spelling.units or ()):
+        if spelling.percentages:
             values = _as_percentages(draft, spelling, values)
         draft.note_markers(~draft.is_value)
         if spelling.kind == "numeric":
@@ -151,9 +151,7 @@ def _note_guess(draft: Draft, evidence: Evidence, style: str | None, before: str
         return
     if (guessed := evidence.twofold & ~doubtful).any():
         why = "to match the training file" if style == before else "as this file suggests"
-        draft.say(
-            f"{quoted(draft.texts[int(guessed.argmax())].as_py())} was read with {_STYLES[style]}, {why}.", check=True
-        )
+        draft.say(f"{draft.first(guessed)} was read with {_STYLES[style]}, {why}.", check=True)
 
 
 def _style(spelling: Spelling) -> str | None:
@@ -234,7 +232,7 @@ def _in_other_units(draft: Draft, trained: Spelling, texts: pa.Array) -> dict[st
 
 def _hidden_units(draft: Draft, trained: Spelling, values: np.ndarray, span: Span | None) -> dict[str, str]:
     """A workbook stores 7.4% as 0.074 and an hour as 0.042. Only the cell's format says so."""
-    stored, percentages = draft.stored_as("f"), "%" in (trained.units or ())
+    stored, percentages = draft.stored_as("f"), trained.percentages
     small = stored.any() and trained.kind == "numeric" and np.median(abs(values[stored])) <= 1
     told = draft.text.percent or (trained.fractions and draft.counts[stored].sum() >= trained.fractions.among)
     if trained.durations:
@@ -257,6 +255,6 @@ def _as_percentages(draft: Draft, trained: Spelling, values: np.ndarray) -> np.n
         small = told and draft.counts[bare].sum() >= told.among and (abs(values[bare]) < told.below).all()
         fractions = bare & (values != 0) & bool(small)
         if fractions.any():
-            example = quoted(draft.texts[int(fractions.argmax())].as_py())
+            example = draft.first(fractions)
             draft.say(f"{example} was read as a fraction of 100%, since training had larger percentages.", check=True)
     return np.where(fractions, (values * 100).round(10), values)

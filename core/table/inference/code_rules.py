@@ -53,7 +53,7 @@ def dotted_codes(draft: Draft) -> Guess | None:
     repeated, padded = len(texts) * 2 <= draft.counts.sum(), codes.filter(matching(codes, r"0\d+\.\d+"))
     if len(padded) and len(wholes) == 1 and (named or len(fractions) > 1):
         return _kept("dotted_codes", f"cells such as {quoted(padded[0].as_py())} have leading zeros, as codes do")
-    if len(fractions) > 1 and (repeated or named) and (twins := _equal_numbers(codes.filter(_dotted(codes)))):
+    if len(fractions) > 1 and (repeated or named) and (twins := _equal_numbers(codes)):
         outline = matching(parts.field("fraction"), r"[12]?\d").all()
         return _kept(
             "dotted_codes",
@@ -96,12 +96,10 @@ def _is_named(draft: Draft, endings: str) -> bool:
     return bool(re.search(rf"\b({endings})( ?\d| prefix)?$", words)) and not re.search(_MEASURED, words)
 
 
-def _dotted(codes: pa.Array) -> pa.Array:
-    return pc.match_substring(codes, ".")
-
-
 def _equal_numbers(codes: pa.Array) -> tuple[str, str] | None:
+    """Two with a dot that are the same as numbers."""
     first: dict[float, str] = {}
-    return next(
-        ((first[float(code)], code) for code in codes.to_pylist() if first.setdefault(float(code), code) != code), None
-    )
+    for code in codes.to_pylist():
+        if "." in code and first.setdefault(float(code), code) != code:
+            return first[float(code)], code
+    return None

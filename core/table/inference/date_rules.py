@@ -32,21 +32,17 @@ def _named(draft: Draft, pattern: str) -> bool:
     return re.search(pattern, words.lower()) is not None
 
 
-def _first(draft: Draft, which: np.ndarray) -> str:
-    return quoted(draft.texts[int(which.argmax())].as_py())
-
-
 def date_spellings(draft: Draft, written: Respelled) -> Guess | None:
     if (which := written.needed.get("date_spellings")) is None:
         return None
-    evidence = f"{_first(draft, which)} is a way to write a date"
+    evidence = f"{draft.first(which)} is a way to write a date"
     return Guess("date_spellings", evidence, "such cells were read as dates", "Read them as dates", "Do not read them")
 
 
 def zone_names(draft: Draft, written: Respelled) -> Guess | None:
     if (which := written.needed.get("places", written.needed.get("zone_names"))) is None:
         return None
-    evidence = f"times such as {_first(draft, which)} name their zone"
+    evidence = f"times such as {draft.first(which)} name their zone"
     done = "they were read as times" + (", each on its own clock" if "places" in written.needed else "")
     return Guess("zone_names", evidence, done, "Read them as times", "Do not read them")
 
@@ -66,7 +62,7 @@ def short_dates(draft: Draft, written: Respelled) -> Guess | None:
     if not dated and draft.wants("short_dates") is None and (versions or not (varied or steady)):
         return None
     recent = len(at) >= 4 and np.ptp(last) < len(last) and 15 <= last[-1] <= PRESENT % 100 + 5
-    evidence = f"cells such as {_first(draft, which)} fit a day, a month and a year"
+    evidence = f"cells such as {draft.first(which)} fit a day, a month and a year"
     done = "they were read as dates, and not as versions"
     sure = bool(dated or varied or recent)
     return Guess(
@@ -100,7 +96,7 @@ def months(draft: Draft, written: Respelled) -> Guess | None:
             return None
         sure = bool(are_years or (told and not _named(draft, _BIRTH_NAME)))
         check = not are_years
-    evidence = f"cells such as {_first(draft, which)} fit a month or a quarter and its year"
+    evidence = f"cells such as {draft.first(which)} fit a month or a quarter and its year"
     done = "each was read as its first day"
     return Guess("months", evidence, done, "Read them as dates", "Do not read them as dates", sure, check)
 
@@ -132,7 +128,7 @@ def seasons(draft: Draft) -> Guess | None:
     year, following = (parts.field(name).cast(pa.int64()).to_numpy() for name in ("year", "next"))
     if len(year) < 2 or draft.share(shaped) <= 0.5 or ((year + 1) % 100 != following).any():
         return None
-    evidence = f"cells such as {_first(draft, shaped)} each name a year and the next"
+    evidence = f"cells such as {draft.first(shaped)} each name a year and the next"
     return Guess(
         "months", evidence, "they were kept as seasons", "Keep them as seasons", "Do not take them for seasons"
     )
@@ -147,7 +143,7 @@ def _lead(parts: np.ndarray, order: DateOrder, *others: DateOrder) -> float:
 
 def year_first(draft: Draft, written: Respelled) -> Guess | None:
     at, parts = dates.open_parts(written.texts)
-    if not len(at) or not matching(written.texts.take(at), r"\d\d\D\d\d?\D\d\d(\D.*)?").all():
+    if not len(at) or not matching(written.texts.take(at), dates.SHORT_PARTS).all():
         return None
     slips = {order: np.isnat(spread.days_in(parts, order)).sum() for order in ("year", "day", "month")}
     if slips["year"] > min(*slips.values(), len(at) - 1):
@@ -255,7 +251,7 @@ def serial_dates(draft: Draft, texts: pa.Array, times: np.ndarray) -> tuple[Gues
         return None
     example = dates.with_serials(times, texts, (least, most))[fits][0].astype("datetime64[D]")
     evidence = f"it has serial numbers {why} in {counted(int(draft.counts[fits].sum()), 'cell')}"
-    done = f"{_first(draft, fits)} was read as {example}, and the others alike"
+    done = f"{draft.first(fits)} was read as {example}, and the others alike"
     check = bool(draft.few(known) and not (known.any() and _named(draft, _DATE_NAME)))
     return Guess("serial_dates", evidence, done, "Read them as dates", "Do not read them", check=check), (least, most)
 

@@ -19,7 +19,7 @@ _PLACES = {"day": [2, 1, 0], "month": [2, 0, 1], "year": [0, 1, 2]}
 def days_in(parts: np.ndarray, order: DateOrder) -> np.ndarray:
     """The dates that rows of three numbers give in an order, or NaT."""
     year, month, day = parts[:, _PLACES[order]].T
-    year = np.where(year < 100, (year - FIRST_YEAR) % 100 + FIRST_YEAR, year)
+    year = np.where(year < 100, in_century(year, FIRST_YEAR), year)
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")
     days = months.astype("datetime64[D]") + (day - 1).astype("timedelta64[D]")
     fits = (month >= 1) & (month <= 12) & (days.astype("datetime64[M]") == months)

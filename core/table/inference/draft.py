@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from core.phrases import counted, listed
+from core.phrases import counted, listed, quoted
 from core.table.cutting.cells import Stored, TextColumn
 from core.table.notation import markers
 from core.table.notation.spelling import Repair, Spelling, repaired
@@ -105,6 +105,10 @@ class Draft:
     def few(self, odd: np.ndarray) -> bool:
         """Whether the odd texts are slips, and not a second sort of value."""
         return self.share(odd) <= 0.05 or (self.counts[odd].sum() <= 2 and self.share(odd) <= 0.25)
+
+    def first(self, of_texts: np.ndarray) -> str:
+        """Of the chosen texts, quoted."""
+        return quoted(self.texts[int(of_texts.argmax())].as_py())
 
     def describe(self, odd: np.ndarray) -> str:
         first = int(np.isin(self.text.codes, np.flatnonzero(self.is_value)[odd]).argmax()) + 1

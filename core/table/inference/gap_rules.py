@@ -22,12 +22,11 @@ def tick_box(draft: Draft) -> Guess | None:
     """One mark or nothing. To fill such gaps would make the column constant."""
     if not len(draft.texts) and draft.wants("tick_box"):
         return Guess("tick_box", "it is an empty tick box", "every row is a no", "Read blanks as no", "Keep it empty")
-    ticks, blanks = {text.lower().removesuffix(".0") for text in draft.texts[:4].to_pylist()}, _blanks(draft)
-    if (
-        len(draft.texts) > 3
-        or len(ticks) != 1
-        or not (draft.wants("tick_box") or (blanks and len(draft.text.codes) > 4))
-    ):
+    if len(draft.texts) > 3:
+        return None
+    ticks, rows = {text.lower().removesuffix(".0") for text in draft.texts.to_pylist()}, len(draft.text.codes)
+    blanks = rows - int(draft.counts.sum())
+    if len(ticks) != 1 or not (draft.wants("tick_box") or (blanks and rows > 4)):
         return None
     (tick,) = ticks
     usual = tick in ("1", *_OPPOSITES, *_MARKS, draft.name.lower())
@@ -59,10 +58,6 @@ def _tick(draft: Draft) -> str:
     if draft.options.spellings:
         return draft.options.spellings[0]
     return draft.texts[int(draft.counts.argmax())].as_py() if len(draft.texts) else "1"
-
-
-def _blanks(draft: Draft) -> int:
-    return len(draft.text.codes) - int(draft.counts.sum())
 
 
 def _unticked(draft: Draft) -> str:

@@ -59,7 +59,7 @@ def date_problems(draft: Draft, trained: Spelling, values: np.ndarray, doubtful:
         reasons["does not fit the order of the other dates"] = dated
         reasons["is in UTC, and training does not tell its local time"] = dated & ~placed
     open_to_year = trained.date_order in (None, "year") and not draft.options.date_order
-    if open_to_year and calendar.years and matching(draft.texts[:20], r"\d\d\D\d\d?\D\d\d(\D.*)?").any():
+    if open_to_year and calendar.years and matching(draft.texts[:20], dates.SHORT_PARTS).any():
         written = dates.respelled(draft.texts, calendar.respellings)
         reasons["could have the year first or last"] = _turned(written, values, calendar.years)
     if calendar.had_months:  # a spreadsheet takes Jan-21 for the 21st of January

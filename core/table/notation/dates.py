@@ -16,6 +16,8 @@ from core.table.notation.spelling import Repair, matching, narrowed, repaired
 from core.table.options import DateOrder
 
 SERIAL = r"\d{4,5}(?:[.,]\d+)?"
+SHORT_PARTS = r"\d\d\D\d\d?\D\d\d(\D.*)?"
+"""A date whose year could be first or last."""
 DAY_ZERO = "1899-12-30"
 """From which a spreadsheet counts."""
 

@@ -52,6 +52,10 @@ class Spelling:
     """What a gap stands for in a tick box."""
     calendar: Calendar = field(default_factory=Calendar)
 
+    @property
+    def percentages(self) -> bool:
+        return "%" in (self.units or ())
+
 
 def repaired(texts: pa.Array, repairs: tuple[Repair, ...]) -> tuple[pa.Array, tuple[Repair, ...]]:
     """The texts after each repair in turn, and the repairs that changed any."""
