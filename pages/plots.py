@@ -4,13 +4,13 @@ import streamlit as st
 
 from core.explore.association import first_to_show, plottable, ranked
 from core.explore.groups import group_link, group_summary
-from core.figures import plots, relations
-from core.figures.two_numbers import MATRIX_COLUMNS, scatter_matrix
+from core.figures import relations
 from ui.components import charts
 from ui.components.navigation import link, next_step
-from ui.components.text import code, contained
-from ui.components.widgets import pick, pick_many, pick_or_none, sections, switch
-from ui.panels.plot_options import with_options
+from ui.components.text import code
+from ui.components.widgets import pick, sections
+from ui.panels.many_columns import many_columns
+from ui.panels.plotting import plotting
 from ui.panels.row_filter import row_filter
 from ui.state.work import need_table, view
 
@@ -33,22 +33,10 @@ aim = target.name if target else None
 names = plottable(table) or table.names()
 others = [name for name in names if name != aim] or names
 features = [name for name in others if name in workspace.dataset.types] or others
-numbers = [name for name in table.names("numeric") if name not in classes]
 section = sections("plots:section", "One or two columns", "Against the target", "Many columns", "Group summaries")
 
 if section == "One or two columns":
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        column = pick("Column", table.names(), "plot:column", first_to_show(table, features), width=260)
-        against = pick_or_none(
-            "Against", [name for name in names if name != column], "plot:against", aim, "Nothing", width=260
-        )
-        kinds = plots.offered(table, column, against, classes)
-        kind = switch("Chart", {kind: plots.NAMES[kind] for kind in kinds}, f"plot:kind:{kinds}")
-    picture = st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        plot = with_options(plots.Plot(kind, column, against, classes))
-    with picture, contained():
-        charts.show(view(plots.draw, table, plot), kind)
+    plotting(table, features, aim, classes)
 
 elif section == "Against the target":
     if aim is None:
@@ -78,22 +66,7 @@ elif section == "Against the target":
                     charts.show(view(relations.thumbnail, training, name, aim, classes), f"rank-{rank}", brief=True)
 
 elif section == "Many columns":
-    kinds_of_view = {"associations": "Associations", "matrix": "Scatter matrix", "inflation": "Variance inflation"}
-    which = switch("View", kinds_of_view, "plots:many", label_visibility="collapsed")
-    offered, usual, most = {
-        "associations": (names, [*others[:13], *(name for name in names if name == aim)], relations.MOST_IN_HEAT_MAP),
-        "matrix": (numbers, numbers[:4], MATRIX_COLUMNS),
-        "inflation": (numbers, [name for name in numbers if name != aim][:60], 500),
-    }[which]
-    chosen = pick_many("Columns", offered, f"plots:{which}", list(dict.fromkeys(usual)), max_selections=most)
-    if len(chosen) < 2:
-        st.info(f"This view needs at least two {'' if which == 'associations' else 'numeric '}columns.")
-    elif which == "associations":
-        charts.show(view(relations.associations, table, chosen, classes), "associations")
-    elif which == "matrix":
-        charts.show(view(scatter_matrix, table, chosen, aim if target and target.classes else None), "scatter-matrix")
-    else:
-        charts.show(view(relations.inflation, table, chosen), "variance-inflation")
+    many_columns(table, features, aim, classes)
 
 else:
     with st.container(horizontal=True, vertical_alignment="bottom"):

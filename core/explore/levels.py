@@ -1,6 +1,8 @@
 """Any column as a few levels: its commonest categories, ranges of its numbers, or periods of its dates."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
+from datetime import datetime
 from functools import cached_property
 from itertools import pairwise
 
@@ -12,6 +14,8 @@ from core.table.profile import level_counts
 MISSING, OTHER = "(missing)", "(other)"
 MOST_LEVELS = 12
 _TO = " to "
+
+Span = tuple[float, float] | tuple[datetime, datetime]
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Levels:
     ordered: bool = False
     """Whether the levels are ranges or periods."""
     source: pd.Series | None = field(default=None, repr=False)
+    spans: Sequence[Span] = field(default=(), repr=False)
+    """For numbers and dates, where each level starts and ends. A range holds its end, and a period its start."""
 
     @cached_property
     def unfolded(self) -> "Levels":
@@ -43,11 +49,11 @@ class Levels:
 
 def levels_of(column: pd.Series, most: int = MOST_LEVELS, ranges: int = 5) -> Levels:
     """At most `most` levels, and one more for gaps. Numbers with more distinct values are cut into `ranges`."""
-    name, folded = str(column.name), 0
+    name, folded, spans = str(column.name), 0, list[Span]()
     if column.dtype.kind == "M":
-        names, codes = _periods(column, most)
+        names, codes, spans = _periods(column, most)
     elif column.dtype.kind in "fiub":
-        names, codes = _ranges(column.to_numpy(float), most, ranges)
+        names, codes, spans = _ranges(column.to_numpy(float), most, ranges)
     else:
         names, codes, folded = _commonest(column.astype("category"), most)
     gaps = codes < 0
@@ -56,7 +62,7 @@ def levels_of(column: pd.Series, most: int = MOST_LEVELS, ranges: int = 5) -> Le
             names = [*names, MISSING]
         codes = np.where(gaps, names.index(MISSING), codes)
     ordered = column.dtype.kind == "M" or (column.dtype.kind in "fiu" and _TO in names[0])
-    return Levels(name, tuple(names), codes.astype(np.int32), folded, ordered, column)
+    return Levels(name, tuple(names), codes.astype(np.int32), folded, ordered, column, spans)
 
 
 def every_level(column: pd.Series) -> Levels:
@@ -77,27 +83,30 @@ def _commonest(column: pd.Series, most: int) -> tuple[list[str], np.ndarray, int
     return [*map(str, names[kept]), *[OTHER] * (used > most)], position[codes], used - len(kept)
 
 
-def _ranges(values: np.ndarray, most: int, ranges: int) -> tuple[list[str], np.ndarray]:
+def _ranges(values: np.ndarray, most: int, ranges: int) -> tuple[list[str], np.ndarray, list[Span]]:
     finite = np.isfinite(values)
     known = values[finite]
     if len(pd.unique(known[:5000])) <= most and len(distinct := np.sort(pd.unique(known))) <= most:
-        return [f"{value:.15g}" for value in distinct], np.where(finite, np.searchsorted(distinct, values), -1)
+        codes, each = np.where(finite, np.searchsorted(distinct, values), -1), distinct.tolist()
+        return [f"{value:.15g}" for value in each], codes, list(zip(each, each, strict=True))
     edges = np.unique(np.quantile(known, np.linspace(0, 1, ranges + 1), method="lower"))
     digits = next((n for n in range(4, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges)), 17)
     shown = [f"{float(f'{edge:.{digits}g}'):.15g}" for edge in edges]
     names = [f"{low}{_TO}{high}" for low, high in pairwise(shown)]
-    return names, np.where(finite, np.searchsorted(edges[1:-1], values), -1)
+    return names, np.where(finite, np.searchsorted(edges[1:-1], values), -1), list(pairwise(edges.tolist()))
 
 
-def _periods(column: pd.Series, most: int) -> tuple[list[str], np.ndarray]:
+def _periods(column: pd.Series, most: int) -> tuple[list[str], np.ndarray, list[Span]]:
     """Days, months, years or runs of years: the finest of which there are few enough."""
     values, known = column.to_numpy(), column.notna().to_numpy()
     if not known.any():
-        return [], np.full(len(values), -1)
+        return [], np.full(len(values), -1), []
     ends = np.array([values[known].min(), values[known].max()])
     unit = next((unit for unit in "DM" if np.diff(ends.astype(f"M8[{unit}]").view("int64"))[0] < most), "Y")
     first, last = ends.astype(f"M8[{unit}]").view("int64")
     run = (last - first) // most + 1
     starts = np.arange(first, last + 1, run).view(f"M8[{unit}]")
     names = [str(start) if run == 1 else f"{start}{_TO}{start + run - 1}" for start in starts]
-    return names, np.where(known, (values.astype(f"M8[{unit}]").view("int64") - first) // run, -1)
+    codes = np.where(known, (values.astype(f"M8[{unit}]").view("int64") - first) // run, -1)
+    edges = np.minimum(np.append(starts, starts[-1] + run).astype("M8[us]"), np.datetime64(datetime.max))
+    return names, codes, list(pairwise(edges.tolist()))

@@ -1,45 +1,105 @@
 """A condition on one column, for looking at some of the rows."""
 
-from dataclasses import dataclass
-from datetime import date
+from dataclasses import dataclass, replace
+from datetime import date, datetime, time, timedelta
+from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
-from core.explore.levels import MISSING, OTHER, levels_of
+from core.explore.levels import MISSING, OTHER, Levels, levels_of
 from core.table.table import Table
 
 
 @dataclass(frozen=True)
 class RowRule:
-    """Keeps rows that have one of the levels, or that lie between the bounds. With neither, it keeps all."""
+    """Keeps rows that have one of the levels, lie between the bounds, or hold a text. With none, it keeps all."""
 
     column: str
     levels: tuple[str, ...] = ()
+    """`MISSING` stands for a gap, in a column of any kind."""
     low: float | date | None = None
     high: float | date | None = None
+    """A day with no time counts whole."""
+    ends: Literal["both", "left", "right", "neither"] = "both"
+    """Which of the bounds are inside."""
+    contains: str = ""
+    """In any case."""
+    negated: bool = False
+    """Keeps just the rows that it would otherwise leave out, gaps too."""
+
+    @property
+    def bounds(self) -> list[tuple[Literal["ge", "gt", "le", "lt"], float | datetime]]:
+        """Each bound after the comparison that a row must pass."""
+        found: list[tuple[Literal["ge", "gt", "le", "lt"], float | datetime]] = []
+        if self.low is not None:
+            found.append(("ge" if self.ends in ("both", "left") else "gt", _moment(self.low)))
+        if self.high is not None and self.ends not in ("both", "right"):
+            found.append(("lt", _moment(self.high)))
+        elif type(self.high) is not date:
+            found += [] if self.high is None else [("le", _moment(self.high))]
+        elif self.high < date.max:
+            found.append(("lt", _moment(self.high + timedelta(days=1))))
+        return found
 
     def mask(self, table: Table) -> np.ndarray:
         column = table.column(self.column)
         keep = np.ones(table.rows, dtype=bool)
         if self.levels:
-            keep &= (column.isin(self.levels) | (column.isna() & (MISSING in self.levels))).to_numpy()
-        if column.dtype.kind == "M":
-            column = column.dt.normalize()  # the last day counts whole
-        for bound, compare in ((self.low, column.ge), (self.high, column.le)):
-            if bound is not None:
-                keep &= compare(pd.Timestamp(bound) if isinstance(bound, date) else bound).to_numpy()
-        return keep
+            keep &= _among(column, self.levels)
+        if self.contains:
+            holding = column.cat.categories.str.lower().str.contains(self.contains.lower(), regex=False)
+            keep &= np.append(holding, False)[column.array.codes]
+        for test, bound in self.bounds:
+            keep &= getattr(column, test)(bound).to_numpy()
+        return ~keep if self.negated else keep
 
 
-def filtered(table: Table, rules: tuple[RowRule, ...]) -> Table:
-    keep = np.logical_and.reduce([rule.mask(table) for rule in rules]) if rules else None
-    if keep is None or keep.all():
+Rules = tuple[RowRule, ...]
+"""All of them hold."""
+
+
+def _moment(bound: float | date) -> float | datetime:
+    return bound if isinstance(bound, datetime) or not isinstance(bound, date) else datetime.combine(bound, time())
+
+
+def _among(column: pd.Series, levels: tuple[str, ...]) -> np.ndarray:
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return np.append(column.cat.categories.isin(levels), MISSING in levels)[column.array.codes]
+    numbers = [float(level) for level in levels if level != MISSING]
+    among = column.isna().to_numpy() & (MISSING in levels)
+    return among | np.isin(column.to_numpy(), numbers) if numbers else among
+
+
+def passing(table: Table, rules: Rules) -> np.ndarray:
+    keep = np.ones(table.rows, dtype=bool)
+    for rule in rules:
+        keep &= rule.mask(table)
+    return keep
+
+
+def filtered(table: Table, rules: Rules) -> Table:
+    keep = passing(table, rules)
+    if keep.all():
         return table
     if not keep.any():
         raise FoldwiseError("No row passes the filter. Widen it, or remove a column from it.")
     return table.taking(keep, rules)
+
+
+def rule_of(levels: Levels, code: int) -> RowRule:
+    """What the rows of one level have in common."""
+    name, rule = levels.names[code], RowRule(levels.column)
+    if name == OTHER and levels.folded:
+        named = [each for each in levels.names if each not in (OTHER, MISSING)]
+        return replace(rule, levels=(*named, *[MISSING] * (MISSING in levels.names)), negated=True)
+    if code >= len(levels.spans):
+        return replace(rule, levels=(name,))
+    low, high = levels.spans[code]
+    if isinstance(low, datetime):
+        return replace(rule, low=low, high=high, ends="left")
+    return replace(rule, low=low, high=high, ends="right" if code and low != high else "both")
 
 
 def level_choices(table: Table, name: str) -> list[str]:

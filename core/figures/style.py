@@ -11,6 +11,7 @@ import plotly.graph_objects as go
 from plotly.colors import hex_to_rgb, sample_colorscale, unlabel_rgb
 
 from core.explore.levels import MISSING, OTHER, Levels
+from core.explore.marks import Marks
 from core.phrases import shortened
 from core.portable.ordering import natural_order
 
@@ -33,6 +34,9 @@ class Chart:
     sentence: str
     """What it shows in this data, as plain text."""
     numbers: pd.DataFrame = field(default_factory=pd.DataFrame)
+    title: str = field(default="", kw_only=True)
+    """What it is of, as plain text."""
+    marks: Marks | None = field(default=None, kw_only=True)
 
 
 def text(value: object, most: int = 40) -> str:

@@ -1,9 +1,12 @@
 """The pages, in the order of the work, and the links between them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import streamlit as st
+
+from ui.state.session import session
 
 # A file of our own: for a Material or emoji page icon, the browser would ask a server on the internet.
 ICON = str(Path(__file__).with_name("icon.svg"))
@@ -47,6 +50,21 @@ PAGES = {page.key: page for page in _ALL}
 
 def link(key: str, label: str) -> None:
     st.page_link(PAGES[key].path, label=label, icon=":material/arrow_forward:", icon_position="right")
+
+
+def go_to(key: str, choices: Mapping[str, object] | None = None) -> None:
+    """For a widget's handler: opens a page, with these values in its widgets."""
+    inputs = session().inputs
+    inputs.choices |= choices or {}
+    inputs.heading_for = key
+
+
+def follow() -> None:
+    """Leaves for the page that an act has asked for, if one has."""
+    inputs = session().inputs
+    key, inputs.heading_for = inputs.heading_for, None
+    if key:
+        st.switch_page(PAGES[key].path)
 
 
 def next_step(key: str, why: str) -> None:

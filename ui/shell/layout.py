@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import streamlit as st
 
 from ui.components.jobs import progress_of
-from ui.components.navigation import link
+from ui.components.navigation import follow, link
 from ui.components.text import contained, prose, warn
 from ui.shell.browsers import browser_key
 from ui.state import keeping
@@ -21,6 +21,7 @@ def run_page(page: Any) -> None:
     keeping.restore(browser_key())
     carry_out()
     keeping.save()  # the edit that caused this run
+    follow()
     keeping.show_token()
     try:
         _draw(page)

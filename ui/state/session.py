@@ -111,6 +111,8 @@ class Inputs:
     """How many values the user has entered."""
     waiting: str | None = None
     """The key of an offer that was clicked before the page had caught up with an entry."""
+    heading_for: str | None = None
+    """The key of the page that an act has asked for."""
 
 
 @dataclass
