@@ -47,7 +47,9 @@ def thumbnail(table: Table, column: str, target: str, as_levels: tuple[str, ...]
     chart.figure.update_traces(showscale=False, selector={"type": "heatmap"})
     chart.figure.update_traces(marker_size=4, selector={"mode": "markers"})
     if kind == "box":
-        chart.figure.update_xaxes(ticktext=[tick.split("<br>")[0] for tick in chart.figure.layout.xaxis.ticktext or ()])
+        chart.figure.update_xaxes(
+            ticktext=[tick.rsplit("<br>", 1)[0] for tick in chart.figure.layout.xaxis.ticktext or ()]
+        )
     if kind == "mosaic":  # without a legend, each tile says what it is
         chart.figure.for_each_trace(lambda bar: bar.update(text=[bar.name if label else "" for label in bar.text]))
     return chart

@@ -1,7 +1,7 @@
 """What every chart shares: its wrapper, its colours, and keeping users' text as text."""
 
 import html
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -12,6 +12,7 @@ from plotly.colors import hex_to_rgb, sample_colorscale, unlabel_rgb
 
 from core.explore.levels import MISSING, OTHER, Levels
 from core.explore.marks import Marks
+from core.figures.labels import fitted
 from core.phrases import shortened
 from core.portable.ordering import natural_order
 
@@ -26,6 +27,9 @@ RED, GREY = "#d55e00", "#8b929c"
 AMOUNT = [[0, "#dde9f2"], [1, "#0b62a0"]]
 SIGNED = [[0, "#b84f00"], [0.5, "#dfe2e6"], [1, "#0b62a0"]]
 GUIDE = {"color": GREY, "dash": "dash", "width": 1.5}
+MOST_LINES = 4
+LINE = 16
+"""The height of a label's line, in pixels."""
 
 
 @dataclass(frozen=True)
@@ -40,20 +44,41 @@ class Chart:
 
 
 def text(value: object, most: int = 40) -> str:
+    """One line. Names that stand side by side go through `texts`, which keeps them apart."""
+    return _escaped(shortened(" ".join(str(value).split()), most))
+
+
+def texts(values: Iterable[object], most: int = 40, lines: int = MOST_LINES) -> list[str]:
+    """Wrapped at `most` letters, and cut past `lines`. Names that differ get labels that differ."""
+    names = list(map(str, values))
+    labels = fitted(names, most, lines)
+    return ["<br>".join(map(_escaped, labels[name])) for name in names]
+
+
+def _escaped(line: str) -> str:
     """Plotly reads some HTML, `$…$` and `%{…}` in labels; this keeps a user's text from being any of them."""
-    safe = html.escape(shortened(" ".join(str(value).split()), most), quote=False)
-    return safe.replace("$", "&#36;").replace("%{", "%&#123;")
+    return html.escape(line, quote=False).replace("$", "&#36;").replace("%{", "%&#123;")
 
 
-def texts(values: Iterable[object], most: int = 40) -> list[str]:
-    return [text(value, most) for value in values]
-
-
-def ticks(names: Iterable[object], most: int = 28, at: Sequence[float] | np.ndarray | None = None) -> dict[str, Any]:
-    """An axis with a name at 0, 1, 2… Unlike a category axis, it never merges names that look alike once cut."""
-    labels = texts(names, most)
+def ticks(
+    names: Iterable[object], most: int = 28, at: Sequence[float] | np.ndarray | None = None, lines: int = MOST_LINES
+) -> dict[str, Any]:
+    """An axis with a name at 0, 1, 2… Unlike a category axis, it reads no name as a number or a date."""
+    labels = texts(names, most, lines)
     positions = np.arange(len(labels)) if at is None else at
-    return {"tickmode": "array", "tickvals": positions, "ticktext": labels, "showgrid": False, "zeroline": False}
+    axis = {"tickmode": "array", "tickvals": positions, "ticktext": labels, "showgrid": False, "zeroline": False}
+    # On a slant, labels of several lines would print over each other.
+    return axis | ({"autotickangles": [0, 90]} if lines_in(labels) > 1 else {})
+
+
+def lines_in(labels: Iterable[str]) -> int:
+    """Of the tallest."""
+    return max((label.count("<br>") + 1 for label in labels), default=1)
+
+
+def rows_height(labels: Sequence[str], row: int = 26) -> int:
+    """The pixels that these take one below the other, with at least `row` for each."""
+    return len(labels) * max(row, LINE * lines_in(labels) + 4)
 
 
 def colours(names: Iterable[str]) -> dict[str, str]:
@@ -109,7 +134,8 @@ def _layout(height: int, legend: str | None) -> dict[str, Any]:
 
 def bars(names: Sequence[object], values: Any, title: str, *, colour: Any = BLUE, labels: Any = None) -> go.Figure:
     """Horizontal bars, the first on top."""
-    figure = blank(title, height=int(np.clip(90 + 26 * len(names), 170, 1200)))
+    axis = ticks(names, 34)
+    figure = blank(title, height=max(90 + rows_height(axis["ticktext"]), 170))
     figure.add_bar(
         x=np.asarray(values),
         y=np.arange(len(names)),
@@ -122,7 +148,7 @@ def bars(names: Sequence[object], values: Any, title: str, *, colour: Any = BLUE
         hovertext=texts(names, 80),
         hovertemplate="%{hovertext}: %{x:,.4~f}<extra></extra>",
     )
-    return figure.update_yaxes(**ticks(names), autorange="reversed")
+    return figure.update_yaxes(**axis, autorange="reversed")
 
 
 def band(x: np.ndarray, low: np.ndarray, high: np.ndarray, colour: str) -> go.Scatter:
@@ -138,8 +164,9 @@ def intervals(
     names: Sequence[object], values: Any, low: Any, high: Any, title: str, colours: Sequence[str]
 ) -> go.Figure:
     """A dot and its interval for each name, the first on top, around a line at zero."""
-    figure = blank(title, height=int(np.clip(110 + 30 * len(names), 190, 900)))
-    for row, (name, value, start, end, colour) in enumerate(zip(names, values, low, high, colours, strict=True)):
+    axis = ticks(names, 42)
+    figure = blank(title, height=max(110 + rows_height(axis["ticktext"], 30), 190))
+    for row, (value, start, end, colour) in enumerate(zip(values, low, high, colours, strict=True)):
         figure.add_scatter(
             x=[start, end], y=[row, row], mode="lines", line={"color": colour, "width": 2.5}, hoverinfo="x"
         )
@@ -149,15 +176,25 @@ def intervals(
             mode="markers",
             marker={"color": colour, "size": 11},
             hoverinfo="x+text",
-            hovertext=text(name),
+            hovertext=axis["ticktext"][row],
         )
     figure.add_vline(0, line=GUIDE).update_xaxes(showgrid=True, zeroline=False)
-    return figure.update_yaxes(**ticks(names, 42), range=[len(names) - 0.4, -0.6])
+    return figure.update_yaxes(**axis, range=[len(names) - 0.4, -0.6])
+
+
+def grid_axes(columns: Collection[object], rows: Collection[object]) -> tuple[dict[str, Any], dict[str, Any], int]:
+    """The two axes of a grid of cells, and its figure's height. The more names there are, the fewer lines each gets."""
+    across = ticks(columns, 18 if len(columns) <= 8 else 28, lines=int(np.clip(28 // max(len(columns), 1), 1, 4)))
+    down = ticks(rows, 28 if len(rows) <= 14 else 36, lines=int(np.clip(40 // max(len(rows), 1), 1, 4)))
+    upright = max((len(line) for label in across["ticktext"] for line in label.split("<br>")), default=0)
+    return across, down, 100 + 6 * min(upright, 28) + rows_height(down["ticktext"], 30 if len(rows) <= 20 else 20)
 
 
 def heat_map(matrix: pd.DataFrame, title: str, *, signed: bool = False) -> go.Figure:
     """Values from 0, or from −1, to 1, written in their cells while there is room."""
-    figure = blank(height=int(np.clip(170 + 30 * len(matrix), 280, 820)))
+    across, down, height = grid_axes(matrix.columns, matrix.index)
+    figure = blank(height=max(height, 280))
+    columns, rows = texts(matrix.columns, 32, 1), texts(matrix.index, 32, 1)
     figure.add_heatmap(
         z=small(matrix.to_numpy()),
         zmin=-1 if signed else 0,
@@ -168,10 +205,10 @@ def heat_map(matrix: pd.DataFrame, title: str, *, signed: bool = False) -> go.Fi
         xgap=2,
         ygap=2,
         hoverongaps=False,
-        text=[[f"{a} and {b}" for b in texts(matrix.columns, 20)] for a in texts(matrix.index, 20)],
+        text=[[f"{a} and {b}" for b in columns] for a in rows],
         hovertemplate="%{text}: %{z:.3f}<extra></extra>",
     )
-    return figure.update_xaxes(**ticks(matrix.columns, 20)).update_yaxes(**ticks(matrix.index), autorange="reversed")
+    return figure.update_xaxes(**across).update_yaxes(**down, autorange="reversed")
 
 
 def nothing_to_draw(why: str) -> Chart:

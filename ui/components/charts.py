@@ -13,8 +13,13 @@ from ui.components.text import prose
 _TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
 
 
-def show(chart: Chart, name: str, *, brief: bool = False, selectable: bool = False) -> list[Any]:
-    """The picture, then its sentence. The camera in its corner saves a PNG. Returns the selected points."""
+def show(
+    chart: Chart, name: str, *, brief: bool = False, selectable: bool = False, key: str = "", about: str = ""
+) -> Any:
+    """The picture, then its sentence. If it is `selectable`, returns the selection: its points, box and lasso.
+
+    Another `key` clears the selection. `about` is a line that a pin keeps, such as which rows are shown.
+    """
     config = {
         "displaylogo": False,
         "modeBarButtons": [[*_TOOLS, *["lasso2d", "select2d"] * selectable]],
@@ -23,13 +28,13 @@ def show(chart: Chart, name: str, *, brief: bool = False, selectable: bool = Fal
     }
     height = chart.figure.layout.height
     draw: Any = partial(st.plotly_chart, on_select="rerun") if selectable else st.plotly_chart
-    event = draw(chart.figure, key=f"chart:{name}", config=config, alt=chart.sentence, height=height)
+    event = draw(chart.figure, key=f"chart:{name}{key}", config=config, alt=chart.sentence, height=height)
     if not brief:
         with st.container(horizontal=True, vertical_alignment="top", wrap=False):
             st.markdown(prose(chart.sentence), width="stretch")
             if not chart.numbers.empty:
                 download(chart.numbers, name)
-    return event.selection.points if selectable else []
+    return event.selection if selectable else None
 
 
 def pair(left: Chart, left_name: str, right: Chart, right_name: str) -> None:

@@ -54,7 +54,7 @@ def picture(found: Projection, dataset: Dataset, recipe: Recipe, look: Look, nam
     if target and look.regions:
         regions = computed("regions", "Decision regions", decision_regions, dataset, recipe, found, list(look.axes))
         chart = with_regions(chart, regions, target.names, look.held_out) if regions else chart
-    selected: Any = charts.show(chart, name, selectable=len(look.axes) < 3)
+    selected: Any = (charts.show(chart, name, selectable=len(look.axes) < 3) or {}).get("points", [])
     # A selection can outlive the rows that it was made on.
     rows = sorted({int(row) for point in selected if (row := point.get("customdata", -1)) in range(dataset.table.rows)})
     if not rows:

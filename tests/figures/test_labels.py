@@ -1,0 +1,54 @@
+import html
+import random
+
+import pytest
+
+from core.figures.labels import columns
+from core.figures.style import LINE, bars, intervals, texts, ticks
+
+LONG = "How satisfied were you with the way in which our staff dealt with your enquiry on the telephone last month"
+
+
+def plain(label):
+    return html.unescape(label.replace("<br>", " "))
+
+
+def test_a_name_that_fits_its_lines_is_whole():
+    names = ["Adelie", "bill_length_mm^2 flipper_length_mm body_mass_g", LONG, "a < b & $c$"]
+    assert [plain(label).replace("_ ", "_") for label in texts(names, 34)] == names
+
+
+@pytest.mark.parametrize(
+    ("names", "telling"),
+    [
+        ([f"{LONG} {LONG}: agree", f"{LONG} {LONG}: disagree"], [": agree", "disagree"]),
+        ([f"{LONG} north {LONG}", f"{LONG} south {LONG}"], ["north", "south"]),
+        (["a b", "a  b", " a b", "a\tb", "a\xa0b", "a b\u200b"], ["a b", "a··b", "·a b", r"a\tb", r"\xa0", r"\u200b"]),
+    ],
+)
+def test_labels_show_where_their_names_differ(names, telling):
+    labels = ticks(names)["ticktext"]
+    assert len(set(labels)) == len(names)
+    assert all(word in plain(label) for word, label in zip(telling, labels, strict=True))
+
+
+def test_any_names_stay_apart_and_within_their_room():
+    draw = random.Random(0)
+    for _ in range(200):
+        stem = draw.choices(["x", " ", "_", "北", "word ", "…", "#1", "\n", "<"], k=draw.randint(1, 120))
+        names = []
+        for _ in range(draw.randint(2, 10)):
+            stem[draw.randrange(len(stem))] = draw.choice(["", " ", "y", "z"])
+            names.append("".join(stem))
+        width, most = draw.randint(6, 40), draw.randint(1, 4)
+        labels = texts(names, width, most)
+        assert len(set(labels)) == len(set(names)) == len(set(zip(names, labels, strict=True)))
+        for lines in (html.unescape(label.replace("<br>", "\n")).split("\n") for label in labels):
+            assert len(lines) <= most
+            assert max(columns(line.split(" #")[0]) for line in lines) <= width + 1
+
+
+def test_heights_follow_the_lines():
+    names, values = [f"{LONG} {number}" for number in range(30)], list(range(30))
+    for figure in (bars(names, values, "Rows"), intervals(names, values, values, values, "Gain", ["red"] * 30)):
+        assert figure.layout.height > sum(label.count("<br>") + 1 for label in figure.layout.yaxis.ticktext) * LINE
