@@ -8,6 +8,7 @@ from core.evaluation.metrics import METRICS, metrics_for
 from core.models.catalog import MODELS
 from core.phrases import joined, quoted
 from core.pipeline.dataset import Dataset
+from core.pipeline.renaming import final_names, names_after, renames, with_names
 from core.pipeline.table_phase import run_table_phase, step_columns
 from core.recipe.recipe import Recipe
 from core.steps._base import RowFilter
@@ -27,7 +28,8 @@ def with_same_rows(table: Table, before: Recipe, after: Recipe) -> Recipe:
         entry = STEPS[step.kind]
         if step.enabled and isinstance(entry, RowFilter) and isinstance(step.columns, str) and entry.takes:
             given, params = run_table_phase(table, after, upto=position), entry.resolve(step.params)
-            was = [name for name in step_columns(given, step, before) if after.roles.get(name) != "id"]
+            final = final_names(given, after)
+            was = [name for name in step_columns(given, step, before) if after.roles.get(final[name]) != "id"]
             now = step_columns(given, step, after)
             if was != now and (entry.keep(params, given, was) != entry.keep(params, given, now)).any():
                 after = after.spliced("table", position, position + 1, step.but(columns=was))
@@ -35,21 +37,18 @@ def with_same_rows(table: Table, before: Recipe, after: Recipe) -> Recipe:
 
 
 def with_same_roles(before: Recipe, after: Recipe, prepared: Callable[[Recipe], Table]) -> Recipe:
-    """A derived column that is renamed keeps its role, and an ignored one that is removed takes it along."""
-    if before.table == after.table:
+    """A renamed column keeps its role and its steps, and an ignored one that is removed takes its role along."""
+    if before.table == after.table or before.read != after.read:
         return after
-    was, now = ({how.name for how in prepared(each).derivations} for each in (before, after))
+    names = names_after(before, after, prepared(before).kinds)
+    if renames(before) != renames(after):
+        after = with_names(after, names)
+    was, now = set(names.values()), set(prepared(after).kinds)
     gone, new = was - now, now - was
-    if not len(gone) == len(new) == 1:
-        spent = {name for name in gone if after.roles.get(name) in ("ignore", "id")}
-        return after.but(roles={name: role for name, role in after.roles.items() if name not in spent})
-    names = dict(zip(gone, new, strict=True))
-    return after.but(
-        target=after.target and names.get(after.target, after.target),
-        roles={names.get(name, name): role for name, role in after.roles.items()},
-        also_features=[names.get(name, name) for name in after.also_features],
-        kept_sources=[names.get(name, name) for name in after.kept_sources],
-    )
+    if len(gone) == len(new) == 1:
+        return with_names(after, {name: name for name in was} | dict(zip(gone, new, strict=True)))
+    spent = {name for name in gone if after.roles.get(name) in ("ignore", "id")}
+    return after.but(roles={name: role for name, role in after.roles.items() if name not in spent})
 
 
 def with_same_aim(before: Recipe, after: Recipe, dataset_of: Callable[[Recipe], Dataset]) -> Recipe:

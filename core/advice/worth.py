@@ -9,6 +9,7 @@ from core.evaluation.comparison import Comparison, compare
 from core.evaluation.settings import swapped, swaps_for
 from core.evaluation.significance import corrected_gap
 from core.pipeline.dataset import Dataset
+from core.pipeline.renaming import followed, renames
 from core.pipeline.table_phase import step_title
 from core.progress import Progress, silent
 from core.recipe.params import Choice
@@ -55,20 +56,21 @@ def worth_of_steps(dataset: Dataset, recipe: Recipe, progress: Progress = silent
     for number, phase, position, step in reversed(recipe.places()):
         if step.enabled and phase == "steps":
             recipes[step_title(number, step)] = recipe.spliced(phase, position, position + 1, step.but(enabled=False))
-        elif step.enabled and (made := _features_made(dataset, step)):
+        elif step.enabled and (made := _features_made(dataset, recipe, number)):
             # The steps that name these columns then find nothing, and pass.
             recipes[step_title(number, step)] = recipe.spliced("steps", 0, 0, Step(kind="drop_columns", columns=made))
     in_order = {_REFERENCE: recipe} | dict(reversed(recipes.items()))
     return Worth(compare(dataset, in_order, progress), by_removal=True)
 
 
-def _features_made(dataset: Dataset, step: Step) -> tuple[str, ...]:
-    entry = STEPS[step.kind]
+def _features_made(dataset: Dataset, recipe: Recipe, number: int) -> tuple[str, ...]:
+    """By the table step of this number, under their final names."""
+    entry = STEPS[recipe.table[number - 1].kind]
     if not isinstance(entry, Derive) or entry.replaces:
         return ()
-    return tuple(
-        how.name for how in entry.derive(entry.resolve(step.params), dataset.table) if how.name in dataset.types
-    )
+    later = renames(recipe.but(table=recipe.table[number:]))
+    made = [followed(how.name, later) for how in dataset.table.derivations if how.step[0] == number and not how.renames]
+    return tuple(name for name in made if name in dataset.types)
 
 
 def worth_of_choices(dataset: Dataset, recipe: Recipe, position: int, progress: Progress = silent) -> Worth:

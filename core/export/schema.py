@@ -154,14 +154,17 @@ class BundleSchema(Frozen):
 
     def describing(self, table: Table, rows: np.ndarray, target: Target | None) -> Self:
         """With what these rows of the prepared table hold, except in columns that a step has overwritten."""
-        changed = {how.name for how in table.derivations}
-        names = [name for name in self.columns if name not in changed][:MOST_DESCRIBED]
-        columns = self.columns | {name: self.columns[name].describing(table.frame[name].iloc[rows]) for name in names}
+        now = {first: name for name, first in table.file_names.items()}
+        names = [name for name in self.columns if name in now][:MOST_DESCRIBED]
+        columns = self.columns | {
+            name: self.columns[name].describing(table.frame[now[name]].iloc[rows]) for name in names
+        }
         if target is None:
             return self.but(columns=columns)
         written = dict(ColumnSchema.of(table.spellings[target.name]))
         spelling = {key: written[key] for key in _OF_NUMBERS}
-        about = TargetSchema(name=target.name, names=target.names, positive=target.positive, **spelling)
+        name = table.file_names.get(target.name, target.name)
+        about = TargetSchema(name=name, names=target.names, positive=target.positive, **spelling)
         return self.but(columns=columns, target=about)
 
 

@@ -155,9 +155,7 @@ def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, Colum
     left_out = {
         "identifiers": [name for name in candidates if table.kinds[name] == "identifier" and name not in asked],
         "empty": [name for name in candidates if not filled[name]],
-        "computed from the target": [
-            how.name for how in table.derivations if how.name in candidates and recipe.target in table.sources(how.name)
-        ],
+        "computed from the target": [name for name in candidates if recipe.target in table.sources(name)],
         "sources of the target": [name for name in sources if name not in recipe.kept_sources],
     }
     notes += [f"Left out as {why}: {listed(names)}." for why, names in left_out.items() if names]

@@ -9,6 +9,7 @@ from scipy.sparse.linalg import ArpackError
 
 from core.errors import FoldwiseError, first_line, minding_memory
 from core.phrases import listed, quoted
+from core.pipeline.renaming import final_names
 from core.recipe.recipe import Recipe, Step
 from core.steps._base import Derive, RowFilter
 from core.steps._columns import ColumnType
@@ -96,7 +97,9 @@ def step_columns(table: Table, step: Step, recipe: Recipe) -> list[str]:
             raise FoldwiseError(f"the table has no column {listed(unknown)}. Choose other columns.")
         return list(step.columns)
     ignored = set(recipe.with_role("ignore")) - _spent_on_target(table, recipe)
-    unused = {*ignored, *recipe.with_role("id"), *table.names("identifier")}
+    left_out = {*ignored, *recipe.with_role("id")}
+    unused = {name for name, final in final_names(table, recipe).items() if final in left_out}
+    unused.update(table.names("identifier"))
     return [name for name, kind in table.kinds.items() if name not in unused and step.columns in ("all", TYPE_OF[kind])]
 
 

@@ -33,6 +33,8 @@ class Derivation:
     """It pickles without Foldwise, and gives the same on the table as on the typed rows inside an exported pipeline."""
     step: tuple[int, str] = (0, "derive")
     """The number and the kind of the step that made it."""
+    renames: bool = False
+    """Whether it is its one input under another name, and takes its place."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,20 +78,38 @@ class Table:
         return replace(self, frame=self.frame.iloc[rows], digest=digest_of(self.digest, why))
 
     def deriving(self, how: Derivation, why: object) -> "Table":
-        values = how.function(self.frame[list(how.inputs)]).reindex(self.frame.index)
-        if how.kind not in ("numeric", "datetime"):
-            values = values.astype("str").astype("category")
-            values = values.cat.reorder_categories(sorted(values.cat.categories, key=natural_order))
-        frame = self.frame.copy(deep=False)
-        frame[how.name] = values
+        if how.renames:
+            names = {how.inputs[0]: how.name}
+            frame = self.frame.rename(columns=names)
+            spellings = {names.get(name, name): spelling for name, spelling in self.spellings.items()}
+        else:
+            frame, spellings = self.frame.copy(deep=False), self.spellings | {how.name: Spelling(how.kind)}
+            frame[how.name] = self._values(how)
         return replace(
             self,
             frame=frame,
-            spellings=self.spellings | {how.name: Spelling(how.kind)},
+            spellings=spellings,
             digest=digest_of(self.digest, why, how.name),
             derivations=(*self.derivations, how),
             as_read=self.as_read or replace(self, frame=self.frame.head(1).copy()),
         )
+
+    def _values(self, how: Derivation) -> pd.Series:
+        values = how.function(self.frame[list(how.inputs)]).reindex(self.frame.index)
+        if how.kind in ("numeric", "datetime"):
+            return values
+        values = values.astype("str").astype("category")
+        return values.cat.reorder_categories(sorted(values.cat.categories, key=natural_order))
+
+    @cached_property
+    def file_names(self) -> dict[str, str]:
+        """What the file calls each column that no step has computed."""
+        names = {name: name for name in (self.as_read or self).kinds}
+        for how in self.derivations:
+            names.pop(how.name, None)
+            if how.renames and how.inputs[0] in names:
+                names[how.name] = names.pop(how.inputs[0])
+        return names
 
     def traced(self, names: Iterable[str]) -> tuple[list[str], list[Derivation]]:
         """The file's own columns and the derivations, in order, that it takes to make these columns."""
@@ -103,5 +123,16 @@ class Table:
 
     def sources(self, name: str) -> list[str]:
         """The other columns that this one was computed from, directly or not."""
-        inputs = {each for how in self.traced([name])[1] for each in how.inputs}
+        inputs = self._made_from.get(name)
         return [each for each in self.kinds if each in inputs and each != name] if inputs else []
+
+    @cached_property
+    def _made_from(self) -> dict[str, set[str]]:
+        made: dict[str, set[str]] = {}
+        for how in self.derivations:
+            if how.renames:
+                new = {how.inputs[0]: how.name}
+                made = {new.get(name, name): {new.get(each, each) for each in made[name]} for name in made}
+            else:
+                made[how.name] = set(how.inputs).union(*(made.get(name, ()) for name in how.inputs))
+        return made

@@ -131,6 +131,8 @@ def test_every_step_of_a_page_has_a_form_and_can_be_added(topic, page, section):
         app.settle()
         if entry.kind == "merge_levels":
             app.set("multiselect", "Levels", ["red"]).set("text_input", "New name", "warm")
+        if entry.kind == "rename_column":
+            app.set("text_input", "New name", "length")
         app.click("Add to recipe")
         assert [place.step.kind for place in app.recipe.places()] == [entry.kind], app.errors
         app.click("Undo")

@@ -18,6 +18,7 @@ SETTINGS = {
     "text_part": step("text_part", column="colour", separator="."),
     "discount_rate": step("discount_rate", column="colour"),
     "merge_levels": step("merge_levels", column="colour", levels=["red", "3"], into="warm"),
+    "rename_column": step("rename_column", column="remark", name="comment"),
     "lag": step("lag", column="size", order_by="day", within="colour"),
     "filter_rows": step("filter_rows", column="colour", levels=["red", "blue", "3"]),
     "filter_by_formula": step("filter_by_formula", expression="[age] > 10"),
