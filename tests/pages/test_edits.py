@@ -36,6 +36,13 @@ def test_a_click_that_comes_with_the_typing_adds_what_was_typed():
     assert app.click("Add to recipe").recipe.table[0].params["expression"] == "[Temp] - 32"
 
 
+def test_a_number_that_comes_with_a_choice_was_typed_before_it():
+    app = penguins(model={"kind": "tree"}).open("evaluate")
+    app.widget("number_input", "Folds").set_value(4)
+    app.set("selectbox", "Model", "knn").click("Undo")
+    assert (app.recipe.cv.folds, app.recipe.model.kind) == (4, "tree")
+
+
 def test_two_edits_in_one_run_are_both_made():
     app = penguins(steps=[MASS]).open("scale")
     app.widget("selectbox", "Method").set_value("Min-max")

@@ -27,8 +27,8 @@ class Bound:
     value: Any
     on_change: Callable[[Any], object]
 
-    def _state(self, form: object = None) -> dict[str, Any]:
-        return registered(self.key, self.value, form, self.on_change)
+    def _state(self, form: object = None, typed: bool = False) -> dict[str, Any]:
+        return registered(self.key, self.value, form, self.on_change, typed)
 
     def _among(self, options: Sequence[Any], more: dict[str, Any]) -> dict[str, Any]:
         """The browser knows an option by its label, so other labels need another widget."""
@@ -63,13 +63,13 @@ class Bound:
         return self.value
 
     def text(self, label: str, **more: Any) -> str:
-        st.text_input(label, self.value, **self._state(), **more)
+        st.text_input(label, self.value, **self._state(typed=True), **more)
         return self.value
 
     def number(self, label: str, low: Any = None, high: Any = None, **more: Any) -> Any:
         """A saved recipe may hold a value beyond the limits that the form sets."""
         low, high = (None if low is None else min(low, self.value)), (None if high is None else max(high, self.value))
-        st.number_input(label, low, high, self.value, **self._state((low, high)), **more)
+        st.number_input(label, low, high, self.value, **self._state((low, high), typed=True), **more)
         return self.value
 
     def optional_number(
@@ -93,11 +93,11 @@ class Bound:
         return value
 
     def day(self, label: str, **more: Any) -> date:
-        st.date_input(label, self.value, date.min, date.max, **self._state(), **more)
+        st.date_input(label, self.value, date.min, date.max, **self._state(typed=True), **more)
         return self.value
 
     def moment(self, label: str, **more: Any) -> datetime | None:
-        st.datetime_input(label, self.value, date.min, date.max, **self._state(), **more)
+        st.datetime_input(label, self.value, date.min, date.max, **self._state(typed=True), **more)
         return self.value
 
 

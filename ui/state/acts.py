@@ -14,14 +14,16 @@ from typing import Any
 import streamlit as st
 
 from core.errors import FoldwiseError, minding_memory
-from ui.state.session import Shown, acting, session
+from ui.state.session import Session, Shown, acting, session
 
 _SERIALS = count()
-_CLICKS: ContextVar[int] = ContextVar("clicks", default=0)
-"""How many this run has noted. A value in the same report was entered before them, in whatever order it comes."""
+_TYPED, _CHOSEN, _PRESSED = range(3)
+"""The order of the acts in one report, however it lists them: a text may be sent with the next click."""
+_NOTED: ContextVar[tuple[int, ...]] = ContextVar("noted", default=())
+"""The place in that order of each act that this run has noted."""
 
 
-def registered(key: str, value: Any, form: object, on_change: Callable[[Any], object]) -> dict[str, Any]:
+def registered(key: str, value: Any, form: object, on_change: Callable[[Any], object], typed: bool) -> dict[str, Any]:
     """The key and the callback of a widget whose default is `value`, and whose options or limits are `form`.
 
     Nothing is ever written to a widget. Where the value has changed by other means, such as an undo, a new widget
@@ -31,7 +33,7 @@ def registered(key: str, value: Any, form: object, on_change: Callable[[Any], ob
     last = shown.get(key)
     lasts = last is not None and last.form == form and _same(last.value, value)
     shown[key] = Shown(last.widget if last and lasts else f"{key}#{next(_SERIALS)}", value, form, on_change)
-    return {"key": shown[key].widget, "on_change": partial(_changed, key, shown[key].widget)}
+    return {"key": shown[key].widget, "on_change": partial(_changed, key, shown[key].widget, typed)}
 
 
 def on_trigger(key: str, handler: Callable[[Any], object]) -> Callable[[], None]:
@@ -48,13 +50,18 @@ def _same(one: Any, other: Any) -> bool:
     return math.isclose(one, other, rel_tol=1e-9) if floats else bool(one == other)
 
 
-def _changed(key: str, widget: str) -> None:
+def _changed(key: str, widget: str, typed: bool) -> None:
     state = st.session_state.to_dict()  # the one way to read it at which Streamlit does not stop the run
     shown = state["session"].inputs.shown.get(key)
     if shown and shown.widget == widget and not _same(entered := state.get(widget, shown.value), shown.value):
         shown.value = entered
-        acts = state["session"].inputs.acts
-        acts.insert(max(len(acts) - _CLICKS.get(), 0), partial(_enter, shown.on_change, entered))
+        _note(state["session"], partial(_enter, shown.on_change, entered), _TYPED if typed else _CHOSEN)
+
+
+def _note(now: Session, act: Callable[[], object], turn: int) -> None:
+    acts, noted = now.inputs.acts, _NOTED.get()
+    acts.insert(max(len(acts) - sum(each > turn for each in noted), 0), act)
+    _NOTED.set((*noted, turn))
 
 
 def _enter(on_change: Callable[[Any], object], value: Any) -> None:
@@ -65,13 +72,12 @@ def _enter(on_change: Callable[[Any], object], value: Any) -> None:
 def _triggered(key: str) -> None:
     state = st.session_state.to_dict()
     if handler := state["session"].inputs.handlers.get(key):
-        state["session"].inputs.acts.append(partial(handler, state.get(key)))
-        _CLICKS.set(_CLICKS.get() + 1)
+        _note(state["session"], partial(handler, state.get(key)), _PRESSED)
 
 
 def carry_out() -> None:
     """Comes before anything is drawn, in a page's run and in a fragment's."""
-    _CLICKS.set(0)
+    _NOTED.set(())
     now = session()
     if now.inputs.acts:
         with st.spinner("Working"), acting(now):
