@@ -21,7 +21,7 @@ class Plane:
     """What its rows have in common."""
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Marks:
     rules: Mapping[int, Sequence[Rules]] = field(default_factory=dict)
     """By a trace's number, what the rows of each of its bars, tiles or points have in common."""
@@ -29,3 +29,9 @@ class Marks:
     """By a trace's number, the row of each of its points, as the table's index has it."""
     planes: Mapping[str, Plane] = field(default_factory=dict)
     """By the name of their x axis: "x", "x2"… Without a plane, a box selects the marks inside it."""
+
+    @property
+    def hint(self) -> str:
+        if self.rules:
+            return "Click a part of the chart to see its rows, and Shift-click to add more."
+        return "Drag across the chart to see those rows, and what sets them apart."

@@ -1,6 +1,6 @@
-"""How some rows differ from the rest: those with a gap, which can refute "completely at random", or selected ones."""
+"""How the rows with a gap differ from the rest, which can refute "missing completely at random"."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import numpy as np
@@ -48,30 +48,19 @@ class Randomness:
 def randomness(table: Table, column: str, as_levels: Collection[str] = ()) -> Randomness:
     is_gap = table.column(column).isna().to_numpy()
     others = [name for name in plottable(table) if name != column]
-    return Randomness(column, int(is_gap.sum()), _contrasts(table, is_gap, others, as_levels, "rows with the gap"))
+    return Randomness(column, int(is_gap.sum()), _contrasts(table, is_gap, others, as_levels))
 
 
-def set_apart(table: Table, rows: Sequence[int], among: Sequence[int], as_levels: Collection[str] = ()) -> pd.DataFrame:
-    """The columns in which some rows differ most from the others. Rows picked by eye allow no p-value."""
-    everyone = np.union1d(rows, among)
-    part = table.taking(everyone, "points")
-    tests = _contrasts(part, np.isin(everyone, rows), plottable(table), as_levels, "the selected rows", hedged=False)
-    return tests.nlargest(8, "strength")[["column", "strength", "finding"]] if len(tests) else tests
-
-
-def _contrasts(
-    table: Table, chosen: np.ndarray, columns: list[str], as_levels: Collection[str], who: str, hedged: bool = True
-) -> pd.DataFrame:
+def _contrasts(table: Table, chosen: np.ndarray, columns: list[str], as_levels: Collection[str]) -> pd.DataFrame:
     """The t-test and Cohen's d for numbers and dates; χ² and Cramér's V for categories."""
-    sides, rows = Levels(who, ("rest", "chosen"), chosen.astype(np.int32)), []
+    sides, rows = Levels("rows with the gap", ("rest", "chosen"), chosen.astype(np.int32)), []
     for name in columns:
         other = measured(table, name, as_levels)
         test = _of_levels(sides, other) if isinstance(other, Levels) else _of_numbers(sides, other, table.kinds[name])
         rows += [(name, *test)] if test else []
     tests = pd.DataFrame(rows, columns=["column", "strength", "measure", "effect", "p", "finding"])
     tests.insert(5, "corrected p", holm(tests["p"]))
-    if hedged:
-        tests["finding"] = tests["finding"].where(tests["corrected p"] < LEVEL, "No difference beyond chance")
+    tests["finding"] = tests["finding"].where(tests["corrected p"] < LEVEL, "No difference beyond chance")
     return tests.sort_values(["corrected p", "strength"], ascending=[True, False], ignore_index=True)
 
 

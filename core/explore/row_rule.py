@@ -1,5 +1,6 @@
 """A condition on one column, for looking at some of the rows."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from datetime import date, datetime, time, timedelta
 from typing import Literal
@@ -43,6 +44,10 @@ class RowRule:
             found.append(("lt", _moment(self.high + timedelta(days=1))))
         return found
 
+    @property
+    def is_a_test(self) -> bool:
+        return bool(self.levels or self.bounds or self.contains)
+
     def mask(self, table: Table) -> np.ndarray:
         column = table.column(self.column)
         keep = np.ones(table.rows, dtype=bool)
@@ -76,6 +81,13 @@ def passing(table: Table, rules: Rules) -> np.ndarray:
     keep = np.ones(table.rows, dtype=bool)
     for rule in rules:
         keep &= rule.mask(table)
+    return keep
+
+
+def passing_any(table: Table, choices: Iterable[Rules]) -> np.ndarray:
+    keep = np.zeros(table.rows, dtype=bool)
+    for rules in choices:
+        keep |= passing(table, rules)
     return keep
 
 

@@ -7,6 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.explore.levels import Levels, levels_of
+from core.explore.marks import Marks
 from core.figures.style import BLUE, GREY, Chart, blank, colours, level_colours, small, text, texts
 from core.phrases import counted, figure, percent
 from core.projection.regions import Regions
@@ -58,7 +59,9 @@ def points(projection: Projection, table: Table, look: Look) -> Chart:
         .assign(set=name)
         for each, name in zip(shown, ("training", "held out"), strict=False)
     ]
-    return Chart(drawn, _sentence(projection, look), pd.concat(numbers))
+    rows = {at: table.frame.index[list(trace.customdata)].to_numpy() for at, trace in enumerate(drawn.data)}
+    marks = Marks(rows=rows) if len(titles) < 3 else None
+    return Chart(drawn, _sentence(projection, look), pd.concat(numbers), marks=marks)
 
 
 def _traces(

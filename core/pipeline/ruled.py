@@ -20,6 +20,10 @@ def filter_steps(choices: Sequence[Rules], table: Table) -> list[Step]:
     return [_by_form(rule, table) or _by_formula(formula_of([(rule,)], table)) for rule in _testing(choices[0])]
 
 
+def dropping_step(choices: Sequence[Rules], table: Table) -> Step:
+    return _by_formula(f"not fill({formula_of(choices, table)}, false)")
+
+
 def column_step(name: str, choices: Sequence[Rules], table: Table) -> Step:
     """True in the rows that pass any of the choices, and false in all others."""
     return Step(kind="formula", params={"name": name, "expression": f"fill({formula_of(choices, table)}, false)"})
@@ -30,7 +34,7 @@ def formula_of(choices: Sequence[Rules], table: Table) -> str:
 
 
 def _testing(rules: Rules) -> list[RowRule]:
-    return [rule for rule in rules if rule.levels or rule.bounds or rule.contains]
+    return [rule for rule in rules if rule.is_a_test]
 
 
 def _by_formula(expression: str) -> Step:

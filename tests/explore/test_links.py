@@ -8,12 +8,14 @@ import pytest
 from scipy import stats
 from statsmodels.formula.api import ols
 
+from core.explore.apart import set_apart
 from core.explore.association import ranked
 from core.explore.gaps import gaps_of
 from core.explore.groups import group_link, group_summary
 from core.explore.levels import every_level, levels_of
 from core.explore.links import link
-from core.explore.randomness import randomness, set_apart
+from core.explore.picking import Picked
+from core.explore.randomness import randomness
 from core.figures import gaps, plots, relations
 from core.figures.two_numbers import scatter_matrix
 from tests.support import read, real
@@ -76,10 +78,11 @@ def test_numbers_that_stand_for_classes_are_not_cut_into_ranges():
 def test_gaps_and_selections_in_rare_levels_are_seen():
     hidden = AMES["Neighborhood"].isin(["Veenker", "Blueste"])
     table, v = read(AMES.assign(Latitude=AMES["Latitude"].mask(hidden))), cramers_v(hidden, AMES["Neighborhood"])
-    for tests in (randomness(table, "Latitude").tests, set_apart(table, np.flatnonzero(hidden), range(len(AMES)))):
-        found = tests.set_index("column").loc["Neighborhood"]
-        assert found["strength"] == pytest.approx(v)
-        assert found["finding"].startswith("“Veenker”")
+    found = randomness(table, "Latitude").tests.set_index("column").loc["Neighborhood"]
+    assert found["strength"] == pytest.approx(v)
+    assert found["finding"].startswith("“Veenker”")
+    found = set_apart(table, Picked(hidden.to_numpy(), np.ones(len(AMES), dtype=bool), (), "")).iloc[0]
+    assert (found["Strength"], found["Compared by"]) == (pytest.approx(v), "Share of Veenker")
 
 
 def test_no_sentence_finds_a_link_in_noise(noise):

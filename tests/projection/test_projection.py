@@ -8,7 +8,6 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.preprocessing import StandardScaler
 
-from core.explore.randomness import set_apart
 from core.figures.projection import Look, points
 from core.pipeline.dataset import dataset_of
 from core.pipeline.stages import fit_steps
@@ -76,12 +75,6 @@ def test_each_point_knows_its_row_in_two_and_three_dimensions(wine):
         trace = points(found, wine.table, Look(axes, "cultivar")).figure.data[1]
         assert (trace.type, set(wine.table.frame["cultivar"].iloc[list(trace.customdata)])) == (kind, {2})
         assert trace.hovertext[0].startswith(f"Row {trace.customdata[0] + 1}<br>cultivar: 2<br>alcohol: ")
-
-
-def test_what_sets_selected_rows_apart(penguins):
-    found = set_apart(penguins, np.flatnonzero(penguins.frame["species"] == "Gentoo"), range(344))
-    assert list(found["column"][:2]) == ["species", "flipper_length_mm"]
-    assert found["finding"].iloc[1] == "Much higher in the selected rows"
 
 
 def test_perplexity_adapts_to_twelve_rows_and_progress_is_reported():

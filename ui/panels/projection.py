@@ -1,21 +1,16 @@
 """A projection on screen: its points, what lies over them, and the rows that the user selects."""
 
-from typing import Any
-
 import streamlit as st
 
 from core.explore.association import plottable
-from core.explore.randomness import set_apart
 from core.figures.projection import Look, points, with_regions
-from core.figures.tables import rows_table
-from core.phrases import counted
 from core.pipeline.dataset import Dataset
 from core.projection.regions import decision_regions
 from core.projection.space import Projection
 from core.recipe.recipe import Recipe
-from ui.components import charts
 from ui.components.jobs import computed
 from ui.components.widgets import pick_many, pick_or_none, toggle
+from ui.panels.picked_rows import show_with_rows
 from ui.state.session import session
 from ui.state.work import view
 
@@ -54,21 +49,6 @@ def picture(found: Projection, dataset: Dataset, recipe: Recipe, look: Look, nam
     if target and look.regions:
         regions = computed("regions", "Decision regions", decision_regions, dataset, recipe, found, list(look.axes))
         chart = with_regions(chart, regions, target.names, look.held_out) if regions else chart
-    selected: Any = (charts.show(chart, name, selectable=len(look.axes) < 3) or {}).get("points", [])
-    # A selection can outlive the rows that it was made on.
-    rows = sorted({int(row) for point in selected if (row := point.get("customdata", -1)) in range(dataset.table.rows)})
-    if not rows:
-        st.caption(
-            "Drag to turn it." if len(look.axes) == 3 else "Draw around some points to see what sets them apart."
-        )
-        return
-    st.subheader(f"{counted(len(rows), 'selected row')}")
-    apart = view(
-        set_apart,
-        dataset.table,
-        rows,
-        found.training.rows.tolist(),
-        (target.name,) if target and target.classes else (),
-    )
-    charts.table(apart, "What sets the selected rows apart from the other points, the strongest first")
-    charts.table(rows_table(dataset.table, rows), "The selected rows", index=True, exact=True)
+    show_with_rows(chart, name, dataset.table)
+    if len(look.axes) == 3:
+        st.caption("Drag to turn it.")
