@@ -1,11 +1,13 @@
 """Tables as the pages show them."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from core.phrases import figure, shortened
+from core.table.notation.plain import date_unit, plain_texts
 from core.table.profile import ColumnProfile, iso, profile
 from core.table.table import Derivation, Table
 
@@ -41,6 +43,18 @@ def rows_table(table: Table, rows: np.ndarray | list[int] | None = None, first: 
     names = sorted(table.kinds, key=lambda name: name != first)[:MOST_COLUMNS]
     part = table.frame[names].iloc[slice(MOST_ROWS) if rows is None else rows[:MOST_ROWS]]
     return displayable(part).set_axis(pd.Index(part.index + 1, name="Row"))
+
+
+def page_table(table: Table, rows: np.ndarray, units: Mapping[str, str | None]) -> pd.DataFrame:
+    """These rows as text, under their numbers in the file. `units` has the columns, each with its `unit_of_dates`."""
+    part = table.frame[list(units)].iloc[rows]
+    texts = pa.table({name: plain_texts(part[name], unit) for name, unit in units.items()})
+    return texts.to_pandas().set_axis(pd.Index(part.index + 1, name="Row"))
+
+
+def unit_of_dates(table: Table, name: str) -> str | None:
+    """Of the whole column, so that a date is written alike on every page."""
+    return date_unit(table.column(name).to_numpy()) if table.kinds[name] == "datetime" else None
 
 
 def beside_rows(answers: pd.DataFrame, table: Table, rows: np.ndarray) -> pd.DataFrame:

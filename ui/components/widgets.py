@@ -92,6 +92,11 @@ class Bound:
         Bound(self.key, shown, entered).text(param.label, placeholder=param.words.get(None), **more)
         return value
 
+    def pages(self, count: int, **more: Any) -> int:
+        """The value counts from 1."""
+        st.pagination(count, default=self.value, **self._state(count), **more)
+        return self.value
+
     def day(self, label: str, **more: Any) -> date:
         st.date_input(label, self.value, date.min, date.max, **self._state(), **more)
         return self.value
@@ -130,6 +135,27 @@ def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> Bound:
     elif among is not None and value not in among:
         value = default
     return Bound(key, value, lambda new: choices.update({key: new}))
+
+
+def forget(*prefixes: str) -> None:
+    """For a handler: the kept choices whose keys start so go back to their defaults."""
+    choices = session().inputs.choices
+    for key in [key for key in choices if key.startswith(prefixes)]:
+        del choices[key]
+
+
+def headed_table(frame: Any, key: str, on_heading: Callable[[str], object], **more: Any) -> None:
+    """A table that reports a click on a column's heading. The browser then does not sort the few rows that it has."""
+
+    def clicked(state: Any) -> None:
+        # A second click on a heading takes its mark off, and so reports no column.
+        now = next(iter(state["selection"]["columns"]), None) if state else None
+        marked = kept(f"{key}:marked", None)
+        marked.on_change(now)
+        if (name := now or marked.value) in frame.columns:
+            on_heading(name)
+
+    st.dataframe(frame, key=key, on_select=on_trigger(key, clicked), selection_mode="single-column", **more)
 
 
 def button(label: str, *, on_click: Callable[..., object], args: Sequence[Any] = (), **more: Any) -> None:

@@ -4,6 +4,9 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -11,7 +14,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from core.phrases import counted, listed
+from core.table.cutting.cells import Origin
+from core.table.cutting.separators import WIDE_GAPS
 from core.table.notation.spelling import FORMULA_START, matching
+from core.table.options import DecimalMark
 
 _HARMLESS = r"[-+]?[$€£¥]?[\p{Nd}.,]*(?:[eE][-+]?\d+)?[\s\p{Z}]?[%€]?|-inf|--"
 _TEXT = pd.StringDtype(na_value=np.nan)
@@ -20,7 +26,27 @@ _CELLS_AT_ONCE = 500_000
 _WHY_GUARDED = "a leading apostrophe, so that no spreadsheet runs it as a formula. Parquet output has none."
 
 
-def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
+@dataclass(frozen=True)
+class CsvStyle:
+    separator: str = ","
+    decimal: DecimalMark = "."
+
+    @classmethod
+    def following(cls, origin: Origin, shown: Iterable[str | None]) -> Self:
+        """That of a text file whose columns have `shown` these decimal marks. If none has, the separator tells."""
+        if origin.format != "text":
+            return cls()
+        marks, separator = Counter(shown), origin.separator or ","
+        commas = marks[","] > marks["."] or (marks[","] == marks["."] and separator == ";")
+        if separator in (" ", WIDE_GAPS):  # they cannot mark a gap
+            separator = ";" if commas else ","
+        return cls(separator, "," if commas else ".")
+
+
+_USUAL = CsvStyle()
+
+
+def to_csv(frame: pd.DataFrame, header: bool = True, style: CsvStyle = _USUAL) -> bytes:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe. Negative numbers stay numbers."""
     safe, names = _with_texts(frame), pd.Series(frame.columns).astype("str")
     header_cells, (positions, cells) = pa.array(names), _text_cells(safe)
@@ -32,6 +58,8 @@ def to_csv(frame: pd.DataFrame, header: bool = True) -> bytes:
     # Python's writer leaves a lone carriage return bare, and every reader then ends the row there.
     returns = any(pc.any(pc.match_substring(each, "\r")).as_py() for each in (header_cells, cells))
     return safe.to_csv(
+        sep=style.separator,
+        decimal=style.decimal,
         index=False,
         header=header,
         lineterminator="\n",
@@ -57,7 +85,7 @@ def guard_note(cells: Counter[str]) -> str | None:
 
 def guard_note_on(name: str, data: bytes) -> str | None:
     """For a file that is already written."""
-    found = name.endswith(".csv") and re.search(f"(?m)(^|,)\"?'{FORMULA_START}".encode(), data)
+    found = name.endswith(".csv") and re.search(f"(?m)(^|[,;:|\t])\"?'{FORMULA_START}".encode(), data)
     return f"In {name}, some text got {_WHY_GUARDED}" if found else None
 
 
