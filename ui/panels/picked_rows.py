@@ -12,18 +12,21 @@ from core.explore.row_rule import Rules
 from core.figures.gestures import gesture_of
 from core.figures.style import Chart
 from core.phrases import counted, percent, quoted
+from core.pipeline.columns import unique
 from core.pipeline.ruled import column_step, dropping_step, filter_steps
 from core.pipeline.selected import rule_for
 from core.recipe.recipe import Step
 from core.table.table import Table
 from core.workspace import Memo
 from ui.components import charts
-from ui.components.text import say
+from ui.components.text import prose, say
 from ui.components.widgets import button, kept, offer
 from ui.panels.downloads import download_rows
 from ui.panels.grid import grid
-from ui.state.session import panel_state, session
+from ui.state.session import panel_state
 from ui.state.work import edit, need_table, view
+
+_NAME = "selected"
 
 
 @dataclass
@@ -31,6 +34,7 @@ class _Picking:
     found: Memo = field(default_factory=partial(Memo, 1))
     cleared: int = 0
     """A selection cannot be written to, so a new chart takes the old one's place."""
+    announced: str = ""
 
 
 def show_with_rows(chart: Chart, name: str, table: Table, within: Rules = ()) -> None:
@@ -44,6 +48,9 @@ def show_with_rows(chart: Chart, name: str, table: Table, within: Rules = ()) ->
     if not found.mask.any():
         st.caption("No row lies there. " * bool(gesture.regions or gesture.points) + marks.hint)
         return
+    if state.announced != found.digest:  # they may be out of view
+        state.announced = found.digest
+        st.toast(f"{counted(len(found.rows), 'row')}: see below the chart.", icon=":material/arrow_downward:")
     with st.container(border=True):
         _selected(found, table, within)
 
@@ -71,22 +78,24 @@ def _selected(found: Picked, table: Table, within: Rules) -> None:
 
 
 def _keeping(choices: tuple[Rules, ...], table: Table) -> None:
-    with st.container(horizontal=True, vertical_alignment="bottom"):
+    with st.container(horizontal=True):
         only = partial(_add, filter_steps(choices, table), "The recipe now keeps only the rows of that rule.")
         offer("Keep only such rows", "selected:keep", only, help="Adds a filter to the recipe.")
         without = partial(_add, [dropping_step(choices, table)], "The recipe now drops the rows of that rule.")
         offer("Drop such rows", "selected:drop", without, help="Adds a filter to the recipe.")
-        st.space("medium")
-        name = kept("selected:name", "selected").text("New column's name", width=200).strip()
-        marked = partial(_add, [column_step(name, choices, table)], f"The recipe now makes the column {quoted(name)}.")
-        offer("Keep as a column", "selected:column", marked, disabled=not name, help="True where the rule holds.")
+        with st.popover("Keep as a column"):
+            st.caption("It is true where the rule holds, in new rows too.")
+            name = kept("selected:name", "").text("New column's name", placeholder=_NAME).strip()
+            name = name or unique(_NAME, table.kinds, "{} {}")
+            marked = partial(_add, [column_step(name, choices, table)], f"The recipe now makes {quoted(name)}.")
+            offer("Add the column", "selected:column", marked, type="primary")
 
 
 def _add(steps: list[Step], said: str) -> None:
     before = need_table().recipe
     edit(lambda recipe: recipe.but(table=(*recipe.table, *steps)))
     if need_table().recipe != before:
-        session().messages.say(f"{said} Undo takes it back.")
+        st.toast(prose(f"{said} Undo takes it back."), icon=":material/check:")
         _clear()
 
 
