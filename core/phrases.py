@@ -2,6 +2,9 @@
 
 from collections.abc import Iterable
 
+WHOLE_NAME = 200
+"""Enough letters for a product of several columns."""
+
 
 def shortened(text: str, most: int) -> str:
     return text if len(text) <= most else text[: most - 1] + "…"
@@ -20,8 +23,8 @@ def joined(parts: Iterable[str], most: int = 5) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def listed(values: Iterable[object], most: int = 5) -> str:
-    return joined(map(quoted, values), most)
+def listed(values: Iterable[object], most: int = 5, longest: int = 80) -> str:
+    return joined((quoted(value, longest) for value in values), most)
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

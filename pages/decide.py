@@ -53,9 +53,9 @@ elif evaluation := evaluated(dataset, recipe):
         if evaluation.optimism:
             st.caption("The first row's metrics allow for the search too. Its costs take the parameters as given.")
         charts.pair(
-            figures.matrix(tradeoff, threshold, target),
+            figures.matrix(tradeoff, threshold, target).of(evaluation.model),
             "decision",
-            figures.against_threshold(tradeoff, rule, threshold),
+            figures.against_threshold(tradeoff, rule, threshold).of(evaluation.model),
             "threshold",
         )
         if evaluation.folds[0].predictions.probabilities and skews_probabilities(recipe):

@@ -45,12 +45,20 @@ with result, contained():
             results.validation_curve(dataset, recipe, evaluation)
         else:
             rows = results.chosen_predictions(evaluation)
+            whose = results.whose(evaluation, rows)
             if section == "Calibration":
-                charts.show(class_curves.calibration(rows, target), "calibration")
+                charts.show(class_curves.calibration(rows, target).of(whose), "calibration")
             elif section == "Lift":
-                charts.pair(class_curves.gain(rows, target), "gain", class_curves.lift(rows, target), "lift")
+                charts.pair(
+                    class_curves.gain(rows, target).of(whose), "gain", class_curves.lift(rows, target).of(whose), "lift"
+                )
             elif section == "Residuals":
-                charts.pair(figures.residuals(rows, target), "residuals", figures.residual_qq(rows), "residual-q-q")
+                charts.pair(
+                    figures.residuals(rows, target).of(whose),
+                    "residuals",
+                    figures.residual_qq(rows, target).of(whose),
+                    "residual-q-q",
+                )
             else:
-                charts.show(figures.predicted_against_actual(rows, target), "predicted")
+                charts.show(figures.predicted_against_actual(rows, target).of(whose), "predicted")
 next_step("advisor", "check that the score is honest")

@@ -77,7 +77,6 @@ if delivery and sections("score:section", "A file", "One row") == "A file":
         charts.table(answers_first(scored.frame, scored.added), "The first rows, with their predictions", height=280)
         left, right = st.columns([3, 2], gap="large")
         with left:
-            st.subheader("Drift from the training data")
             charts.show(drift(scored.drift), "drift")
         if len(scored.scores):
             with right:

@@ -13,6 +13,7 @@ from core.evaluation.metrics import score
 from core.explore.association import first_to_show
 from core.figures import understanding as figures
 from core.figures.tables import beside_rows
+from core.models.catalog import model_label
 from core.phrases import counted, quoted
 from ui.components import charts
 from ui.components.jobs import computed, is_small
@@ -26,6 +27,7 @@ st.title("Understand")
 workspace, dataset = need_table(), need_target()
 recipe, target = scored_part(workspace.recipe), dataset.needing_target()
 plain, run = fitted_part(dataset, recipe), partial(computed, unasked=is_small(dataset), outdated=False)
+model = model_label(plain.model, target.task)
 linear = ["Coefficients"] * bool(plain.model and has_coefficients(plain.model))
 section = sections("understand:section", "Importance", *linear, "Partial dependence", "Worst rows", "Segments")
 
@@ -43,12 +45,12 @@ elif section == "Coefficients":
             width=240,
             disabled=len(found.tables) == 1,
         )
-        charts.show(figures.coefficients(found.tables[name], found.note), "coefficients")
+        charts.show(figures.coefficients(found.tables[name], name, found.note).of(model), "coefficients")
         charts.table(found.tables[name], "Every coefficient")
 elif section == "Partial dependence":
     if (curves := run("dependence", "Partial dependence", partial_dependence, dataset, plain)) and curves.curves:
         column = pick("Column", curves.by_effect(), "understand:column", width=320)
-        charts.show(figures.dependence(curves, column, target), "partial-dependence")
+        charts.show(figures.dependence(curves, column, target).of(model), "partial-dependence")
 elif evaluation := evaluated(dataset, recipe):
     predictions = evaluation.out_of_fold()
     if section == "Worst rows":
@@ -68,7 +70,8 @@ elif evaluation := evaluated(dataset, recipe):
                 metric_picker(),
             )
         table = segments.by_segment(predictions, dataset, column, metric)
-        charts.show(figures.segments(table, column, metric, score(predictions, target)[metric]), "segments")
+        overall = score(predictions, target)[metric]
+        charts.show(figures.segments(table, column, metric, overall).of(model), "segments")
         if target.positive is not None:
             within = segments.grouped_auc(predictions, dataset, column)
             say(

@@ -14,6 +14,7 @@ from core.evaluation.engine import FoldResult, Request, fit_and_score, pool_for,
 from core.evaluation.importance import Shuffled, columns_to_shuffle
 from core.evaluation.metrics import METRICS, Metric, Scores, Spread, metrics_for, score
 from core.evaluation.predictions import Predictions
+from core.models.catalog import model_label
 from core.phrases import joined
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import checked_model
@@ -60,6 +61,8 @@ class Evaluation:
     """If a rule chose the threshold: the rows, and each fold's scores, as cut by the other folds' choice."""
     optimism: Scores | None = None
     """If a search picked the model: by how much that flatters each metric."""
+    model: str = ""
+    """Its label."""
 
     @property
     def metrics(self) -> list[Metric]:
@@ -210,6 +213,7 @@ def evaluate(
         described(recipe.cv, dataset.structure, len(folds)),
         _outcome(target, (folds[0][0], done[0].own)),
         shuffled=tuple(each.shuffled for each in done if each.shuffled),
+        model=model_label(recipe.model, target.task),
     )
     return with_choices(found, dataset, recipe)
 

@@ -8,8 +8,8 @@ from plotly.subplots import make_subplots
 
 from core.figures.by_level import box_traces
 from core.figures.one_column import histogram_trace
-from core.figures.style import BLUE, GREY, RED, Chart, bars, small, styled, ticks
-from core.phrases import counted, quoted
+from core.figures.style import BLUE, GREY, RED, Chart, bars, rows_height, small, styled, ticks
+from core.phrases import counted, joined, quoted
 from core.pipeline.preview import Preview, Shape
 
 
@@ -20,21 +20,26 @@ def one_column(preview: Preview, name: str) -> Chart:
         title = _title("After", after)
     else:
         title = "After: the mean of each new column" if change.made else "After: dropped"
-    drawn = make_subplots(
-        1, 2, subplot_titles=[_title("Before", change.before), title], horizontal_spacing=0.2 if after.counts else 0.08
-    )
+    # The second panel's names stand between the two.
+    longest, heights = max(map(len, after.counts or ()), default=0), [220, 220]
+    between = 0.08 if not longest else 0.2 if longest <= 16 else 0.32
+    drawn = make_subplots(1, 2, subplot_titles=[_title("Before", change.before), title], horizontal_spacing=between)
     for col, (shape, colour) in enumerate(((change.before, GREY), (after, BLUE)), 1):
         if shape.histogram:
             drawn.add_trace(histogram_trace(shape.histogram, colour), 1, col)
         elif shape.counts:
-            names = [level.removeprefix(name) if shape is after and change.made else level for level in shape.counts]
+            names = [each.removeprefix(f"{name}=") if shape is after and change.made else each for each in shape.counts]
             drawn.add_traces(bars(names, list(shape.counts.values()), "", colour=colour).data, 1, col)
-            drawn.update_yaxes(**ticks(names, 16), autorange="reversed", row=1, col=col)
+            axis = ticks(names, 26, lines=5)
+            drawn.update_yaxes(**axis, autorange="reversed", row=1, col=col)
+            heights[col - 1] = max(220, 30 + rows_height(axis["ticktext"], 18))
+    for col, height in enumerate(heights, 1):  # a long list of names does not stretch the panel beside it
+        drawn.update_yaxes(domain=[1 - height / max(heights), 1], row=1, col=col)
     drawn.update_yaxes(title="Rows" if change.before.histogram else None, row=1, col=1)
     drawn.update_xaxes(title=None if change.before.histogram else "Rows", row=1, col=1)
     altered = f"It changes {counted(change.altered, 'value')} of {quoted(name)}. " * bool(change.altered)
     return Chart(
-        _sized(drawn, max(300, 80 + 18 * len(after.counts or ()))), altered + preview.sentence, preview.learned
+        _sized(drawn, 80 + max(heights)), altered + preview.sentence, preview.learned, title=f"{name} before and after"
     )
 
 
@@ -50,9 +55,16 @@ def all_columns(preview: Preview) -> Chart:
                 rows.append(
                     (name, ("before", "after")[col - 1], found.low, found.q1, found.median, found.q3, found.high)
                 )
-    drawn.update_yaxes(**ticks(pairs, 24), autorange="reversed").update_xaxes(showgrid=True)
+    axis = ticks(pairs, 32)
+    drawn.update_yaxes(**axis, autorange="reversed").update_xaxes(showgrid=True)
     numbers = pd.DataFrame(rows, columns=["column", "when", "low", "q1", "median", "q3", "high"])
-    return Chart(_sized(drawn, max(260, 90 + 28 * len(pairs))), _spreads_sentence(numbers) or preview.sentence, numbers)
+    title = f"{joined(pairs, 3)} before and after"
+    return Chart(
+        _sized(drawn, max(260, 90 + rows_height(axis["ticktext"], 28))),
+        _spreads_sentence(numbers) or preview.sentence,
+        numbers,
+        title=title,
+    )
 
 
 def _spreads_sentence(numbers: pd.DataFrame) -> str | None:
@@ -99,4 +111,5 @@ def scalers(shapes: Mapping[str, Shape | None], column: str) -> Chart:
         "scaling change only the axis; the others change the shape."
     )
     numbers = pd.DataFrame(rows, columns=["scaler", "min", "q1", "median", "q3", "max"])
-    return Chart(_sized(drawn.update_yaxes(title="Rows", col=1), 560), sentence, numbers)
+    title = f"{column} under each scaler"
+    return Chart(_sized(drawn.update_yaxes(title="Rows", col=1), 560), sentence, numbers, title=title)

@@ -10,14 +10,27 @@ from core.evaluation import curves
 from core.evaluation.curves import Curve
 from core.evaluation.predictions import Predictions
 from core.evaluation.runs import Run
-from core.figures.style import GUIDE, PALETTE, Chart, band, blank, colours, faded, nothing_to_draw, small, text
-from core.phrases import percent, quoted
+from core.figures.style import (
+    GUIDE,
+    PALETTE,
+    Chart,
+    band,
+    blank,
+    colours,
+    faded,
+    nothing_to_draw,
+    small,
+    texts,
+    with_whole_legend,
+)
+from core.phrases import joined, percent, quoted
 from core.pipeline.target import Target
 
 _AXES = {
     "roc": ("False-positive rate", "Recall (true-positive rate)", "AUC"),
     "precision_recall": ("Recall", "Precision", "AP"),
 }
+_CURVES = {"AUC": "ROC curves", "AP": "Precision-recall curves"}
 _ONE_CLASS = "These rows are all of one class, so there is no curve."
 _MOST_FOLDS_DRAWN = 20
 
@@ -46,13 +59,14 @@ def roc_by_fold(folds: Sequence[Predictions], target: Target, position: int) -> 
         shown = {"name": "Each fold", "legendgroup": "folds", "showlegend": not number}
         drawn.add_scatter(x=small(found.x), y=small(recall), mode="lines", line=line, hoverinfo="skip", **shown)
     drawn.add_scatter(x=found.x, y=mean, mode="lines", line={"color": colour, "width": 3}, name="Mean, ± 1 deviation")
+    with_whole_legend(drawn, below=True)
     sentence = (
         f"For {quoted(name)}{' against the rest' * (target.positive is None)}, the mean curve has an AUC of "
         f"{found.area:.3f}. The folds' own run from {found.areas.min():.3f} to {found.areas.max():.3f}."
     )
-    return _with_diagonal(
-        Chart(drawn, sentence, pd.DataFrame({"false-positive rate": found.x, "mean recall": mean, "spread": spread}))
-    )
+    numbers = pd.DataFrame({"false-positive rate": found.x, "mean recall": mean, "spread": spread})
+    title = f"ROC curve of {target.name} = {name} in each fold"
+    return _with_diagonal(Chart(drawn, sentence, numbers, title=title))
 
 
 def calibration(predictions: Predictions, target: Target) -> Chart:
@@ -66,7 +80,7 @@ def calibration(predictions: Predictions, target: Target) -> Chart:
         f"On the dashed line, a probability means what it says. For {quoted(worst.name)} it is off by "
         f"{worst.area:.3f} on average.{' Calibration, under the model, may mend that.' * bool(worst.area > 0.05)}"
     )
-    return _with_diagonal(Chart(drawn, sentence, numbers))
+    return _with_diagonal(Chart(drawn, sentence, numbers, title=f"Calibration for {target.name}"))
 
 
 def gain(predictions: Predictions, target: Target) -> Chart:
@@ -76,7 +90,7 @@ def gain(predictions: Predictions, target: Target) -> Chart:
     drawn.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
     best = max(found, key=lambda curve: curve.area)
     sentence = f"The tenth of the rows that score highest holds {percent(best.area)} of the class {quoted(best.name)}."
-    return _with_diagonal(Chart(drawn, sentence, numbers))
+    return _with_diagonal(Chart(drawn, sentence, numbers, title=f"Cumulative gain for {target.name}"))
 
 
 def lift(predictions: Predictions, target: Target) -> Chart:
@@ -85,9 +99,8 @@ def lift(predictions: Predictions, target: Target) -> Chart:
     drawn, numbers = _lines(_by_class(found, target), "Share of rows taken, best first", "Lift")
     drawn.update_xaxes(tickformat=".0%").update_yaxes(autorange=True, rangemode="tozero").add_hline(1, line=GUIDE)
     best = max(found, key=lambda curve: curve.area)
-    return Chart(
-        drawn, f"In that tenth, {quoted(best.name)} is {best.area:.1f} times as common as in all rows.", numbers
-    )
+    sentence = f"In that tenth, {quoted(best.name)} is {best.area:.1f} times as common as in all rows."
+    return Chart(drawn, sentence, numbers, title=f"Lift for {target.name}")
 
 
 def overlaid(runs: Sequence[Run], which: str) -> Chart:
@@ -97,13 +110,17 @@ def overlaid(runs: Sequence[Run], which: str) -> Chart:
     if not found:
         return nothing_to_draw("None of these runs has this curve.")
     lines = [
-        (f"{text(title, 34)} ({area} {curve.area:.3f})", title, curve, PALETTE[i % len(PALETTE)])
-        for i, (title, curve) in enumerate(found.items())
+        (f"{label} ({area} {curve.area:.3f})", title, curve, PALETTE[i % len(PALETTE)])
+        for i, (label, (title, curve)) in enumerate(zip(texts(found, 34), found.items(), strict=True))
     ]
+    runs_drawn = joined((f"run {run.number}" for run in runs if run.title in found), 8)
     best = max(found, key=lambda title: found[title].area)
     drawn, numbers = _lines(lines, x, y)
     chart = Chart(
-        drawn, f"The largest {area} is {found[best].area:.3f}, for {quoted(found[best].name)} in run {best}.", numbers
+        drawn,
+        f"The largest {area} is {found[best].area:.3f}, for {quoted(found[best].name)} in run {best}.",
+        numbers,
+        title=f"{_CURVES[area]} of {runs_drawn}",
     )
     return _with_diagonal(chart) if which == "roc" else chart
 
@@ -113,13 +130,12 @@ _Line = tuple[str, str, Curve, str]
 
 
 def _by_class(found: list[Curve], target: Target, area: str | None = None) -> list[_Line]:
-    palette = colours(target.names)
-    return [(text(c.name, 16) + (f" ({area} {c.area:.3f})" if area else ""), c.name, c, palette[c.name]) for c in found]
+    palette, labels = colours(target.names), dict(zip(target.names, texts(target.names, 34, 3), strict=True))
+    return [(labels[c.name] + (f" ({area} {c.area:.3f})" if area else ""), c.name, c, palette[c.name]) for c in found]
 
 
 def _square(x: str, y: str) -> go.Figure:
-    drawn = blank(x, y, height=400, legend="").update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
-    return drawn.update_layout(legend={"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"})
+    return blank(x, y, height=370, legend="").update_xaxes(range=[-0.02, 1.02]).update_yaxes(range=[-0.02, 1.02])
 
 
 def _lines(lines: list[_Line], x: str, y: str, mode: str = "lines") -> tuple[go.Figure, pd.DataFrame]:
@@ -129,17 +145,18 @@ def _lines(lines: list[_Line], x: str, y: str, mode: str = "lines") -> tuple[go.
             x=small(curve.x), y=small(curve.y), mode=mode, line={"color": colour, "width": 2.5}, name=legend
         )
     rows = [(name, *point) for _, name, curve, _ in lines for point in np.column_stack([curve.x, curve.y])]
-    return drawn, pd.DataFrame(rows, columns=["class", x, y])
+    return with_whole_legend(drawn, below=True), pd.DataFrame(rows, columns=["class", x, y])
 
 
 def _areas(found: list[Curve], target: Target, x: str, y: str, area: str) -> Chart:
     drawn, numbers = _lines(_by_class(found, target, area), x, y)
     if not found:
-        return Chart(drawn, _ONE_CLASS)
+        return Chart(drawn, _ONE_CLASS, title=f"{_CURVES[area]} for {target.name}")
     worst = min(found, key=lambda curve: curve.area)
     guess = 0.5 if area == "AUC" else worst.chance
     which = f"For {quoted(worst.name)}" if len(found) == 1 else f"The hardest class is {quoted(worst.name)}:"
-    return Chart(drawn, f"{which} {area} is {worst.area:.3f}, where guessing gives {guess:.2f}.", numbers)
+    title = f"{_CURVES[area]} for {target.name}"
+    return Chart(drawn, f"{which} {area} is {worst.area:.3f}, where guessing gives {guess:.2f}.", numbers, title=title)
 
 
 def _with_diagonal(chart: Chart) -> Chart:

@@ -6,7 +6,7 @@ from core.advice.finding import Finding
 from core.evaluation.comparison import BASELINE, Comparison
 from core.evaluation.metrics import METRICS
 from core.figures.evaluation import folds_in_rows
-from core.figures.style import BLUE, GREY, RED, Chart, bars, intervals
+from core.figures.style import BLUE, GREY, RED, Chart, bars, intervals, rows_height
 from core.phrases import figure, joined
 
 _VERDICTS = {"helps": BLUE, "hurts": RED}
@@ -15,7 +15,8 @@ _VERDICTS = {"helps": BLUE, "hurts": RED}
 def compared(found: Comparison, metric: str) -> Chart:
     spreads = found.spreads(metric)
     drawn = folds_in_rows(spreads, metric, [GREY if name == BASELINE else BLUE for name in spreads])
-    return Chart(drawn, found.sentence(metric), found.table(metric))
+    title = f"{METRICS[metric].label} of {joined(found.results, 3)}"
+    return Chart(drawn, found.sentence(metric), found.table(metric), title=title)
 
 
 def worth(table: pd.DataFrame, metric: str) -> Chart:
@@ -23,7 +24,8 @@ def worth(table: pd.DataFrame, metric: str) -> Chart:
     title = f"Gain in {METRICS[metric].label}, with its 95% interval"
     drawn = intervals(list(table["step"]), table["gain"], table["low"], table["high"], title, colours)
     said = [f"{str(verdict).capitalize()}: {joined(part['step'], 6)}." for verdict, part in table.groupby("verdict")]
-    return Chart(drawn, " ".join(sorted(said, key=lambda each: not each.startswith("H"))), table)
+    heading = f"What {joined(table['step'], 2)} {'adds' if len(table) == 1 else 'add'} to {METRICS[metric].label}"
+    return Chart(drawn, " ".join(sorted(said, key=lambda each: not each.startswith("H"))), table, title=heading)
 
 
 def evidence(finding: Finding) -> Chart:
@@ -31,5 +33,6 @@ def evidence(finding: Finding) -> Chart:
     marked = [name in finding.columns for name in found.index]
     colours = [RED if is_it else BLUE if not any(marked) else GREY for is_it in marked]
     drawn = bars(list(found.index), found, str(found.name), colour=colours, labels=[figure(round(v, 3)) for v in found])
-    drawn.update_layout(height=70 + 26 * len(found), margin_t=6)
-    return Chart(drawn, finding.message, found.rename_axis("what").reset_index())
+    drawn.update_layout(height=70 + rows_height(drawn.layout.yaxis.ticktext), margin_t=6)
+    title = ": ".join(filter(None, [finding.title, joined(finding.columns, 2)]))
+    return Chart(drawn, finding.message, found.rename_axis("what").reset_index(), title=title)

@@ -22,7 +22,7 @@ def drift(table: pd.DataFrame) -> Chart:
     sentence = (
         f"Past the dashed line, a column has moved: {listed(moved)}." if len(moved) else "No column has moved far."
     )
-    return Chart(drawn, sentence, table)
+    return Chart(drawn, sentence, table, title="Drift of each column from the training data")
 
 
 def row_answer(answer: pd.DataFrame) -> Chart:
@@ -38,4 +38,5 @@ def row_answer(answer: pd.DataFrame) -> Chart:
     drawn = bars(
         names, top, word.capitalize(), colour=[BLUE if name == chosen else GREY for name in names], labels=labels
     )
-    return Chart(drawn, f"The prediction is {quoted(chosen)}.", answer)
+    title = f"{word.capitalize()} of each class for this row"
+    return Chart(drawn, f"The prediction is {quoted(chosen)}.", answer, title=title)

@@ -1,6 +1,7 @@
 """Charts of how a model does."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,31 +15,45 @@ from core.evaluation.predictions import Predictions
 from core.evaluation.sweeps import Sweep
 from core.explore.scatter import Pairs
 from core.figures import one_column
-from core.figures.style import AMOUNT, BLUE, GREY, GUIDE, ORANGE, Chart, band, blank, faded, ticks
+from core.figures.style import (
+    AMOUNT,
+    BLUE,
+    GREY,
+    GUIDE,
+    ORANGE,
+    Chart,
+    band,
+    blank,
+    faded,
+    grid_axes,
+    rows_height,
+    ticks,
+)
 from core.figures.two_numbers import cloud
 from core.phrases import figure, percent, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.target import Target
 
-_MOST_CLASSES_DRAWN = 60
+_MOST_CLASSES_DRAWN, _MOST_CLASSES_ABREAST = 60, 30
 
 
 def fold_scores(evaluation: Evaluation, metric: str) -> Chart:
     spreads = {"This recipe": evaluation.estimate(metric), "Baseline": evaluation.baseline(metric)}
     numbers = pd.DataFrame({"fold": range(1, len(evaluation.folds) + 1)} | {k: s.folds for k, s in spreads.items()})
-    return Chart(folds_in_rows(spreads, metric, (BLUE, GREY)), evaluation.verdict(metric), numbers)
+    title = f"{METRICS[metric].label} for {evaluation.target.name} in each fold: {evaluation.model}"
+    return Chart(folds_in_rows(spreads, metric, (BLUE, GREY)), evaluation.verdict(metric), numbers, title=title)
 
 
 def folds_in_rows(spreads: Mapping[str, Spread], metric: str, colours: Sequence[str]) -> go.Figure:
-    drawn = blank(f"{METRICS[metric].label}: each fold, and the mean", height=max(110 + 32 * len(spreads), 190))
+    axis = ticks(spreads, 34)
+    height = max(110 + rows_height(axis["ticktext"], 32), 190)
+    drawn = blank(f"{METRICS[metric].label}: each fold, and the mean", height=height)
     for row, (spread, colour) in enumerate(zip(spreads.values(), colours, strict=True)):
         folds = {"color": faded(colour, 0.55), "size": 11}
         drawn.add_scatter(x=spread.folds, y=[row] * len(spread.folds), mode="markers", marker=folds, hoverinfo="x")
         mean = {"symbol": "line-ns", "size": 22, "line": {"color": colour, "width": 3}}
         drawn.add_scatter(x=[spread.mean], y=[row], mode="markers", marker=mean, hoverinfo="x")
-    return drawn.update_yaxes(**ticks(spreads, 34), range=[len(spreads) - 0.4, -0.6]).update_xaxes(
-        showgrid=True, zeroline=False
-    )
+    return drawn.update_yaxes(**axis, range=[len(spreads) - 0.4, -0.6]).update_xaxes(showgrid=True, zeroline=False)
 
 
 def majority_sentence(dataset: Dataset) -> str:
@@ -52,14 +67,18 @@ def majority_sentence(dataset: Dataset) -> str:
 
 
 def confusion_matrix(predictions: Predictions, target: Target, as_shares: bool = False) -> Chart:
-    return confusion_chart(curves.confusion(predictions, target), as_shares)
+    return confusion_chart(curves.confusion(predictions, target), target.name, as_shares)
 
 
-def confusion_chart(found: Confusion, as_shares: bool = False) -> Chart:
+def confusion_chart(found: Confusion, of: str, as_shares: bool = False) -> Chart:
     kept = np.sort(np.argsort(-found.counts.sum(axis=1), kind="stable")[:_MOST_CLASSES_DRAWN])
     counts, names = found.counts[np.ix_(kept, kept)], [found.names[i] for i in kept]
     shares = counts / np.maximum(found.counts.sum(axis=1, keepdims=True)[kept], 1)
-    drawn = blank("Predicted", "Actual", height=int(np.clip(250 + 26 * len(names), 340, 760)))
+    across, down, height = grid_axes(names, names)
+    if len(names) > _MOST_CLASSES_ABREAST:  # so the classes are numbered, and the numbers stand for them below
+        down["ticktext"] = [f"{label} · {number}" for number, label in enumerate(down["ticktext"], 1)]
+        across = ticks(range(5, len(names) + 1, 5), at=np.arange(4, len(names), 5))
+    drawn = blank("Predicted", "Actual", height=max(height + 60, 340))
     drawn.add_heatmap(
         z=shares.astype(np.float32),
         zmin=0,
@@ -75,9 +94,10 @@ def confusion_chart(found: Confusion, as_shares: bool = False) -> Chart:
         textfont_size=15 if len(names) <= 6 else 11,
         hovertemplate="%{text} rows, " * (not as_shares) + "%{z:.1%} of the actual class<extra></extra>",
     )
-    drawn.update_xaxes(**ticks(names, 18)).update_yaxes(**ticks(names, 18), autorange="reversed")
+    drawn.update_xaxes(**across).update_yaxes(**down, autorange="reversed")
     numbers = pd.DataFrame(found.counts, index=list(found.names), columns=list(found.names))
-    return Chart(drawn, found.sentence, numbers.reset_index(names="actual", allow_duplicates=True))
+    title = f"Confusion matrix for {of}"
+    return Chart(drawn, found.sentence, numbers.reset_index(names="actual", allow_duplicates=True), title=title)
 
 
 def predicted_against_actual(predictions: Predictions, target: Target) -> Chart:
@@ -90,7 +110,7 @@ def predicted_against_actual(predictions: Predictions, target: Target) -> Chart:
         f"Perfect predictions would lie on the dashed line. Half are within {figure(half)} of the actual value, "
         f"and {percent(0.9)} within {figure(most)}."
     )
-    return Chart(drawn, sentence, numbers)
+    return Chart(drawn, sentence, numbers, title=f"Predicted against actual {target.name}")
 
 
 def residuals(predictions: Predictions, target: Target) -> Chart:
@@ -108,11 +128,12 @@ def residuals(predictions: Predictions, target: Target) -> Chart:
         else "are of much the same size throughout"
     )
     sentence = f"The misses {shape}. A curve in the cloud would be something that the model has not learned."
-    return Chart(drawn.add_hline(0, line=GUIDE), sentence, numbers)
+    return Chart(drawn.add_hline(0, line=GUIDE), sentence, numbers, title=f"Residuals of {target.name}")
 
 
-def residual_qq(predictions: Predictions) -> Chart:
-    return one_column.qq(pd.Series(predictions.actual - predictions.predicted, name="Residual"))
+def residual_qq(predictions: Predictions, target: Target) -> Chart:
+    chart = one_column.qq(pd.Series(predictions.actual - predictions.predicted, name="Residual"))
+    return replace(chart, title=f"Q-Q plot of the residuals of {target.name}")
 
 
 def sweep(found: Sweep, metric: str, sentence: str) -> Chart:
@@ -132,4 +153,4 @@ def sweep(found: Sweep, metric: str, sentence: str) -> Chart:
         drawn.update_xaxes(**ticks(found.values))
     elif found.log:
         drawn.update_xaxes(type="log", tickvals=found.values, ticktext=[f"{value:g}" for value in found.values])
-    return Chart(drawn, sentence, pd.DataFrame(numbers))
+    return Chart(drawn, sentence, pd.DataFrame(numbers), title=f"{METRICS[metric].label} against {found.label}")

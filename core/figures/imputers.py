@@ -21,7 +21,7 @@ def imputer_errors(found: Comparison) -> Chart:
         f"With {counted(len(found.truth), 'known value')} of {quoted(found.column)} hidden at random in "
         f"{len(found.rows):,} training rows{sample}, the closest method is: {numbers['method'].iloc[0]}."
     )
-    return Chart(drawn.update_layout(height=340), sentence, numbers)
+    return Chart(drawn.update_layout(height=340), sentence, numbers, title=f"Error of each way to fill {found.column}")
 
 
 def imputer_distributions(found: Comparison) -> Chart:
@@ -34,4 +34,5 @@ def imputer_distributions(found: Comparison) -> Chart:
     sentence = (
         "Each method's guesses beside the true values. A narrower box means that filling shrinks the column's spread."
     )
-    return Chart(drawn, sentence, pd.DataFrame({name: np.asarray(values) for name, values in series.items()}))
+    numbers = pd.DataFrame({name: np.asarray(values) for name, values in series.items()})
+    return Chart(drawn, sentence, numbers, title=f"True and filled values of {found.column}")

@@ -11,7 +11,7 @@ Lines = tuple[str, ...]
 _PIECES = re.compile(r"[^ _/=*-]*[_/=*-]* ?")
 """A line may end after a space, or after a sign that joins words."""
 _ODD_SPACE = re.compile(r"^ +| +$| {2,}")
-_MOST_PLACES = 5
+_MOST_PLACES, _SCRAP = 5, 8
 
 
 def fitted(names: Iterable[str], width: int, lines: int) -> dict[str, Lines]:
@@ -66,6 +66,13 @@ def _alike(labels: Mapping[str, object]) -> list[list[str]]:
     return [group for group in groups.values() if len(group) > 1]
 
 
+def _whole_words(text: str, start: int, place: int, stop: int) -> tuple[int, int]:
+    """The stretch around a place, less a short piece of a word at either end."""
+    starts = (at for at in range(start, min(start + _SCRAP, place + 1)) if at == 0 or text[at - 1] in " _")
+    stops = (at for at in range(stop, max(stop - _SCRAP, place + 1), -1) if at >= len(text) or text[at] in " _")
+    return next(starts, start), next(stops, stop)
+
+
 def _cut(text: str, places: list[int], width: int, lines: int) -> Lines:
     """As much around each place as the lines hold."""
     if len(text) <= (width + 1) * lines and len(found := wrapped(text, width)) <= lines:
@@ -74,8 +81,9 @@ def _cut(text: str, places: list[int], width: int, lines: int) -> Lines:
         kept, end = "", 0
         for place in places:
             start = max(min(place - size // 2, len(text) - size), 0)
-            kept += "…" * (start > end) + text[max(start, end) : start + size]
-            end = start + size
+            start, stop = _whole_words(text, start, place, start + size)
+            kept += "…" * (start > end) + text[max(start, end) : stop]
+            end = max(stop, end)
         if len(found := wrapped(kept, width)) <= lines:
             return found
     return (text[: max(width - 1, 1)] + "…",)

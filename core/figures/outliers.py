@@ -22,7 +22,8 @@ def outlier_counts(found: Outliers, rows: int) -> Chart:
     drawn.update_xaxes(rangemode="nonnegative", tickformat=",d", dtick=1 if top["outliers"].max() < 6 else None)
     affected = f"{counted(len(found.rows), 'row')} ({percent(len(found.rows) / rows)})"
     sentence = f"This rule finds an outlier in {affected}."
-    return Chart(drawn.update_layout(height=380), sentence, found.by_column)
+    title = "Outliers in each column"
+    return Chart(drawn.update_layout(height=max(drawn.layout.height, 380)), sentence, found.by_column, title=title)
 
 
 def with_bounds(table: Table, name: str, rule: str, factor: float | None) -> Chart:
@@ -41,10 +42,11 @@ def with_bounds(table: Table, name: str, rule: str, factor: float | None) -> Cha
         {"from": counts.edges[:-1], "to": counts.edges[1:], "rows": counts.counts, "outliers": beyond}
     )
     if np.isinf(high):
-        return Chart(drawn, f"By this rule {quoted(name)} has no spread, so nothing counts as an outlier.", numbers)
+        sentence = f"By this rule {quoted(name)} has no spread, so nothing counts as an outlier."
+        return Chart(drawn, sentence, numbers, title=f"Outliers in {name}")
     drawn.add_vline(low, line=GUIDE).add_vline(high, line=GUIDE)
     sentence = (
         f"In {quoted(name)}, outliers lie below {figure(low)} ({counted(int((values < low).sum()), 'value')}) "
         f"or above {figure(high)} ({counted(int((values > high).sum()), 'value')})."
     )
-    return Chart(drawn, sentence, numbers)
+    return Chart(drawn, sentence, numbers, title=f"Outliers in {name}")

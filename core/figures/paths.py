@@ -19,9 +19,10 @@ from core.figures.style import (
     faded,
     nothing_to_draw,
     small,
-    text,
+    texts,
+    with_whole_legend,
 )
-from core.phrases import counted, figure, listed
+from core.phrases import WHOLE_NAME, counted, figure, listed
 
 _NAMED, _DRAWN = 8, 60
 
@@ -32,10 +33,19 @@ def _against_penalty(y: str, legend: str | None = None) -> go.Figure:
     )
 
 
+def _model(path: PenaltyPath) -> str:
+    return {0.0: "ridge", 1.0: "the lasso"}.get(path.l1_ratio, "the elastic net")
+
+
+def _coefficients(path: PenaltyPath, output: int) -> str:
+    return f"Coefficients of {_model(path)}" + (f" for {path.outputs[output]}" if len(path.outputs) > 1 else "")
+
+
 def coefficient_curves(path: PenaltyPath, output: int, chosen: int) -> Chart:
     order = path.entry_order(output)["column"] if path.l1_ratio else path.by_size(chosen, output).index
     values = pd.DataFrame(path.coefficients[:, output], columns=list(path.columns))
     drawn = _against_penalty("Coefficient, standardised", "")
+    labels = texts(order[:_DRAWN], 44)
     for rank, name in reversed(list(enumerate(order[:_DRAWN]))):
         line = {"color": PALETTE[rank], "width": 2.5} if rank < _NAMED else {"color": faded(GREY, 0.4), "width": 1}
         drawn.add_scatter(
@@ -43,19 +53,19 @@ def coefficient_curves(path: PenaltyPath, output: int, chosen: int) -> Chart:
             y=small(values[name]),
             mode="lines",
             line=line,
-            name=text(name, 18),
+            name=labels[rank],
             showlegend=rank < _NAMED,
         )
     drawn.add_vline(path.alphas[chosen], line=GUIDE)
-    below = {"traceorder": "reversed", "orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
-    drawn.update_layout(legend=below)
+    with_whole_legend(drawn.update_layout(legend_traceorder="reversed", height=380), below=True)
     lead = (
-        f"As the penalty falls, {listed(order[:3])} enter first."
+        f"As the penalty falls, {listed(order[:3], longest=WHOLE_NAME)} enter first."
         if path.l1_ratio
         else "A ridge shrinks every column, and drops none."
     )
     cut = f" The chart shows {_DRAWN} of {len(order):,} columns." * (len(order) > _DRAWN)
-    return Chart(drawn, lead + cut, values.set_axis(path.alphas).reset_index(names="penalty", allow_duplicates=True))
+    numbers = values.set_axis(path.alphas).reset_index(names="penalty", allow_duplicates=True)
+    return Chart(drawn, lead + cut, numbers, title=f"{_coefficients(path, output)} as the penalty falls")
 
 
 def score_curve(path: PenaltyPath, metric: str) -> Chart:
@@ -77,7 +87,10 @@ def score_curve(path: PenaltyPath, metric: str) -> Chart:
         f"within one standard error and gives {shown(curve.pooled[curve.conservative])}."
     )
     numbers = pd.DataFrame({"penalty": x, LABELS[metric]: curve.pooled, "standard error": curve.error})
-    return Chart(drawn.update_layout(legend={"orientation": "h", "y": 1.1}), sentence, numbers)
+    title = f"{LABELS[metric]} of {_model(path)} against its penalty"
+    return Chart(
+        drawn.update_layout(legend={"orientation": "h", "y": 1, "yanchor": "bottom"}), sentence, numbers, title=title
+    )
 
 
 def sizes(path: PenaltyPath, output: int, chosen: int) -> Chart:
@@ -89,4 +102,5 @@ def sizes(path: PenaltyPath, output: int, chosen: int) -> Chart:
         list(top.index), top, "Coefficient, standardised", colour=[BLUE if value > 0 else RED for value in top]
     )
     sentence = f"At this penalty, {len(found):,} of {counted(len(path.columns), 'column')} have a coefficient."
-    return Chart(drawn, sentence, found.rename_axis("column").reset_index(name="coefficient"))
+    title = f"{_coefficients(path, output)} at a penalty of {figure(path.alphas[chosen])}"
+    return Chart(drawn, sentence, found.rename_axis("column").reset_index(name="coefficient"), title=title)

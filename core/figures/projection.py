@@ -5,16 +5,31 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from scipy.optimize import isotonic_regression
 
 from core.explore.levels import Levels, levels_of
 from core.explore.marks import Marks
-from core.figures.style import BLUE, GREY, Chart, blank, colours, level_colours, small, text, texts
-from core.phrases import counted, figure, percent
+from core.figures.style import (
+    BLUE,
+    GREY,
+    Chart,
+    blank,
+    colours,
+    level_colours,
+    lines_in,
+    small,
+    text,
+    texts,
+    with_whole_legend,
+)
+from core.phrases import counted, figure, joined, percent
 from core.projection.regions import Regions
 from core.projection.space import Points, Projection
 from core.table.table import Table
 
 _ON_HOVER, _ARROWS = 6, 8
+_PIXELS_UP = 310
+"""The least that the points take, from the lowest to the highest."""
 
 
 @dataclass(frozen=True)
@@ -47,11 +62,15 @@ def points(projection: Projection, table: Table, look: Look) -> Chart:
     else:
         drawn.update_layout(dragmode="lasso")
     if len(titles) == 2:
+        span = float(np.ptp(places.iloc[:, 1]))
         if look.name_classes and levels:
-            for code, (x, y) in places.groupby(levels.codes[projection.training.rows]).median().iterrows():
-                _label(drawn, x, y, levels.names[code])
+            middles, labels = (
+                places.groupby(levels.codes[projection.training.rows]).median(),
+                texts(levels.names, 26, 1),
+            )
+            _name(drawn, middles.to_numpy(), [labels[code] for code in middles.index], span, 13)
         if look.biplot and projection.weights is not None:
-            _arrows(drawn, projection.weights[list(look.axes)], float(places.abs().quantile(0.98).min()))
+            _arrows(drawn, projection.weights[list(look.axes)], float(places.abs().quantile(0.98).min()), span)
     shown = [projection.training, *([projection.held_out] if look.held_out and projection.held_out else [])]
     numbers = [
         each.coordinates.set_axis(table.frame.index[each.rows] + 1)
@@ -61,7 +80,8 @@ def points(projection: Projection, table: Table, look: Look) -> Chart:
     ]
     rows = {at: table.frame.index[list(trace.customdata)].to_numpy() for at, trace in enumerate(drawn.data)}
     marks = Marks(rows=rows) if len(titles) < 3 else None
-    return Chart(drawn, _sentence(projection, look), pd.concat(numbers), marks=marks)
+    title = f"The rows on {joined(look.axes)}" + (f", by {look.colour_by}" if look.colour_by else "")
+    return Chart(with_whole_legend(drawn), _sentence(projection, look), pd.concat(numbers), title=title, marks=marks)
 
 
 def _traces(
@@ -82,14 +102,14 @@ def _traces(
             **{axis: small(values) for axis, values in zip("xyz", places[codes == code].T, strict=False)},
             mode="markers",
             marker=marker | {"color": palette[name] if name else BLUE},
-            name=text(name, 24),
+            name=label,
             legendgroup=str(code),
             showlegend=not held_out,
             customdata=of.rows[codes == code].tolist(),
             hovertext=hover[codes == code].tolist(),
             hoverinfo="text",
         )
-        for code, name in enumerate(levels.names)
+        for code, (name, label) in enumerate(zip(levels.names, texts(levels.names, 26, 3), strict=True))
         if np.any(codes == code)
     ]
 
@@ -99,24 +119,28 @@ def _hover(table: Table, rows: np.ndarray, first: str | None) -> np.ndarray:
     lines = [[f"Row {number + 1}" for number in part.index]]
     for name, column in part.items():
         values = column.map(figure) if column.dtype.kind == "f" else column.astype(object)
-        lines.append([f"{text(name, 20)}: {value}" for value in texts(values.where(column.notna(), "–"), 20)])
+        lines.append([f"{text(name, 20)}: {text(value, 20)}" for value in values.where(column.notna(), "–")])
     return np.array(["<br>".join(each) for each in zip(*lines, strict=True)], dtype=object)
 
 
-def _label(drawn: go.Figure, x: float, y: float, name: str, size: int = 14) -> None:
-    font = {"color": "#1a1a1a", "size": size}
-    drawn.add_annotation(x=x, y=y, text=text(name, 20), showarrow=False, font=font, bgcolor="rgba(255,255,255,0.8)")
+def _name(drawn: go.Figure, places: np.ndarray, labels: list[str], span: float, size: int) -> None:
+    """Each label gets a height of its own, as near its place as can be, so that none overlap at any width."""
+    order = np.argsort(places[:, 1])
+    heights = np.array([1.3 * size * lines_in([labels[at]]) + 4 for at in order]) * span / _PIXELS_UP
+    stacked = np.cumsum(heights) - heights / 2
+    for at, y in zip(order, isotonic_regression(places[order, 1] - stacked).x + stacked, strict=True):
+        x, own = places[at]
+        drawn.add_shape(type="line", x0=x, x1=x, y0=own, y1=y, line={"color": GREY, "width": 1})
+        font = {"color": "#1a1a1a", "size": size}
+        drawn.add_annotation(x=x, y=y, text=labels[at], showarrow=False, font=font, bgcolor="rgba(255,255,255,0.8)")
 
 
-def _arrows(drawn: go.Figure, weights: pd.DataFrame, reach: float) -> None:
+def _arrows(drawn: go.Figure, weights: pd.DataFrame, reach: float, span: float) -> None:
     lengths = np.hypot(*weights.to_numpy().T)
-    tips: list[tuple[float, float]] = []
-    for name, (x, y) in (weights * reach / (lengths.max() or 1)).iloc[np.argsort(-lengths)].iterrows():
-        if len(tips) == _ARROWS or any(abs(x - a) < reach / 2 and abs(y - b) < reach / 6 for a, b in tips):
-            continue  # its name would print over a longer arrow's
-        tips.append((x, y))
+    tips = (weights * reach / (lengths.max() or 1)).iloc[np.argsort(-lengths)[:_ARROWS]]
+    for x, y in tips.to_numpy():
         drawn.add_annotation(x=x, y=y, ax=0, ay=0, axref="x", ayref="y", text="", arrowhead=2, arrowcolor=GREY)
-        _label(drawn, x * 1.12, y * 1.12, name, 11)
+    _name(drawn, tips.to_numpy() * 1.12, texts(tips.index, 40, 2), span, 11)
 
 
 def _sentence(projection: Projection, look: Look) -> str:

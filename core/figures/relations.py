@@ -9,8 +9,21 @@ from core.explore.association import association_matrix, closest, inflation_fact
 from core.explore.links import Link
 from core.figures import plots
 from core.figures.one_column import chance_sentence
-from core.figures.style import BLUE, GREY, GUIDE, RED, Chart, bars, blank, heat_map, nothing_to_draw, small, ticks
-from core.phrases import counted, figure, listed, quoted
+from core.figures.style import (
+    BLUE,
+    GREY,
+    GUIDE,
+    RED,
+    Chart,
+    bars,
+    blank,
+    heat_map,
+    nothing_to_draw,
+    rows_height,
+    small,
+    ticks,
+)
+from core.phrases import counted, figure, joined, listed, quoted
 from core.table.table import Table
 
 MOST_BARS = 25
@@ -36,7 +49,8 @@ def ranking(strengths: pd.DataFrame, target: str) -> Chart:
         else f"No column alone has a link to {quoted(target)} beyond chance."
     )
     cut = f" The chart shows the first {MOST_BARS} of {len(strengths):,}." if len(strengths) > MOST_BARS else ""
-    return Chart(drawn.update_xaxes(range=[0, 1]), sentence + cut, strengths)
+    title = f"Strength of each column's link to {target}"
+    return Chart(drawn.update_xaxes(range=[0, 1]), sentence + cut, strengths, title=title)
 
 
 def thumbnail(table: Table, column: str, target: str, as_levels: tuple[str, ...]) -> Chart:
@@ -63,7 +77,8 @@ def associations(table: Table, columns: Sequence[str], as_levels: Collection[str
     sentence += (
         " Two numbers are measured by the size of r, a number and a category by η, and two categories by Cramér's V."
     )
-    return Chart(heat_map(matrix, "Strength"), sentence, matrix.reset_index(names="column", allow_duplicates=True))
+    numbers = matrix.reset_index(names="column", allow_duplicates=True)
+    return Chart(heat_map(matrix, "Strength"), sentence, numbers, title=f"Associations among {joined(columns, 2)}")
 
 
 def inflation(table: Table, columns: Sequence[str]) -> Chart:
@@ -82,7 +97,8 @@ def inflation(table: Table, columns: Sequence[str]) -> Chart:
         else f"No factor is over {_INFLATED}, so no column is nearly determined by the others."
     )
     numbers = factors.rename_axis("column").reset_index(name="variance inflation factor")
-    return Chart(drawn, f"{sentence} From the {counted(rows, 'row')} complete in these columns.", numbers)
+    title = f"Variance inflation of {joined(columns, 2)}"
+    return Chart(drawn, f"{sentence} From the {counted(rows, 'row')} complete in these columns.", numbers, title=title)
 
 
 def groups(summary: pd.DataFrame, by: str, what: str | None, overall: Link | None = None) -> Chart:
@@ -91,9 +107,10 @@ def groups(summary: pd.DataFrame, by: str, what: str | None, overall: Link | Non
     size = f"{quoted(by)} has {counted(len(summary), 'level')}"
     size += f"; the chart shows the first {MOST_BARS}, and the table all." if len(summary) > MOST_BARS else "."
     if what is None:
-        return Chart(bars(list(top["level"]), top["rows"], "Rows"), size, summary)
+        return Chart(bars(list(top["level"]), top["rows"], "Rows"), size, summary, title=f"Rows by {by}")
     estimate = top.iloc[:, 2]
-    drawn = blank(f"{what}, with its 95% interval", height=int(np.clip(110 + 24 * len(top), 200, 720)))
+    axis = ticks(top["level"], 34)
+    drawn = blank(f"{what}, with its 95% interval", height=max(110 + rows_height(axis["ticktext"], 24), 200))
     drawn.add_scatter(
         x=small(estimate),
         y=np.arange(len(top)),
@@ -103,7 +120,7 @@ def groups(summary: pd.DataFrame, by: str, what: str | None, overall: Link | Non
         customdata=top["rows"].to_numpy(),
         hovertemplate="%{x:.4~g} in %{customdata:,} rows<extra></extra>",
     )
-    drawn.update_yaxes(**ticks(top["level"]), autorange="reversed").update_xaxes(showgrid=True)
+    drawn.update_yaxes(**axis, autorange="reversed").update_xaxes(showgrid=True)
     if summary.columns[2] == "rate":
         drawn.update_xaxes(tickformat=".0%")
     if overall and summary["95% from"].count() > 1:
@@ -113,4 +130,4 @@ def groups(summary: pd.DataFrame, by: str, what: str | None, overall: Link | Non
             if overall.is_real
             else " They differ by no more than chance."
         )
-    return Chart(drawn, size, summary)
+    return Chart(drawn, size, summary, title=f"{what} by {by}")

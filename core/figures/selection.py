@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from core.figures.style import BLUE, GREY, RED, Chart, bars, blank, texts
-from core.phrases import counted, listed, quoted
+from core.phrases import WHOLE_NAME, counted, listed, quoted
 
 MOST_BARS = 30
 
@@ -20,19 +20,19 @@ def chosen(learned: pd.DataFrame) -> Chart:
             mode="lines+markers",
             line_color=BLUE,
             marker={"color": np.where(learned["kept"], RED, BLUE).tolist(), "size": np.where(learned["kept"], 14, 7)},
-            hovertext=texts(learned["subset"], 120),
+            hovertext=texts(learned["subset"], 70, 8),
             name="",
         )
-        return Chart(
-            drawn, f"It keeps {counted(int(kept['columns']), 'column')}: {quoted(kept['subset'], 200)}.", learned
-        )
+        sentence = f"It keeps {counted(int(kept['columns']), 'column')}: {quoted(kept['subset'], 600)}."
+        return Chart(drawn, sentence, learned, title=f"{title[0].upper()}{title[1:]} by the number of columns kept")
     top = learned.head(MOST_BARS)
     scores = top[title].replace(np.inf, top[title][np.isfinite(top[title])].max() * 2)
     labels = np.where(top["kept"], "kept", np.where(scores < 0, "", "dropped")).tolist()  # or it covers the name
     colour = np.where(top["kept"], BLUE, GREY).tolist()
     drawn = bars(list(top["column"]), scores, title[0].upper() + title[1:], colour=colour, labels=labels)
     cut = f" The chart shows the first {MOST_BARS}." * (len(learned) > MOST_BARS)
-    return Chart(drawn, f"It keeps {learned['kept'].sum():,} of {counted(len(learned), 'column')}.{cut}", learned)
+    sentence = f"It keeps {learned['kept'].sum():,} of {counted(len(learned), 'column')}.{cut}"
+    return Chart(drawn, sentence, learned, title=f"Columns kept and dropped, by {title}")
 
 
 def stability(counts: pd.DataFrame) -> Chart:
@@ -42,7 +42,8 @@ def stability(counts: pd.DataFrame) -> Chart:
     drawn = bars(list(top["column"]), top["chosen in"], "Folds in which it is chosen", labels=labels)
     always, sometimes = counts["column"][times == folds], int(times.between(1, folds - 1).sum())
     sentence = (
-        f"Chosen in every fold: {listed(always) or 'none'}. In only some: {counted(sometimes, 'column')}, "
-        "whose choice depends on the rows."
+        f"Chosen in every fold: {listed(always, longest=WHOLE_NAME) or 'none'}. "
+        f"In only some: {counted(sometimes, 'column')}, whose choice depends on the rows."
     )
-    return Chart(drawn.update_xaxes(dtick=1, range=[0, folds]), sentence, counts)
+    title = "How often each column is chosen across the folds"
+    return Chart(drawn.update_xaxes(dtick=1, range=[0, folds]), sentence, counts, title=title)

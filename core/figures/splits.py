@@ -42,7 +42,8 @@ def split_diagram(dataset: Dataset, recipe: Recipe) -> Chart:
     numbers = pd.DataFrame(
         [(name, len(a), len(b)) for name, (a, b, _) in rows.items()], columns=["split", "training", "held out"]
     )
-    return Chart(drawn, split_sentence(dataset, recipe, len(folds)), numbers)
+    title = "Which rows train, validate and test"
+    return Chart(drawn, split_sentence(dataset, recipe, len(folds)), numbers, title=title)
 
 
 def split_sentence(dataset: Dataset, recipe: Recipe, folds: int) -> str:

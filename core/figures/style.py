@@ -2,7 +2,7 @@
 
 import html
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,10 @@ class Chart:
     title: str = field(default="", kw_only=True)
     """What it is of, as plain text."""
     marks: Marks | None = field(default=None, kw_only=True)
+
+    def of(self, subject: str) -> "Chart":
+        """With this after its title, such as the model's name."""
+        return replace(self, title=f"{self.title}: {subject}")
 
 
 def text(value: object, most: int = 40) -> str:
@@ -132,9 +136,23 @@ def _layout(height: int, legend: str | None) -> dict[str, Any]:
     }
 
 
+def with_whole_legend(figure: go.Figure, *, below: bool = False) -> go.Figure:
+    """Tall enough that its legend needs no scroll bar, which an image would not have."""
+    names = [trace.name for trace in figure.data if trace.name and trace.showlegend is not False]
+    if not below:
+        needed = 110 + sum(LINE * lines_in([name]) + 5 for name in names)
+        return figure.update_layout(
+            height=max(figure.layout.height, needed), legend={"valign": "top", "tracegroupgap": 0}
+        )
+    abreast = 2 if max(map(len, names), default=0) <= 24 else 1
+    height = figure.layout.height + rows_height(names[::abreast], 20)
+    legend = {"orientation": "h", "yref": "container", "y": 0.01, "yanchor": "bottom", "maxheight": 1 - 260 / height}
+    return figure.update_layout(legend=legend, height=height)
+
+
 def bars(names: Sequence[object], values: Any, title: str, *, colour: Any = BLUE, labels: Any = None) -> go.Figure:
     """Horizontal bars, the first on top."""
-    axis = ticks(names, 34)
+    axis = ticks(names, 40)
     figure = blank(title, height=max(90 + rows_height(axis["ticktext"]), 170))
     figure.add_bar(
         x=np.asarray(values),
@@ -164,7 +182,7 @@ def intervals(
     names: Sequence[object], values: Any, low: Any, high: Any, title: str, colours: Sequence[str]
 ) -> go.Figure:
     """A dot and its interval for each name, the first on top, around a line at zero."""
-    axis = ticks(names, 42)
+    axis = ticks(names, 48)
     figure = blank(title, height=max(110 + rows_height(axis["ticktext"], 30), 190))
     for row, (value, start, end, colour) in enumerate(zip(values, low, high, colours, strict=True)):
         figure.add_scatter(
@@ -213,4 +231,9 @@ def heat_map(matrix: pd.DataFrame, title: str, *, signed: bool = False) -> go.Fi
 
 def nothing_to_draw(why: str) -> Chart:
     figure = blank(height=140).update_xaxes(visible=False).update_yaxes(visible=False)
-    return Chart(figure.add_annotation(text="Nothing to draw", showarrow=False, font={"color": GREY, "size": 16}), why)
+    title = "Nothing to draw"
+    return Chart(
+        figure.add_annotation(text="Nothing to draw", showarrow=False, font={"color": GREY, "size": 16}),
+        why,
+        title=title,
+    )

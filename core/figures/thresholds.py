@@ -9,7 +9,7 @@ from core.evaluation.tradeoff import Tradeoff
 from core.explore.thinning import MOST_POINTS
 from core.figures.evaluation import confusion_chart
 from core.figures.style import BLUE, GUIDE, ORANGE, PALETTE, Chart, blank, small
-from core.phrases import counted, figure, percent, quoted
+from core.phrases import counted, figure, joined, percent, quoted
 from core.pipeline.target import Target
 from core.recipe.rule import Rule
 
@@ -17,13 +17,17 @@ from core.recipe.rule import Rule
 def matrix(tradeoff: Tradeoff, threshold: float, target: Target) -> Chart:
     tp, fp, fn, tn = tradeoff.matrix(threshold)
     counts = np.rint([[tn, fp], [fn, tp]]).astype(int)
-    chart = confusion_chart(Confusion(target.names, counts if target.positive else counts[::-1, ::-1]))
+    chart = confusion_chart(Confusion(target.names, counts if target.positive else counts[::-1, ::-1]), target.name)
     sentence = (
         f"It flags {tp + fp:,.0f} of {tradeoff.rows:,} rows as {quoted(target.names[target.positive or 0])}, and finds "
         f"{percent(tp / (tp + fn))} of the {tp + fn:,.0f} that really are, with {counted(round(fp), 'false alarm')}."
     )
+    title = f"{chart.title} at a threshold of {threshold:g}"
     return Chart(
-        chart.figure, sentence + " These are the counts expected in deployment." * bool(tradeoff.share), chart.numbers
+        chart.figure,
+        sentence + " These are the counts expected in deployment." * bool(tradeoff.share),
+        chart.numbers,
+        title=title,
     )
 
 
@@ -48,6 +52,5 @@ def against_threshold(tradeoff: Tradeoff, rule: Rule, threshold: float) -> Chart
         f"{name} is {figure(values[at])} at {threshold:g}, and {figure(values[usual])} at the usual "
         f"{tradeoff.usual:g}. That is optimistic if these rows chose the threshold."
     )
-    return Chart(
-        drawn, sentence, pd.DataFrame({"threshold": x[kept]} | {name: each[kept] for name, each in series.items()})
-    )
+    numbers = pd.DataFrame({"threshold": x[kept]} | {name: each[kept] for name, each in series.items()})
+    return Chart(drawn, sentence, numbers, title=f"{joined(series)} against the threshold")

@@ -8,7 +8,7 @@ import pandas as pd
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS
 from core.figures.style import AMOUNT, BLUE, GREY, RED, Chart, blank, faded, nothing_to_draw, small, text, texts, ticks
-from core.phrases import counted, figure, quoted
+from core.phrases import counted, figure, joined, quoted
 from core.tuning.results import Searched, TrialResult
 from core.tuning.strategies import is_number
 
@@ -24,7 +24,7 @@ def best_so_far(found: Searched) -> Chart:
     # Scores on different numbers of rows do not compare, so halving starts afresh in each round.
     table["best so far"] = about.sign * (about.sign * table["score"]).groupby(table["rows"]).cummax()
     drawn, some = blank("Trial", about.label, height=360, legend=""), table.iloc[:: -(-len(table) // _MOST_POINTS)]
-    hover = texts((found.described(trials[i].params) for i in some.index), 70)
+    hover = texts((found.described(trials[i].params) for i in some.index), 70, 2)
     marker = {"color": faded(GREY, 0.7), "size": 7}
     drawn.add_scatter(
         x=some["trial"], y=small(some["score"]), mode="markers", marker=marker, name="A trial", hovertext=hover
@@ -32,7 +32,9 @@ def best_so_far(found: Searched) -> Chart:
     line = {"color": BLUE, "shape": "hv", "width": 2.5}
     drawn.add_scatter(x=some["trial"], y=small(some["best so far"]), mode="lines", line=line, name="Best so far")
     rounds = " Each round of halving has more rows, and starts afresh." * (table["rows"].nunique() > 1)
-    return Chart(drawn, f"The winner came at trial {found.best.number:,} of {len(found.trials):,}.{rounds}", table)
+    sentence = f"The winner came at trial {found.best.number:,} of {len(found.trials):,}.{rounds}"
+    title = f"Best {about.label} so far in the search over {joined(found.labels.values(), 3)}"
+    return Chart(drawn, sentence, table, title=title)
 
 
 def heat_map(found: Searched, across: str, up: str) -> Chart:
@@ -61,9 +63,8 @@ def heat_map(found: Searched, across: str, up: str) -> Chart:
     )
     drawn.update_xaxes(**ticks(x_names)).update_yaxes(**ticks(y_names))
     sentence = f"Each cell holds the best score of its trials on {counted(trials[0].rows, 'row')}. Darker is better."
-    return Chart(
-        drawn, sentence, best.set_axis(x_names, axis=1).set_axis(y_names).reset_index(names=up, allow_duplicates=True)
-    )
+    numbers = best.set_axis(x_names, axis=1).set_axis(y_names).reset_index(names=up, allow_duplicates=True)
+    return Chart(drawn, sentence, numbers, title=f"{about.label} by {found.labels[across]} and {found.labels[up]}")
 
 
 def parallel_coordinates(found: Searched) -> Chart:
@@ -90,23 +91,24 @@ def parallel_coordinates(found: Searched) -> Chart:
         )
     for at, names in enumerate([*(names for _, names in axes.values()), [shown(low), shown(high)]]):
         drawn.add_vline(at, line={"color": GREY, "width": 1})
-        for i, name in enumerate(names):
+        for i, label in enumerate(texts(names, 18, 1)):
             drawn.add_annotation(
                 x=at,
                 y=i / max(len(names) - 1, 1),
-                text=text(name, 18),
+                text=label,
                 showarrow=False,
                 xanchor="right",
                 yshift=8,
                 font_size=11,
             )
     drawn.update_xaxes(
-        **ticks([*(found.labels[path] for path in axes), about.label]), range=[-0.4, len(axes) + 0.15], side="top"
+        **ticks([*(found.labels[path] for path in axes), about.label], 16), range=[-0.4, len(axes) + 0.15], side="top"
     ).update_yaxes(visible=False)
     return Chart(
         drawn,
         "Each line is a trial, and stronger ones score better. The red one is "
         f"{quoted(found.described(trials[-1].params), 200)}.",
+        title=f"{about.label} of each trial, by {joined(found.labels.values(), 3)}",
     )
 
 

@@ -16,12 +16,14 @@ from core.figures.style import (
     bars,
     blank,
     colours,
+    grid_axes,
     intervals,
+    lines_in,
     nothing_to_draw,
-    text,
-    ticks,
+    texts,
+    with_whole_legend,
 )
-from core.phrases import counted, figure, listed, quoted
+from core.phrases import WHOLE_NAME, counted, figure, listed, quoted
 from core.pipeline.target import Target
 
 MOST_BARS = 20
@@ -41,10 +43,11 @@ def importance(evaluation: Evaluation, metric: str) -> Chart:
     sentence += " Columns that say the same can cover for each other, and then both look idle."
     if any(fold.rows < fold.of_rows for fold in evaluation.shuffled):
         sentence += f" Each fold shuffles a sample of {evaluation.shuffled[0].rows:,} held-out rows."
-    return Chart(drawn, sentence, table)
+    title = f"Importance of each column for {evaluation.target.name}: {evaluation.model}"
+    return Chart(drawn, sentence, table, title=title)
 
 
-def coefficients(table: pd.DataFrame, note: str) -> Chart:
+def coefficients(table: pd.DataFrame, of: str, note: str) -> Chart:
     top = table.sort_values("coefficient", key=np.abs, ascending=False, kind="stable").head(MOST_BARS)
     names, colour = list(top["column"]), [BLUE if value > 0 else RED for value in top["coefficient"]]
     if "low" in top:
@@ -53,8 +56,10 @@ def coefficients(table: pd.DataFrame, note: str) -> Chart:
         )
     else:
         drawn = bars(names, top["coefficient"], "Coefficient", colour=colour)
-    sentence = f"The largest is that of {quoted(names[0])}. Sizes compare only if the columns are scaled. {note}"
-    return Chart(drawn, sentence, table)
+    sentence = (
+        f"The largest is that of {quoted(names[0], WHOLE_NAME)}. Sizes compare only if the columns are scaled. {note}"
+    )
+    return Chart(drawn, sentence, table, title=f"Coefficients for {of}")
 
 
 def dependence(found: Dependence, column: str, target: Target) -> Chart:
@@ -62,18 +67,21 @@ def dependence(found: Dependence, column: str, target: Target) -> Chart:
     curves = curves.iloc[:, :10] if target.positive is None else curves.iloc[:, [target.positive]]
     levels, palette = curves.index.dtype.kind not in "fiM", colours(target.names)
     drawn = blank(column, f"Mean {found.measure}", legend=target.name if target.classes else None)
-    for name, values in curves.items():
+    for label, (name, values) in zip(texts(curves, 24), curves.items(), strict=True):
         x, mode = (np.arange(len(values)), "markers") if levels else (curves.index, "lines+markers")
         marker = {"color": palette.get(str(name), BLUE), "size": 13 if levels else 6}
-        drawn.add_scatter(x=x, y=values, mode=mode, marker=marker, name=text(name, 20))
+        drawn.add_scatter(x=x, y=values, mode=mode, marker=marker, name=label)
     if levels:
-        drawn.update_xaxes(**ticks(curves.index))
+        across, _, _ = grid_axes(curves.index, ())
+        drawn.update_xaxes(**across).update_layout(height=480 if lines_in(across["ticktext"]) > 1 else 400)
+    with_whole_legend(drawn)
     most = curves.iloc[:, int((curves.max() - curves.min()).argmax())]
     sentence = (
         f"As {quoted(column)} changes and all else stays, the mean {found.measure} for {quoted(most.name)} runs from "
         f"{figure(most.min())} to {figure(most.max())}. It is the mean over {counted(found.rows, 'training row')}."
     )
-    return Chart(drawn, sentence, curves.rename_axis(column).reset_index(allow_duplicates=True))
+    title = f"Partial dependence of {target.name} on {column}"
+    return Chart(drawn, sentence, curves.rename_axis(column).reset_index(allow_duplicates=True), title=title)
 
 
 def segments(table: pd.DataFrame, column: str, metric: str, overall: float) -> Chart:
@@ -88,10 +96,11 @@ def segments(table: pd.DataFrame, column: str, metric: str, overall: float) -> C
         drawn.add_vline(overall, line=GUIDE)
     judged = table[(table["rows"] >= 10) & table["score"].notna()]
     if len(judged) < 2:
-        return Chart(drawn, f"Too few segments of {quoted(column)} have enough rows to compare by this metric.", table)
+        sentence = f"Too few segments of {quoted(column)} have enough rows to compare by this metric."
+        return Chart(drawn, sentence, table, title=f"{about.label} for each level of {column}")
     worst = judged.loc[(about.sign * judged["score"]).idxmin()]
     sentence = (
         f"Of these segments with 10 rows or more, the model does worst on "
         f"{quoted(worst['segment'])}: {shown(worst['score'])}, against {shown(overall)} for all rows."
     )
-    return Chart(drawn, sentence, table)
+    return Chart(drawn, sentence, table, title=f"{about.label} for each level of {column}")

@@ -17,6 +17,10 @@ def models_for(task: Task, classes: int = 2) -> list[ModelEntry]:
     return [entry for entry in MODELS if task in entry.estimators and (classes <= 2 or entry.takes_several_classes)]
 
 
+def model_label(model: Model | None, task: Task) -> str:
+    return MODELS[chosen_model(model, task).kind].label
+
+
 def chosen_model(model: Model | None, task: Task) -> Model:
     """The recipe's model, checked against the task, or the usual first model if it names none."""
     if model is None:

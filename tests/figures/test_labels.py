@@ -1,10 +1,19 @@
 import html
 import random
 
+import numpy as np
+import pandas as pd
 import pytest
 
+from core.examples import EXAMPLES
+from core.figures.before_after import one_column
 from core.figures.labels import columns
+from core.figures.projection import Look, points
 from core.figures.style import LINE, bars, intervals, texts, ticks
+from core.pipeline.preview import preview_step
+from core.projection.space import Points, Projection
+from core.workspace import Workspace
+from tests.support import read, recipe, step
 
 LONG = "How satisfied were you with the way in which our staff dealt with your enquiry on the telephone last month"
 
@@ -52,3 +61,22 @@ def test_heights_follow_the_lines():
     names, values = [f"{LONG} {number}" for number in range(30)], list(range(30))
     for figure in (bars(names, values, "Rows"), intervals(names, values, values, values, "Gain", ["red"] * 30)):
         assert figure.layout.height > sum(label.count("<br>") + 1 for label in figure.layout.yaxis.ticktext) * LINE
+
+
+def test_a_preview_names_polynomial_terms_in_full():
+    made = recipe(steps=[step("polynomial", columns=["bill_length_mm", "bill_depth_mm"])])
+    workspace = Workspace(EXAMPLES["penguins"].source(), made)
+    chart = one_column(preview_step(workspace.dataset, made, 0), "bill_length_mm")
+    terms = {"bill_length_mm^2", "bill_length_mm bill_depth_mm"}
+    assert terms <= {plain(label).replace("_ ", "_") for label in chart.figure.layout.yaxis2.ticktext}
+
+
+def test_classes_in_one_place_are_named_one_above_the_other():
+    draw, names = np.random.default_rng(0), [f"{LONG}: {number}" for number in range(12)]
+    table = read(pd.DataFrame({"class": names * 20, "size": 1.5}))
+    places = pd.DataFrame(draw.normal(size=(240, 2)), columns=["a", "b"])
+    found = Projection(Points(np.arange(240), places), 240, {})
+    figure = points(found, table, Look(("a", "b"), "class", name_classes=True)).figure
+    labels = figure.layout.annotations
+    assert len({each.text for each in labels}) == len({trace.name for trace in figure.data}) == 12
+    assert np.diff(sorted(each.y for each in labels)).min() / np.ptp(places["b"]) * 300 > LINE

@@ -61,7 +61,6 @@ def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
         charts.show(figures.score_curve(path, metric), "score-against-penalty")
     left, right = st.columns(2, gap="medium")
     with left:
-        st.subheader("By size at this penalty")
         charts.show(figures.sizes(path, output, chosen), "coefficients")
     if path.l1_ratio:
         with right:

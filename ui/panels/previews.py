@@ -78,7 +78,7 @@ def step_preview(workspace: Workspace, recipe: Recipe, position: int, topic: Top
         st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
         return
     if topic == "select":
-        charts.show(selection.chosen(preview.learned), "selected")
+        charts.show(selection.chosen(preview.learned).of(entry.label), "selected")
         say(preview.notes[0])
         charts.table(preview.learned, "What the step found in the training rows")
         remark(
@@ -88,9 +88,9 @@ def step_preview(workspace: Workspace, recipe: Recipe, position: int, topic: Top
     overview = ["All columns"] if STEPS[step.kind].stage == Stage.SCALE and preview.comparable > 1 else []
     section = sections(f"{topic}:view", *overview, "Before and after", "What it learned")
     if section == "All columns":
-        charts.show(before_after.all_columns(preview), f"{topic}-all-columns")
+        charts.show(before_after.all_columns(preview).of(entry.label), f"{topic}-all-columns")
     elif section == "Before and after":
-        _one_column(preview, topic)
+        _one_column(preview, topic, entry.label)
     else:
         charts.table(preview.learned, "What the step learned from the training rows")
         say("This is from all the training rows. In cross-validation, each fold learns its own.")
@@ -99,9 +99,9 @@ def step_preview(workspace: Workspace, recipe: Recipe, position: int, topic: Top
         remark(f"The charts cover {counted(MOST_COLUMNS, 'column')}. To see others, choose them in the form.")
 
 
-def _one_column(preview: Preview, topic: Topic) -> None:
+def _one_column(preview: Preview, topic: Topic, step: str) -> None:
     name = pick("Column to look at", list(preview.changes), f"{topic}:column", width=320)
-    charts.show(before_after.one_column(preview, name), f"{topic}-before-and-after")
+    charts.show(before_after.one_column(preview, name).of(step), f"{topic}-before-and-after")
     if len(rows := preview.changes[name].rows):
         charts.table(rows, "A few rows before and after the step")
 

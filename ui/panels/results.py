@@ -78,12 +78,19 @@ def chosen_predictions(evaluation: Evaluation) -> Predictions:
     return evaluation.out_of_fold()
 
 
+def whose(evaluation: Evaluation, predictions: Predictions) -> str:
+    """For a chart's title."""
+    on_test = evaluation.test is not None and predictions is evaluation.test.predictions
+    return f"{evaluation.model}, {'on the test rows' if on_test else 'out of fold'}"
+
+
 def confusion(evaluation: Evaluation) -> None:
     predictions, target = chosen_predictions(evaluation), evaluation.target
     shares = switch("Show", {False: "Counts", True: "Shares of each class"}, "confusion", label_visibility="collapsed")
-    charts.show(figures.confusion_matrix(predictions, target, shares), "confusion-matrix")
-    if evaluation.choices and predictions is evaluation.out_of_fold():
-        chosen = joined(evaluation.choices)
+    chart = figures.confusion_matrix(predictions, target, shares).of(whose(evaluation, predictions))
+    chosen = joined(evaluation.choices) if predictions is evaluation.out_of_fold() else ""
+    charts.show(chart, "confusion-matrix", about=chosen and f"These rows chose {chosen}, so the counts are optimistic.")
+    if chosen:
         remark(f"These rows chose {chosen}, so these counts are optimistic. The Scores tab allows for that.")
     score_table(Scoring(predictions, target).class_table(), "Precision, recall and F1 by class, and their averages")
 
@@ -91,9 +98,9 @@ def confusion(evaluation: Evaluation) -> None:
 def ranking_curves(evaluation: Evaluation) -> None:
     predictions, target = chosen_predictions(evaluation), evaluation.target
     charts.pair(
-        class_curves.roc(predictions, target),
+        class_curves.roc(predictions, target).of(whose(evaluation, predictions)),
         "roc",
-        class_curves.precision_recall(predictions, target),
+        class_curves.precision_recall(predictions, target).of(whose(evaluation, predictions)),
         "precision-recall",
     )
     if len(evaluation.folds) > 1:
@@ -104,7 +111,9 @@ def ranking_curves(evaluation: Evaluation) -> None:
             else pick("Class", target.names, "roc:class", width=240)
         )
         folds = [fold.predictions for fold in evaluation.folds]
-        charts.show(class_curves.roc_by_fold(folds, target, target.names.index(name)), "roc-by-fold")
+        charts.show(
+            class_curves.roc_by_fold(folds, target, target.names.index(name)).of(evaluation.model), "roc-by-fold"
+        )
 
 
 def learning_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -> None:

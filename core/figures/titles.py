@@ -1,0 +1,42 @@
+"""A chart's title in its picture, and the look of a picture that leaves the app."""
+
+import json
+from typing import Any
+
+import plotly.graph_objects as go
+
+from core.figures.style import lines_in, texts
+
+_LINE = 20
+"""In pixels. ui/components/pictures.js wraps a title anew to the width that the browser gives it."""
+_AXIS = {"gridcolor": "#e6eaee", "zerolinecolor": "#d0d7de", "ticks": "", "automargin": True, "title": {"standoff": 10}}
+ON_PAPER: dict[str, Any] = {
+    "paper_bgcolor": "white",
+    "plot_bgcolor": "white",
+    "font": {"family": "Arial, Helvetica, sans-serif", "size": 12, "color": "#1c2128"},
+    "margin": {"pad": 4},
+    "xaxis": _AXIS | {"showgrid": False, "zeroline": False},
+    "yaxis": _AXIS,
+    "legend": {"valign": "top"},
+}
+"""A template's layout. Its font needs no download, so text is as wide in the file as when it was laid out."""
+
+
+def titled(figure: go.Figure, title: str, width: int = 80) -> go.Figure:
+    """A copy, taller by its title. `width` is in letters."""
+    if not (title and figure.data):
+        return go.Figure(figure)
+    (label,) = texts([title], width, lines=6)
+    margin = figure.layout.margin.t or 0
+    top = max(margin, 16) + _LINE * lines_in([label]) - 4
+    place = {"xref": "container", "x": 0, "xanchor": "left", "yref": "container", "y": 1, "yanchor": "top"}
+    return go.Figure(figure).update_layout(
+        title={"text": label, "font": {"size": 15}, "pad": {"t": 20 if "<br>" in label else 9, "l": 4}, **place},
+        margin_t=top,
+        height=(figure.layout.height or 400) + top - margin,
+    )
+
+
+def thawed(stored: str) -> go.Figure:
+    """A pin's figure."""
+    return go.Figure(json.loads(stored))
