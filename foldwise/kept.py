@@ -43,11 +43,13 @@ def _found(entries: list[Entry], given: str) -> Entry:
 
 def _save(entry: Entry, out: Path) -> None:
     from core.partials import write_atomically
+    from core.storage.kept_pins import KeptPins
     from core.storage.project import project_bytes, reopened
 
     if out.exists() or out.is_symlink():
         raise FoldwiseError(f"{quoted(out, 200)} exists already. Choose another name.")
     if (state := entry.slot.state()) is None:
         raise FoldwiseError(f"The workspace {entry.slot.id} has no recipe, as its first saving was cut short.")
-    write_atomically(out, project_bytes(reopened(state, entry.slot.source(state))))
+    workspace = reopened(state, entry.slot.source(state))
+    write_atomically(out, project_bytes(workspace, KeptPins().merged(entry.slot, ())))
     print(f"Wrote the project {out}. Upload it like a table.")

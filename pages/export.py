@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.evaluation.evaluate import scored_part
 from core.evaluation.thresholds import threshold_sentence
+from core.export.report import with_pins
 from core.export.script.train import train_script
 from core.export.tables import Format, predictions_file, transformed_with_notes
 from core.phrases import counted, listed
@@ -16,6 +17,7 @@ from ui.components.widgets import sections, switch
 from ui.panels import advice
 from ui.panels.delivering import contents_chosen, contents_form, delivered
 from ui.panels.evaluating import headline, latest
+from ui.state.session import session
 from ui.state.work import need_table, view
 
 _FORMATS: dict[Format, str] = {"csv": "CSV", "parquet": "Parquet"}
@@ -35,14 +37,15 @@ else:
 
 contents = contents_chosen(workspace)
 if delivery := delivered(workspace, contents):
-    bundle = delivery.bundle
+    bundle, pins = delivery.bundle, session().work.pins
+    pinned = partial(with_pins, bundle, recipe, pins)
     st.success(prose(str(delivery.verified)), icon=":material/verified:")
     with st.container(horizontal=True):
         download("Download pipeline.pkl", bundle.pickled, "pipeline.pkl", type="primary")
-        download("Everything, as a zip", bundle.zipped, "foldwise-bundle.zip")
+        download("Everything, as a zip", lambda: pinned().zipped(), "foldwise-bundle.zip")
     with st.container(horizontal=True, gap="medium"):
         for name in (name for name in bundle.files if name != "pipeline.pkl"):
-            download(name, partial(bundle.files.__getitem__, name), name, type="tertiary")
+            download(name, partial(lambda each: pinned().files[each], name), name, type="tertiary")
     say(
         f"Fitted on {counted(bundle.rows, 'row')}. It takes raw rows with {listed(bundle.columns, most=8)}, "
         "in any order; gaps, unseen categories and extra columns are fine."
@@ -52,6 +55,8 @@ if delivery := delivered(workspace, contents):
         remark(*filter(None, [view(threshold_sentence, bundle.evaluation, recipe.threshold_rule)]))
     if bundle.evaluation and bundle.evaluation.test:
         remark("The report and metrics.json hold the test scores, so open them last.")
+    if pins:
+        remark(f"The report holds {counted(len(pins), 'pinned chart')}, with the values of any points in them.")
     remark(*bundle.notes)
 
 section = sections("export:section", "Use it", "The script, train.py", "Tables")

@@ -7,7 +7,6 @@ from core.explore.groups import group_link, group_summary
 from core.figures import relations
 from ui.components import charts
 from ui.components.navigation import link, next_step
-from ui.components.text import code
 from ui.components.widgets import pick, sections
 from ui.panels.many_columns import many_columns
 from ui.panels.plotting import plotting
@@ -62,7 +61,7 @@ elif section == "Against the target":
         with st.grid(3, min_column_width=240):
             for rank, name in enumerate(strengths["column"][start : start + _SMALL_MULTIPLES], start + 1):
                 with st.container(border=True, gap=None):
-                    st.markdown(f"{rank}\\. {code(name)}")
+                    st.caption(f"Rank {rank}")
                     charts.show(view(relations.thumbnail, training, name, aim, classes), f"rank-{rank}", brief=True)
 
 elif section == "Many columns":

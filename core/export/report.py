@@ -1,13 +1,15 @@
-"""`report.html`: one file that opens offline. The template escapes every text that it is given."""
+"""The reports, of a bundle and of a table: each one file that opens offline. The templates escape every text."""
 
 import platform
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from jinja2 import Environment, StrictUndefined
+import plotly.graph_objects as go
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 from plotly.offline import get_plotlyjs
 
@@ -21,15 +23,18 @@ from core.figures import evaluation as figures
 from core.figures.splits import split_diagram
 from core.figures.style import Chart
 from core.figures.tables import profile_table
+from core.figures.titles import ON_PAPER, thawed, titled
 from core.models.catalog import MODELS, chosen_model, labelled_settings
 from core.phrases import figure, shortened
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS, summary
+from core.storage.pins import Pins
 from core.tuning.results import Searched
 
 MOST_ROWS, MOST_COLUMNS = 30, 100
 _IDLE = "It finds no column, and does nothing."
+_PINS_GO_HERE = Markup("<!-- pins -->")
 _LIBRARIES = ("scikit-learn", "pandas", "numpy", "scipy")
 
 
@@ -41,20 +46,15 @@ def report(
     searched: Searched | None,
     verified: str | None,
 ) -> str:
-    environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters |= {"cell": _cell, "drawn": _drawn}
-    template = environment.from_string(Path(__file__).with_name("report.html").read_text(encoding="utf-8"))
-    evaluation, table = bundle.evaluation, dataset.table
+    evaluation = bundle.evaluation
     metric = chosen_metric(recipe.metric, evaluation.target) if evaluation else ""
-    shown = table.frame.columns[:MOST_COLUMNS]
-    return template.render(
+    return _rendered(
+        "bundle.html",
         dataset=dataset,
         recipe=recipe,
         bundle=bundle,
-        profile=profile_table(table, shown)
-        .drop(columns="Shape")
-        .assign(Role=[_role(dataset, recipe, name) for name in shown]),
-        steps=list(_steps(recipe, bundle)),
+        profile=_profile(dataset, recipe),
+        steps=[*_table_steps(recipe), *_fitted_steps(bundle)],
         model=_model(dataset, recipe),
         evaluation=evaluation,
         verdict=evaluation and evaluation.verdict(metric),
@@ -67,9 +67,48 @@ def report(
         verified=verified,
         versions={"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
         plotly=Markup(get_plotlyjs()) if evaluation else "",
-        most_rows=MOST_ROWS,
-        most_columns=MOST_COLUMNS,
+        pins_go_here=_PINS_GO_HERE,
     )
+
+
+def with_pins(bundle: Bundle, recipe: Recipe, pins: Pins) -> Bundle:
+    """They go into the finished report, so that a pin refits nothing."""
+    plotly = "" if bundle.evaluation else Markup(get_plotlyjs())
+    section = _rendered("pins.html", pins=pins, recipe=recipe, plotly=plotly)
+    page = bundle.files["report.html"].replace(_PINS_GO_HERE.encode(), section.encode(), 1)
+    return replace(bundle, files=bundle.files | {"report.html": page})
+
+
+def table_report(dataset: Dataset, recipe: Recipe, pins: Pins) -> str:
+    """It needs no target, and fits nothing."""
+    return _rendered(
+        "table.html",
+        dataset=dataset,
+        recipe=recipe,
+        profile=_profile(dataset, recipe),
+        steps=list(_table_steps(recipe)),
+        pins=pins,
+        plotly=Markup(get_plotlyjs()) if pins else "",
+    )
+
+
+def _rendered(template: str, **values: Any) -> str:
+    environment = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters |= {"cell": _cell, "drawn": _drawn, "thawed": thawed}
+    environment.globals |= {"most_rows": MOST_ROWS, "most_columns": MOST_COLUMNS}
+    return environment.get_template(template).render(values)
+
+
+def _profile(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
+    shown = dataset.table.frame.columns[:MOST_COLUMNS]
+    profile = profile_table(dataset.table, shown).drop(columns="Shape")
+    return profile.assign(Role=[_role(dataset, recipe, name) for name in shown])
 
 
 def _role(dataset: Dataset, recipe: Recipe, name: str) -> str:
@@ -78,9 +117,12 @@ def _role(dataset: Dataset, recipe: Recipe, name: str) -> str:
     )
 
 
-def _steps(recipe: Recipe, bundle: Bundle) -> Iterator[tuple[str, str, pd.DataFrame]]:
+def _table_steps(recipe: Recipe) -> Iterator[tuple[str, str, pd.DataFrame]]:
     for number, step in recipe.active("table"):
         yield f"{number}. {STEPS[step.kind].label}", summary(step), pd.DataFrame()
+
+
+def _fitted_steps(bundle: Bundle) -> Iterator[tuple[str, str, pd.DataFrame]]:
     for each in (each for each in (bundle.fitted.steps if bundle.fitted else ()) if each.needed):
         title = f"{each.number}." if each.number else "By default:"
         yield f"{title} {STEPS[each.step.kind].label}", summary(each.step) if each.inputs else _IDLE, each.learned()
@@ -117,8 +159,9 @@ def _cell(value: Any) -> str:
     )
 
 
-def _drawn(chart: Chart) -> Markup:
+def _drawn(picture: go.Figure, title: str) -> Markup:
     """At a fixed width, which fits a printed page."""
-    drawn = chart.figure.update_layout(template="none", width=660, font={"family": "system-ui, sans-serif", "size": 12})
-    drawn.update_xaxes(title_standoff=8).update_yaxes(title_standoff=8)
+    drawn = titled(picture, title, 72).update_layout(width=700)
+    drawn.layout.template = {"layout": ON_PAPER}
+    drawn.layout.title.font.weight = "bold"
     return Markup(drawn.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))

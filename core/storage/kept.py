@@ -2,13 +2,14 @@
 
 import secrets
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, auto
 from threading import Lock
 
 from core.errors import FoldwiseError
 from core.recipe.history import History
+from core.storage.kept_pins import KeptPins
 from core.storage.project import history_in, manifest, reopened
 from core.storage.slot import Damaged, Slot, State
 from core.storage.store import Store
@@ -34,6 +35,7 @@ class Kept:
     """As this tab last read or wrote it."""
     history: History
     """The one in `state`."""
+    pins: KeptPins = field(default_factory=KeptPins)
 
     @classmethod
     def new(cls, store: Store, workspace: Workspace, looks: set[str], browser: str) -> "Kept":

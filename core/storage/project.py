@@ -1,4 +1,4 @@
-"""A project file: a zip archive of the data and the recipe's history. It is data throughout, and holds no pickle."""
+"""A project file: a zip archive of the data, the recipe's history and any pins. It holds no pickle."""
 
 import io
 import json
@@ -12,6 +12,7 @@ from core.phrases import in_bytes, quoted
 from core.recipe.history import MOST_REMEMBERED, History
 from core.recipe.recipe import Recipe
 from core.storage.applying import with_features
+from core.storage.pins import MOST_PINS, Pin, Pins, renumbered
 from core.table import archives
 from core.table.options import RULES, Kind, ReadOptions
 from core.table.read import read_cells, type_cells
@@ -23,7 +24,7 @@ VERSION = 2
 _FIRST_NAME_AT = 30
 _FIRST_CODE_PAGES = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932")
 SUFFIX = ".foldwise"
-_MANIFEST, _DATA = "project.json", "data"
+_MANIFEST, _DATA, _PINS = "project.json", "data", "pins.jsonl"
 _MOST_MANIFEST_BYTES = 64 * 1024**2
 
 
@@ -108,11 +109,13 @@ def _kinds_as_text(table: Table, source: Source, options: ReadOptions) -> dict[s
     return type_cells(source, as_text, options.with_rules({"durations": False})).kinds
 
 
-def project_bytes(workspace: Workspace) -> bytes:
+def project_bytes(workspace: Workspace, pins: Pins = ()) -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as opened:
         opened.writestr(_MANIFEST, json.dumps(manifest(workspace), indent=1, ensure_ascii=False))
         opened.writestr(_DATA, workspace.source.data)
+        if pins:
+            opened.writestr(_PINS, "".join(f"{pin.model_dump_json()}\n" for pin in pins))
     return archive.getvalue()
 
 
@@ -137,6 +140,24 @@ def open_project(data: bytes) -> Workspace:
     except (KeyError, TypeError, ValueError) as error:
         raise _damaged(first_line(error)) from error
     return reopened(described, source)
+
+
+def project_pins(data: bytes) -> tuple[Pins, bool]:
+    """Those that can be read, and whether that is all of them."""
+    try:
+        with archives.opened(io.BytesIO(data)) as archive:
+            if _PINS not in archive.namelist():
+                return (), True
+            text = archives.member(archive, _PINS, len(data)).read(_MOST_MANIFEST_BYTES)
+    except (FoldwiseError, ValueError):
+        return (), False
+    most = 2 * MOST_PINS  # tabs that pin at once can pass the limit
+    lines, pins = text.rstrip().split(b"\n", most), {}
+    for line in lines[:most]:
+        with suppress(ValueError):
+            pin = Pin.model_validate_json(line)
+            pins[pin.id] = pin
+    return renumbered(pins.values()), len(pins) == len(lines)
 
 
 def _damaged(reason: str) -> FoldwiseError:

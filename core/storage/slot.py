@@ -88,12 +88,37 @@ class Slot:
         whole, damaged = {}, []
         for path in self.folder.glob(f"*.{_edition()}"):
             try:
-                name, whole[name] = _checked(path.read_bytes())
+                name, whole[name] = pickle.loads(_checked(path.read_bytes()))
             except Exception:  # whatever it is, the result can be worked out again
                 damaged.append(path.name)
                 with suppress(OSError):
                     path.unlink()
         return whole, damaged
+
+    def keep_pin(self, name: str, content: bytes) -> str:
+        """Returns its hash."""
+        self._write(f"{name}.pin", hashed(content).encode() + content)
+        return hashed(content)
+
+    def pin_hashes(self) -> dict[str, str]:
+        """By name, without reading the pins."""
+        paths = self.folder.glob("*.pin")
+        return {path.stem: (self._read(path.name, _HASH_LENGTH) or b"").decode("latin-1") for path in paths}
+
+    def pin(self, name: str) -> bytes:
+        """Raises `ValueError` if it is not as it was written."""
+        return _checked(self._read(f"{name}.pin") or b"")
+
+    def drop_pin(self, name: str) -> None:
+        try:
+            (self.folder / f"{name}.pin").unlink(missing_ok=True)
+        except OSError as error:
+            raise self._unwritable(error) from error
+
+    def set_pin_aside(self, name: str) -> None:
+        """Its note may still be legible to a person."""
+        with suppress(OSError):
+            (self.folder / f"{name}.pin").replace(self.folder / f"{name}.damaged")
 
     def note(self, label: str, text: str) -> None:
         """Each note is a file of its own, so that no two tabs can lose each other's."""
@@ -125,9 +150,10 @@ class Slot:
     def _named(self, name: str) -> str:
         return quoted(self.folder / name, 300)
 
-    def _read(self, name: str) -> bytes | None:
+    def _read(self, name: str, most: int = -1) -> bytes | None:
         try:
-            return (self.folder / name).read_bytes()
+            with (self.folder / name).open("rb") as file:
+                return file.read(most)
         except (FileNotFoundError, NotADirectoryError):
             return None
         except OSError as error:
@@ -144,11 +170,11 @@ class Slot:
         return FoldwiseError(f"Cannot write to {quoted(self.folder.parent, 300)}: {getattr(error, 'strerror', error)}.")
 
 
-def _checked(stored: bytes) -> tuple[str, Any]:
+def _checked(stored: bytes) -> bytes:
     noted, content = stored[:_HASH_LENGTH], stored[_HASH_LENGTH:]
     if noted != hashed(content).encode():
         raise ValueError("not as it was written")
-    return pickle.loads(content)
+    return content
 
 
 @cache

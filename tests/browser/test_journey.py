@@ -21,8 +21,10 @@ def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path)
     user.sees_chart("11 of 344 rows")
     user.go("Plots")
     user.sees_chart("Cramér's V = 0.660")
-    assert pd.read_csv(user.download(user.main.get_by_role("button", name="CSV"), tmp_path))["rows"].sum() == 344
-    assert user.download(user.main.locator(".modebar-btn"), tmp_path).read_bytes().startswith(b"\x89PNG")
+    user.click("Save")
+    assert pd.read_csv(user.download(user.page.get_by_role("button", name="CSV"), tmp_path))["rows"].sum() == 344
+    assert user.download(user.page.get_by_role("button", name="PNG"), tmp_path).read_bytes().startswith(b"\x89PNG")
+    user.page.keyboard.press("Escape")
     user.choose("Column", "body_mass_g")
     user.sees_chart("accounts for 67% of the variance")
     user.switch("Density")

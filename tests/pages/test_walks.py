@@ -162,7 +162,9 @@ class Walk:
         source = Source("t.csv", self.data)
         vars(source)["digest"] = uuid.uuid4().hex
         choices, panels = copy.deepcopy((self.app.choices, self.app.session.panels))
-        return App(source, self.app.recipe, choices=choices, panels=panels)
+        fresh = App(source, self.app.recipe, choices=choices, panels=panels)
+        fresh.work.pins = self.app.work.pins
+        return fresh
 
 
 def figures(app):

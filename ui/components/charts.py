@@ -1,40 +1,106 @@
 """Showing charts and tables, each with its downloads."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from core.errors import FoldwiseError
 from core.figures.style import Chart
 from core.figures.tables import MOST_COLUMNS, displayable
+from core.figures.titles import titled
+from core.phrases import shortened
+from core.storage.pins import MOST_NOTE, MOST_TITLE, added, new_pin
+from ui.components import pictures
 from ui.components.text import prose
+from ui.components.widgets import Bound, button, kept
+from ui.state.pins import change_pins
+from ui.state.session import session
+from ui.state.work import need_table
 
-_TOOLS = ["toImage", "zoom2d", "pan2d", "resetScale2d"]
+_TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
 
 
 def show(
     chart: Chart, name: str, *, brief: bool = False, selectable: bool = False, key: str = "", about: str = ""
 ) -> Any:
-    """The picture, then its sentence. If it is `selectable`, returns the selection: its points, box and lasso.
+    """The picture, then its sentence and menus. If it is `selectable`, returns the selection: points, box and lasso.
 
-    Another `key` clears the selection. `about` is a line that a pin keeps, such as which rows are shown.
+    Another `key` clears the selection. `about` is a line that a pin and an image keep, such as which rows are shown.
     """
+    # The chart's own title is in the key, so an edited one does not stay on when this place shows something else.
+    edited = kept(f"title:{name}:{chart.title}", shortened(chart.title, MOST_TITLE))
+    title = edited.value.strip() or chart.title
+    about = " ".join(dict.fromkeys(filter(None, [*session().messages.about_charts, about])))
+    with st.container(gap="xsmall"):
+        selection = picture(chart, name, title, about, brief=brief, selectable=selectable, key=key)
+        with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
+            if not brief:
+                st.markdown(prose(chart.sentence), width="stretch")
+            if chart.figure.data:
+                _pin_menu(chart, name, edited.key, about)
+                _save_menu(chart, name, edited)
+    return selection
+
+
+def picture(
+    chart: Chart, name: str, title: str, about: str, *, brief: bool = False, selectable: bool = False, key: str = ""
+) -> Any:
     config = {
         "displaylogo": False,
         "modeBarButtons": [[*_TOOLS, *["lasso2d", "select2d"] * selectable]],
         "displayModeBar": "hover" if brief else True,
-        "toImageButtonOptions": {"format": "png", "filename": name, "scale": 2},
     }
-    height = chart.figure.layout.height
+    # To Streamlit, another title makes another chart, with nothing selected. So there the browser puts it in.
+    figure = titled(chart.figure, chart.title if selectable else title, 40 if brief else 80)
     draw: Any = partial(st.plotly_chart, on_select="rerun") if selectable else st.plotly_chart
-    event = draw(chart.figure, key=f"chart:{name}{key}", config=config, alt=chart.sentence, height=height)
-    if not brief:
-        with st.container(horizontal=True, vertical_alignment="top", wrap=False):
-            st.markdown(prose(chart.sentence), width="stretch")
+    with pictures.frame(name, title, about):
+        event = draw(figure, key=f"chart:{name}{key}", config=config, alt=chart.sentence, height=figure.layout.height)
+    return event.selection if selectable else None
+
+
+def _save_menu(chart: Chart, name: str, title: Bound) -> None:
+    with st.popover("Save", type="tertiary", size="small", key=f"save:{name}"), pictures.saving(name):
+        title.text("Title", max_chars=MOST_TITLE, placeholder=chart.title, width=380)
+        with st.container(horizontal=True, vertical_alignment="center"):
+            pictures.buttons(name)
             if not chart.numbers.empty:
                 download(chart.numbers, name)
-    return event.selection if selectable else None
+
+
+def _pin_menu(chart: Chart, name: str, title_key: str, about: str) -> None:
+    note, recipe, choices = kept(f"note:{title_key}", ""), need_table().recipe, session().inputs.choices
+    times = f"pinned:{name}"
+
+    def pin() -> None:
+        title = str(choices.get(title_key, "")).strip() or chart.title
+        words = {"title": title, "sentence": chart.sentence, "note": str(choices.get(note.key, "")), "about": about}
+        try:
+            change_pins(added, new_pin(chart.figure.to_json(), recipe, **words))
+        except FoldwiseError as error:
+            st.toast(prose(str(error)), icon=":material/error:", duration="long")
+            return
+        choices.update({note.key: "", times: kept(times, 0).value + 1})
+        st.toast("Pinned. It is on the Report page, under Deliver.", icon=":material/keep:")
+
+    # Under a new key, the menu is closed again.
+    with st.popover("Pin", type="tertiary", size="small", key=f"{times}:{choices.get(times, 0)}"):
+        note.paragraph("Note", max_chars=MOST_NOTE, placeholder="What should the reader see in it?", width=380)
+        button("Pin to the report", key=f"pin:{name}", type="primary", icon=":material/keep:", on_click=pin)
+
+
+@contextmanager
+def saying(about: str) -> Iterator[None]:
+    """The pins and images of the charts drawn inside keep this line."""
+    said = session().messages.about_charts
+    said.append(about)
+    try:
+        yield
+    finally:
+        said[:] = [each for each in said if each != about]
 
 
 def pair(left: Chart, left_name: str, right: Chart, right_name: str) -> None:

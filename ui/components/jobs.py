@@ -62,6 +62,7 @@ def computed(
         offer(label, f"start:{name}", start, type="primary", icon=":material/play_arrow:")
         if done and outdated and not unasked:
             st.warning("Outdated: this result is of an earlier recipe or setting.", icon=":material/history:")
+            session().messages.about_charts.append("This result is of an earlier recipe or setting.")
             return done.job.result
     return None
 

@@ -42,6 +42,7 @@ _ALL = [
     Page("tune", "Tune", "Model"),
     Page("understand", "Understand", "Model"),
     Page("decide", "Decide", "Model"),
+    Page("report", "Report", "Deliver"),
     Page("export", "Export", "Deliver"),
     Page("score", "Score", "Deliver"),
 ]

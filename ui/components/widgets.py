@@ -66,6 +66,10 @@ class Bound:
         st.text_input(label, self.value, **self._state(typed=True), **more)
         return self.value
 
+    def paragraph(self, label: str, **more: Any) -> str:
+        st.text_area(label, self.value, **self._state(), **more)
+        return self.value
+
     def number(self, label: str, low: Any = None, high: Any = None, **more: Any) -> Any:
         """A saved recipe may hold a value beyond the limits that the form sets."""
         low, high = (None if low is None else min(low, self.value)), (None if high is None else max(high, self.value))

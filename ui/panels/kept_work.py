@@ -69,7 +69,7 @@ def own_data() -> None:
     kept = session().work.kept
     if kept:
         st.caption(
-            f"This table, its recipe and its results are kept on the server for {figure(kept.store.days)} days "
+            f"This table, its recipe, pins and results are kept on the server for {figure(kept.store.days)} days "
             "after their last use. This page's address brings them back, to whoever has it."
         )
     else:

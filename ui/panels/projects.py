@@ -29,14 +29,14 @@ class _Pending:
 
 
 def save_and_apply(workspace: Workspace) -> None:
-    stem = PurePath(workspace.source.name).stem
+    stem, work = PurePath(workspace.source.name).stem, session().work
     left, right = st.columns(2, gap="large")
     with left:
         st.subheader("Save")
         with st.container(horizontal=True):
             st.download_button(
                 "Save the project",
-                lambda: project_bytes(workspace),
+                lambda: project_bytes(workspace, work.pins),
                 stem + SUFFIX,
                 on_click="ignore",
                 icon=":material/download:",
@@ -49,7 +49,7 @@ def save_and_apply(workspace: Workspace) -> None:
                 icon=":material/download:",
             )
         st.caption(
-            "A project holds the table, the recipe and its undo history, but no scores. Upload it like any table."
+            "A project holds the table, the recipe, its undo history and the pins, but no scores. Upload it as a table."
         )
         kept_work.own_data()
     with right:

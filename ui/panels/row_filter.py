@@ -4,10 +4,13 @@ import streamlit as st
 
 from core.explore.association import plottable
 from core.explore.row_rule import RowRule, level_choices
+from core.phrases import quoted
+from core.pipeline.ruled import formula_of
 from core.table.table import Table
 from core.workspace import Workspace
 from ui.components.text import code
 from ui.components.widgets import kept, pick_many, toggle
+from ui.state.session import session
 from ui.state.work import view
 
 
@@ -22,7 +25,12 @@ def row_filter(workspace: Workspace) -> Table:
         rules = tuple(
             _rule(table, name) for name in pick_many("By the columns", plottable(table), "filter:columns", [])
         )
-    return workspace.filtered(table, rules)
+    shown = workspace.filtered(table, rules)
+    if shown.rows < (everything := workspace.prepared.rows):
+        which = "rows" if table.rows == everything else "training rows"
+        which += f" where {quoted(formula_of([rules], table), 600)}" if shown.rows < table.rows else ""
+        session().messages.about_charts.append(f"Filtered to the {which}: {shown.rows:,} of {everything:,}.")
+    return shown
 
 
 def _rule(table: Table, name: str) -> RowRule:

@@ -7,6 +7,7 @@ import streamlit as st
 from core.pipeline.dataset import Dataset
 from core.projection.tsne import MOST_ROWS, Tsne, tsne
 from core.recipe.recipe import Recipe
+from ui.components import charts
 from ui.components.jobs import computed, is_small
 from ui.components.text import warn
 from ui.components.widgets import kept, pick_many, switch, toggle
@@ -41,6 +42,6 @@ def tsne_views(dataset: Dataset, recipe: Recipe, settings: Tsne) -> None:
     warn(*dict.fromkeys(note for found in views.values() for note in found.notes))
     look = look_at(next(iter(views.values())), dataset, "tsne")
     for column, (perplexity, found) in zip(st.columns(len(views)), views.items(), strict=True):
-        with column:
+        with column, charts.saying(f"The perplexity is {perplexity}."):
             st.markdown(f"**Perplexity {perplexity}**")
             picture(found, dataset, recipe, look, f"t-sne-{perplexity}")

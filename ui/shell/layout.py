@@ -33,6 +33,7 @@ def _draw(page: Any) -> None:
     now = session()
     workspace, tasks = now.work.workspace, now.work.tasks
     tasks.on_screen.clear()
+    now.messages.about_charts.clear()
     with st.sidebar:
         st.markdown("## :material/stacks: Foldwise")
         if workspace is None:
@@ -55,8 +56,10 @@ def _draw(page: Any) -> None:
         st.toast("Your last click came before the page had caught up, and did nothing.", icon=":material/error:")
 
     if workspace:
+        from ui.components import pictures
         from ui.panels import advice
 
+        pictures.install()
         with badge, contained():
             advice.badge(workspace)
     with st.sidebar:

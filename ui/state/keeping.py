@@ -10,7 +10,7 @@ import streamlit as st
 
 from core.errors import FoldwiseError
 from core.jobs.runner import Job
-from core.phrases import listed, quoted
+from core.phrases import counted, listed, quoted
 from core.storage.slot import Damaged
 from core.storage.store import Store
 from core.table.source import Source
@@ -137,6 +137,7 @@ def save(drawn: bool = False) -> None:
             return
         try:
             if _save_recipe(now, drawn):
+                _save_pins(now, now.work)
                 _save_results(now.work)
             now.messages.unsaved = None
         except FoldwiseError as error:
@@ -155,8 +156,10 @@ def _save_recipe(now: Session, drawn: bool) -> bool:
     if (left := now.previous) and left.kept and left.workspace:
         if not left.kept.slot.folder.exists():
             now.previous = None
-        elif left.workspace.history != left.kept.history:  # an edit that came together with the leaving
-            left.kept.save(left.workspace, left.test_looks)
+        else:  # for an edit or a pin that came together with the leaving
+            if left.workspace.history != left.kept.history:
+                left.kept.save(left.workspace, left.test_looks)
+            _save_pins(now, left)
     if work.kept is None:
         if (store := Store.configured()).days and not drawn:
             work.kept = Kept.new(store, work.workspace, work.test_looks, now.browser)
@@ -174,9 +177,19 @@ def _save_recipe(now: Session, drawn: bool) -> bool:
         now.messages.say(_CAUGHT_UP)
         _load_results(now)
     else:
+        _save_pins(now, work)  # both versions get the pins so far
         work.kept, work.saved = work.kept.copy(work.workspace, work.test_looks, now.browser), {}
         now.messages.say(_COPIED)
     return True
+
+
+def _save_pins(now: Session, work: Work) -> None:
+    assert work.kept
+    kept = work.kept.pins
+    work.pins = kept.merged(work.kept.slot, work.pins)
+    if kept.damaged:
+        now.messages.say(f"{counted(kept.damaged, 'kept pin was', 'kept pins were')} damaged, and had to be left out.")
+        kept.damaged = 0
 
 
 def _save_results(work: Work) -> None:

@@ -18,6 +18,7 @@ from ui.state.tasks import Tasks
 if TYPE_CHECKING:
     from core.evaluation.runs import Run
     from core.storage.kept import Kept
+    from core.storage.pins import Pins
     from core.workspace import Workspace
 
 T = TypeVar("T")
@@ -32,6 +33,7 @@ class Work:
     test_looks: set[str] = field(default_factory=set)
     """The evaluations whose test scores have been shown."""
     runs: "list[Run]" = field(default_factory=list)
+    pins: "Pins" = ()
     kept: "Kept | None" = None
     saved: dict[str, object] = field(default_factory=dict)
     """A mark of each result as the disk has it."""
@@ -65,6 +67,8 @@ class Messages:
     """Why the last edit was not made."""
     unsaved: str | None = None
     """Why the work could not be kept."""
+    about_charts: list[str] = field(default_factory=list)
+    """What holds for the charts that this run has yet to draw, such as a filter. Their pins and images say it too."""
     _notice: str | None = None
     _shown_at: object = None
 

@@ -25,7 +25,7 @@ class NotReady(Exception):
 
 def open_source(source: Source, recipe: Recipe | None = None) -> None:
     """Start work on a file. If it cannot be read, the present work stays as it is."""
-    from core.storage.project import is_project, open_project
+    from core.storage.project import is_project, open_project, project_pins
     from core.workspace import Workspace  # brings in scikit-learn, which the first page should not wait for
 
     runner()  # so that the workers are warm by the first evaluation
@@ -36,7 +36,10 @@ def open_source(source: Source, recipe: Recipe | None = None) -> None:
     except FoldwiseError as error:
         session().opening.unread = Unread(source, recipe.read, str(error))
         return
-    work_on(Work(workspace))
+    pins, all_of_them = project_pins(source.data) if is_project(source) else ((), True)
+    work_on(Work(workspace, pins=pins))
+    if not all_of_them:
+        session().messages.say("Pins in this project that are damaged, or past the limits, were left out.")
 
 
 def work_on(work: Work) -> None:

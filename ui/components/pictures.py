@@ -1,0 +1,50 @@
+"""The browser's part in a chart, which is in pictures.js, and the marks on the page that it goes by."""
+
+import json
+from functools import cache
+from html import escape
+from pathlib import Path
+
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from core.figures.titles import ON_PAPER
+from core.table.table import digest_of
+
+_STYLE = """
+button[data-picture] {
+  font: inherit; color: inherit; background: none; cursor: pointer; min-height: 2.5rem; padding: 0 0.9rem;
+  border: 1px solid color-mix(in srgb, currentColor 20%, transparent); border-radius: 0.5rem;
+}
+button[data-picture]:hover { background: color-mix(in srgb, currentColor 7%, transparent); }
+"""
+
+
+def install() -> None:
+    """The script runs once in a tab, however often this is drawn."""
+    st.html(_script(), unsafe_allow_javascript=True)
+
+
+@cache
+def _script() -> str:
+    script = Path(__file__).with_name("pictures.js").read_text(encoding="utf-8")
+    return f"<script>{script.replace('ON_PAPER', json.dumps(ON_PAPER))}</script>"
+
+
+def frame(name: str, title: str, about: str) -> DeltaGenerator:
+    """The place for a chart that is to have this title, on screen and in its images."""
+    place = st.container(key=f"picture-{digest_of(name)}", gap=None)
+    said = f'data-title="{escape(" ".join(title.split()))}" data-about="{escape(" ".join(about.split()))}"'
+    place.html(f'<span hidden data-title-of="{digest_of(name)}" {said}></span>')
+    return place
+
+
+def saving(name: str) -> DeltaGenerator:
+    """The place for a chart's `buttons`, whose first text box holds its title."""
+    return st.container(key=f"saving-{digest_of(name)}")
+
+
+def buttons(name: str) -> None:
+    for kind in ("png", "svg"):
+        button = f'<button data-picture="{digest_of(name)}" data-format="{kind}">{kind.upper()}</button>'
+        st.html(f"{button}<style>{_STYLE}</style>", width="content")
