@@ -51,9 +51,9 @@ def test_a_chart_is_titled_saved_pinned_and_reported(server, visit, tmp_path):
     svg = user.download(page.get_by_role("button", name="SVG"), tmp_path).read_text(encoding="utf-8")
     assert TITLE in " ".join(html.unescape(re.sub("<[^>]*>", " ", svg)).split())
     assert "fill: rgb(255, 255, 255); fill-opacity: 1" in svg
+    user.click("Save")
     png = user.download(page.get_by_role("button", name="PNG"), tmp_path).read_bytes()
     assert (png[1:4], struct.unpack(">I", png[16:20])) == (b"PNG", (1920,))
-    page.keyboard.press("Escape")
     expect(title := user.main.locator(".gtitle")).to_contain_text("Heavy <b>birds</b> & $light$")
     assert title.bounding_box()["width"] < user.main.locator(".js-plotly-plot").bounding_box()["width"]
     user.click("Pin")

@@ -37,7 +37,7 @@
     if (!title?.text || !plot.querySelector(".gtitle") || width < LEAST_WIDTH) return;
     const tools = plot.querySelector(".modebar:not(.modebar--hover)")?.offsetWidth ?? 0;
     const font = `bold ${title.font.size}px ${getComputedStyle(plot.querySelector(".gtitle")).fontFamily}`;
-    const lines = wrapped(label.dataset.title, font, (line) => (line ? width : Math.max(width - tools, LEAST_WIDTH / 2)));
+    const lines = wrapped(decodeURIComponent(label.dataset.title), font, (line) => (line ? width : Math.max(width - tools, LEAST_WIDTH / 2)));
     if (plain(title.text) === plain(bold(lines))) return;
     Plotly.relayout(plot, {
       "title.text": bold(lines),
@@ -49,7 +49,7 @@
   // As it is on screen, zoom and all, but on white and at least as large as a slide.
   function save(label, title, format) {
     const plot = plotOf(label);
-    const { about } = label.dataset;
+    const about = decodeURIComponent(label.dataset.about);
     const layout = structuredClone(plot.layout);
     const width = Math.max(plot.clientWidth, SLIDE.width);
     const room = () => width - 2 * SLIDE.edge;
@@ -75,7 +75,7 @@
     if (!plotOf(label)?.layout) return;
     // A title that has just been typed has not been to the server and back.
     const box = button.closest('[class*="st-key-saving-"]').querySelector("input");
-    save(label, box.value.trim() || box.placeholder || label.dataset.title, button.dataset.format);
+    save(label, box.value.trim() || box.placeholder || decodeURIComponent(label.dataset.title), button.dataset.format);
   });
 
   let waiting = false;

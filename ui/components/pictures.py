@@ -2,8 +2,8 @@
 
 import json
 from functools import cache
-from html import escape
 from pathlib import Path
+from urllib.parse import quote
 
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
@@ -34,7 +34,8 @@ def _script() -> str:
 def frame(name: str, title: str, about: str) -> DeltaGenerator:
     """The place for a chart that is to have this title, on screen and in its images."""
     place = st.container(key=f"picture-{digest_of(name)}", gap=None)
-    said = f'data-title="{escape(" ".join(title.split()))}" data-about="{escape(" ".join(about.split()))}"'
+    # Not as entities: Streamlit drops an attribute that seems to close a tag.
+    said = f'data-title="{quote(" ".join(title.split()))}" data-about="{quote(" ".join(about.split()))}"'
     place.html(f'<span hidden data-title-of="{digest_of(name)}" {said}></span>')
     return place
 
