@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 from core.errors import FoldwiseError, TooLarge
 from core.evaluation.metrics import chosen_metric
-from core.explore.row_rule import RowRule, filtered
+from core.explore.row_rule import RowRule, filtered, passing
+from core.explore.searching import Found, search
 from core.pipeline.check import Trial, try_recipe
 from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
 from core.pipeline.fitter import checked_model
@@ -46,7 +47,7 @@ class Workspace:
         self.views = Memo(64)
         """For small results, keyed by the digests that they depend on."""
         self._cells, self._tables, self._prepared, self._datasets = Memo(1), Memo(2), Memo(3), Memo(2)
-        self._trials, self._subsets = Memo(4), Memo(4)
+        self._trials, self._subsets, self._found = Memo(4), Memo(4), Memo(3)
         if isinstance(recipe, History):
             self._go_to(recipe)
         else:
@@ -91,6 +92,17 @@ class Workspace:
 
     def filtered(self, table: Table, rules: tuple[RowRule, ...]) -> Table:
         return self._subsets.get((table.digest, rules), lambda: filtered(table, rules)) if rules else table
+
+    def found(self, table: Table, rules: tuple[RowRule, ...], text: str, training: bool = False) -> Found:
+        """The rows that pass the rules and hold the text, with no copy of them."""
+        found = self._found.get((table.digest, rules, text), lambda: search(table, text, passing(table, rules)))
+        if not training:
+            return found
+        dataset = self.dataset
+        return self._found.get(
+            (table.digest, rules, text, dataset.digest),
+            lambda: Found(found.rows[dataset.is_training(table)[found.rows]], found.columns),
+        )
 
     def commit(self, recipe: Recipe) -> None:
         """Raises `FoldwiseError`, and changes nothing, if the recipe cannot work on this file."""

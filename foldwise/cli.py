@@ -39,7 +39,7 @@ def _parser() -> argparse.ArgumentParser:
     fit.add_argument("--rows", choices=["all", "train"], default="all", help="what the pickle is fitted on")
     fit.add_argument("--steps-only", action="store_true", help="leave the model out of the pickle")
     fit.add_argument(
-        "--tables", choices=["csv", "parquet"], help="also write the transformed table and the out-of-fold predictions"
+        "--tables", choices=["csv", "parquet"], help="also write the cleaned, transformed and out-of-fold tables"
     )
     fit.add_argument(
         "--verify",

@@ -43,7 +43,7 @@ def fit(
     from core.export.output.destination import Destination
     from core.export.output.manifest import FILES
     from core.export.output.swap import recover
-    from core.export.tables import predictions_file, transformed_file
+    from core.export.tables import cleaned_file, predictions_file, transformed_file
     from core.recipe.recipe import Recipe
     from core.table.source import Source
     from foldwise._fit import run
@@ -51,7 +51,8 @@ def fit(
     recover(out)  # first, as the recipe may be among the files to put back
     followed = Source.from_path(recipe_file).data if recipe_file else None
     recipe = Recipe(target=target) if followed is None else Recipe.from_json(followed)
-    extras = [f"transformed.{tables}", *([f"out-of-fold.{tables}"] if recipe.target else [])] if tables else []
+    stems = ["cleaned", "transformed", *(["out-of-fold"] if recipe.target else [])]
+    extras = [f"{stem}.{tables}" for stem in stems] if tables else []
     destination = Destination(out, file, followed)
     destination.check([*FILES, *extras])
 
@@ -69,6 +70,7 @@ def fit(
         files = bundle.files
         progress(0.95, "Writing the files")
         if tables:
+            files[f"cleaned.{tables}"] = cleaned_file(done.table, fitted, tables)
             files[f"transformed.{tables}"] = transformed_file(done.dataset, fitted, tables)
         if tables and bundle.evaluation:
             files[f"out-of-fold.{tables}"] = predictions_file(done.dataset, fitted, bundle.evaluation, tables)

@@ -67,7 +67,7 @@ if delivery and sections("score:section", "A file", "One row") == "A file":
                 width="stretch",
             )
             download = partial(st.download_button, icon=":material/download:", on_click="ignore")
-            download("scored.csv", partial(to_csv, scored.frame), "scored.csv", type="primary")
+            download("scored.csv", partial(to_csv, scored.frame, style=scored.style), "scored.csv", type="primary")
             download("scored.parquet", partial(to_parquet, scored.frame), "scored.parquet")
         if doubts := [each for each in scored.warnings if each not in scored.routine]:
             st.warning("\n".join(f"- {prose(each)}" for each in doubts), icon=":material/warning:")

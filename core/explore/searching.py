@@ -28,7 +28,7 @@ def search(table: Table, text: str, among: np.ndarray) -> Found:
     """`among` masks the rows to look at. Numbers and dates count as the grid writes them."""
     if not text:
         return Found(np.flatnonzero(among))
-    text, found = text.lower(), np.zeros(table.rows, dtype=bool)
+    text, found = pc.utf8_lower(text).as_py(), np.zeros(table.rows, dtype=bool)
     names = [name for name, kind in table.kinds.items() if kind not in _MAY_HOLD or _MAY_HOLD[kind].fullmatch(text)]
     masks = for_each_column(lambda column: _holding(column, text), [table.frame[name] for name in names], table.rows)
     hits = {name: mask for name, mask in zip(names, masks, strict=True) if mask is not None and (mask & among).any()}

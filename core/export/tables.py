@@ -9,18 +9,27 @@ from scipy.sparse import issparse
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.segments import answers
+from core.export.output.extract import Extract, check_size, csv_file, parquet_file, row_bytes
 from core.export.output.files import guard_note_on, to_csv
 from core.pipeline.columns import all_unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import finished, fit_steps
-from core.pipeline.table_phase import blaming
+from core.pipeline.table_phase import blaming, run_table_phase
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
 from core.steps._base import Transform
 from core.steps._memory import check_fits
 from core.steps.catalog import STEPS
+from core.table.table import Table
 
 Format = Literal["csv", "parquet"]
+
+
+def cleaned_file(table: Table, recipe: Recipe, format: Format) -> bytes:
+    """The table as it was read, after the table steps. It keeps its labels, its gaps, and rows without a target."""
+    cleaned = run_table_phase(table, recipe)
+    check_size(cleaned.rows, row_bytes(cleaned))
+    return (parquet_file if format == "parquet" else csv_file)(Extract(cleaned))
 
 
 def transformed_file(dataset: Dataset, recipe: Recipe, format: Format, progress: Progress = silent) -> bytes:

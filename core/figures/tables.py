@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from core.phrases import figure, shortened
+from core.phrases import counted, figure, joined, quoted, shortened
 from core.table.notation.plain import date_unit, plain_texts
 from core.table.profile import ColumnProfile, iso, profile
 from core.table.table import Derivation, Table
@@ -27,6 +27,14 @@ def profile_table(table: Table, names: Iterable[str] | None = None) -> pd.DataFr
         }
         for each in profile(table, names)
     )
+
+
+def column_facts(table: Table, name: str) -> str:
+    (of,) = profile(table, [name])
+    counts = f"{counted(of.distinct, 'distinct value')} and {counted(of.missing, 'gap')}"
+    if of.top:
+        return f"{counts}. The commonest: {joined(f'{quoted(level, 24)} ({count:,})' for level, count in of.top[:3])}."
+    return f"{counts}: {_values(of)}." if of.min is not None else f"{counts}."
 
 
 def _values(of: ColumnProfile) -> str:

@@ -61,9 +61,12 @@ class Dataset:
         """With other rows as the training and test rows, such as an outer fold's."""
         return replace(self, train=train, test=test, digest=digest_of(self.digest, train.tobytes()))
 
+    def is_training(self, table: Table) -> np.ndarray:
+        """For each row of a table made from the same file."""
+        return table.frame.index.isin(self.table.frame.index[self.train])
+
     def training_part(self, table: Table) -> Table:
-        """The training rows among those of a table made from the same file."""
-        keep = table.frame.index.isin(self.table.frame.index[self.train])
+        keep = self.is_training(table)
         if not keep.any():
             raise FoldwiseError("None of these rows is a training row. Widen the filter.")
         return table if keep.all() else table.taking(keep, self.digest)

@@ -1,6 +1,6 @@
 """Recipes that follow from a few decisions: a target's consequences, and a sound first recipe."""
 
-from typing import Any
+from typing import Any, Literal
 
 from core.formula.compiler import reference
 from core.models.catalog import MODELS, chosen_model
@@ -38,6 +38,20 @@ def with_role(recipe: Recipe, role: Role, names: list[str]) -> Recipe:
     roles = others | dict.fromkeys(names, role)
     asked = [name for name in recipe.also_features if roles.get(name) in ("group", "time")]
     return recipe.but(roles=roles, also_features=asked)
+
+
+def with_column_role(recipe: Recipe, table: Table, name: str, role: Role | Literal["target"] | None) -> Recipe:
+    """With this role for the column, and no other. It takes over a role that only one column can have."""
+    if name in recipe.roles:
+        held = recipe.roles[name]
+        recipe = with_role(recipe, held, [other for other in recipe.with_role(held) if other != name])
+    if role == "target":
+        return with_target(recipe, table, name)
+    if name == recipe.target:
+        recipe = with_target(recipe, table, None)
+    if role is None:
+        return recipe
+    return with_role(recipe, role, [name] if role in ("group", "time") else [*recipe.with_role(role), name])
 
 
 def with_kept_sources(recipe: Recipe, names: list[str]) -> Recipe:

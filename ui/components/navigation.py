@@ -27,6 +27,7 @@ class Page:
 
 _ALL = [
     Page("load", "Load"),
+    Page("table", "Table", "Explore"),
     Page("missing", "Missing values", "Explore"),
     Page("plots", "Plots", "Explore"),
     Page("outliers", "Outliers", "Explore"),

@@ -137,13 +137,6 @@ def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> Bound:
     return Bound(key, value, lambda new: choices.update({key: new}))
 
 
-def forget(*prefixes: str) -> None:
-    """For a handler: the kept choices whose keys start so go back to their defaults."""
-    choices = session().inputs.choices
-    for key in [key for key in choices if key.startswith(prefixes)]:
-        del choices[key]
-
-
 def headed_table(frame: Any, key: str, on_heading: Callable[[str], object], **more: Any) -> None:
     """A table that reports a click on a column's heading. The browser then does not sort the few rows that it has."""
 

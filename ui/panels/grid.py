@@ -96,6 +96,13 @@ def bring_into_view(table: Table, name: str, key: str) -> None:
     panel_state(_Grid, key).first_column = table.names().index(name) // PAGE_COLUMNS * PAGE_COLUMNS
 
 
+def rename_in_grid(names: dict[str, str], key: str) -> None:
+    """For a handler: keeps a grid in the order of a column that has got another name."""
+    state = panel_state(_Grid, key)
+    if order := state.order:
+        state.order = Order(names.get(order.column, order.column), order.descending)
+
+
 def _page(
     table: Table,
     rows: np.ndarray,

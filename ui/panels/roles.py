@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.models.catalog import MODELS
 from core.phrases import listed
-from core.pipeline.suggest import suggested, with_kept_sources, with_role, with_target
+from core.pipeline.suggest import suggested, with_column_role, with_kept_sources, with_role, with_target
 from core.pipeline.target import Target, possible_tasks
 from core.recipe.recipe import Recipe, Role
 from core.steps.catalog import STEPS
@@ -88,6 +88,30 @@ def role_pickers(workspace: Workspace) -> None:
             why = "A group or time column is no feature unless it is named here."
             state.multiselect("Also a feature", governing, help=why, placeholder="Neither")
     remark(*workspace.dataset.notes)
+
+
+def role_picker(workspace: Workspace, name: str) -> None:
+    """For one column of the prepared table."""
+    table, recipe = workspace.prepared, workspace.recipe
+    labels = {"": "No role", "target": "Target"} | {role: label for role, (label, _) in ROLES.items()} | {"id": "Id"}
+    present = "target" if name == recipe.target else recipe.roles.get(name, "")
+    suited = [role for role in labels if role != "time" or table.kinds[name] in ("datetime", "numeric")]
+    editing(
+        f"role of:{name}",
+        present,
+        lambda recipe, role: with_column_role(recipe, workspace.prepared, name, role or None),
+    ).selectbox(
+        "Role",
+        suited,
+        format_func=labels.get,
+        width=130,
+        help="\n\n".join(
+            [
+                "A column with no role is a feature, if its kind can be one.",
+                *(f"{label}: {why}" for label, why in ROLES.values()),
+            ]
+        ),
+    )
 
 
 def suggestion(workspace: Workspace) -> None:

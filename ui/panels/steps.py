@@ -14,6 +14,7 @@ from core.steps._base import Topic
 from core.steps.catalog import STEPS, about, phase_of
 from core.workspace import Workspace
 from ui.components.forms import step_form
+from ui.components.navigation import go_to
 from ui.components.text import contained
 from ui.components.widgets import Bound, button, toggle
 from ui.panels.previews import step_preview, step_worth, table_preview
@@ -21,6 +22,15 @@ from ui.state.session import panel_state
 from ui.state.work import edit, need_table
 
 _NEW = "new"
+_WHERE: dict[Topic, tuple[str, dict[str, str]]] = {
+    "missing": ("missing", {"missing:section": "Fill or drop"}),
+    "outliers": ("outliers", {"outliers:section": "Cap, blank or drop"}),
+    "derive": ("derive", {}),
+    "encode": ("encode", {}),
+    "scale": ("scale", {"scale:section": "Scale or transform"}),
+    "expand": ("expand", {}),
+}
+"""The page with each workbench that works on chosen columns, and its tab there."""
 
 
 @dataclass
@@ -64,6 +74,15 @@ def workbench(topic: Topic, first: str, **settings: Any) -> None:
     ):
         with contained():
             step_worth(workspace, tried, position, topic)
+
+
+def open_draft(step: Step) -> None:
+    """For a widget's handler: goes to the step's page, and opens the form on it as a new step."""
+    topic = STEPS[step.kind].topic
+    bench = panel_state(_Bench, topic)
+    bench.choose(need_table().recipe, None)
+    bench.draft = step
+    go_to(*_WHERE[topic])
 
 
 def _work_on(recipe: Recipe, topic: Topic) -> Place | None:

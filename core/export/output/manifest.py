@@ -21,7 +21,8 @@ FILES = (
     "train.py",
     "report.html",
 )
-TABLES = ("transformed.csv", "transformed.parquet", "out-of-fold.csv", "out-of-fold.parquet")
+CLEANED = ("cleaned.csv", "cleaned.parquet")
+TABLES = ("transformed.csv", "transformed.parquet", "out-of-fold.csv", "out-of-fold.parquet", *CLEANED)
 """Written on request."""
 
 

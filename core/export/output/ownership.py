@@ -12,7 +12,7 @@ from pathlib import Path
 import pyarrow as pa
 
 from core.errors import FoldwiseError
-from core.export.output.manifest import FILES, MANIFEST, PICKLE, TABLES, Manifest
+from core.export.output.manifest import CLEANED, FILES, MANIFEST, PICKLE, TABLES, Manifest
 from core.phrases import quoted
 from core.table.notation.spelling import GUARD
 
@@ -66,6 +66,9 @@ def unchanged_files(folder: Path) -> set[str]:
 
 
 def _looks_as_written(path: Path) -> bool:
+    if path.name in CLEANED:  # it has the user's own columns, so only a manifest can tell
+        manifest = Manifest.in_folder(path.parent)
+        return manifest is not None and path.name in manifest.sha256
     if path.name in TABLES:
         return _header(path)[:1] in (["row"], ["row (2)"])
     return bool(re.fullmatch(_FIRST_BUNDLES[path.name], path.read_bytes().replace(b"\r\n", b"\n"), re.DOTALL))

@@ -11,7 +11,7 @@ import pyarrow as pa
 from core.errors import FoldwiseError
 from core.evaluation.predictions import Predictions
 from core.export.front import gaps_among
-from core.export.output.files import guard_note, guarded
+from core.export.output.files import CsvStyle, guard_note, guarded
 from core.export.schema import BundleSchema
 from core.export.scoring.new_rows import Pieces, as_written, cells_of, texts_of
 from core.export.scoring.tally import Tally
@@ -22,6 +22,7 @@ from core.pipeline.columns import all_unique
 from core.progress import Progress, silent
 from core.table.cutting.cells import Cells, TextColumn
 from core.table.inference.as_trained import Reread, as_trained
+from core.table.inference.kinds import habits_of
 from core.table.notation.spelling import Spelling
 from core.table.notes import Note, gathered
 from core.table.options import ColumnOptions, ReadOptions
@@ -46,13 +47,16 @@ class Scored:
     routine: tuple[str, ...] = ()
     unread: int = 0
     """How many rows have a problem in place of an answer."""
+    style: CsvStyle = field(default_factory=CsvStyle)
+    """Of the file that was scored, which its download follows."""
 
 
 def score_source(model: Shipped, source: Source, encoding: str | None = None, progress: Progress = silent) -> Scored:
     scorer = Scorer(model)
     (frame,), tally = scorer.frames(whole(source), encoding), scorer.tally
     warnings = (*tally.warnings(), *filter(None, [guard_note(guarded(frame))]))
-    return Scored(frame, warnings, scorer.added, tally.drift(), tally.score_table(), tally.routine(), tally.unread)
+    figures = tally.drift(), tally.score_table(), tally.routine(), tally.unread
+    return Scored(frame, warnings, scorer.added, *figures, scorer.style())
 
 
 def whole(source: Source) -> Pieces:
@@ -81,6 +85,7 @@ class Scorer:
         self._options = _options(model.recipe.read, self._trained)
         self._spans = {name: each.span for name, each in columns.items() if each.span}
         self._used: dict[str, str] = {}
+        self._latest: Cells | None = None
         self.places: np.ndarray | None = None
         """If the latest piece lost rows, where each of the others was."""
 
@@ -123,8 +128,15 @@ class Scorer:
             nullable = {name: _NULLABLE[each.kind] for name, each in added.dtypes.items() if each.kind in _NULLABLE}
             added = added.astype(nullable)[usable].reindex(added.index)
             added[all_unique(["problem"], added.columns)[0]] = problems
-        self.added, self.places = added.shape[1], cells.places
+        self.added, self.places, self._latest = added.shape[1], cells.places, cells
         return with_answers(written, added, schema)
+
+    def style(self) -> CsvStyle:
+        """How the scored file is written. If the pipeline's columns show no decimal mark, the others may."""
+        if (cells := self._latest) is None or cells.origin.format != "text":
+            return CsvStyle()
+        marks = [mark for mark in self._used.values() if mark in (".", ",")]
+        return CsvStyle.following(cells.origin, marks or [habits_of(cells).decimal])
 
     def _answers(self, cells: Cells, read: dict[str, Reread]) -> tuple[pd.DataFrame, pd.DataFrame]:
         # Categories go in as written: the pipeline knows the training file's gaps and spellings.
