@@ -64,7 +64,7 @@ ENTRIES = [
             Number("low", "From", None, words={None: "no limit"}, when={"keep": ("between",)}),
             Number("high", "Up to", None, words={None: "no limit"}, when={"keep": ("between",)}),
         ),
-        headline=("column", "keep", "levels"),
+        headline=("column", "keep", "levels", "low", "high"),
         takes=(),
         **filtering(_by_column),
         **_COMMON,

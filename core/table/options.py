@@ -13,7 +13,7 @@ LayoutRule = Literal[
     "visible_sheet", "cover_sheet", "merged_cells", "value_labels", "missing_codes",
 ]  # fmt: skip
 ValueRule = Literal[
-    "tick_box", "letter_case", "sentinel", "placeholder",
+    "tick_box", "letter_case", "sentinel", "placeholder", "apostrophes",
     "dotted_codes", "named_codes", "choice_lists",
     "short_amounts", "own_unit", "flags", "zero_dash", "limits", "percent_cells", "durations", "minutes", "time_of_day",
     "local_time", "century", "year_first", "months", "short_dates", "zone_names", "serial_dates",

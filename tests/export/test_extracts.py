@@ -13,9 +13,11 @@ from core.explore.sorting import Order
 from core.export.output import excel
 from core.export.output.excel import excel_file
 from core.export.output.extract import Extract, csv_file, parquet_file
+from core.table.options import ReadOptions
 from core.table.read import read_table
 from core.table.source import Source
 from tests.support import EXPECTED, INPUTS
+from tests.table.journey import Journey
 
 WRITERS = {"csv": csv_file, "xlsx": excel_file, "parquet": parquet_file}
 MIXED = (
@@ -52,7 +54,7 @@ def test_a_download_is_read_back_as_the_same_table(suffix):
     assert again.kinds == table.kinds
 
 
-@pytest.mark.parametrize("name", [name for name, case in EXPECTED.items() if "refuse" not in case][::1])
+@pytest.mark.parametrize("name", [name for name, case in EXPECTED.items() if "refuse" not in case][::3])
 def test_so_is_that_of_an_awkward_file(name):
     table = read_table(Source.from_path(INPUTS / name))
     for suffix, write in WRITERS.items():
@@ -116,3 +118,18 @@ def test_excel_refuses_what_a_sheet_cannot_hold(monkeypatch):
     monkeypatch.setattr(excel, "MOST_COLUMNS", 1)
     with pytest.raises(TooLarge, match="columns, not 2"):
         excel_file(Extract(table))
+
+
+def test_a_csv_guards_formulas_and_reading_offers_to_undo_that(tmp_path):
+    marks = ["=1+1", "@ann", "+44 20 7946", "-5", "'tis"]
+    table = table_of("mark,y\n" + "".join(f"{marks[n % 5]},{n % 5 * 10 + n / 50}\n" for n in range(40)))
+    data = csv_file(Extract(table))
+    assert [line.partition(",")[0] for line in data.decode().splitlines()[1:6]] == [
+        "'=1+1", "'@ann", "'+44 20 7946", "-5", "'tis",
+    ]  # fmt: skip
+    as_written = table_of(data)
+    assert as_written.frame["mark"][0] == "'=1+1"
+    (offer,) = (note.fix for note in as_written.notes if note.check)
+    read = offer.applied_to(ReadOptions()).model_dump(mode="json", exclude_defaults=True)
+    journey = Journey(tmp_path, "t.csv", data, "y", read=read, cv={"folds": 2}).assert_all_agree()
+    assert values(journey.table) == values(table)

@@ -131,6 +131,4 @@ def downloads(workspace: Workspace, state: Browsing, order: Order | None) -> Non
     else:
         file_buttons(Extract(cleaned), "cleaned")
         if workspace.recipe.steps:
-            st.caption(
-                "Steps that are fitted, such as filling and encoding, apply to the Export page's table.", width=380
-            )
+            st.caption("For filling, encoding and other fitted steps, see the Export page's table.", width=380)

@@ -16,11 +16,18 @@ from ui.state.work import view
 
 PAGE_ROWS = 100
 PAGE_COLUMNS = 100
+_PAGE_BUTTONS = 7
 _ROW_HEIGHT = 30
 _ARROWS = {False: "↑", True: "↓"}
 _DIRECTIONS = {False: "Ascending", True: "Descending"}
-# The toolbar's search, like a heading's statistics, would see one page alone.
-_STYLE = "<style>[class*='st-key-grid-'] [data-testid=stElementToolbar] {display: none}</style>"
+# Streamlit's own search, sorting and statistics would see one page alone, and it has no option that removes them.
+# Of its menu on a heading, this leaves the name, Autosize and Pin.
+_STYLE = """<style>
+[class*=st-key-grid-] [data-testid=stElementToolbar],
+[data-testid=stDataFrameColumnMenu] [role=menu] > :not(:first-child, :nth-last-child(2), :nth-last-child(3)) {
+  display: none;
+}
+</style>"""
 
 
 @dataclass
@@ -80,13 +87,14 @@ def grid(
         page = in_order(table, rows, order, slice(start, start + PAGE_ROWS), ranks)
         _page(table, page, names[first : first + PAGE_COLUMNS], order, key, shown, clicked)
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(f"{start + 1:,} to {start + len(page):,} of {len(rows):,}" if len(page) else "No rows")
+            span = f"{start + 1:,} to {start + len(page):,} of {len(rows):,}. Click a heading to sort."
+            st.caption(span if len(page) else "No rows.")
             with tools or st.container(horizontal=True, vertical_alignment="center", width="content"):
                 _sorter(state, order, names, key, labelled=tools is not None)
             if len(names) > PAGE_COLUMNS:
                 _column_pager(state, first, len(names), key)
             if pages > 1:
-                Bound(f"{key}:page", start // PAGE_ROWS + 1, lambda new: setattr(state, "page", new)).pages(pages)
+                _pager(state, start // PAGE_ROWS + 1, pages, key)
         st.html(_STYLE)
     return order
 
@@ -147,6 +155,17 @@ def _sorter(state: _Grid, order: Order | None, names: list[str], key: str, label
     Bound(f"{key}:direction", bool(order and order.descending), state.direct).segments(
         "Direction", list(_DIRECTIONS), format_func=_DIRECTIONS.get, disabled=not order, label_visibility="collapsed"
     )
+
+
+def _pager(state: _Grid, page: int, pages: int, key: str) -> None:
+    def turn(to: int | None) -> None:
+        state.page = to or state.page
+
+    if pages > _PAGE_BUTTONS:
+        Bound(f"{key}:go", None, turn).optional_number(
+            "The page", 1, pages, none="Go to page", whole=True, width=100, label_visibility="collapsed"
+        )
+    Bound(f"{key}:page", page, turn).pages(pages, max_visible_pages=_PAGE_BUTTONS)
 
 
 def _column_pager(state: _Grid, first: int, width: int, key: str) -> None:

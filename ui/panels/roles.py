@@ -96,21 +96,13 @@ def role_picker(workspace: Workspace, name: str) -> None:
     labels = {"": "No role", "target": "Target"} | {role: label for role, (label, _) in ROLES.items()} | {"id": "Id"}
     present = "target" if name == recipe.target else recipe.roles.get(name, "")
     suited = [role for role in labels if role != "time" or table.kinds[name] in ("datetime", "numeric")]
-    editing(
-        f"role of:{name}",
-        present,
-        lambda recipe, role: with_column_role(recipe, workspace.prepared, name, role or None),
-    ).selectbox(
-        "Role",
-        suited,
-        format_func=labels.get,
-        width=130,
-        help="\n\n".join(
-            [
-                "A column with no role is a feature, if its kind can be one.",
-                *(f"{label}: {why}" for label, why in ROLES.values()),
-            ]
-        ),
+    why = ["A column with no role is a feature, if its kind can be one.", *map(": ".join, ROLES.values())]
+
+    def assigned(recipe: Recipe, role: Any) -> Recipe:
+        return with_column_role(recipe, workspace.prepared, name, role or None)
+
+    editing(f"role of:{name}", present, assigned).selectbox(
+        "Role", suited, format_func=labels.get, width=130, help="\n\n".join(why)
     )
 
 

@@ -164,6 +164,4 @@ def _fields(table: Table, name: str, entry: _Entry) -> None:
 
 def _day(bound: Bound, usual: object) -> Bound:
     """No limit shows as the column's own first or last day, so that the calendar opens there."""
-    return replace(
-        bound, value=bound.value or usual, on_change=lambda day: bound.on_change(None if day == usual else day)
-    )
+    return Bound(bound.key, bound.value or usual, lambda day: bound.on_change(None if day == usual else day))

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from core.errors import FoldwiseError
 from core.phrases import listed, quoted
 from core.portable.ordering import natural_order
+from core.table.inference.apostrophes import apostrophes, without_apostrophes
 from core.table.inference.draft import Draft, Typed
 from core.table.inference.letter_case import letter_case, mixed_answers
 from core.table.notation import markers, numbers
@@ -40,6 +41,8 @@ def is_boolean(draft: Draft) -> bool:
 
 
 def as_levels(draft: Draft, kind: Kind | None) -> Typed:
+    if (guess := apostrophes(draft)) and draft.takes(guess):
+        draft = without_apostrophes(draft)
     missing = draft.missing(markers.AMONG_VALUES) if kind == "boolean" else _markers_among_text(draft)
     is_gap = draft.text.among(missing)
     levels, counts = draft.text.values.filter(~is_gap), draft.text.counts[~is_gap]
