@@ -21,6 +21,12 @@ _SORTS = {
 }
 
 
+def _wait(user: Any, sign: str) -> None:
+    """A locator would look ever more rarely, up to half a second apart."""
+    shows = "sign => document.querySelector('[data-testid=stMain]').textContent.includes(sign)"
+    user.page.wait_for_function(shows, arg=sign, polling=20)
+
+
 def _choose(user: Any, option: str, label: str, sign: str) -> float:
     """Until the page shows the `sign`, and is at rest."""
     box = user.page.get_by_role("combobox", name=label).last
@@ -28,13 +34,13 @@ def _choose(user: Any, option: str, label: str, sign: str) -> float:
     box.fill(option)
     chosen = user.page.get_by_role("option", name=option, exact=True)
     chosen.hover()
-    return timed(user, lambda: (chosen.click(), user.main.get_by_text(sign).first.wait_for(state="attached")))
+    return timed(user, lambda: (chosen.click(), _wait(user, sign)))
 
 
 def _type(user: Any, text: str, label: str, sign: str) -> float:
     box = user.page.get_by_label(label, exact=True)
     box.fill(text)
-    return timed(user, lambda: (box.press("Enter"), user.main.get_by_text(sign).first.wait_for()))
+    return timed(user, lambda: (box.press("Enter"), _wait(user, sign)))
 
 
 def _sort(user: Any, column: str) -> float:

@@ -103,7 +103,7 @@ def test_a_search_among_words_is_added_and_one_among_numbers_stays_a_search():
     wanted = PENGUINS.query("species == 'Gentoo' or island == 'Torgersen'").index.tolist()
     assert kept(app.click("Add filter to recipe")) == wanted
     assert app.widget("text_input", "Search").value == ""
-    assert "stays out of the recipe" in app.set("text_input", "Search", "2009").text
+    assert "Only a search that" in app.set("text_input", "Search", "2009").text
     assert app.widget("button", "Add filter to recipe").disabled
     assert "0 of 176 rows" in app.set("text_input", "Search", "walrus").text
 

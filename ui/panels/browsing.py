@@ -86,7 +86,8 @@ def status(workspace: Workspace, state: Browsing) -> None:
     table, found = state.table(workspace), state.found(workspace)
     rules, rows = panel_state(RowFilter).rules(table), counted(table.rows, "row")
     causes = [f"filtered by {listed((rule.column for rule in rules), most=3)}"] if rules else []
-    causes += [f"holding {quoted(state.text, most=30)}"] if state.text else []
+    where = f" in {listed(found.columns, most=2)}" if found.columns else ""
+    causes += [f"holding {quoted(state.text, most=30)}{where}"] if state.text else []
     causes += ["training rows only"] if is_training_only(workspace) else []
     if causes:
         said = f"{len(found.rows):,} of {rows}: {', '.join(causes)}."
@@ -95,7 +96,7 @@ def status(workspace: Workspace, state: Browsing) -> None:
         stage = f"after the recipe's {counted(steps, 'table step')}" if steps else "as they were read"
         said = f"All {rows} and {counted(len(table.kinds), 'column')}, {stage}."
     if found.columns and not state.searched(workspace):
-        said += " This search stays out of the recipe, which takes one only if it matches in a few columns of text."
+        said += " Only a search that matches in a few columns of text can go into the recipe."
     st.markdown(prose(said), width="stretch")
 
 

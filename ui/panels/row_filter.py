@@ -144,11 +144,13 @@ def _fields(table: Table, name: str, entry: _Entry) -> None:
     _bound(entry, "test", key).selectbox(label, tests, format_func=_TESTS.get, width=160)
     hidden: dict[str, Any] = {"label_visibility": "collapsed"}
     if entry.test in ("in", "not_in"):
+        levels = view(level_choices, table, name)
+        only_commonest = len(levels) < len(table.column(name).cat.categories)
         _bound(entry, "levels", key).multiselect(
             f"{label} {_TESTS[entry.test].lower()}",
-            view(level_choices, table, name),
-            placeholder="Any",
-            accept_new_options=entry.kind == "identifier",  # only the commonest are listed
+            levels,
+            placeholder="Choose, or type any other" if only_commonest else "Any",
+            accept_new_options=only_commonest,
             **hidden,
         )
     elif entry.test in ("contains", "lacks"):
