@@ -21,26 +21,25 @@ _SORTS = {
 }
 
 
-def _wait(user: Any, sign: str) -> None:
-    """A locator would look ever more rarely, up to half a second apart."""
+def _until(user: Any, action: Callable[[], object], sign: str) -> float:
+    """Seconds until the page shows the `sign`, and is at rest. A locator would look only twice a second."""
     shows = "sign => document.querySelector('[data-testid=stMain]').textContent.includes(sign)"
-    user.page.wait_for_function(shows, arg=sign, polling=20)
+    return timed(user, lambda: (action(), user.page.wait_for_function(shows, arg=sign, polling=20)))
 
 
 def _choose(user: Any, option: str, label: str, sign: str) -> float:
-    """Until the page shows the `sign`, and is at rest."""
     box = user.page.get_by_role("combobox", name=label).last
     box.click()
     box.fill(option)
     chosen = user.page.get_by_role("option", name=option, exact=True)
     chosen.hover()
-    return timed(user, lambda: (chosen.click(), _wait(user, sign)))
+    return _until(user, chosen.click, sign)
 
 
 def _type(user: Any, text: str, label: str, sign: str) -> float:
     box = user.page.get_by_label(label, exact=True)
     box.fill(text)
-    return timed(user, lambda: (box.press("Enter"), _wait(user, sign)))
+    return _until(user, partial(box.press, "Enter"), sign)
 
 
 def _sort(user: Any, column: str) -> float:

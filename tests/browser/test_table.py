@@ -1,6 +1,7 @@
 import io
 
 import pandas as pd
+import pytest
 from playwright.sync_api import expect
 
 from core.examples import EXAMPLES
@@ -8,6 +9,7 @@ from core.examples import EXAMPLES
 WHOLE = dict.fromkeys(["flipper_length_mm", "body_mass_g"], int)
 
 
+@pytest.mark.slow
 def test_the_table_is_sorted_filtered_and_taken_away(server, visit, tmp_path):
     rows = pd.read_csv(io.BytesIO(EXAMPLES["penguins"].content()))
     user = visit(server)
