@@ -15,6 +15,20 @@ class Contingency:
     counts: np.ndarray
     """A row for each level of `across`. Levels without rows are left out."""
 
+    @classmethod
+    def of(cls, across: Levels, within: Levels, counts: np.ndarray) -> "Contingency":
+        rows, columns = np.flatnonzero(counts.sum(axis=1)), np.flatnonzero(counts.sum(axis=0))
+        names = tuple(across.names[i] for i in rows), tuple(within.names[i] for i in columns)
+        return cls(*names, counts[np.ix_(rows, columns)])
+
+    @property
+    def strength(self) -> float:
+        """Cramér's V."""
+        if not self.freedom:
+            return np.nan
+        chi_squared = ((self.counts - self.expected) ** 2 / self.expected).sum()
+        return float(np.sqrt(chi_squared / self.counts.sum() / (min(self.counts.shape) - 1)))
+
     @property
     def expected(self) -> np.ndarray:
         return np.outer(self.counts.sum(axis=1), self.counts.sum(axis=0) / self.counts.sum())
@@ -54,7 +68,15 @@ class Contingency:
 def contingency(across: Levels, within: Levels) -> Contingency:
     shape = len(across.names), len(within.names)
     counts = np.bincount(across.codes * shape[1] + within.codes, minlength=shape[0] * shape[1]).reshape(shape)
-    rows, columns = np.flatnonzero(counts.sum(axis=1)), np.flatnonzero(counts.sum(axis=0))
-    return Contingency(
-        tuple(across.names[i] for i in rows), tuple(within.names[i] for i in columns), counts[np.ix_(rows, columns)]
-    )
+    return Contingency.of(across, within, counts)
+
+
+def subdivided(tiles: pd.DataFrame, counts: np.ndarray) -> list[pd.DataFrame]:
+    """The tiles cut from left to right by a third column, whose `counts` have a row for each of its levels."""
+    shares = counts / counts.sum(axis=0)
+    return [
+        tiles.assign(rows=rows, share=share, left=tiles["left"] + tiles["width"] * start, width=tiles["width"] * share)[
+            rows > 0
+        ]
+        for rows, share, start in zip(counts, shares, np.cumsum(shares, axis=0) - shares, strict=True)
+    ]

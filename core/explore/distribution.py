@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.errors import FoldwiseError
-from core.phrases import counted
+from core.explore.drawable import scaled, unscaled
 
 MOST_OUTLIERS_DRAWN = 50
 QQ_POINTS = 400
@@ -48,7 +47,7 @@ class QQ:
     sample: np.ndarray
     slope: float
     intercept: float
-    """Of the line through the quartiles."""
+    """Of the line through the quartiles, on the scale of the axis."""
 
 
 def finite(column: pd.Series) -> np.ndarray:
@@ -56,17 +55,20 @@ def finite(column: pd.Series) -> np.ndarray:
     return values[np.isfinite(values)]
 
 
-def box(values: np.ndarray) -> Box | None:
+def box(values: np.ndarray, log: bool = False, most_drawn: int = MOST_OUTLIERS_DRAWN) -> Box | None:
+    """With `log`, the whiskers' reach is measured on that scale."""
     if not len(values):
         return None
     ordered = np.sort(values)
     # np.quantile's default, read straight off the sorted values
     q1, median, q3 = (_quantile(ordered, share) for share in (0.25, 0.5, 0.75))
-    start = np.searchsorted(ordered, q1 - 1.5 * (q3 - q1), side="left")
-    stop = np.searchsorted(ordered, q3 + 1.5 * (q3 - q1), side="right")
+    low, high = scaled(np.array([q1, q3]), log)
+    fences = unscaled(np.array([low - 1.5 * (high - low), high + 1.5 * (high - low)]), log)
+    start = np.searchsorted(ordered, min(fences[0], q1), side="left")
+    stop = np.searchsorted(ordered, max(fences[1], q3), side="right")
     beyond = np.concatenate([ordered[:start], ordered[stop:]])
     distinct = beyond[np.diff(beyond, prepend=-np.inf) > 0]
-    drawn = distinct[np.unique(np.linspace(0, len(distinct) - 1, min(len(distinct), MOST_OUTLIERS_DRAWN), dtype=int))]
+    drawn = distinct[np.unique(np.linspace(0, len(distinct) - 1, min(len(distinct), most_drawn), dtype=int))]
     return Box(len(values), q1, median, q3, ordered[start], ordered[stop - 1], values.mean(), len(beyond), drawn)
 
 
@@ -89,47 +91,35 @@ def density(values: np.ndarray, smoothing: float = 1.0) -> Density | None:
 
 
 def histogram(values: np.ndarray, bins: int | None = None, log: bool = False, rows: int | None = None) -> Histogram:
+    edges = bin_edges(values, bins, log, rows)
+    return Histogram(edges, np.histogram(values, edges if log else len(edges) - 1, (edges[0], edges[-1]))[0])
+
+
+def bin_edges(values: np.ndarray, bins: int | None = None, log: bool = False, rows: int | None = None) -> np.ndarray:
     """Without `bins`, their number follows from `rows`, which is usually the number of values."""
-    if log and (unfit := int(np.count_nonzero(values <= 0))):
-        raise FoldwiseError(f"A log scale cannot show zero or less, as {counted(unfit, 'value')} here. Switch it off.")
     if not len(values):
-        return Histogram(np.array([0.0, 1.0]), np.array([0]))
+        return np.array([0.0, 1.0])
     low, high = values.min(), values.max()
-    if log:
-        edges = np.geomspace(low, high if high > low else low * 2, (bins or _usual_bins(rows or len(values))) + 1)
-        return Histogram(edges, np.histogram(values, edges)[0])
-    if bins is None and high - low <= 60 and abs(high) < 1e15 and not np.any(values > np.floor(values)):
-        counts, edges = np.histogram(values, int(high - low) + 1, (low - 0.5, high + 0.5))  # one for each whole number
-    elif high - low < 1e-12 * abs(high):  # too close for floats to tell bins apart
-        counts, edges = np.array([len(values)]), np.array([low - abs(low) * 0.01, high + abs(high) * 0.01])
-    else:
-        counts, edges = np.histogram(values, bins or _usual_bins(rows or len(values)))
-    return Histogram(edges, counts)
+    if not log and bins is None and high - low <= 60 and abs(high) < 1e15 and not np.any(values > np.floor(values)):
+        return np.linspace(low - 0.5, high + 0.5, int(high - low) + 2)  # one for each whole number
+    if high - low < 1e-12 * abs(high):  # too close for floats to tell bins apart
+        return np.array([low - abs(low) * 0.01, high + abs(high) * 0.01])
+    bins = bins or _usual_bins(rows or len(values))
+    return np.geomspace(low, high, bins + 1) if log else np.histogram_bin_edges(np.array([low, high]), bins)
 
 
 def _usual_bins(rows: int) -> int:
     return int(np.clip(2 * rows ** (1 / 3), 5, 80))
 
 
-def qq(values: np.ndarray) -> QQ:
+def qq(values: np.ndarray, points: int = QQ_POINTS, log: bool = False) -> QQ:
     """Order statistics against a normal's quantiles at i / (n + 1), evenly spaced along the normal axis."""
     from scipy.stats import norm
 
     ordered, rows = np.sort(values), len(values)
     ranks = np.arange(1, rows + 1)
-    if rows > QQ_POINTS:
+    if rows > points:
         reach = norm.ppf(rows / (rows + 1))
-        ranks = np.unique(np.rint(norm.cdf(np.linspace(-reach, reach, QQ_POINTS)) * (rows + 1)).astype(int))
-    q1, q3 = _quantile(ordered, 0.25), _quantile(ordered, 0.75)
+        ranks = np.unique(np.rint(norm.cdf(np.linspace(-reach, reach, points)) * (rows + 1)).astype(int))
+    q1, q3 = scaled(np.array([_quantile(ordered, 0.25), _quantile(ordered, 0.75)]), log)
     return QQ(norm.ppf(ranks / (rows + 1)), ordered[ranks - 1], (q3 - q1) / (2 * norm.ppf(0.75)), (q1 + q3) / 2)
-
-
-def counts_over_time(column: pd.Series) -> tuple[pd.Series, str]:
-    """Rows in each period, empty ones too, and the period's name: the finest that gives at most 400."""
-    values = column.dropna().to_numpy()
-    for unit, period in (("h", "hour"), ("D", "day"), ("M", "month"), ("Y", "year")):  # noqa: B007
-        first, last = np.array([values.min(), values.max()]).astype(f"M8[{unit}]").view("int64")
-        if last - first < 400 and (unit != "h" or np.any(values != values.astype("M8[D]"))):
-            break
-    counts = np.bincount(values.astype(f"M8[{unit}]").view("int64") - first)
-    return pd.Series(counts, np.arange(first, last + 1).view(f"M8[{unit}]").astype("M8[s]")), period

@@ -37,14 +37,22 @@ class Levels:
         """Folding is for drawing. A statistic takes these."""
         return every_level(self.source) if self.folded and self.source is not None else self
 
-    @property
+    @cached_property
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.names))
 
-    def split(self, values: np.ndarray) -> list[np.ndarray]:
-        """The finite values in each level."""
-        finite = np.isfinite(values)
-        return [values[(self.codes == code) & finite] for code in range(len(self.names))]
+    @cached_property
+    def used(self) -> list[int]:
+        """The codes that have rows."""
+        return np.flatnonzero(self.counts).tolist()
+
+    @property
+    def used_names(self) -> list[str]:
+        return [self.names[code] for code in self.used]
+
+    @property
+    def has_gaps(self) -> bool:
+        return MISSING in self.names
 
 
 def levels_of(column: pd.Series, most: int = MOST_LEVELS, ranges: int = 5) -> Levels:

@@ -43,15 +43,20 @@ class Pairs:
     @property
     def steps(self) -> bool:
         """Whether x has only a few values, each many times. A smooth trend is then the mean at each."""
-        return len(pd.unique(self.x)) <= min(20, len(self.x) / 5)
+        return all(len(pd.unique(x)) <= min(20, len(self.x) / 5) for x in (self.x[:1000], self.x))
+
+    def cells(self, columns: int, rows: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each pair's cell in a grid, numbered row by row; and the grid's edges along x and y."""
+        (across, x_edges), (up, y_edges) = _binned(self.x, columns), _binned(self.y, rows)
+        return up * (len(x_edges) - 1) + across, x_edges, y_edges
 
     def grid(self, columns: int = 90, rows: int = 60) -> Grid:
-        (across, x_edges), (up, y_edges) = _binned(self.x, columns), _binned(self.y, rows)
+        cells, x_edges, y_edges = self.cells(columns, rows)
         shape = len(y_edges) - 1, len(x_edges) - 1
-        return Grid(x_edges, y_edges, np.bincount(up * shape[1] + across, minlength=shape[0] * shape[1]).reshape(shape))
+        return Grid(x_edges, y_edges, np.bincount(cells, minlength=shape[0] * shape[1]).reshape(shape))
 
-    def trend(self, kind: Trend) -> tuple[np.ndarray, np.ndarray] | None:
-        """Past `MOST_POINTS` rows, LOWESS runs through the means of equal slices of all the rows."""
+    def trend(self, kind: Trend, sliced: bool = False) -> tuple[np.ndarray, np.ndarray] | None:
+        """If `sliced` or past `MOST_POINTS` rows, LOWESS runs through the means of equal slices of all the rows."""
         if kind == "none" or len(self.x) < 3 or not np.ptp(self.x):
             return None
         if kind == "linear":
@@ -59,12 +64,12 @@ class Pairs:
             return ends, self.y.mean() + (x @ self.y) / (x @ x) * (ends - self.x.mean())
         from statsmodels.nonparametric.smoothers_lowess import lowess
 
+        if self.steps:  # with so many ties, a neighbourhood has no width
+            means = pd.Series(self.y).groupby(self.x).mean()
+            return means.index.to_numpy(), means.to_numpy()
         order = np.argsort(self.x, kind="stable")
         x, y = self.x[order], self.y[order]
-        if self.steps:  # with so many ties, a neighbourhood has no width
-            starts = np.flatnonzero(np.diff(x, prepend=-np.inf))
-            return x[starts], np.add.reduceat(y, starts) / np.diff([*starts, len(x)])
-        if len(x) > MOST_POINTS:
+        if len(x) > (LOWESS_BINS if sliced else MOST_POINTS):
             starts = np.linspace(0, len(x), LOWESS_BINS + 1, dtype=int)
             x, y = (np.add.reduceat(each, starts[:-1]) / np.diff(starts) for each in (x, y))
         with np.errstate(all="ignore"):  # ties can still fill a neighbourhood

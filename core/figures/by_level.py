@@ -1,133 +1,191 @@
-"""A number within each level of another column: boxes, violins and densities."""
+"""A number within each level of another column: boxes, violins and densities. Its values can all be drawn."""
 
-from collections.abc import Mapping
-from dataclasses import asdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from core.explore import distribution
-from core.explore.difference import difference
-from core.explore.distribution import Box, Density, finite
+from core.explore.distribution import MOST_OUTLIERS_DRAWN, Box
+from core.explore.drawable import scaled, unscaled
+from core.explore.facets import MOST_GROUPS, Facets, Group, grouped
 from core.explore.levels import Levels
-from core.explore.links import eta
-from core.explore.thinning import thinned
-from core.figures.one_column import as_drawn, chance_sentence, folding_sentence, spread_sentence
-from core.figures.style import BLUE, Chart, blank, faded, level_colours, small, text, ticks
-from core.phrases import figure, p_value, percent, quoted
+from core.explore.row_rule import RowRule, Rules, rule_of
+from core.explore.thinning import MOST_POINTS, thinned
+from core.figures.panels import CLEAR, LINE, WIDTH, Panels, level_rules, lines_in, number_axis, sent
+from core.figures.sentences import difference_sentence, differences_sentence, spread_sentence
+from core.figures.style import Chart, faded, level_colours, small, text, ticks
+
+MOST_BOXES, MOST_VIOLINS = 240, 120
+_MOST_OUTLIERS, _MOST_CURVE_POINTS = 2400, 6400
+_HOVER = (
+    "%{customdata[0]:,} rows<br>median %{customdata[1]:,.5~g}<br>quartiles %{customdata[2]:,.5~g} and "
+    "%{customdata[3]:,.5~g}"
+)
+
+
+@dataclass(frozen=True)
+class _Slot:
+    """The place of one box or violin."""
+
+    group: Group
+    level: str
+    position: float
+    colour: str
+    values: np.ndarray
+    rules: Rules
 
 
 def box_traces(found: Box, position: int, name: str, colour: str, *, across: bool = False) -> list[go.Box | go.Scatter]:
-    at, along = ("y", "x") if across else ("x", "y")
-    whole = go.Box(
-        **{at: [position]},
-        q1=[found.q1],
-        median=[found.median],
-        q3=[found.q3],
-        lowerfence=[found.low],
-        upperfence=[found.high],
+    whole = _boxes([found], [position], colour, across, name=text(name), width=0.6, hoverinfo="x" if across else "y")
+    return [whole, _outliers([found], [position], colour, across)] if found.outliers else [whole]
+
+
+def _boxes(found: Sequence[Box], positions: Sequence[float], colour: str, across: bool = False, **more: Any) -> go.Box:
+    parts = {"q1": "q1", "median": "median", "q3": "q3", "lowerfence": "low", "upperfence": "high"}
+    return go.Box(
+        {"y" if across else "x": positions}
+        | {key: [getattr(box, part) for box in found] for key, part in parts.items()},
         orientation="h" if across else "v",
-        name=text(name),
-        line={"color": colour, "width": 2},
+        line={"color": colour, "width": 2 if len(found) < 8 else 1.2},
         fillcolor=faded(colour, 0.35),
-        width=0.6,
-        hoverinfo=along,
+        **more,
     )
-    beyond = {at: np.full(len(found.drawn), position, dtype=np.int8), along: small(found.drawn)}
-    marker = {"color": colour, "size": 5, "opacity": 0.7}
-    return [whole, go.Scatter(**beyond, mode="markers", marker=marker, hoverinfo=along)] if found.outliers else [whole]
 
 
-def density_trace(found: Density | None, values: np.ndarray, name: str, colour: str, top: float) -> go.Scatter:
-    """A curve or, for values that do not vary, a line where they lie."""
-    line = {"color": colour, "width": 2}
-    if found is None:
-        return go.Scatter(x=[values[0]] * 2, y=[0, top], mode="lines", line=line | {"dash": "dot"}, name=text(name))
-    x, y = thinned(found.x, found.y)
+def _outliers(
+    found: Sequence[Box], positions: Sequence[float], colour: str, across: bool = False, **more: Any
+) -> go.Scatter:
+    at, along = ("y", "x") if across else ("x", "y")
+    places = np.repeat(positions, [len(box.drawn) for box in found]).astype(np.float32)
+    beyond = {at: places, along: np.concatenate([box.drawn for box in found])}
     return go.Scatter(
-        x=small(x), y=small(y), mode="lines", line=line, fill="tozeroy", fillcolor=faded(colour, 0.18), name=text(name)
+        beyond, mode="markers", marker={"color": colour, "size": 5, "opacity": 0.7}, hoverinfo=along, **more
     )
 
 
-def boxes(column: pd.Series, levels: Levels | None) -> Chart:
-    groups, palette = _groups(column, levels)
-    drawn, rows = blank(levels.column if levels else None, str(column.name)), []
-    for position, (name, values) in enumerate(groups.items()):
-        if found := distribution.box(values):
-            drawn.add_traces(box_traces(found, position, name, palette[name]))
-            rows.append({"level": name, **{key: value for key, value in asdict(found).items() if key != "drawn"}})
-    return Chart(_with_level_axis(drawn, groups), _sentence(column, levels), pd.DataFrame(rows))
+def boxes(
+    column: pd.Series,
+    levels: Levels | None,
+    facets: Facets | None = None,
+    log: bool = False,
+    smoothing: float | None = None,
+    width: int = WIDTH,
+) -> Chart:
+    """With `smoothing`, each box is drawn inside its violin."""
+    name, facets = str(column.name), facets or Facets(len(column))
+    axis, tones = _level_axis(levels, facets, width), len(facets.colour.used) if facets.colour else 1
+    panels = Panels(facets, least_width=len(axis["ticktext"]) * max(LINE * lines_in(axis["ticktext"]) + 4, 12 * tones))
+    slots, room, parts = _slots(column.to_numpy(), levels, panels), 0.88 / tones, []
+    for (group, colour), run in groupby(slots, lambda slot: (slot.group, slot.colour)):
+        own = list(run)
+        most = min(MOST_OUTLIERS_DRAWN, _MOST_OUTLIERS // len(slots))
+        found = [box for slot in own if (box := distribution.box(slot.values, log, most))]
+        positions, tied = [slot.position for slot in own], panels.named(group, legend=False)
+        if smoothing:
+            outline, curves = _violins(own, room, smoothing, log, min(200, _MOST_CURVE_POINTS // 2 // len(slots)))
+            panels.add(outline.update(tied), group.panel)
+            parts += [(group, curve) for curve in curves]
+        else:
+            rows = [{"level": slot.level, **asdict(box)} for slot, box in zip(own, found, strict=True)]
+            parts.append((group, pd.DataFrame(rows).drop(columns="drawn")))
+        thin = smoothing and any(box.low < box.high or box.outliers for box in found)
+        legend = panels.named(group) if facets.colour else {"name": text(own[0].level) if len(own) == 1 else ""}
+        drawn = _boxes(found, positions, colour, width=room * (0.1 if thin else 0.7), hoverinfo="skip", **legend)
+        panels.add(drawn, group.panel)
+        panels.add(_covers(found, positions, room * 0.7).update(tied), group.panel, rules=[slot.rules for slot in own])
+        if not smoothing and any(box.outliers for box in found):
+            rules = [
+                (*slot.rules, RowRule(name, low=value, high=value))
+                for slot, box in zip(own, found, strict=True)
+                for value in box.drawn.tolist()
+            ]
+            panels.add(_outliers(found, positions, colour, **tied), group.panel, rules=rules)
+    sentence = difference_sentence(column, levels, log) if levels else spread_sentence(column)
+    return panels.chart(
+        panels.figure(axis, number_axis(name, log), barmode="overlay"),
+        sentence + differences_sentence(column, facets, log),
+        facets.table(parts),
+        (level_rules(levels) if levels else None, name),
+    )
 
 
-def densities(column: pd.Series, levels: Levels | None, smoothing: float = 1.0) -> Chart:
-    groups, palette = _groups(column, levels)
-    curves = {name: distribution.density(values, smoothing) for name, values in groups.items() if len(values)}
+def _level_axis(levels: Levels | None, facets: Facets, width: int) -> dict[str, Any]:
+    names, counts = (levels.used_names, levels.counts[levels.used]) if levels else (["all rows"], [facets.rows])
+    axis = ticks(names, 22)
+    if not facets.columns and len(names) * LINE * (lines_in(axis["ticktext"]) + 1) <= width == WIDTH:
+        axis["ticktext"] = [f"{name}<br>n = {rows:,}" for name, rows in zip(axis["ticktext"], counts, strict=True)]
+    return axis | {"title": levels and levels.column, "range": [-0.6, len(names) - 0.4]}
+
+
+def _slots(values: np.ndarray, levels: Levels | None, panels: Panels) -> list[_Slot]:
+    """Colours stand side by side within a level. Without them, each level has its own while there are few boxes."""
+    facets, size = panels.facets, len(levels.names) if levels else 1
+    pieces = dict(enumerate(grouped(values, facets.codes * size + (levels.codes if levels else 0))))
+    tones, used = facets.colour.used if facets.colour else [0], levels.used if levels else [0]
+    own = level_colours(levels) if levels and not facets.colour and len(used) * panels.count <= MOST_GROUPS / 2 else {}
+    slots = []
+    for group in facets.groups:
+        shift = (tones.index(group.colour) - (len(tones) - 1) / 2) * 0.88 / len(tones)
+        for position, code in enumerate(used):
+            if len(piece := pieces.get(group.code * size + code, values[:0])):
+                level, rules = (levels.names[code], (rule_of(levels, code),)) if levels else ("all rows", ())
+                colour = own.get(level) or panels.colour(group)
+                slots.append(_Slot(group, level, round(position + shift, 3), colour, piece, group.rules + rules))
+    return slots
+
+
+def _covers(found: Sequence[Box], positions: Sequence[float], width: float) -> go.Bar:
+    """A box cannot be clicked, but a clear bar over it can."""
+    return go.Bar(
+        x=positions,
+        base=[box.low for box in found],
+        y=[box.high - box.low for box in found],
+        width=width,
+        marker={"color": CLEAR, "line_width": 0},
+        customdata=np.array([[box.rows, box.median, box.q1, box.q3] for box in found]),
+        hovertemplate=_HOVER,
+    )
+
+
+def _violins(
+    slots: Sequence[_Slot], room: float, smoothing: float, log: bool, points: int
+) -> tuple[go.Scatter, list[dict[str, Any]]]:
+    """Their outlines as one trace, and the numbers of each."""
+    x, y, curves = list[float](), list[float](), []
+    for slot in slots:
+        places = scaled(slot.values, log)
+        if curve := distribution.density(places, smoothing):
+            inside = (curve.x >= places.min()) & (curve.x <= places.max())
+            along, density = thinned(curve.x[inside], curve.y[inside], points)
+            half, values = density / curve.y.max() * room / 2, unscaled(along, log)
+            x += [*(slot.position - half), *(slot.position + half[::-1]), np.nan]
+            y += [*values, *values[::-1], np.nan]
+            curves.append({"level": slot.level, "value": values, "density": density})
+    paint = {"fillcolor": faded(slots[0].colour, 0.35), "line": {"color": slots[0].colour, "width": 1.5}}
+    return go.Scatter(x=small(x), y=sent(y, log), mode="lines", fill="toself", hoverinfo="skip", **paint), curves
+
+
+def densities(column: pd.Series, facets: Facets, log: bool = False, smoothing: float = 1.0) -> Chart:
+    """A curve for each group or, for values that do not vary, a line where they lie."""
+    groups = facets.parts(scaled(column.to_numpy(), log))
+    curves = {group: distribution.density(places, smoothing) for group, places in groups.items()}
     top = max((curve.y.max() for curve in curves.values() if curve), default=1.0)
-    drawn = blank(str(column.name), "Density", legend=levels.column if levels else None)
-    drawn.add_traces([density_trace(curve, groups[name], name, palette[name], top) for name, curve in curves.items()])
-    return Chart(drawn, _sentence(column, levels), _curve_numbers(curves))
-
-
-def violins(column: pd.Series, levels: Levels, smoothing: float = 1.0) -> Chart:
-    groups, palette = _groups(column, levels)
-    curves = {name: distribution.density(values, smoothing) for name, values in groups.items()}
-    drawn = blank(levels.column, str(column.name))
-    for position, (name, values) in enumerate(groups.items()):
-        colour = palette[name]
-        if curve := curves[name]:
-            inside = (curve.x >= values.min()) & (curve.x <= values.max())
-            y, half = thinned(curve.x[inside], curve.y[inside] / curve.y.max() * 0.44, most=200)
-            drawn.add_scatter(
-                x=small(np.concatenate([position - half, position + half[::-1]])),
-                y=small(np.concatenate([y, y[::-1]])),
-                mode="lines",
-                fill="toself",
-                fillcolor=faded(colour, 0.35),
-                line={"color": colour, "width": 1.5},
-                hoverinfo="skip",
-            )
-        if found := distribution.box(values):
-            drawn.add_trace(box_traces(found, position, name, colour)[0].update(width=0.08 if curve else 0.5))
-    return Chart(_with_level_axis(drawn, groups), _sentence(column, levels), _curve_numbers(curves))
-
-
-def _groups(column: pd.Series, levels: Levels | None) -> tuple[dict[str, np.ndarray], dict[str, str]]:
-    if levels is None:
-        return {"all rows": finite(column)}, {"all rows": BLUE}
-    parts = zip(levels.names, levels.split(column.to_numpy()), levels.counts, strict=True)
-    return {name: values for name, values, rows in parts if rows}, level_colours(levels)
-
-
-def _with_level_axis(drawn: go.Figure, groups: Mapping[str, np.ndarray]) -> go.Figure:
-    axis = ticks(groups, 22)
-    axis["ticktext"] = [
-        f"{name}<br>n = {len(values):,}" for name, values in zip(axis["ticktext"], groups.values(), strict=True)
-    ]
-    return drawn.update_xaxes(**axis, range=[-0.6, len(groups) - 0.4])
-
-
-def _curve_numbers(curves: Mapping[str, Density | None]) -> pd.DataFrame:
-    points = [(name, *point) for name, c in curves.items() if c for point in zip(*thinned(c.x, c.y), strict=True)]
-    return pd.DataFrame(points, columns=["level", "value", "density"])
-
-
-def _sentence(column: pd.Series, levels: Levels | None) -> str:
-    if levels is None:
-        return spread_sentence(column)
-    found = difference(column.to_numpy(), levels.unfolded)
-    if np.isnan(found.eta_squared):
-        return f"There is nothing to compare: {quoted(column.name)} or {quoted(levels.column)} does not vary here."
-    low, high = int(found.means.argmin()), int(found.means.argmax())
-    figures = [f"η² = {found.eta_squared:.3f}"]
-    figures += [] if np.isnan(found.cohens_d) else [f"Cohen's d = {abs(found.cohens_d):.2f}"]
-    figures += [] if np.isnan(found.anova_p) else [p_value(found.anova_p)]
-    overall, shown = eta(found), ", ".join(figures)
-    if not overall.is_real:
-        return f"{as_drawn(levels)} and {quoted(column.name)} have {overall.words} ({shown}).{folding_sentence(levels)}"
-    return (
-        f"{as_drawn(levels)} accounts for {percent(found.eta_squared)} of the variance of {quoted(column.name)}: "
-        f"{overall.words} ({shown}).{chance_sentence(overall)} The mean is highest for "
-        f"{quoted(found.names[high])} ({figure(found.means[high])}) and lowest for {quoted(found.names[low])} "
-        f"({figure(found.means[low])}).{folding_sentence(levels)}"
-    )
+    panels, parts = Panels(facets), []
+    for group, curve in curves.items():
+        line: dict[str, Any] = {"color": panels.colour(group), "width": 2}
+        if curve:
+            places, y = thinned(curve.x, curve.y, min(MOST_POINTS, _MOST_CURVE_POINTS // len(curves)))
+            paint = {"line": line, "fill": "tozeroy", "fillcolor": faded(line["color"], 0.18)}
+            parts.append((group, {"value": unscaled(places, log), "density": y}))
+        else:
+            places, y, paint = groups[group][[0, 0]], np.array([0, top]), {"line": line | {"dash": "dot"}}
+        x = sent(unscaled(places, log), log)
+        panels.add(go.Scatter(x=x, y=small(y), mode="lines", **paint, **panels.named(group)), group.panel)
+    drawn = panels.figure(number_axis(column.name, log), number_axis("Density of the log" if log else "Density"))
+    sentence = differences_sentence(column, facets, log).strip() or spread_sentence(column)
+    return panels.chart(drawn, sentence, facets.table(parts), (str(column.name), None))

@@ -8,7 +8,7 @@ import pandas as pd
 from core.explore.association import association_matrix, closest, inflation_factors, pair_links
 from core.explore.links import Link
 from core.figures import plots
-from core.figures.one_column import chance_sentence
+from core.figures.sentences import chance_sentence
 from core.figures.style import BLUE, GREY, GUIDE, RED, Chart, bars, blank, heat_map, nothing_to_draw, small, ticks
 from core.phrases import counted, figure, listed, quoted
 from core.table.table import Table
@@ -42,12 +42,10 @@ def ranking(strengths: pd.DataFrame, target: str) -> Chart:
 def thumbnail(table: Table, column: str, target: str, as_levels: tuple[str, ...]) -> Chart:
     """The best chart of a column against the target, at the size of a small multiple."""
     kind = plots.offered(table, column, target, as_levels)[0]
-    chart = plots.draw(table, plots.Plot(kind, column, target, as_levels, trend="linear"))
+    chart = plots.draw(table, plots.Plot(kind, column, target, as_levels, trend="linear", width=260))
     chart.figure.update_layout(height=250, showlegend=False, margin={"t": 6}, font_size=11, yaxis_title=None)
-    chart.figure.update_traces(showscale=False, selector={"type": "heatmap"})
+    chart.figure.update_coloraxes(showscale=False)
     chart.figure.update_traces(marker_size=4, selector={"mode": "markers"})
-    if kind == "box":
-        chart.figure.update_xaxes(ticktext=[tick.split("<br>")[0] for tick in chart.figure.layout.xaxis.ticktext or ()])
     if kind == "mosaic":  # without a legend, each tile says what it is
         chart.figure.for_each_trace(lambda bar: bar.update(text=[bar.name if label else "" for label in bar.text]))
     return chart

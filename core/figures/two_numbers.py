@@ -1,6 +1,7 @@
 """Numbers against numbers: points while they are few, a grid of counts when they are many."""
 
 from itertools import product
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -11,30 +12,39 @@ from core.explore import distribution
 from core.explore.association import closest
 from core.explore.levels import Levels, levels_of
 from core.explore.links import Link, correlation
-from core.explore.scatter import LOWESS_BINS, MOST_POINTS, Grid, Pairs, Trend
+from core.explore.scatter import MOST_POINTS, Grid, Pairs
 from core.figures.one_column import histogram_trace
-from core.figures.style import BLUE, GREY, RED, Chart, blank, level_colours, nothing_to_draw, small, styled, text
-from core.phrases import counted, p_value, quoted
+from core.figures.style import BLUE, GREY, Chart, level_colours, small, styled, text
+from core.phrases import quoted
 from core.table.table import Table
 
 MATRIX_COLUMNS = 5
 _COUNTS = [[0, "rgba(15,128,196,0.25)"], [0.6, "rgba(15,128,196,1)"], [1, "rgba(230,159,0,1)"]]
 
 
+def powers_of(counts: np.ndarray) -> np.ndarray:
+    """A grid is coloured by the log of the count, so that a lone row still shows."""
+    return np.log10(np.where(counts > 0, counts, np.nan)).astype(np.float32)
+
+
+def count_scale(counts: np.ndarray) -> dict[str, Any]:
+    top = max(float(np.log10(counts.max())), 0.3)
+    marks = np.arange(int(top) + 1)
+    bar = {"title": "Rows", "thickness": 12, "tickvals": marks, "ticktext": [f"{10**n:,}" for n in marks]}
+    return {"colorscale": _COUNTS, "cmin": 0, "cmax": top, "colorbar": bar}
+
+
 def grid_trace(grid: Grid, scale: bool = True) -> go.Heatmap:
-    """Coloured by the log of the count, so that a lone row still shows."""
-    powers = np.log10(np.where(grid.counts > 0, grid.counts, np.nan)).astype(np.float32)
-    marks = np.arange(int(np.nanmax(powers)) + 1)
     return go.Heatmap(
         x=small(grid.x_edges),
         y=small(grid.y_edges),
-        z=powers,
+        z=powers_of(grid.counts),
         zmin=0,
         colorscale=_COUNTS,
         showscale=scale,
-        colorbar={"title": "Rows", "thickness": 12, "tickvals": marks, "ticktext": [f"{10**n:,}" for n in marks]},
-        text=[[f"{count:,}" for count in row] for row in grid.counts] if scale else None,
-        hovertemplate="%{x:.4~g}, %{y:.4~g}: %{text} rows<extra></extra>" if scale else None,
+        colorbar=count_scale(grid.counts)["colorbar"],
+        customdata=grid.counts if scale else None,
+        hovertemplate="%{x:.4~g}, %{y:.4~g}: %{customdata:,} rows<extra></extra>" if scale else None,
         hoverinfo=None if scale else "skip",
         hoverongaps=False,
     )
@@ -65,38 +75,16 @@ def cloud(pairs: Pairs, drawn: go.Figure, names: tuple[str, str]) -> pd.DataFram
         return pd.DataFrame(np.column_stack([pairs.x, pairs.y]), columns=list(names))
     grid = pairs.grid()
     drawn.add_trace(grid_trace(grid))
+    return grid_numbers(grid, names)
+
+
+def grid_numbers(grid: Grid, names: tuple[str, str]) -> pd.DataFrame:
     up, across = np.nonzero(grid.counts)
     cells = [grid.x_edges[across], grid.x_edges[across + 1], grid.y_edges[up], grid.y_edges[up + 1]]
     numbers = pd.DataFrame(
         np.column_stack(cells), columns=[f"{name} {end}" for name in names for end in ("from", "to")]
     )
     return numbers.assign(rows=grid.counts[up, across])
-
-
-def scatter(x: pd.Series, y: pd.Series, trend: Trend) -> Chart:
-    pairs = Pairs.of(x.to_numpy(), y.to_numpy())
-    if not len(pairs.x):
-        return nothing_to_draw(f"No row has both {quoted(x.name)} and {quoted(y.name)}.")
-    drawn = blank(str(x.name), str(y.name), height=440)
-    numbers = cloud(pairs, drawn, (str(x.name), str(y.name)))
-    if line := pairs.trend(trend):
-        drawn.add_scatter(x=small(line[0]), y=small(line[1]), mode="lines", line={"color": RED, "width": 3}, name=trend)
-    r, rows = pairs.correlation, counted(len(pairs.x), "row")
-    if np.isnan(r):
-        return Chart(drawn, f"One of the two columns does not vary in the {rows} that have both.", numbers)
-    found = correlation(pairs)
-    words = f"a {found.size} {'positive' if r > 0 else 'negative'} correlation"
-    sentence = (
-        f"{quoted(x.name)} and {quoted(y.name)} have {words if found.is_real else 'no correlation beyond chance'} "
-        f"(r = {r:.3f}, {p_value(found.p)}, {rows})."
-    )
-    many = len(pairs.x) > MOST_POINTS
-    sentence += " Each cell counts the rows in it." * many
-    if trend == "lowess" and pairs.steps:
-        sentence += f" The trend joins the means at each of the few values of {quoted(x.name)}."
-    elif trend == "lowess" and many:
-        sentence += f" The trend follows the means of {LOWESS_BINS} equal slices of the rows."
-    return Chart(drawn, sentence, numbers)
 
 
 def scatter_matrix(table: Table, names: list[str], colour_by: str | None) -> Chart:

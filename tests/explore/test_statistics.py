@@ -71,13 +71,6 @@ def test_histogram_and_qq(seed):
     assert (at[0], at[-1]) == (0, len(values) - 1)
 
 
-def test_counts_over_time():
-    days = pd.Series(pd.Timestamp("2020-01-01") + pd.to_timedelta(np.random.default_rng(0).integers(0, 900, 200), "D"))
-    counts, period = distribution.counts_over_time(days)
-    assert period == "month"
-    assert counts.to_dict() == days.to_frame("d").resample("MS", on="d").size().to_dict()
-
-
 @seeds
 def test_mosaic(seed):
     random = np.random.default_rng(seed)

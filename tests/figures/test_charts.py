@@ -10,8 +10,8 @@ from core.examples.coupons import coupons_csv
 from core.explore.levels import levels_of
 from core.figures import plots, relations
 from core.figures.by_level import boxes
+from core.figures.level_bars import pie
 from core.figures.mosaic import mosaic
-from core.figures.one_column import pie
 from core.figures.two_numbers import scatter_matrix
 from tests.support import read
 
@@ -80,8 +80,8 @@ def test_drawn_tiles_and_boxes_are_the_computed_ones(penguins):
     tiles = mosaic(levels_of(frame["island"]), levels_of(frame["species"])).figure.data
     areas = pd.crosstab(frame["island"], frame["species"], normalize=True)
     for trace in tiles:
-        np.testing.assert_allclose(np.array(trace.width) * trace.y, areas[trace.name])
-    drawn = [t for t in boxes(frame["body_mass_g"], levels_of(frame["species"])).figure.data if t.type == "box"]
+        np.testing.assert_allclose(np.array(trace.width) * trace.y, areas[trace.name][lambda area: area > 0])
+    drawn = plots.draw(penguins, plots.Plot("box", "body_mass_g", "species")).figure.select_traces({"type": "box"})
     assert {t.name: t.median[0] for t in drawn} == frame.groupby("species")["body_mass_g"].median().to_dict()
 
 
@@ -90,5 +90,5 @@ def test_a_class_keeps_its_colour_in_every_chart_and_under_a_filter(penguins):
     species, without_adelie = levels_of(frame["species"]), frame[frame["species"] != "Adelie"]
     in_mosaic = {t.name: t.marker.color for t in mosaic(levels_of(frame["island"]), species).figure.data}
     assert list(pie(species).figure.data[0].marker.colors) == list(in_mosaic.values())
-    drawn = boxes(without_adelie["year"], levels_of(without_adelie["species"])).figure.data
+    drawn = boxes(without_adelie["year"], levels_of(without_adelie["species"])).figure.select_traces({"type": "box"})
     assert {t.name: t.line.color for t in drawn} == {name: in_mosaic[name] for name in ("Chinstrap", "Gentoo")}

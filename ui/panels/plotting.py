@@ -1,5 +1,7 @@
 """One chart of chosen columns, with its controls."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from core.explore.association import plottable
@@ -8,9 +10,9 @@ from core.figures import plots
 from core.table.table import Table
 from ui.components.navigation import go_to
 from ui.components.text import contained
-from ui.components.widgets import pick, pick_or_none, switch
+from ui.components.widgets import kept, pick, pick_or_none
 from ui.panels.picked_rows import show_with_rows
-from ui.panels.plot_options import with_options
+from ui.panels.plot_options import choices_for, with_options
 from ui.state.work import need_table, view
 
 SECTION = "One or two columns"
@@ -19,22 +21,36 @@ SECTION = "One or two columns"
 def plotting(table: Table, features: list[str], target: str | None, classes: tuple[str, ...]) -> None:
     workspace = need_table()
     first, second = view(opening_pair, workspace.training_part(workspace.prepared), features, target, classes)
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        column = pick("Column", table.names(), "plot:column", first, width=260)
+    columns = st.container(horizontal=True, vertical_alignment="bottom", wrap=False)
+    options = st.container(horizontal=True, vertical_alignment="center")
+    with columns:
+        column = pick("Column", table.names(), "plot:column", first)
         others = [name for name in plottable(table) or table.names() if name != column]
-        against = pick_or_none("Against", others, "plot:against", second, "Nothing", width=260)
+        against = pick_or_none("Against", others, "plot:against", second, "Nothing")
+    with options:
         kinds = plots.offered(table, column, against, classes)
-        kind = switch("Chart", {kind: plots.NAMES[kind] for kind in kinds}, f"plot:kind:{kinds}")
-    picture = st.container()
-    with st.container(horizontal=True, vertical_alignment="bottom"):
-        plot = with_options(plots.Plot(kind, column, against, classes))
-    with picture, contained():
+        chosen = kept(f"plot:kind:{kinds}", kinds[0], kinds)
+        kind = chosen.segments("Chart", kinds, format_func=plots.NAMES.__getitem__, label_visibility="collapsed")
+    with columns:
+        plot = _coloured_and_split(table, plots.Plot(kind, column, against, classes))
+    with options:
+        plot = with_options(table, plot)
+    with contained():
         show_with_rows(view(plots.draw, table, plot), kind, table)
 
 
+def _coloured_and_split(table: Table, plot: plots.Plot) -> plots.Plot:
+    if plots.roles_of(table, plot).takes_colour:
+        plot = replace(plot, colour=pick_or_none("Colour by", table.names(), "plot:colour", None, "Nothing"))
+    else:
+        own = {"pivot": "The cells' values", "pie": "The slices"}.get(plot.kind) or plots.roles_of(table, plot).colour
+        pick("Colour by", [own], "plot:own colour", disabled=True, help="This chart's own columns colour it.")
+    return replace(plot, split=pick_or_none("Split by", table.names(), "plot:split", None, "Nothing"))
+
+
 def open_plot(plot: plots.Plot) -> None:
-    """For a widget's handler: goes to the Plots page, and shows this chart there."""
+    """For a widget's handler: goes to the Plots page, and shows just this chart there."""
     workspace = need_table()
     kinds = plots.offered(workspace.prepared, plot.column, plot.against, workspace.class_columns)
-    columns = {"plot:column": plot.column, "plot:against": plot.against or ""}
-    go_to("plots", {"plots:section": SECTION, f"plot:kind:{kinds}": plot.kind, **columns})
+    columns = {f"plot:{role}": getattr(plot, role) or "" for role in ("column", "against", "colour", "split")}
+    go_to("plots", {"plots:section": SECTION, f"plot:kind:{kinds}": plot.kind, **columns, **choices_for(plot)})

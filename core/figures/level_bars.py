@@ -1,0 +1,125 @@
+"""A column's levels as bars or slices: their rows, their shares, or a summary of a number in each."""
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.explore.facets import SUMMARIES, Facets, Summary
+from core.explore.levels import MISSING, OTHER, Levels
+from core.figures.panels import LINE, Panels, level_rules, lines_in, number_axis
+from core.figures.sentences import differences_sentence, link_sentence, off_the_log_sentence, whose
+from core.figures.style import BLUE, Chart, level_colours, text, texts, ticks
+from core.phrases import figure, percent, quoted
+
+_MOST_LABELLED = 150
+
+
+def bar(
+    levels: Levels,
+    facets: Facets,
+    number: pd.Series | None,
+    summary: Summary,
+    *,
+    stacked: bool,
+    shares: bool,
+    log: bool,
+) -> Chart:
+    """Colours share out their level. Without them, a share is of the panel's rows."""
+    names, rules = np.array(levels.used_names, dtype=object), level_rules(levels)
+    counts = facets.counts(levels.codes, len(levels.names))[:, levels.used]
+    portions = facets.shares(counts)
+    if number is None:
+        heading, values = "share", portions
+        lengths, title = (portions, "Share of the rows") if shares else (counts, "Rows")
+    else:
+        heading, title = summary, f"{SUMMARIES[summary]} of {number.name}"
+        lengths = values = facets.summaries(levels.codes, len(levels.names), number.to_numpy(), summary)[:, levels.used]
+
+    slots = [0] if stacked or not facets.colour else facets.colour.used
+    axis, thickness = ticks(names), 0.8 / len(slots)
+    height = len(names) * max(10 + LINE * lines_in(axis["ticktext"]), min(13 * len(slots) + 8, 90))
+    least = 170 + 22 * len(facets.colour.used) if facets.colour else 170
+    panels, parts = Panels(facets, int(np.clip(90 + height, least, 1400)), least_width=260, least_height=height), []
+    for group in facets.groups:
+        at = np.flatnonzero(counts[group.code])
+        rows, length, value = (each[group.code, at] for each in (counts, lengths, values))
+        if number is not None:
+            labels = list(map(figure, length))
+        elif facets.colour:
+            labels = [percent(each) if shares else f"{each:,}" for each in length]
+        else:
+            labels = [f"{count:,} ({percent(share)})" for count, share in zip(rows, value, strict=True)]
+        bars = go.Bar(
+            x=length,
+            y=at,
+            orientation="h",
+            width=thickness,
+            offset=(slots.index(group.colour) if len(slots) > 1 else 0) * thickness - 0.4,
+            marker_color=panels.colour(group) if facets.colour else _own_colours(levels, names[at]),
+            text=labels if np.count_nonzero(counts) <= _MOST_LABELLED else None,
+            textposition="inside" if stacked else np.where(length == 0, "outside", "auto"),
+            textangle=0,
+            cliponaxis=False,
+            customdata=np.column_stack([rows, value]),
+            hovertemplate=f"%{{y}}: %{{customdata[1]:{'.1%' if number is None else ',.6~g'}}}, "
+            "%{customdata[0]:,} rows",
+            **panels.named(group),
+        )
+        panels.add(bars, group.panel, rules=[(*group.rules, rules[each]) for each in at])
+        parts.append((group, {"level": names[at], "rows": rows, heading: value}))
+    drawn = panels.figure(
+        number_axis(title, log, tickformat="~%" if shares else None),
+        axis | {"range": [len(names) - 0.5, -0.5]},
+        barmode="relative" if stacked else "overlay",
+        uniformtext={"minsize": 10, "mode": "hide"} if facets.colour else None,
+    )
+    if number is None:
+        sentence = _shares_sentence(levels, facets)
+    else:
+        marks = [
+            (value[summary][at], whose(group, name)) for group, value in parts for at, name in enumerate(value["level"])
+        ]
+        (low, lowest), (high, highest) = min(marks), max(marks)
+        sentence = (
+            f"The {SUMMARIES[summary].lower()} of {quoted(number.name)} runs from {figure(low)} ({lowest}) to "
+            f"{figure(high)} ({highest}).{differences_sentence(number, Facets(facets.rows, levels))}"
+        )
+    hidden = np.count_nonzero((counts > 0) & (lengths <= 0)) if log else 0
+    return panels.chart(drawn, sentence + off_the_log_sentence(int(hidden), "bar"), facets.table(parts))
+
+
+def _own_colours(levels: Levels, names: np.ndarray) -> list[str]:
+    palette = level_colours(levels)
+    return [palette[name] if len(levels.used) <= 13 or name in (MISSING, OTHER) else BLUE for name in names]
+
+
+def pie(levels: Levels, facets: Facets | None = None) -> Chart:
+    facets = facets or Facets(len(levels.codes))
+    names, rules, palette = np.array(levels.used_names, dtype=object), level_rules(levels), level_colours(levels)
+    # Slices with equal labels would merge, and two long names may be equal once cut.
+    labels = [label + "\u200b" * at for at, label in enumerate(texts(names, 28))]
+    counts, panels, parts = facets.counts(levels.codes, len(levels.names))[:, levels.used], Panels(facets), []
+    for group in facets.groups:
+        at = np.flatnonzero(counts[group.code])
+        rows = counts[group.code, at]
+        slices = go.Pie(
+            labels=[labels[each] for each in at],
+            values=rows,
+            marker_colors=[palette[name] for name in names[at]],
+            sort=False,
+            direction="clockwise",
+            textposition="inside",
+            name="",
+        )
+        panels.add(slices, group.panel, rules=[(*group.rules, rules[each]) for each in at])
+        parts.append((group, {"level": names[at], "rows": rows, "share": rows / rows.sum()}))
+    drawn = panels.figure(showlegend=True, legend_title_text=text(levels.column, 24))
+    return panels.chart(drawn, _shares_sentence(levels, facets), facets.table(parts))
+
+
+def _shares_sentence(levels: Levels, facets: Facets) -> str:
+    top = max(levels.used, key=lambda code: (levels.names[code] != OTHER, levels.counts[code]))
+    return (
+        f"The commonest level of {quoted(levels.column)} is {quoted(levels.names[top])}, with "
+        f"{percent(levels.counts[top] / facets.rows)} of the rows."
+    ) + "".join(link_sentence(levels, other) for other in reversed(facets.columns))

@@ -1,0 +1,137 @@
+"""Small multiples on shared axes with one legend, and the rows that each mark in them stands for."""
+
+import math
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.explore.facets import Facets, Group
+from core.explore.levels import Levels
+from core.explore.marks import Axis, Marks, Plane
+from core.explore.row_rule import RowRule, Rules, rule_of
+from core.figures.style import BLUE, Chart, blank, level_colours, small, text, texts
+
+WIDTH = 820
+"""About how many pixels the panels have between them, on a laptop."""
+LINE = 16
+"""The pixels that a line of a label takes."""
+CLEAR = "rgba(0,0,0,0)"
+_MOST_ACROSS = 4
+_LEAST_HEIGHT = 150
+
+
+def number_axis(title: object, log: bool = False, **more: Any) -> dict[str, Any]:
+    return {"title": title, "type": "log" if log else "linear", **more}
+
+
+def sent(values: Any, log: bool = False) -> np.ndarray:
+    """Half the bytes would not hold the smallest values that a log axis shows."""
+    return np.asarray(values, dtype=float) if log else small(values)
+
+
+def lines_in(labels: Sequence[str]) -> int:
+    return max((label.count("<br>") + 1 for label in labels), default=1)
+
+
+def level_rules(levels: Levels) -> list[RowRule]:
+    """Of the levels that have rows."""
+    return [rule_of(levels, code) for code in levels.used]
+
+
+class Panels:
+    def __init__(
+        self, facets: Facets, height: int = 400, *, least_width: int = 0, least_height: int = 0, gap: int = 0
+    ) -> None:
+        """`height` is that of a single panel, and `gap` the room for ticks under every row of panels."""
+        self.facets, self.count = facets, len(facets.panels.groups)
+        most = int(np.clip(WIDTH // max(least_width, 1), 1, _MOST_ACROSS))
+        self.down = math.ceil(self.count / most) if self.count != most or most < _MOST_ACROSS else 2
+        self.across = math.ceil(self.count / self.down)
+        self._titles = texts([group.levels[0] for group in facets.panels.groups if group.levels], 100 // self.across)
+        self._own_ticks, self._gap = gap > 0, gap + LINE * (lines_in(self._titles) + 1)
+        self._height = max(height, self.down * (max(least_height, _LEAST_HEIGHT) + self._gap) + 50)
+        self._height = height if self.count == 1 else self._height
+        self._names = texts(facets.colour.names, 28) if facets.colour else [""]
+        self._palette = level_colours(facets.colour) if facets.colour else {}
+        self._in_legend: set[int] = set()
+        self._traces: list[Any] = []
+        self._rules: dict[int, Sequence[Rules]] = {}
+        self._rows: dict[int, np.ndarray] = {}
+
+    def colour(self, group: Group) -> str:
+        return self._palette[group.levels[-1]] if self.facets.colour else BLUE
+
+    def named(self, group: Group, legend: bool = True) -> dict[str, Any]:
+        """Ties a trace to its colour's entry in the legend, which the first such trace makes."""
+        if not self.facets.colour:
+            return {"name": "", "showlegend": False}
+        first = legend and group.colour not in self._in_legend
+        self._in_legend |= {group.colour} if first else set()
+        entry = {"legendgroup": str(group.colour), "legendrank": group.colour + 1, "showlegend": first}
+        return {"name": self._names[group.colour], **entry}
+
+    def add(
+        self, trace: Any, panel: int, *, rules: Sequence[Rules] | None = None, rows: np.ndarray | None = None
+    ) -> None:
+        if rules is not None:
+            self._rules[len(self._traces)] = rules
+        if rows is not None:
+            self._rows[len(self._traces)] = rows
+        if trace.type == "pie":
+            trace.domain = dict(zip("xy", self._domain(panel), strict=True))
+        elif panel:
+            trace.xaxis, trace.yaxis = f"x{panel + 1}", f"y{panel + 1}"
+        self._traces.append(trace)
+
+    def figure(self, x: dict[str, Any] | None = None, y: dict[str, Any] | None = None, **layout: Any) -> go.Figure:
+        """The axes' titles are plain text."""
+        colour = self.facets.colour
+        drawn = blank(height=self._height, legend=colour.column if colour else None).add_traces(self._traces)
+        for panel in range(self.count if x is not None and y is not None else 0):
+            layout |= self._axes(panel, x or {}, y or {})
+        titles = [self._title(panel, title) for panel, title in enumerate(self._titles)]
+        room = {"margin_t": 34 + LINE * lines_in(self._titles), "annotations": titles} if titles else {}
+        return drawn.update_layout(legend_tracegroupgap=0, **room, **layout)
+
+    def chart(
+        self, drawn: go.Figure, sentence: str, numbers: pd.DataFrame, plane: tuple[Axis, Axis] | None = None
+    ) -> Chart:
+        planes = {
+            f"x{_suffix(group.panel)}": Plane(*plane, group.rules) for group in self.facets.panels.groups if plane
+        }
+        return Chart(drawn, sentence, numbers, marks=Marks(self._rules, self._rows, planes))
+
+    def _domain(self, panel: int) -> tuple[list[float], list[float]]:
+        row, column = divmod(panel, self.across)
+        beside, between = 0.025, self._gap / (self._height - 90)
+        wide, high = (1 + beside) / self.across, (1 + between) / self.down
+        x, y = [column * wide, (column + 1) * wide - beside], [1 - (row + 1) * high + between, 1 - row * high]
+        return np.clip(x, 0, 1).round(4).tolist(), np.clip(y, 0, 1).round(4).tolist()
+
+    def _axes(self, panel: int, x: dict[str, Any], y: dict[str, Any]) -> dict[str, Any]:
+        lowest, leftmost = panel + self.across >= self.count, panel % self.across == 0
+        room = {"x": 60 if self.across < 3 else 30, "y": 45 if self.down == 1 else 26}
+        axes = {}
+        for letter, other, given, outer, domain in zip(
+            "xy", "yx", (x, y), (lowest, leftmost), self._domain(panel), strict=True
+        ):
+            title = text(given["title"], room[letter]) if outer and given.get("title") else None
+            axis = {"automargin": True, "minorloglabels": "complete", **given, "title": {"text": title}}
+            if self.count > 1:
+                own = letter == "x" and self._own_ticks
+                axis |= {"domain": domain, "anchor": other + _suffix(panel), "showticklabels": outer or own}
+                axis |= {"matches": letter, "scaleanchor": None} if panel and not own else {}
+            axes[f"{letter}axis{_suffix(panel)}"] = axis
+        return axes
+
+    def _title(self, panel: int, title: str) -> dict[str, Any]:
+        x, y = self._domain(panel)
+        place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+        return {"text": title, "x": sum(x) / 2, "y": y[1], "showarrow": False, "font": {"size": 13}, **place}
+
+
+def _suffix(panel: int) -> str:
+    return str(panel + 1) if panel else ""

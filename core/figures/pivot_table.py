@@ -1,0 +1,81 @@
+"""A pivot table as a heat map, with its margins beside and below it."""
+
+from itertools import product
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.explore.facets import SUMMARIES, Facets, Summary, unused
+from core.explore.levels import Levels
+from core.explore.pivot import ALL, ShareOf, as_shares, pivot
+from core.figures.panels import CLEAR, LINE, WIDTH, Panels, level_rules, lines_in
+from core.figures.sentences import link_sentence, whose
+from core.figures.style import AMOUNT, SIGNED, Chart, small, ticks
+from core.phrases import figure, percent, quoted
+
+MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 40, 16, 1400
+_MARGIN = [[0, "#eceef1"], [1, "#eceef1"]]
+_CELL_WIDTH = 58
+
+
+def pivot_table(
+    down: Levels, across: Levels, facets: Facets, number: pd.Series | None, summary: Summary, share_of: ShareOf | None
+) -> Chart:
+    found = pivot(down, across, facets, None if number is None else number.to_numpy(), summary)
+    found = as_shares(found, share_of) if share_of else found
+    spelled = percent if share_of else figure if number is not None else "{:,.0f}".format
+    rows, columns = [*down.used_names, ALL], [*across.used_names, ALL]
+    rules = list(product(*([*((rule,) for rule in level_rules(levels)), ()] for levels in (down, across))))
+    x, y = ticks(columns, 16), ticks(rows)
+    height = len(rows) * (8 + LINE * lines_in(y["ticktext"]))
+    panels = Panels(facets, max(130 + height, 320), least_width=_CELL_WIDTH * len(columns), least_height=height)
+    inner = np.pad(np.ones((len(rows) - 1, len(columns) - 1), dtype=bool), (0, 1))
+    up, along = np.indices(inner.shape).reshape(2, -1)
+    parts, cells = [], []
+    for group in facets.groups:
+        values, counts = found.values[group.code], found.rows[group.code]
+        for part, paint in ((inner, {"coloraxis": "coloraxis"}), (~inner, {"colorscale": _MARGIN, "showscale": False})):
+            z = np.where(part & (counts > 0), values, np.nan)
+            labels = [["" if np.isnan(value) else spelled(value) for value in row] for row in z]
+            size = 12 if _CELL_WIDTH * len(columns) <= WIDTH else 10
+            written = {"text": labels, "texttemplate": "%{text}", "textfont": {"size": size}}
+            panels.add(go.Heatmap(z=small(z), xgap=2, ygap=2, hoverinfo="skip", **paint, **written), group.panel)
+        # A heat map cannot be clicked, but the point nearest to a click can.
+        points = go.Scatter(
+            x=along,
+            y=up,
+            mode="markers",
+            marker_color=CLEAR,
+            customdata=counts.ravel(),
+            hovertemplate="%{y} and %{x}: %{customdata:,} rows<extra></extra>",
+        )
+        panels.add(points, group.panel, rules=[(*group.rules, *row, *column) for row, column in rules])
+        table = pd.DataFrame(counts if number is None and not share_of else values, columns=_distinct(columns))
+        table.insert(0, unused(down.column, table), rows)
+        parts.append((group, table))
+        cells += [(values[i, j], whose(group, rows[i], columns[j])) for i, j in np.argwhere(inner & (counts > 0))]
+
+    (low, lowest), (high, highest) = min(cells), max(cells)
+    if number is not None:
+        title, what = SUMMARIES[summary], f"{SUMMARIES[summary].lower()} of {quoted(number.name)}"
+    elif share_of:
+        title, what = "Share", "share of all rows" if share_of == "all" else f"share of its {share_of}"
+    else:
+        title, what = "Rows", "count"
+    scale = {"colorscale": SIGNED, "cmid": 0} if low < 0 < high else {"colorscale": AMOUNT}
+    bar = {"title": title, "thickness": 12, "tickformat": "~%" if share_of else None, "lenmode": "pixels", "len": 220}
+    drawn = panels.figure(
+        x | {"title": across.column, "range": [-0.5, len(columns) - 0.5]},
+        y | {"title": down.column, "range": [len(rows) - 0.5, -0.5]},
+        coloraxis=scale | {"colorbar": bar | {"y": 1, "yanchor": "top"}},
+        hoverdistance=-1,
+    )
+    sentence = f"Among cells with rows, the {what} runs from {spelled(low)} ({lowest}) to {spelled(high)} ({highest})."
+    sentence += link_sentence(down, across) if number is None else ""
+    return panels.chart(drawn, sentence, facets.table(parts), (level_rules(across), level_rules(down)))
+
+
+def _distinct(headings: list[str]) -> list[str]:
+    """A level may itself be called `ALL`."""
+    return [*(unused(name, [ALL]) for name in headings[:-1]), ALL]
