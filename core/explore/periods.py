@@ -42,6 +42,6 @@ def periods_of(column: pd.Series, wanted: Period | None = None, most: int = USUA
         if wanted or unit == "Y" or (np.count_nonzero(np.bincount(codes)) > size * 2 / 3 and not whole_days):
             break
     moments = np.clip(edges.astype("M8[us]"), np.datetime64(datetime.min), np.datetime64(datetime.max))
-    names = np.char.replace(np.datetime_as_string(moments[:-1], "m" if unit == "h" else unit), "T", " ")
+    names = np.char.replace(moments[:-1].astype("M8[m]" if unit == "h" else f"M8[{unit}]").astype(str), "T", " ")
     spans = list(pairwise(moments.tolist()))
     return Levels(str(column.name), tuple(names.tolist()), codes.astype(np.int32), ordered=True, spans=spans), period

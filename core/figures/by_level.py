@@ -16,9 +16,9 @@ from core.explore.facets import MOST_GROUPS, Facets, Group, grouped
 from core.explore.levels import Levels
 from core.explore.row_rule import RowRule, Rules, rule_of
 from core.explore.thinning import MOST_POINTS, thinned
-from core.figures.panels import CLEAR, LINE, WIDTH, Panels, level_rules, lines_in, number_axis, sent
+from core.figures.panels import CLEAR, WIDTH, Panels, level_rules, number_axis, sent
 from core.figures.sentences import difference_sentence, differences_sentence, spread_sentence
-from core.figures.style import Chart, faded, level_colours, small, text, ticks
+from core.figures.style import LINE, Chart, faded, level_colours, lines_in, small, text, ticks
 
 MOST_BOXES, MOST_VIOLINS = 240, 120
 _MOST_OUTLIERS, _MOST_CURVE_POINTS = 2400, 6400
@@ -116,8 +116,9 @@ def boxes(
 
 def _level_axis(levels: Levels | None, facets: Facets, width: int) -> dict[str, Any]:
     names, counts = (levels.used_names, levels.counts[levels.used]) if levels else (["all rows"], [facets.rows])
-    axis = ticks(names, 22)
+    axis = ticks(names, 22, lines=int(np.clip(width // len(names) // LINE - 1, 1, 2 if facets.split else 3)))
     if not facets.columns and len(names) * LINE * (lines_in(axis["ticktext"]) + 1) <= width == WIDTH:
+        axis["autotickangles"] = [0, 90]
         axis["ticktext"] = [f"{name}<br>n = {rows:,}" for name, rows in zip(axis["ticktext"], counts, strict=True)]
     return axis | {"title": levels and levels.column, "range": [-0.6, len(names) - 0.4]}
 

@@ -6,9 +6,9 @@ import plotly.graph_objects as go
 
 from core.explore.facets import SUMMARIES, Facets, Summary
 from core.explore.levels import MISSING, OTHER, Levels
-from core.figures.panels import LINE, Panels, level_rules, lines_in, number_axis
+from core.figures.panels import Panels, level_rules, number_axis
 from core.figures.sentences import differences_sentence, link_sentence, off_the_log_sentence, whose
-from core.figures.style import BLUE, Chart, level_colours, text, texts, ticks
+from core.figures.style import BLUE, Chart, level_colours, rows_height, text, texts, ticks
 from core.phrases import figure, percent, quoted
 
 _MOST_LABELLED = 150
@@ -36,10 +36,12 @@ def bar(
         lengths = values = facets.summaries(levels.codes, len(levels.names), number.to_numpy(), summary)[:, levels.used]
 
     slots = [0] if stacked or not facets.colour else facets.colour.used
-    axis, thickness = ticks(names), 0.8 / len(slots)
-    height = len(names) * max(10 + LINE * lines_in(axis["ticktext"]), min(13 * len(slots) + 8, 90))
-    least = 170 + 22 * len(facets.colour.used) if facets.colour else 170
-    panels, parts = Panels(facets, int(np.clip(90 + height, least, 1400)), least_width=260, least_height=height), []
+    axis, thickness = ticks(names, 34, lines=2 if facets.split else 3), 0.8 / len(slots)
+    height = rows_height(axis["ticktext"], int(np.clip(13 * len(slots) + 8, 20 if facets.split else 26, 90)))
+    panels, parts = (
+        Panels(facets, max(90 + height, 240 if facets.columns else 170), least_width=260, least_height=height),
+        [],
+    )
     for group in facets.groups:
         at = np.flatnonzero(counts[group.code])
         rows, length, value = (each[group.code, at] for each in (counts, lengths, values))
@@ -94,10 +96,10 @@ def _own_colours(levels: Levels, names: np.ndarray) -> list[str]:
 
 
 def pie(levels: Levels, facets: Facets | None = None) -> Chart:
+    """It has no marks, as Streamlit reports no click on a slice."""
     facets = facets or Facets(len(levels.codes))
-    names, rules, palette = np.array(levels.used_names, dtype=object), level_rules(levels), level_colours(levels)
-    # Slices with equal labels would merge, and two long names may be equal once cut.
-    labels = [label + "\u200b" * at for at, label in enumerate(texts(names, 28))]
+    names, palette = np.array(levels.used_names, dtype=object), level_colours(levels)
+    labels = texts(names, 24, 2)
     counts, panels, parts = facets.counts(levels.codes, len(levels.names))[:, levels.used], Panels(facets), []
     for group in facets.groups:
         at = np.flatnonzero(counts[group.code])
@@ -111,10 +113,11 @@ def pie(levels: Levels, facets: Facets | None = None) -> Chart:
             textposition="inside",
             name="",
         )
-        panels.add(slices, group.panel, rules=[(*group.rules, rules[each]) for each in at])
+        panels.add(slices, group.panel)
         parts.append((group, {"level": names[at], "rows": rows, "share": rows / rows.sum()}))
     drawn = panels.figure(showlegend=True, legend_title_text=text(levels.column, 24))
-    return panels.chart(drawn, _shares_sentence(levels, facets), facets.table(parts))
+    drawn.update_layout(height=max(drawn.layout.height, 110 + rows_height(labels, 20)))
+    return Chart(drawn, _shares_sentence(levels, facets), facets.table(parts))
 
 
 def _shares_sentence(levels: Levels, facets: Facets) -> str:

@@ -11,9 +11,9 @@ from core.explore.facets import Facets
 from core.explore.levels import OTHER, Levels
 from core.explore.links import chi_squared
 from core.explore.row_rule import rule_of
-from core.figures.panels import CLEAR, LINE, WIDTH, Panels, lines_in
+from core.figures.panels import CLEAR, WIDTH, Panels
 from core.figures.sentences import as_drawn, chance_sentence, link_sentence, range_sentence
-from core.figures.style import SIGNED, Chart, level_colours, text, texts, ticks
+from core.figures.style import LINE, SIGNED, Chart, level_colours, lines_in, text, texts, ticks
 from core.phrases import p_value, percent, quoted
 
 MOST_TILES = 700
@@ -35,13 +35,13 @@ def mosaic(
     facets = facets or Facets(len(across.codes))
     shape = len(across.names), len(within.names)
     counts = facets.counts(across.codes * shape[1] + within.codes, shape[0] * shape[1]).reshape(*facets.shape, *shape)
-    labels = dict(zip(across.names, ticks(across.names, 20)["ticktext"], strict=True))
+    labels = dict(zip(across.names, ticks(across.names, 20, lines=2)["ticktext"], strict=True))
     below = min(7 * max(len(line) for label in labels.values() for line in label.split("<br>")), 150) + 10
     panels = Panels(facets, 440, least_width=260 if len(across.used) < 6 else 400, least_height=200, gap=below)
     room = int(np.clip(_HOVER_LETTERS // np.count_nonzero(counts), 10, 40))
-    hovers = [{name: text(name, room) for name in levels.names} for levels in (across, within)]
+    hovers = [dict(zip(levels.names, texts(levels.names, room, 1), strict=True)) for levels in (across, within)]
     rules = [{name: rule_of(each, code) for code, name in enumerate(each.names)} for each in (across, within)]
-    names, palette = dict(zip(within.names, texts(within.names, 28), strict=True)), level_colours(within)
+    names, palette = dict(zip(within.names, texts(within.names, 24, 2), strict=True)), level_colours(within)
     parts, axes, strengths, in_legend = [], {}, [], set()
 
     def add(tiles: pd.DataFrame, group: Any, whole: str, named: bool = False, **paint: Any) -> None:
@@ -56,7 +56,7 @@ def mosaic(
             insidetextanchor="middle",
             hovertext=[f"{hovers[0][one]} and {hovers[1][other]}" for one, other in pairs],
             customdata=tiles[["rows", "share", "residual"]].to_numpy(np.float32),
-            hovertemplate=f"%{{hovertext}}<br>%{{customdata[0]:,}} rows, %{{customdata[1]:.1%}} of this {whole}{residual}",
+            hovertemplate="%{hovertext}<br>%{customdata[0]:,} rows, %{customdata[1]:.1%} of this " + whole + residual,
             **paint,
         )
         panels.add(bars, group.panel, rules=[(*group.rules, rules[0][one], rules[1][other]) for one, other in pairs])

@@ -12,12 +12,10 @@ from core.explore.facets import Facets, Group
 from core.explore.levels import Levels
 from core.explore.marks import Axis, Marks, Plane
 from core.explore.row_rule import RowRule, Rules, rule_of
-from core.figures.style import BLUE, Chart, blank, level_colours, small, text, texts
+from core.figures.style import BLUE, LINE, Chart, blank, level_colours, lines_in, small, text, texts
 
 WIDTH = 820
 """About how many pixels the panels have between them, on a laptop."""
-LINE = 16
-"""The pixels that a line of a label takes."""
 CLEAR = "rgba(0,0,0,0)"
 _MOST_ACROSS = 4
 _LEAST_HEIGHT = 150
@@ -30,10 +28,6 @@ def number_axis(title: object, log: bool = False, **more: Any) -> dict[str, Any]
 def sent(values: Any, log: bool = False) -> np.ndarray:
     """Half the bytes would not hold the smallest values that a log axis shows."""
     return np.asarray(values, dtype=float) if log else small(values)
-
-
-def lines_in(labels: Sequence[str]) -> int:
-    return max((label.count("<br>") + 1 for label in labels), default=1)
 
 
 def level_rules(levels: Levels) -> list[RowRule]:
@@ -50,11 +44,11 @@ class Panels:
         most = int(np.clip(WIDTH // max(least_width, 1), 1, _MOST_ACROSS))
         self.down = math.ceil(self.count / most) if self.count != most or most < _MOST_ACROSS else 2
         self.across = math.ceil(self.count / self.down)
-        self._titles = texts([group.levels[0] for group in facets.panels.groups if group.levels], 100 // self.across)
+        self._titles = texts([group.levels[0] for group in facets.panels.groups if group.levels], 100 // self.across, 2)
         self._own_ticks, self._gap = gap > 0, gap + LINE * (lines_in(self._titles) + 1)
         self._height = max(height, self.down * (max(least_height, _LEAST_HEIGHT) + self._gap) + 50)
         self._height = height if self.count == 1 else self._height
-        self._names = texts(facets.colour.names, 28) if facets.colour else [""]
+        self._names = texts(facets.colour.names, 24, 2) if facets.colour else [""]
         self._palette = level_colours(facets.colour) if facets.colour else {}
         self._in_legend: set[int] = set()
         self._traces: list[Any] = []

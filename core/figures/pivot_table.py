@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 from core.explore.facets import SUMMARIES, Facets, Summary, unused
 from core.explore.levels import Levels
 from core.explore.pivot import ALL, ShareOf, as_shares, pivot
-from core.figures.panels import CLEAR, LINE, WIDTH, Panels, level_rules, lines_in
+from core.figures.panels import CLEAR, WIDTH, Panels, level_rules
 from core.figures.sentences import link_sentence, whose
-from core.figures.style import AMOUNT, SIGNED, Chart, small, ticks
+from core.figures.style import AMOUNT, SIGNED, Chart, grid_axes, rows_height, small
 from core.phrases import figure, percent, quoted
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 40, 16, 1400
@@ -27,9 +27,9 @@ def pivot_table(
     spelled = percent if share_of else figure if number is not None else "{:,.0f}".format
     rows, columns = [*down.used_names, ALL], [*across.used_names, ALL]
     rules = list(product(*([*((rule,) for rule in level_rules(levels)), ()] for levels in (down, across))))
-    x, y = ticks(columns, 16), ticks(rows)
-    height = len(rows) * (8 + LINE * lines_in(y["ticktext"]))
-    panels = Panels(facets, max(130 + height, 320), least_width=_CELL_WIDTH * len(columns), least_height=height)
+    x, y, height = grid_axes(columns, rows)
+    least = {"least_width": _CELL_WIDTH * len(columns), "least_height": rows_height(y["ticktext"], 22)}
+    panels = Panels(facets, max(height, 320), **least)
     inner = np.pad(np.ones((len(rows) - 1, len(columns) - 1), dtype=bool), (0, 1))
     up, along = np.indices(inner.shape).reshape(2, -1)
     parts, cells = [], []
