@@ -15,6 +15,7 @@ NAMES = (
     "predicting",
     "width",
     "pages",
+    "plotting",
     "journeys",
 )
 

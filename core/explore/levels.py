@@ -69,7 +69,7 @@ def levels_of(column: pd.Series, most: int = MOST_LEVELS, ranges: int = 5) -> Le
         if MISSING not in names:
             names = [*names, MISSING]
         codes = np.where(gaps, names.index(MISSING), codes)
-    ordered = column.dtype.kind == "M" or (column.dtype.kind in "fiu" and _TO in names[0])
+    ordered = column.dtype.kind == "M" or (column.dtype.kind in "fiu" and any(_TO in name for name in names[:2]))
     return Levels(name, tuple(names), codes.astype(np.int32), folded, ordered, column, spans)
 
 
@@ -97,11 +97,20 @@ def _ranges(values: np.ndarray, most: int, ranges: int) -> tuple[list[str], np.n
     if len(pd.unique(known[:5000])) <= most and len(distinct := np.sort(pd.unique(known))) <= most:
         codes, each = np.where(finite, np.searchsorted(distinct, values), -1), distinct.tolist()
         return [f"{value:.15g}" for value in each], codes, list(zip(each, each, strict=True))
-    edges = np.unique(np.quantile(known, np.linspace(0, 1, ranges + 1), method="lower"))
-    digits = next((n for n in range(4, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(edges)), 17)
+    edges = _edges(known, ranges)
+    digits = next((n for n in range(4, 17) if len({f"{edge:.{n}g}" for edge in edges}) == len(set(edges))), 17)
     shown = [f"{float(f'{edge:.{digits}g}'):.15g}" for edge in edges]
-    names = [f"{low}{_TO}{high}" for low, high in pairwise(shown)]
+    names = [low if low == high else f"{low}{_TO}{high}" for low, high in pairwise(shown)]
     return names, np.where(finite, np.searchsorted(edges[1:-1], values), -1), list(pairwise(edges.tolist()))
+
+
+def _edges(values: np.ndarray, ranges: int) -> np.ndarray:
+    """Of ranges with about as many values in each. A lowest value that would fill one, such as zero, has its own."""
+    edges = np.quantile(values, np.linspace(0, 1, ranges + 1), method="lower")
+    if edges[0] < edges[1]:
+        return np.unique(edges)
+    above = np.quantile(values[values > edges[0]], np.linspace(0, 1, ranges)[1:], method="lower")
+    return np.concatenate([edges[:2], np.unique(above)])
 
 
 def _periods(column: pd.Series, most: int) -> tuple[list[str], np.ndarray, list[Span]]:

@@ -106,6 +106,8 @@ def rule_of(levels: Levels, code: int) -> RowRule:
     if name == OTHER and levels.folded:
         named = [each for each in levels.names if each not in (OTHER, MISSING)]
         return replace(rule, levels=(*named, *[MISSING] * (MISSING in levels.names)), negated=True)
+    if name == MISSING and levels.spans and levels.source is not None and np.isinf(levels.source.to_numpy()).any():
+        return replace(rule, low=levels.spans[0][0], high=levels.spans[-1][1], negated=True)
     if code >= len(levels.spans):
         return replace(rule, levels=(name,))
     low, high = levels.spans[code]

@@ -72,6 +72,7 @@ class Pairs:
         if len(x) > (LOWESS_BINS if sliced else MOST_POINTS):
             starts = np.linspace(0, len(x), LOWESS_BINS + 1, dtype=int)
             x, y = (np.add.reduceat(each, starts[:-1]) / np.diff(starts) for each in (x, y))
+            x = np.maximum.accumulate(x)  # the means of tied values differ by rounding, and LOWESS needs them in order
         with np.errstate(all="ignore"):  # ties can still fill a neighbourhood
             smooth = lowess(y, x, frac=0.4, it=0, is_sorted=True)
         smooth = smooth[np.isfinite(smooth[:, 1])]

@@ -188,5 +188,6 @@ def densities(column: pd.Series, facets: Facets, log: bool = False, smoothing: f
         x = sent(unscaled(places, log), log)
         panels.add(go.Scatter(x=x, y=small(y), mode="lines", **paint, **panels.named(group)), group.panel)
     drawn = panels.figure(number_axis(column.name, log), number_axis("Density of the log" if log else "Density"))
-    sentence = differences_sentence(column, facets, log).strip() or spread_sentence(column)
+    sentence = difference_sentence(column, facets.colour, log) if facets.colour else spread_sentence(column)
+    sentence += differences_sentence(column, facets.panels, log)
     return panels.chart(drawn, sentence, facets.table(parts), (str(column.name), None))

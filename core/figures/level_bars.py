@@ -73,7 +73,7 @@ def bar(
         number_axis(title, log, tickformat="~%" if shares else None),
         axis | {"range": [len(names) - 0.5, -0.5]},
         barmode="relative" if stacked else "overlay",
-        uniformtext={"minsize": 10, "mode": "hide"} if facets.colour else None,
+        uniformtext={"minsize": 10, "mode": "hide"} if stacked else None,
     )
     if number is None:
         sentence = _shares_sentence(levels, facets)

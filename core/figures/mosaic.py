@@ -1,5 +1,7 @@
 """A mosaic: each tile's width, height and so area are in proportion to its rows."""
 
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -7,20 +9,99 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.explore.contingency import Contingency, contingency, subdivided
-from core.explore.facets import Facets
+from core.explore.facets import Facets, Group
 from core.explore.levels import OTHER, Levels
 from core.explore.links import chi_squared
-from core.explore.row_rule import rule_of
-from core.figures.panels import CLEAR, WIDTH, Panels
+from core.explore.row_rule import RowRule, rule_of
+from core.figures.labels import columns as letters
+from core.figures.panels import CLEAR, WIDTH, Panels, arranged
 from core.figures.sentences import as_drawn, chance_sentence, link_sentence, range_sentence
 from core.figures.style import LINE, SIGNED, Chart, level_colours, lines_in, text, texts, ticks
 from core.phrases import p_value, percent, quoted
 
-MOST_TILES = 700
+MOST_TILES = 600
 _SHADED_UP_TO = 6
 _STANDS_OUT = 1.96
 _HOVER_LETTERS = 7000
+_LETTER = 7
+"""About how many pixels wide one is."""
 _EDGE = "rgba(255,255,255,0.85)"
+_Parts = list[tuple[Group, pd.DataFrame]]
+
+
+@dataclass(frozen=True)
+class _Tiler:
+    """Draws tiles into the panels."""
+
+    panels: Panels
+    across: Levels
+    within: Levels
+    shares: bool
+    hover_letters: int
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        return dict(zip(self.within.names, texts(self.within.names, 24, 2), strict=True))
+
+    @cached_property
+    def _known(self) -> list[dict[str, tuple[str, RowRule]]]:
+        """For each of the two columns, each level's short label and its rule."""
+        return [
+            {name: (labels[code], rule_of(levels, code)) for code, name in enumerate(levels.names)}
+            for levels in (self.across, self.within)
+            if (labels := texts(levels.names, self.hover_letters, 1))
+        ]
+
+    def by_level(self, tiles: pd.DataFrame, panel: Group, shaded: bool) -> None:
+        palette, labels = level_colours(self.within), self.labels
+        for code, name in enumerate(self.within.names):
+            if len(row := tiles[tiles["within"] == name]):
+                fill = {"color": row["residual"], "coloraxis": "coloraxis"} if shaded else {"color": palette[name]}
+                marker = fill | {"line": {"color": _EDGE, "width": 1.5}}
+                hover = "column<br>standardised residual %{customdata[2]:.1f}<extra></extra>"
+                entry = self.panels.entry(code, labels[name])
+                self._add(row, panel, f"{labels[name]}<br>" if shaded else "", hover, marker=marker, **entry)
+
+    def by_colour(self, tiles: pd.DataFrame, panel: Group, counts: np.ndarray) -> _Parts:
+        """Each tile is cut by the colours, and then framed and named."""
+        cells = tiles["across"].map(self.across.names.index), tiles["within"].map(self.within.names.index)
+        pieces, panels = subdivided(tiles, counts[:, cells[0], cells[1]]), self.panels
+        own = [(group, pieces[group.colour]) for group in panels.facets.groups if group.panel == panel.panel]
+        for group, piece in own:
+            marker = {"color": panels.colour(group), "line_width": 0}
+            self._add(piece, group, "", "tile", marker=marker, **panels.named(group))
+        frame = {"marker": {"color": CLEAR, "line": {"color": _EDGE, "width": 3}}, "textfont_color": "white"}
+        names = [self.labels[name] for name in tiles["within"]]
+        panels.add(self._bars(tiles, names, hoverinfo="skip", showlegend=False, **frame), panel.panel)
+        kept = ["across", "within", "rows", "share"]
+        return [(group, piece[kept].rename(columns={"share": "share of its tile"})) for group, piece in own]
+
+    def _add(self, tiles: pd.DataFrame, group: Group, above: str, hover: str, **more: Any) -> None:
+        pairs = [(self._known[0][a], self._known[1][b]) for a, b in zip(tiles["across"], tiles["within"], strict=True)]
+        amounts = map(percent, tiles["share"]) if self.shares else map("{:,}".format, tiles["rows"])
+        bars = self._bars(
+            tiles,
+            [above + amount for amount in amounts],
+            insidetextanchor="middle",
+            hovertext=[f"{one[0]} and {other[0]}" for one, other in pairs],
+            customdata=tiles[["rows", "share", "residual"]].to_numpy(),
+            hovertemplate="%{hovertext}<br>%{customdata[0]:,} rows, %{customdata[1]:.1%} of this " + hover,
+            **more,
+        )
+        self.panels.add(bars, group.panel, rules=[(*group.rules, one[1], other[1]) for one, other in pairs])
+
+    def _bars(self, tiles: pd.DataFrame, labels: list[str], **more: Any) -> go.Bar:
+        roomy = (tiles["width"] > 0.04 * self.panels.across) & (tiles["height"] > 0.06)
+        return go.Bar(
+            x=(tiles["left"] + tiles["width"] / 2).to_numpy(np.float32),
+            width=tiles["width"].to_numpy(),
+            base=tiles["bottom"].round(5).tolist(),
+            y=tiles["height"].to_numpy(),
+            text=np.where(roomy, labels, "").tolist(),
+            textposition="inside",
+            textangle=0,
+            **more,
+        )
 
 
 def mosaic(
@@ -32,71 +113,32 @@ def mosaic(
     width: int = WIDTH,
 ) -> Chart:
     """A colour divides each tile once more, from left to right. Residuals are those within a panel."""
-    facets = facets or Facets(len(across.codes))
-    shape = len(across.names), len(within.names)
+    facets, shape = facets or Facets(len(across.codes)), (len(across.names), len(within.names))
     counts = facets.counts(across.codes * shape[1] + within.codes, shape[0] * shape[1]).reshape(*facets.shape, *shape)
-    labels = dict(zip(across.names, ticks(across.names, 20, lines=2)["ticktext"], strict=True))
-    below = min(7 * max(len(line) for label in labels.values() for line in label.split("<br>")), 150) + 10
-    panels = Panels(facets, 440, least_width=260 if len(across.used) < 6 else 400, least_height=200, gap=below)
-    room = int(np.clip(_HOVER_LETTERS // np.count_nonzero(counts), 10, 40))
-    hovers = [dict(zip(levels.names, texts(levels.names, room, 1), strict=True)) for levels in (across, within)]
-    rules = [{name: rule_of(each, code) for code, name in enumerate(each.names)} for each in (across, within)]
-    names, palette = dict(zip(within.names, texts(within.names, 24, 2), strict=True)), level_colours(within)
-    parts, axes, strengths, in_legend = [], {}, [], set()
-
-    def add(tiles: pd.DataFrame, group: Any, whole: str, named: bool = False, **paint: Any) -> None:
-        pairs = list(zip(tiles["across"], tiles["within"], strict=True))
-        amounts = map(percent, tiles["share"]) if shares else map("{:,}".format, tiles["rows"])
-        written = [f"{names[pair[1]]}<br>{n}" if named else n for pair, n in zip(pairs, amounts, strict=True)]
-        residual = "" if facets.colour else "<br>standardised residual %{customdata[2]:.1f}<extra></extra>"
-        bars = _tiles(
-            tiles,
-            written,
-            panels.across,
-            insidetextanchor="middle",
-            hovertext=[f"{hovers[0][one]} and {hovers[1][other]}" for one, other in pairs],
-            customdata=tiles[["rows", "share", "residual"]].to_numpy(np.float32),
-            hovertemplate="%{hovertext}<br>%{customdata[0]:,} rows, %{customdata[1]:.1%} of this " + whole + residual,
-            **paint,
-        )
-        panels.add(bars, group.panel, rules=[(*group.rules, rules[0][one], rules[1][other]) for one, other in pairs])
-
-    for panel in facets.panels.groups:
-        found = Contingency.of(across, within, counts[panel.code].sum(axis=0))
-        every = found.tiles().assign(share=lambda tiles: tiles["height"])
-        tiles = every[every["rows"] > 0]
-        axes[f"xaxis{panel.panel + 1}"] = _spaced_ticks(every.drop_duplicates("across"), labels, width / panels.across)
-        strengths.append((panel, found.strength))
+    found = {panel: Contingency.of(across, within, counts[panel.code].sum(axis=0)) for panel in facets.panels.groups}
+    every = {panel: table.tiles() for panel, table in found.items()}
+    least_width = 260 if len(across.used) < 8 else 400
+    axes, below = _column_axes(list(every.values()), across, width / arranged(len(found), least_width)[1])
+    panels = Panels(facets, 440, least_width=least_width, least_height=180, gap=below)
+    hover_letters = int(np.clip(_HOVER_LETTERS // np.count_nonzero(counts), 8, 40))
+    tiler, parts = _Tiler(panels, across, within, shares, hover_letters), []
+    for panel, tiles in every.items():
+        filled = tiles[tiles["rows"] > 0].assign(share=lambda own: own["height"])
         if facets.colour:
-            cells = tiles["across"].map(across.names.index), tiles["within"].map(within.names.index)
-            pieces = subdivided(tiles, counts[panel.code][:, cells[0], cells[1]])
-            for group in (each for each in facets.groups if each.panel == panel.panel):
-                own = pieces[group.colour]
-                add(own, group, "tile", marker={"color": panels.colour(group), "line_width": 0}, **panels.named(group))
-                numbers = own[["across", "within", "rows", "share"]]
-                parts.append((group, numbers.rename(columns={"share": "share of its tile"})))
-            frame = {"marker": {"color": CLEAR, "line": {"color": _EDGE, "width": 3}}, "textfont_color": "white"}
-            written = [names[name] for name in tiles["within"]]
-            panels.add(_tiles(tiles, written, panels.across, hoverinfo="skip", showlegend=False, **frame), panel.panel)
-            continue
-        edge = {"line": {"color": _EDGE, "width": 1.5}}
-        for code, name in enumerate(within.names):
-            if len(row := tiles[tiles["within"] == name]):
-                fill = {"color": row["residual"], "coloraxis": "coloraxis"} if shaded else {"color": palette[name]}
-                entry = {"legendgroup": str(code), "legendrank": code + 1, "showlegend": code not in in_legend}
-                add(row, panel, "column", shaded, marker=fill | edge, name=names[name], **entry)
-                in_legend.add(code)
-        headings = {"height": "share of its level", "residual": "standardised residual"}
-        parts.append((panel, every.drop(columns=["left", "width", "bottom", "share"]).rename(columns=headings)))
-
+            parts += tiler.by_colour(filled, panel, counts[panel.code])
+        else:
+            tiler.by_level(filled, panel, shaded)
+            headings = {"height": "share of its level", "residual": "standardised residual"}
+            parts.append((panel, tiles.drop(columns=["left", "width", "bottom"]).rename(columns=headings)))
     scale = {"colorscale": SIGNED, "cmin": -_SHADED_UP_TO, "cmax": _SHADED_UP_TO}
     drawn = panels.figure(
-        {"title": across.column, "range": [0, 1], "autotickangles": [0, 90]},
+        {"title": across.column, "range": [0, 1]},
         {"title": f"Share of {within.column}", "range": [0, 1], "tickformat": ".0%", "showgrid": False},
         barmode="overlay",
         uniformtext={"minsize": 10, "mode": "hide"},
         coloraxis={**scale, "colorbar": {"title": "Residual", "thickness": 12}},
     ).update_layout(axes)
+    strengths = [(panel, table.strength) for panel, table in found.items()]
     sentence = _sentence(across, within) + range_sentence("V", facets.panels, strengths)
     if facets.colour:
         sentence += link_sentence(across, facets.colour) + link_sentence(within, facets.colour)
@@ -105,29 +147,26 @@ def mosaic(
     return panels.chart(drawn, sentence, facets.table(parts))
 
 
-def _tiles(tiles: pd.DataFrame, labels: list[str], panels_across: int, **more: Any) -> go.Bar:
-    roomy = (tiles["width"] > 0.04 * panels_across) & (tiles["height"] > 0.06)
-    return go.Bar(
-        x=(tiles["left"] + tiles["width"] / 2).to_numpy(),
-        width=tiles["width"].to_numpy(),
-        base=tiles["bottom"].round(5).tolist(),
-        y=tiles["height"].to_numpy(),
-        text=np.where(roomy, labels, "").tolist(),
-        textposition="inside",
-        textangle=0,
-        **more,
-    )
+def _column_axes(panels: list[pd.DataFrame], across: Levels, pixels: float) -> tuple[dict[str, Any], int]:
+    """Each panel's names of its columns, and the height that they take.
 
-
-def _spaced_ticks(columns: pd.DataFrame, labels: dict[str, str], pixels: float) -> dict[str, Any]:
-    """Names the widest columns first, and none whose name would touch another's even if both stood upright."""
-    kept: dict[float, str] = {}
-    for column in columns.sort_values("width", ascending=False, kind="stable").itertuples():
-        middle, label = column.left + column.width / 2, labels[column.across]
-        if all(abs(middle - at) * pixels >= LINE * lines_in([label, other]) for at, other in kept.items()):
-            kept[middle] = label
-    places = sorted(kept)
-    return ticks([], at=places) | {"ticktext": [kept[at] for at in places]}
+    The widest columns are named first, and none whose name would touch another's even if both stood upright.
+    """
+    labels = dict(zip(across.names, texts(across.names, 20 if pixels > 400 else 14, 2), strict=True))
+    length = {label: _LETTER * max(map(letters, label.split("<br>"))) for label in labels.values()}
+    axes, level = {}, True
+    for number, tiles in enumerate(panels, 1):
+        kept: dict[float, str] = {}
+        for column in tiles.drop_duplicates("across").sort_values("width", ascending=False, kind="stable").itertuples():
+            middle, label = column.left + column.width / 2, labels[column.across]
+            if all(abs(middle - at) * pixels >= LINE * lines_in([label, other]) for at, other in kept.items()):
+                kept[middle] = label
+                level &= length[label] <= column.width * pixels + 10
+        axes[f"xaxis{number}"] = ticks([], at=sorted(kept)) | {"ticktext": [kept[at] for at in sorted(kept)]}
+    # Plotly turns labels that touch, but does not see those of the next panel.
+    turning = {"autotickangles": [0, 90]} if level or len(panels) == 1 else {"tickangle": 90}
+    below = LINE * lines_in(labels.values()) if level else min(max(length.values()), 140)
+    return {name: axis | turning for name, axis in axes.items()}, below + 10
 
 
 def _sentence(across: Levels, within: Levels) -> str:

@@ -17,12 +17,14 @@ from core.figures.style import BLUE, LINE, Chart, blank, level_colours, lines_in
 WIDTH = 820
 """About how many pixels the panels have between them, on a laptop."""
 CLEAR = "rgba(0,0,0,0)"
+_TINT = "rgba(139,146,156,0.07)"
 _MOST_ACROSS = 4
 _LEAST_HEIGHT = 150
 
 
 def number_axis(title: object, log: bool = False, **more: Any) -> dict[str, Any]:
-    return {"title": title, "type": "log" if log else "linear", **more}
+    """With room for more ticks, a log axis would label every digit, and the labels would touch."""
+    return {"title": title, **({"type": "log", "nticks": 4} if log else {"type": "linear"}), **more}
 
 
 def sent(values: Any, log: bool = False) -> np.ndarray:
@@ -35,15 +37,20 @@ def level_rules(levels: Levels) -> list[RowRule]:
     return [rule_of(levels, code) for code in levels.used]
 
 
+def arranged(panels: int, least_width: int) -> tuple[int, int]:
+    """How many rows and columns of them there are. Four make a square."""
+    most = 2 if panels == 4 and least_width < WIDTH / 2 else int(np.clip(WIDTH // max(least_width, 1), 1, _MOST_ACROSS))
+    down = math.ceil(panels / most)
+    return down, math.ceil(panels / down)
+
+
 class Panels:
     def __init__(
         self, facets: Facets, height: int = 400, *, least_width: int = 0, least_height: int = 0, gap: int = 0
     ) -> None:
         """`height` is that of a single panel, and `gap` the room for ticks under every row of panels."""
         self.facets, self.count = facets, len(facets.panels.groups)
-        most = int(np.clip(WIDTH // max(least_width, 1), 1, _MOST_ACROSS))
-        self.down = math.ceil(self.count / most) if self.count != most or most < _MOST_ACROSS else 2
-        self.across = math.ceil(self.count / self.down)
+        self.down, self.across = arranged(self.count, least_width)
         self._titles = texts([group.levels[0] for group in facets.panels.groups if group.levels], 100 // self.across, 2)
         self._own_ticks, self._gap = gap > 0, gap + LINE * (lines_in(self._titles) + 1)
         self._height = max(height, self.down * (max(least_height, _LEAST_HEIGHT) + self._gap) + 50)
@@ -62,10 +69,12 @@ class Panels:
         """Ties a trace to its colour's entry in the legend, which the first such trace makes."""
         if not self.facets.colour:
             return {"name": "", "showlegend": False}
-        first = legend and group.colour not in self._in_legend
-        self._in_legend |= {group.colour} if first else set()
-        entry = {"legendgroup": str(group.colour), "legendrank": group.colour + 1, "showlegend": first}
-        return {"name": self._names[group.colour], **entry}
+        return self.entry(group.colour, self._names[group.colour], legend)
+
+    def entry(self, code: int, label: str, legend: bool = True) -> dict[str, Any]:
+        first = legend and code not in self._in_legend
+        self._in_legend |= {code} if first else set()
+        return {"name": label, "legendgroup": str(code), "legendrank": code + 1, "showlegend": first}
 
     def add(
         self, trace: Any, panel: int, *, rules: Sequence[Rules] | None = None, rows: np.ndarray | None = None
@@ -87,7 +96,11 @@ class Panels:
         for panel in range(self.count if x is not None and y is not None else 0):
             layout |= self._axes(panel, x or {}, y or {})
         titles = [self._title(panel, title) for panel, title in enumerate(self._titles)]
-        room = {"margin_t": 34 + LINE * lines_in(self._titles), "annotations": titles} if titles else {}
+        room = (
+            {"margin_t": 34 + LINE * lines_in(self._titles), "annotations": titles, "plot_bgcolor": _TINT}
+            if titles
+            else {}
+        )
         return drawn.update_layout(legend_tracegroupgap=0, **room, **layout)
 
     def chart(
@@ -100,7 +113,7 @@ class Panels:
 
     def _domain(self, panel: int) -> tuple[list[float], list[float]]:
         row, column = divmod(panel, self.across)
-        beside, between = 0.025, self._gap / (self._height - 90)
+        beside, between = 0.03, self._gap / (self._height - 90)
         wide, high = (1 + beside) / self.across, (1 + between) / self.down
         x, y = [column * wide, (column + 1) * wide - beside], [1 - (row + 1) * high + between, 1 - row * high]
         return np.clip(x, 0, 1).round(4).tolist(), np.clip(y, 0, 1).round(4).tolist()

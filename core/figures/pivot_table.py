@@ -11,11 +11,13 @@ from core.explore.levels import Levels
 from core.explore.pivot import ALL, ShareOf, as_shares, pivot
 from core.figures.panels import CLEAR, WIDTH, Panels, level_rules
 from core.figures.sentences import link_sentence, whose
-from core.figures.style import AMOUNT, SIGNED, Chart, grid_axes, rows_height, small
+from core.figures.style import Chart, grid_axes, rows_height, small
 from core.phrases import figure, percent, quoted
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 40, 16, 1400
-_MARGIN = [[0, "#eceef1"], [1, "#eceef1"]]
+# All pale, so that dark figures can be read on every cell.
+_AMOUNT, _SIGNED = [[0, "#eef5fb"], [1, "#4da3e0"]], [[0, "#ee9a57"], [0.5, "#f6f7f8"], [1, "#4da3e0"]]
+_MARGIN = [[0, "#dfe2e6"], [1, "#dfe2e6"]]
 _CELL_WIDTH = 58
 
 
@@ -39,7 +41,7 @@ def pivot_table(
             z = np.where(part & (counts > 0), values, np.nan)
             labels = [["" if np.isnan(value) else spelled(value) for value in row] for row in z]
             size = 12 if _CELL_WIDTH * len(columns) <= WIDTH else 10
-            written = {"text": labels, "texttemplate": "%{text}", "textfont": {"size": size}}
+            written = {"text": labels, "texttemplate": "%{text}", "textfont": {"size": size, "color": "#1c2430"}}
             panels.add(go.Heatmap(z=small(z), xgap=2, ygap=2, hoverinfo="skip", **paint, **written), group.panel)
         # A heat map cannot be clicked, but the point nearest to a click can.
         points = go.Scatter(
@@ -63,7 +65,7 @@ def pivot_table(
         title, what = "Share", "share of all rows" if share_of == "all" else f"share of its {share_of}"
     else:
         title, what = "Rows", "count"
-    scale = {"colorscale": SIGNED, "cmid": 0} if low < 0 < high else {"colorscale": AMOUNT}
+    scale = {"colorscale": _SIGNED, "cmid": 0} if low < 0 < high else {"colorscale": _AMOUNT}
     bar = {"title": title, "thickness": 12, "tickformat": "~%" if share_of else None, "lenmode": "pixels", "len": 220}
     drawn = panels.figure(
         x | {"title": across.column, "range": [-0.5, len(columns) - 0.5]},

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.colors import sample_colorscale
 
 from core.explore.drawable import scaled, unscaled
 from core.explore.facets import Facets, Group, unused
@@ -23,6 +24,7 @@ from core.phrases import counted, figure, p_value, quoted
 _MOST_TREND_POINTS = 2400
 _FEWEST_FOR_R = 10
 _TAIL = 0.02
+_SHADES = sample_colorscale("Viridis", list(np.linspace(0.12, 1, 9)))  # its darkest end is lost on a dark page
 _Parts = list[tuple[Group, pd.DataFrame]]
 
 
@@ -64,12 +66,16 @@ def scatter(
             panels.add(curve, group.panel)
 
     up_axis = number_axis(y.name, log_y)
-    if is_map(str(x.name), str(y.name)) and not (log_x or log_y) and y.abs().max() < 85:
+    if mapped := is_map(str(x.name), str(y.name)) and not (log_x or log_y) and y.abs().max() < 85:
         up_axis |= {"scaleanchor": "x", "scaleratio": 1 / math.cos(math.radians(y.median()))}
     drawn = panels.figure(number_axis(x.name, log_x), up_axis, coloraxis=scale)
     within = [(group, own.correlation) for group, own in groups.items() if len(own.x) >= _FEWEST_FOR_R]
     sentence = _correlation_sentence(axes, pairs) + range_sentence("r", facets, within if facets.columns else [])
+    if mapped:
+        sentence = f"The map has {counted(len(x), 'row')}, and is to scale around its middle."
     sentence += _colour_sentence(facets, shade, scale, many)
+    if shade is not None:
+        sentence += _shade_sentence(axes, pairs, shade)
     if trend == "lowess" and pairs.steps:
         sentence += f" The trend joins the means at each of the few values of {quoted(x.name)}."
     elif trend == "lowess" and many:
@@ -158,7 +164,7 @@ def _shade_scale(values: np.ndarray, title: str) -> dict[str, Any]:
     low, high = np.quantile(known, [_TAIL, 1 - _TAIL])
     low, high = (low, high) if low < high else (known.min(), known.max())
     bar = {"title": {"text": text(title, 40), "side": "right"}, "thickness": 12}
-    return {"colorscale": "Viridis", "cmin": float(low), "cmax": float(high), "colorbar": bar}
+    return {"colorscale": _SHADES, "cmin": float(low), "cmax": float(high), "colorbar": bar}
 
 
 def _correlation_sentence(axes: _Axes, pairs: Pairs) -> str:
@@ -172,6 +178,14 @@ def _correlation_sentence(axes: _Axes, pairs: Pairs) -> str:
         f"{names[0].upper()}{names[1:]} have {words if found.is_real else 'no correlation beyond chance'} "
         f"(r = {r:.3f}, {p_value(found.p)}, {rows})."
     )
+
+
+def _shade_sentence(axes: _Axes, pairs: Pairs, shade: pd.Series) -> str:
+    across, up = (Pairs.of(places, shade.to_numpy()).correlation for places in (pairs.x, pairs.y))
+    if np.isnan(across + up):
+        return ""
+    x, y = on_scale(axes.x, axes.log_x), on_scale(axes.y, axes.log_y)
+    return f" It has r = {across:.3f} with {x} and {up:.3f} with {y}."
 
 
 def _colour_sentence(facets: Facets, shade: pd.Series | None, scale: dict[str, Any], many: bool) -> str:

@@ -47,8 +47,19 @@ def difference_sentence(column: pd.Series, levels: Levels, log: bool = False) ->
 
 
 def differences_sentence(column: pd.Series, facets: Facets, log: bool = False) -> str:
-    """How the number differs by the colour, and by the panel."""
-    return "".join(f" {difference_sentence(column, levels, log)}" for levels in reversed(facets.columns))
+    """In brief, how the number differs by the colour and by the panel."""
+    said, places = "", scaled(column.to_numpy(), log and bool(facets.columns))
+    for levels in reversed(facets.columns):
+        found = difference(places, levels.unfolded)
+        if eta(found).is_real:
+            high, low = (quoted(found.names[at]) for at in (found.means.argmax(), found.means.argmin()))
+            said += (
+                f" {as_drawn(levels)} accounts for {percent(found.eta_squared)} of the variance"
+                f"{' of the log' if log else ''}, with {high} highest on average and {low} lowest."
+            )
+        else:
+            said += f" The mean differs by {as_drawn(levels)} no more than by chance."
+    return said
 
 
 def link_sentence(one: Levels, other: Levels) -> str:
