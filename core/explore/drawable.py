@@ -48,4 +48,4 @@ def scaled(values: np.ndarray, log: bool) -> np.ndarray:
 
 
 def unscaled(places: np.ndarray, log: bool) -> np.ndarray:
-    return 10.0**places if log else places
+    return 10.0 ** np.clip(places, -323, 308) if log else places

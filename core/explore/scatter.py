@@ -38,7 +38,7 @@ class Pairs:
         if len(self.x) < 2 or not (np.ptp(self.x) and np.ptp(self.y)):
             return np.nan
         x, y = self.x - self.x.mean(), self.y - self.y.mean()
-        return float(np.clip(x @ y / np.sqrt(x @ x) / np.sqrt(y @ y), -1, 1))
+        return float(np.clip(_dot(x, y) / np.sqrt(_dot(x, x)) / np.sqrt(_dot(y, y)), -1, 1))
 
     @property
     def steps(self) -> bool:
@@ -61,7 +61,7 @@ class Pairs:
             return None
         if kind == "linear":
             x, ends = self.x - self.x.mean(), np.array([self.x.min(), self.x.max()])
-            return ends, self.y.mean() + (x @ self.y) / (x @ x) * (ends - self.x.mean())
+            return ends, self.y.mean() + _dot(x, self.y) / _dot(x, x) * (ends - self.x.mean())
         from statsmodels.nonparametric.smoothers_lowess import lowess
 
         if self.steps:  # with so many ties, a neighbourhood has no width
@@ -77,6 +77,11 @@ class Pairs:
             smooth = lowess(y, x, frac=0.4, it=0, is_sorted=True)
         smooth = smooth[np.isfinite(smooth[:, 1])]
         return thinned(smooth[:, 0], smooth[:, 1])
+
+
+def _dot(one: np.ndarray, other: np.ndarray) -> float:
+    """Without BLAS, whose threads take far longer than the sum while a fit keeps the cores busy."""
+    return np.einsum("i,i", one, other)
 
 
 def _binned(values: np.ndarray, bins: int) -> tuple[np.ndarray, np.ndarray]:

@@ -46,8 +46,9 @@ def histogram(
         RowRule(name, low=low, high=high, ends="both" if high == edges[-1] else "left")
         for low, high in pairwise(edges.tolist())
     ]
-    panels, parts = Panels(facets), []
-    for group in facets.groups:
+    panels = Panels(facets)
+    # Where colours overlap, the smaller ones go in front.
+    for group in sorted(facets.groups, key=lambda group: 0 if stacked else -counts[group.code].sum()):
         filled = np.flatnonzero(counts[group.code])
         bars = go.Bar(
             **_bins(edges[filled], edges[filled + 1], log),
@@ -57,8 +58,11 @@ def histogram(
             hovertemplate=_BIN + (": %{y:.1%}" if shares else ": %{y:,} rows"),
         )
         panels.add(bars, group.panel, rules=[(*group.rules, rules[at]) for at in filled])
-        share = {"share": heights[group.code]} if shares else {}
-        parts.append((group, {"from": edges[:-1], "to": edges[1:], "rows": counts[group.code], **share}))
+    measures = {"rows": counts, "share": heights} if shares else {"rows": counts}
+    parts = [
+        (group, {"from": edges[:-1], "to": edges[1:], **{key: each[group.code] for key, each in measures.items()}})
+        for group in facets.groups
+    ]
     whole = "the bin" if stacked else "the colour"
     title = f"Share of {whole if facets.colour else 'the rows'}" if shares else "Rows"
     y = number_axis(title, log_rows, tickformat="~%" if shares else None)

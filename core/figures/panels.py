@@ -109,6 +109,8 @@ class Panels:
         planes = {
             f"x{_suffix(group.panel)}": Plane(*plane, group.rules) for group in self.facets.panels.groups if plane
         }
+        if planes and not self._rules:  # while a drag selects, Streamlit reports no click
+            drawn.update_layout(dragmode="select")
         return Chart(drawn, sentence, numbers, marks=Marks(self._rules, self._rows, planes))
 
     def _domain(self, panel: int) -> tuple[list[float], list[float]]:

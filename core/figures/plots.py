@@ -212,7 +212,7 @@ def _most_groups(kind: str, levels: list[Levels]) -> int:
 def _classes(column: pd.Series, plot: Plot) -> pd.Series:
     """Numbers that stand for classes are folded as categories are, and not cut into ranges."""
     if column.name in plot.as_levels and column.dtype.kind == "f":
-        return column.astype("category").cat.rename_categories("{:.15g}".format)
+        return column.astype("category").cat.rename_categories(lambda value: str(float(value)).removesuffix(".0"))
     return column
 
 

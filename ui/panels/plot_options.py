@@ -31,11 +31,11 @@ def choices_for(plot: Plot) -> dict[str, object]:
     }
 
 
-def with_options(table: Table, plot: Plot) -> Plot:
+def with_options(table: Table, plot: Plot, target: str | None) -> Plot:
     """Draws the options that this chart has, and returns the plot with their values."""
     roles = plots.roles_of(table, plot)
     if plot.kind == "pivot":
-        return _pivot(table, plot)
+        return _pivot(table, plot, target)
     if plot.kind == "scatter":
         return _scatter(plot)
     if plot.kind == "mosaic":
@@ -73,14 +73,14 @@ def _scatter(plot: Plot) -> Plot:
     return replace(plot, trend=trend, log=log, log_against=log_against)
 
 
-def _pivot(table: Table, plot: Plot) -> Plot:
+def _pivot(table: Table, plot: Plot, target: str | None) -> Plot:
     numbers = table.names("numeric")
     summaries = {key: f"{name} of" for key, name in SUMMARIES.items() if numbers}
     cells = _one_of("Cells", _COUNTS | summaries, "plot:cells", "count", 165)
     if cells in _COUNTS:
         return plot if cells == "count" else replace(plot, shares=True, share_of=cells)
-    other = next((name for name in numbers if name not in (plot.column, plot.against)), None)
-    return replace(plot, summary=cells, value=pick("Value", numbers, "plot:value", other, width=200, **_UNLABELLED))
+    likeliest = sorted(numbers, key=lambda name: (name in (plot.column, plot.against), name != target))[0]
+    return replace(plot, summary=cells, value=pick("Value", numbers, "plot:value", likeliest, width=200, **_UNLABELLED))
 
 
 def _one_of(label: str, options: dict[Any, str], key: str, default: Any, width: int) -> Any:

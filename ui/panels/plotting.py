@@ -34,7 +34,7 @@ def plotting(table: Table, features: list[str], target: str | None, classes: tup
     with columns:
         plot = _coloured_and_split(table, plots.Plot(kind, column, against, classes))
     with options:
-        plot = with_options(table, plot)
+        plot = with_options(table, plot, target)
     with contained():
         show_with_rows(view(plots.draw, table, plot), kind, table)
 
