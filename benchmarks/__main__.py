@@ -16,6 +16,7 @@ NAMES = (
     "width",
     "pages",
     "exploring",
+    "plotting",
     "journeys",
 )
 
