@@ -11,6 +11,7 @@ from core.pipeline.check import Trial, try_recipe
 from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
 from core.pipeline.fitter import checked_model
 from core.pipeline.table_phase import run_table_phase, step_title
+from core.recipe.counters import with_counters_in_use
 from core.recipe.history import History
 from core.recipe.recipe import Recipe
 from core.steady import with_same_aim, with_same_roles, with_same_rows
@@ -50,7 +51,8 @@ class Workspace:
         if isinstance(recipe, History):
             self._go_to(recipe)
         else:
-            self.history = History((recipe or Recipe(),))
+            recipe = recipe or Recipe()
+            self.history = History((with_counters_in_use(recipe, self._table_of(recipe)),))
             self.trial_of(self.recipe)
 
     @property

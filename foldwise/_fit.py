@@ -13,6 +13,7 @@ from core.phrases import quoted
 from core.pipeline.dataset import Dataset, dataset_of
 from core.pipeline.suggest import suggested
 from core.progress import Progress, part_of, silent
+from core.recipe.counters import with_counters_in_use
 from core.recipe.recipe import Recipe
 from core.storage.applying import unlike, with_features
 from core.table.read import read_cells, type_cells
@@ -79,7 +80,8 @@ def run(
     """With `suggest`, the suggested steps and model are added to the recipe."""
     cells = read_cells(source, recipe.read)
     table = type_cells(source, cells, recipe.read)
-    if recipe.seen and (kept := with_features(recipe, table, recipe.seen)) != recipe:
+    kept = with_counters_in_use(with_features(recipe, table, recipe.seen) if recipe.seen else recipe, table)
+    if kept != recipe:
         recipe, table = kept, type_cells(source, cells, kept.read)
     progress(0.05, "Preparing the table")
     dataset = dataset_of(table, recipe)

@@ -14,7 +14,7 @@ from core.phrases import counted
 from core.recipe.recipe import VERSION, Recipe
 from core.table.from_frame import source_of_frame
 from core.table.options import Kind
-from core.table.read import read_table
+from core.recipe.counters import read_by
 from core.table.source import Source
 
 Location = str | os.PathLike[str]
@@ -45,7 +45,7 @@ def read(data: Data, recipe: RecipeLike | None = None) -> Table:
         data: The path of a table's file, such as CSV, Excel or Parquet, or a DataFrame.
         recipe: One whose `read` options overrule the reader's guesses: a `Recipe`, a dict or a path.
     """
-    table = read_table(source_of(data), recipe_of(recipe).read)
+    table = read_by(recipe_of(recipe), source_of(data))
     return Table(table.frame, table.kinds, [note.text for note in table.notes])
 
 

@@ -22,10 +22,10 @@ def serve(port: int | None) -> None:
 
 def inspect(file: Path, recipe_file: Path | None) -> None:
     from core.table.profile import inspection
-    from core.table.read import read_table
+    from core.recipe.counters import read_by
     from foldwise._read import recipe_of, source_of
 
-    table = read_table(source_of(file), recipe_of(recipe_file).read)
+    table = read_by(recipe_of(recipe_file), source_of(file))
     print(json.dumps(inspection(table), indent=2, ensure_ascii=False))
 
 

@@ -9,6 +9,7 @@ from core.errors import FoldwiseError
 from core.phrases import listed, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.table_phase import step_title
+from core.recipe.counters import with_counters_in_use
 from core.recipe.recipe import Recipe, Step
 from core.steps.catalog import STEPS
 from core.storage.pinning import pinned
@@ -65,8 +66,9 @@ def applied_to(workspace: Workspace, saved: Recipe) -> Applied:
     for place in saved.places():
         STEPS[place.step.kind].resolve(place.step.params)
     table = workspace.table
-    if saved.seen:
-        with suppress(FoldwiseError):  # options that do not fit are named below
+    with suppress(FoldwiseError):  # options that do not fit are named below
+        saved = with_counters_in_use(saved, workspace.prepared_by(Recipe(read=saved.read)))
+        if saved.seen:
             saved = with_features(saved, workspace.prepared_by(Recipe(read=saved.read)), saved.seen)
             table = workspace.prepared_by(Recipe(read=saved.read))
     taking, saved = _Taking(workspace, unlike(saved, table)), saved.but(seen={})

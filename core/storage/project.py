@@ -19,7 +19,7 @@ from core.table.source import Source, unpack
 from core.table.table import Table
 from core.workspace import Workspace
 
-VERSION = 2
+VERSION = 3
 _FIRST_NAME_AT = 30
 _FIRST_CODE_PAGES = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932")
 SUFFIX = ".foldwise"
@@ -53,8 +53,16 @@ def history_in(described: Any, source: Source) -> History:
             0 <= at < len(recipes) <= MOST_REMEMBERED
         ):
             history = History(tuple(map(Recipe.from_data, recipes)), at)
-            return _from_version_1(history, source) if version == 1 else history
+            if version == 1:
+                return _from_version_1(history, source)
+            return _from_version_2(history) if version == 2 else history
     raise _damaged("its list of recipes is not valid")
+
+
+def _from_version_2(history: History) -> History:
+    """A row counter was a number, unless its name was that of an id."""
+    recipes = (each.but(read=each.read.with_rules({"row_counter": False})) for each in history.recipes)
+    return History(tuple(recipes), history.at)
 
 
 def _from_version_1(history: History, source: Source) -> History:

@@ -14,7 +14,7 @@ LayoutRule = Literal[
 ]  # fmt: skip
 ValueRule = Literal[
     "tick_box", "letter_case", "sentinel", "placeholder",
-    "dotted_codes", "named_codes", "choice_lists",
+    "dotted_codes", "named_codes", "choice_lists", "row_counter",
     "short_amounts", "own_unit", "flags", "zero_dash", "limits", "percent_cells", "durations", "minutes", "time_of_day",
     "local_time", "century", "year_first", "months", "short_dates", "zone_names", "serial_dates",
     "month_first", "date_spellings",

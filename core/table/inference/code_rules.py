@@ -92,7 +92,7 @@ def _kept(rule: ValueRule, evidence: str, sure: bool = True, check: bool = False
 
 
 def _is_named(draft: Draft, endings: str) -> bool:
-    words = re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", draft.name).lower().strip()
+    words = draft.words
     return bool(re.search(rf"\b({endings})( ?\d| prefix)?$", words)) and not re.search(_MEASURED, words)
 
 

@@ -1,5 +1,6 @@
 """A column on its way to being typed, and the result."""
 
+import re
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -52,6 +53,11 @@ class Draft:
     @cached_property
     def options(self) -> ColumnOptions:
         return self.file_options.of(self.name)
+
+    @cached_property
+    def words(self) -> str:
+        """Of its name, in lower case: `zip code` for `ZipCode`."""
+        return re.sub(r"(?<=[a-z])(?=[A-Z])|[\W_]+", " ", self.name).lower().strip()
 
     def missing(self, usual: tuple[str, ...]) -> tuple[str, ...]:
         own = self.options.missing

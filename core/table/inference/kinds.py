@@ -15,10 +15,12 @@ from core.table.inference.as_durations import as_durations
 from core.table.inference.as_levels import as_levels, is_boolean
 from core.table.inference.as_numbers import as_numbers
 from core.table.inference.code_rules import choice_lists, dotted_codes, named_codes
+from core.table.inference.counters import row_counter
 from core.table.inference.draft import Draft, Habits, Typed
 from core.table.inference.gap_rules import as_ticks, tick_box
 from core.table.notation import dates, markers, numbers
 from core.table.options import ReadOptions
+from core.table.rules import Guess
 from core.table.threads import for_each_column
 
 T = TypeVar("T")
@@ -106,23 +108,32 @@ def _guess(draft: Draft) -> Typed | None:
         return typed
 
     values = typed.values if (finite := np.isfinite(typed.values)).all() else typed.values[finite]
-    if not len(values) or numbers.has_fractions(values):
+    if not len(values):
         return typed
-    unique = len(values) >= 10 and len(draft.texts) == len(values)
-    if named_id or (unique and _COUNTER_NAME.fullmatch(draft.name) and np.all(np.diff(values) > 0)):
+    whole, unique = not numbers.has_fractions(values), len(values) >= 10 and len(draft.texts) == len(values)
+    if whole and (named_id or (unique and _COUNTER_NAME.fullmatch(draft.name) and np.all(np.diff(values) > 0))):
         del draft.notes[said:]
         draft.say("read as labels, since the name suggests an id.", fix=draft.fix("Read it as numbers", kind="numeric"))
         return None
-    if guess := named_codes(draft, values):
-        about_numbers = draft.notes[said:]
-        del draft.notes[said:]
-        if draft.takes(guess):
-            return None
-        draft.notes += about_numbers
-    if 19_000_101 <= values.min() <= values.max() <= 20_991_231 and dates.are_compact(_without_odd(draft, typed)):
+    if whole and _takes_instead(draft, named_codes(draft, values), said):
+        return None
+    if _takes_instead(draft, row_counter(draft, values), said):
+        return as_levels(draft, "identifier")
+    if whole and 19_000_101 <= values.min() <= values.max() <= 20_991_231 and dates.are_compact(_without_odd(draft, typed)):
         del draft.notes[said:]
         return as_dates(draft, forced=False) or as_numbers(draft, forced=True)
     return typed
+
+
+def _takes_instead(draft: Draft, guess: Guess | None, said: int) -> bool:
+    """If the guess is followed, its note replaces all but the first `said`, which were about numbers."""
+    if guess is None:
+        return False
+    about_numbers = draft.notes[said:]
+    del draft.notes[said:]
+    if not (taken := draft.takes(guess)):
+        draft.notes += about_numbers
+    return taken
 
 
 def _without_odd(draft: Draft, typed: Typed) -> pa.Array:
