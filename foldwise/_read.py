@@ -11,10 +11,10 @@ import pandas as pd
 
 from core.errors import FoldwiseError
 from core.phrases import counted
+from core.recipe.counters import read_by
 from core.recipe.recipe import VERSION, Recipe
 from core.table.from_frame import source_of_frame
 from core.table.options import Kind
-from core.recipe.counters import read_by
 from core.table.source import Source
 
 Location = str | os.PathLike[str]

@@ -21,8 +21,8 @@ def serve(port: int | None) -> None:
 
 
 def inspect(file: Path, recipe_file: Path | None) -> None:
-    from core.table.profile import inspection
     from core.recipe.counters import read_by
+    from core.table.profile import inspection
     from foldwise._read import recipe_of, source_of
 
     table = read_by(recipe_of(recipe_file), source_of(file))

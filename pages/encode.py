@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.pipeline.drafts import first_encoding
 from core.pipeline.options import encoding_widths
 from ui.components import charts
 from ui.components.navigation import next_step
@@ -9,9 +10,10 @@ from ui.panels.steps import workbench
 from ui.state.work import need_table, view
 
 st.title("Encode")
-workbench("encode", "one_hot")
+dataset = need_table().dataset
+workbench("encode", first_encoding(dataset))
 
-widths = view(encoding_widths, need_table().dataset)
+widths = view(encoding_widths, dataset)
 if len(widths):
     st.subheader("How many columns each encoding would make")
     charts.table(widths, "For each categorical column, the suggested encoding and each encoding's width")

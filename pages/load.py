@@ -51,7 +51,7 @@ if workspace is None:
     kept_work.listing()
     opening.examples()
 else:
-    from ui.panels import projects, roles  # brings in scikit-learn, which the first page should not wait for
+    from ui.panels import first_look, projects, roles  # bring in scikit-learn, which the first page should not wait for
 
     table, options = workspace.table, workspace.recipe.read
 
@@ -66,7 +66,8 @@ else:
         roles.suggestion(workspace)
         roles.role_pickers(workspace)
 
-    section = sections("load:section", "Columns", "Rows", "Reading options", "Save, apply or delete")
+    section = sections("load:section", "First look", "Columns", "Reading options", "Save, apply or delete")
+    look = st.container()
     if section == "Columns":
         shape = st.column_config.BarChartColumn(
             help="A histogram, or the commonest values' counts", y_min=0, color="blue"
@@ -79,15 +80,16 @@ else:
         reading.column_options(table, options, reread)
     elif section == "Save, apply or delete":
         projects.save_and_apply(workspace)
-    else:
-        preview = st.container()
-        if section == "Reading options":
-            form, preview = st.columns([1, 3], gap="medium")
-            with form:
-                reading.file_options(options, reread, table.origin.sheets, table.origin.format == "text", "read")
+    elif section == "Reading options":
+        form, preview = st.columns([1, 3], gap="medium")
+        with form:
+            reading.file_options(options, reread, table.origin.sheets, table.origin.format == "text", "read")
         with preview:
             charts.table(view(rows_table, table), "The table's first rows", index=True, exact=True, height=420)
             if table.rows > MOST_ROWS or len(table.kinds) > MOST_COLUMNS:
                 st.caption(f"At most {MOST_ROWS} rows and {MOST_COLUMNS} columns are shown. Statistics use them all.")
     reading.notes(table, reread)
     next_step("missing", "see what is missing")
+    if section == "First look":
+        with look:  # last, so that the rest of the page does not wait for it
+            first_look.cards(workspace)

@@ -6,6 +6,7 @@ from core.explore.gaps import gaps_of
 from core.explore.randomness import CAVEAT, randomness
 from core.figures import gaps as figures
 from core.figures.imputers import imputer_distributions, imputer_errors
+from core.pipeline.drafts import first_filling
 from core.pipeline.imputers import compare_imputers
 from ui.components import charts
 from ui.components.jobs import computed, is_small
@@ -65,7 +66,7 @@ elif section == "Is it random?":
     )
 
 elif section == "Fill or drop":
-    workbench("missing", "impute")
+    workbench("missing", first_filling(dataset, with_gaps))
 
 else:
     numbers = [name for name, sort in dataset.types.items() if sort == "numeric"]

@@ -26,7 +26,7 @@ elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
             "Factor", 0.1, step=0.5, format="%g", width=150
         )
         found = view(find_outliers, table, numbers, rule, factor)
-        column = pick("Column", list(found.by_column["column"]), "outliers:found in", width=300)
+        column = pick("Column", list(found.by_column["column"]), "outliers:found in", found.farthest, width=300)
     histogram = st.container()
     if len(found.rows):
         counts, histogram = st.columns([2, 3], gap="medium")

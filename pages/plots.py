@@ -2,8 +2,9 @@
 
 import streamlit as st
 
-from core.explore.association import first_to_show, plottable, ranked
+from core.explore.association import plottable, ranked
 from core.explore.groups import group_link, group_summary
+from core.explore.opening import opening_groups
 from core.figures import relations
 from ui.components import charts
 from ui.components.navigation import link, next_step
@@ -70,7 +71,7 @@ elif section == "Many columns":
 
 else:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        grouping = first_to_show(table, features, levels=True)
+        grouping = view(opening_groups, workspace.training_part(workspace.prepared), features, aim, classes)
         by = pick("For each level of", table.names(), "groups:by", grouping, width=300)
         level = None
         if target and target.classes:

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from core.explore.opening import opening_columns
 from core.figures import axes
 from core.pipeline.check import columns_before
 from core.projection.fitted import project, two_columns
@@ -13,7 +14,7 @@ from ui.components.navigation import next_step
 from ui.components.text import contained, warn
 from ui.components.widgets import pick_many, sections, switch
 from ui.panels.projection import look_at, picture
-from ui.panels.projection_form import projection_form
+from ui.panels.projection_form import preparation, projection_form
 from ui.panels.tsne import tsne_form, tsne_views
 from ui.state.work import need_table, need_target, view
 
@@ -30,19 +31,28 @@ form, found = left.container(border=True), None
 with result, contained():
     if method == "tsne":
         with form:
+            before = before.but(steps=(*before.steps, *preparation(recipe, len(before.steps))))
             settings = tsne_form()
-        tsne_views(dataset, recipe, settings)
+        tsne_views(dataset, recipe, before, settings)
     elif method == "columns":
         types = view(columns_before, dataset, before, len(before.steps))
         numbers = [name for name, sort in types.items() if sort == "numeric"]
+        own, training = [name for name in numbers if name in dataset.types], workspace.training_part(workspace.prepared)
+        telling = view(opening_columns, training, own, recipe.target, workspace.class_columns, 2)
         with form:
             st.caption("Columns as the recipe's steps leave them, up to any projection.")
-            chosen = pick_many("Columns", numbers, "projection:columns", numbers[:2], max_selections=3)
+            chosen = pick_many(
+                "Columns",
+                numbers,
+                "projection:columns",
+                telling if len(telling) == 2 else numbers[:2],
+                max_selections=3,
+            )
         found = quickly(method, "The view", two_columns, dataset, before, chosen) if chosen else None
     else:
         with form:
-            step, position = projection_form(method)
-        before = before.but(steps=recipe.steps[:position])
+            step, earlier = projection_form(method)
+        before = before.but(steps=earlier)
         if STEPS[method].tasks:
             need_target()
         if STEPS[method].slow:

@@ -28,9 +28,14 @@ class Link:
         return self.p < LEVEL
 
     @property
+    def beyond_chance(self) -> float:
+        """The strength that is left once chance has had its share."""
+        return float(np.sqrt(max(self.strength**2 - self.by_chance**2, 0) / max(1 - self.by_chance**2, 1e-12)))
+
+    @property
     def size(self) -> str:
-        """By Cohen's usual marks, of what is left once chance has had its share."""
-        left = np.sqrt(max(self.strength**2 - self.by_chance**2, 0) / max(1 - self.by_chance**2, 1e-12))
+        """By Cohen's usual marks."""
+        left = self.beyond_chance
         return "strong" if left >= 0.5 else "moderate" if left >= 0.3 else "weak" if left >= 0.1 else "negligible"
 
     @property
@@ -80,7 +85,7 @@ def chi_squared(a: Levels, b: Levels) -> ChiSquared:
     from scipy.special import chdtrc
 
     a, b = a.unfolded, b.unfolded
-    rows, (i, j, observed) = len(a.codes), _filled_cells(a, b)
+    rows, (i, j, observed) = len(a.codes), filled_cells(a, b)
     across, within = np.bincount(i, observed), np.bincount(j, observed)
     fewer, more = sorted(int(np.count_nonzero(each)) - 1 for each in (across, within))
     if fewer < 1:
@@ -98,7 +103,7 @@ def chi_squared(a: Levels, b: Levels) -> ChiSquared:
     return ChiSquared(value, freedom, found, is_sparse)
 
 
-def _filled_cells(a: Levels, b: Levels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+def filled_cells(a: Levels, b: Levels) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Each pair of codes that has rows, and how many. Two columns of many levels make too large a table to hold."""
     cells = a.codes.astype(np.int64) * len(b.names) + b.codes
     if len(a.names) * len(b.names) > len(cells):

@@ -38,16 +38,17 @@ def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
     for step in (*recipe.table, *recipe.steps):
         STEPS[step.kind].resolve(step.params)
     model = checked_model(recipe.model, dataset.target) if dataset.target else None
-    flow = _tried(dataset, recipe)
+    flow = tried(dataset, recipe)
     return Trial((finished(flow, model) if model else flow).steps)
 
 
 def columns_before(dataset: Dataset, recipe: Recipe, position: int) -> Mapping[str, ColumnType]:
     """The columns that a step at this position among the recipe's steps can choose from."""
-    return _tried(dataset, recipe, position).types
+    return tried(dataset, recipe, position).types
 
 
-def _tried(dataset: Dataset, recipe: Recipe, upto: int | None = None) -> Flow:
+def tried(dataset: Dataset, recipe: Recipe, upto: int | None = None) -> Flow:
+    """A few training rows after the recipe's steps, or those before the position `upto`."""
     if dataset not in _CHAINS:
         _CHAINS[dataset] = Chain(some_rows(dataset), SPARE)
     return _CHAINS[dataset].flow(on_trial(dataset), recipe, upto)

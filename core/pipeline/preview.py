@@ -110,7 +110,8 @@ def _compare(before: Flow, after: Flow, most: int = MOST_COLUMNS) -> Preview:
     fitted, rows = after.steps[-1], (before.X.shape[0], after.X.shape[0])
     gaps_before, gaps_after = _gaps(before), _gaps(after)
     changes, shown_inputs = {}, [name for name in fitted.inputs if name in before.types]
-    for name in sorted(shown_inputs, key=lambda name: -gaps_before.get(name, 0))[:most]:
+    topic = STEPS[fitted.step.kind].topic
+    for name in sorted(shown_inputs, key=lambda name: -gaps_before.get(name, 0) if topic == "missing" else 0)[:most]:
         old = before.values(name)
         made = [output for output in fitted.outputs if name in after.columns.ancestors[output]][:MOST_COLUMNS]
         new = {output: after.values(output) for output in made}
@@ -123,6 +124,8 @@ def _compare(before: Flow, after: Flow, most: int = MOST_COLUMNS) -> Preview:
         else:
             numbers = {output: each for output, each in new.items() if each.dtype.kind in "fiu" and output != name}
             changes[name] = Change(shape_of(old, rows[0]), None, _means(after, numbers), sample)
+    if topic == "outliers":
+        changes = dict(sorted(changes.items(), key=lambda each: -each[1].altered))
     notes = list(after.notes[len(before.notes) :])
     if before.named("sparse") and not set(fitted.inputs) & set(before.named("sparse")):
         notes.append("The sparse columns of a wide encoding are left as they are.")

@@ -1,18 +1,13 @@
 """Recipes that follow from a few decisions: a target's consequences, and a sound first recipe."""
 
-from typing import Any
-
-from core.formula.compiler import reference
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.dataset import Dataset
 from core.pipeline.plan import DEFAULT_MOST_LEVELS
-from core.pipeline.table_phase import types_of
 from core.pipeline.target import possible_tasks
-from core.recipe.params import Choice, Column, Formula
+from core.recipe.params import Choice
 from core.recipe.recipe import Recipe, Role, Step, Task
 from core.steps._base import Stage
 from core.steps._columns import Schema
-from core.steps._selecting import JUDGES
 from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
 
@@ -90,25 +85,6 @@ def usual_position(recipe: Recipe, step: Step) -> int:
 def with_step(recipe: Recipe, step: Step) -> Recipe:
     position = usual_position(recipe, step)
     return recipe.spliced(phase_of(step.kind), position, position, step)
-
-
-def first_draft(kind: str, table: Table, target: str | None) -> Step:
-    """A new step that names columns where it must, so that its form opens on a result."""
-    types = {name: sort for name, sort in types_of(table).items() if name != target}
-    params: dict[str, Any] = {"strategy": "median"} if kind == "impute" else {}
-    for param in STEPS[kind].params:
-        if param is JUDGES:
-            params[param.name] = "columns"
-        elif isinstance(param, Column) and not param.none:
-            suited = [name for name, sort in types.items() if sort in param.types]
-            params[param.name] = next(
-                (name for name in suited if name not in params.values()), next(iter(suited), None)
-            )
-        elif isinstance(param, Formula):
-            name = next((name for name, sort in types.items() if sort == "numeric"), table.names()[0])
-            number = kind == "formula" and types.get(name) == "numeric"
-            params[param.name] = f"log1p(abs({reference(name)}))" if number else f"not is_missing({reference(name)})"
-    return Step(kind=kind, columns=tuple(types)[:1] if kind == "drop_columns" else "all", params=params)
 
 
 def kept_sparse(step: Step) -> Step:

@@ -11,10 +11,11 @@ from sklearn.metrics import mutual_info_score
 from core.errors import FoldwiseError
 from core.figures.selection import chosen
 from core.pipeline.dataset import dataset_of
+from core.pipeline.drafts import first_draft
 from core.pipeline.fit import fit_recipe
 from core.pipeline.preview import preview_selection
 from core.pipeline.stages import fit_steps
-from core.pipeline.suggest import first_draft, suggested, with_step
+from core.pipeline.suggest import suggested, with_step
 from core.portable.selection.groups import basis, explained
 from core.recipe.recipe import Step
 from core.steps.catalog import about

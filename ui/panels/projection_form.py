@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import streamlit as st
 
 from core.pipeline.suggest import usual_position
+from core.projection.preparing import described, preparing_steps
 from core.projection.space import projection_position
 from core.recipe.edits import Bookmark, carried_over
 from core.recipe.recipe import Place, Recipe, Step
 from core.steps.catalog import STEPS
 from ui.components.forms import step_form
-from ui.components.widgets import button, pick, switch
+from ui.components.widgets import button, kept, pick, switch, toggle
 from ui.state.session import panel_state
-from ui.state.work import edit, need_table
+from ui.state.work import edit, need_table, view
+
+_PREPARE = "projection:prepare"
 
 
 @dataclass
@@ -21,8 +24,8 @@ class _Draft:
     step: Step | None = None
 
 
-def projection_form(kind: str) -> tuple[Step, int]:
-    """Returns the step, and the position among the recipe's steps at which it stands or would stand."""
+def projection_form(kind: str) -> tuple[Step, tuple[Step, ...]]:
+    """Returns the step, and those that come or would come before it."""
     recipe = need_table().recipe
     own = {place.number: place for place in recipe.places() if place.step.kind == kind}
     st.caption(STEPS[kind].help)
@@ -33,17 +36,17 @@ def projection_form(kind: str) -> tuple[Step, int]:
     return _in_the_recipe(recipe, place)
 
 
-def _in_the_recipe(recipe: Recipe, place: Place) -> tuple[Step, int]:
+def _in_the_recipe(recipe: Recipe, place: Place) -> tuple[Step, tuple[Step, ...]]:
     mark, (number, phase, position, step) = Bookmark(recipe, place), place
     step_form(step, phase, position, f"projection:{number}", lambda change: edit(mark.changing(change)))
     if step.enabled:
         st.caption(f"This is step {number} of the recipe, so changes apply at once.")
     else:
         st.warning(f"This is step {number}, which is switched off. The view shows what it would do.")
-    return step.but(enabled=True), position
+    return step.but(enabled=True), recipe.steps[:position]
 
 
-def _on_offer(recipe: Recipe, kind: str) -> tuple[Step, int]:
+def _on_offer(recipe: Recipe, kind: str) -> tuple[Step, tuple[Step, ...]]:
     draft = panel_state(_Draft, kind)
     step = draft.step or Step(kind=kind, params={"n_components": 2} if kind == "pca" else {})
     start = stop = usual_position(recipe, step)
@@ -57,10 +60,32 @@ def _on_offer(recipe: Recipe, kind: str) -> tuple[Step, int]:
         draft.step = change(draft.step or step)
 
     def add() -> None:
-        edit(carried_over(recipe, recipe.spliced("steps", start, stop, draft.step or step)))
+        new = draft.step or step
+        edit(carried_over(recipe, recipe.spliced("steps", start, stop, *_wanted(recipe, start, new.columns), new)))
 
-    with st.container(horizontal=True, vertical_alignment="center"):
+    adding = st.container(horizontal=True, vertical_alignment="center")
+    steps = preparation(recipe, start, step.columns)
+    with adding:
         button("Add to recipe", key=f"{kind}:add", type="primary", icon=":material/add:", on_click=add)
-        st.caption(f"as step {len(recipe.table) + start + 1}")
+        number = len(recipe.table) + start + 1
+        st.caption(f"as steps {number} to {number + len(steps)}" if steps else f"as step {number}")
     step_form(step, "steps", start, "projection:new", changed, draft=True)
-    return step, start
+    return step, (*recipe.steps[:start], *steps)
+
+
+def preparation(recipe: Recipe, position: int, columns: str | tuple[str, ...] = "all") -> tuple[Step, ...]:
+    """Offers what the recipe's steps up to this position leave undone, and returns it unless that is switched off."""
+    with st.container(gap="xsmall"):  # always there, so that the form below stays the same form
+        if needed := _needed(recipe, position, columns):
+            on = toggle("Prepare the columns", _PREPARE, True)
+            st.caption(f"{'The view first' if on else 'When on, the view first'} {described(needed)}.")
+    return _wanted(recipe, position, columns)
+
+
+def _needed(recipe: Recipe, position: int, columns: str | tuple[str, ...]) -> tuple[Step, ...]:
+    earlier = recipe.bare().but(steps=recipe.steps[:position], model=None)
+    return view(preparing_steps, need_table().dataset_of(recipe), earlier, columns)
+
+
+def _wanted(recipe: Recipe, position: int, columns: str | tuple[str, ...]) -> tuple[Step, ...]:
+    return _needed(recipe, position, columns) if kept(_PREPARE, True).value else ()

@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.pipeline.suggest import first_draft, usual_position, with_step
+from core.pipeline.drafts import at_hand, first_draft
+from core.pipeline.suggest import usual_position, with_step
 from core.recipe.edits import Bookmark
 from core.recipe.params import Params
 from core.recipe.recipe import Phase, Place, Recipe, Step
@@ -100,7 +101,7 @@ def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) 
     bench, recipe = panel_state(_Bench, topic), workspace.recipe
 
     def draft(kind: str) -> Step:
-        step = first_draft(kind, workspace.prepared, recipe.target)
+        step = first_draft(kind, workspace.prepared, recipe.target, at_hand(workspace.dataset, recipe, kind))
         return step.but(params=step.params | settings)
 
     step, added = bench.draft or draft(first), bench.added

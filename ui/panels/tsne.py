@@ -33,9 +33,10 @@ def tsne_form() -> Tsne:
     return Tsne(tuple(sorted(perplexities)) or (30,), rate, start, seed, 3 if solid else 2, thorough)
 
 
-def tsne_views(dataset: Dataset, recipe: Recipe, settings: Tsne) -> None:
+def tsne_views(dataset: Dataset, recipe: Recipe, before: Recipe, settings: Tsne) -> None:
+    """`before` has the steps that the view starts from."""
     name = f"tsne:{dataset.digest}"  # a view of other rows could not even be drawn as outdated
-    views = computed(name, "t-SNE", tsne, dataset, recipe.bare().but(model=None), settings, unasked=is_small(dataset))
+    views = computed(name, "t-SNE", tsne, dataset, before, settings, unasked=is_small(dataset))
     if not views:
         return
     warn(*dict.fromkeys(note for found in views.values() for note in found.notes))

@@ -119,7 +119,8 @@ def _guess(draft: Draft) -> Typed | None:
         return None
     if _takes_instead(draft, row_counter(draft, values), said):
         return as_levels(draft, "identifier")
-    if whole and 19_000_101 <= values.min() <= values.max() <= 20_991_231 and dates.are_compact(_without_odd(draft, typed)):
+    like_days = whole and 19_000_101 <= values.min() <= values.max() <= 20_991_231
+    if like_days and dates.are_compact(_without_odd(draft, typed)):
         del draft.notes[said:]
         return as_dates(draft, forced=False) or as_numbers(draft, forced=True)
     return typed

@@ -1,0 +1,131 @@
+"""The small chart of each fact of the first look."""
+
+from collections.abc import Collection
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from core.explore import distribution
+from core.explore.association import measured
+from core.explore.contingency import contingency
+from core.explore.difference import difference
+from core.explore.levels import Levels, levels_of
+from core.explore.oddities import Fact
+from core.explore.scatter import Pairs
+from core.figures.one_column import histogram_trace
+from core.figures.style import BLUE, ORANGE, RED, Chart, bars, blank, level_colours, small, text, texts, ticks
+from core.figures.two_numbers import grid_trace
+from core.phrases import figure, percent
+from core.table.table import Table
+
+HEADINGS = {
+    "target": "Linked to the target",
+    "link": "Linked columns",
+    "twins": "Near duplicates",
+    "gaps": "Gaps",
+    "code": "A code among numbers",
+    "far": "Far values",
+    "skew": "A long tail",
+    "dominant": "One value dominates",
+}
+_HEIGHT, _MOST_BARS, _MOST_POINTS, _NAME = 140, 5, 1000, 18
+
+
+def small_chart(table: Table, fact: Fact, as_levels: Collection[str]) -> Chart:
+    """Of all the rows of the table that the fact was measured on."""
+    first = table.frame[fact.columns[0]]
+    if fact.kind == "gaps":
+        drawn = _shares(1 - table.frame[list(fact.columns)].count() / table.rows, ORANGE)
+    elif fact.kind == "dominant":
+        counts = first.value_counts()
+        shares = counts[counts > 0].head(_MOST_BARS) / counts.sum()
+        drawn = _shares(shares.rename(figure) if first.dtype.kind == "f" else shares, BLUE)
+    elif len(fact.columns) == 1:
+        drawn = _histogram(first, fact.odd)
+    else:
+        drawn = _pair(table, fact.columns[0], fact.columns[1], as_levels)
+    drawn.update_layout(height=_HEIGHT, margin={"l": 0, "r": 6, "t": 4, "b": 0}, dragmode=False)
+    small_print = {"tickfont_size": 11, "title_font_size": 11, "title_standoff": 8, "fixedrange": True}
+    drawn.update_xaxes(**small_print).update_yaxes(**small_print)
+    title = f"{HEADINGS[fact.kind]}: {' and '.join(fact.columns[: 1 if fact.kind == 'gaps' else 2])}"
+    return Chart(drawn, fact.sentence, title=title)
+
+
+def _shares(shares: pd.Series, colour: str) -> go.Figure:
+    drawn = bars(list(shares.index), shares, "Share of the rows", colour=colour, labels=list(map(percent, shares)))
+    drawn.update_traces(width=min(0.8, 0.3 * len(shares))).update_xaxes(range=[0, 1], tickformat=".0%", dtick=0.5)
+    return drawn.update_yaxes(**ticks(shares.index, _NAME), autorange=False, range=[len(shares) - 0.5, -0.5])
+
+
+def _histogram(column: pd.Series, odd: tuple[float, float] | None) -> go.Figure:
+    """The odd values are marked, since the bar of a few rows is too low to see."""
+    values = distribution.finite(column)
+    is_odd = (odd[0] <= values) & (values <= odd[1]) if odd else np.zeros(len(values), dtype=bool)
+    drawn = blank(str(column.name), "Rows").add_trace(histogram_trace(distribution.histogram(values[~is_odd], 30)))
+    if odd:
+        at, rows = np.unique(values[is_odd], return_counts=True)
+        marker, hover = {"color": RED, "size": 9}, "%{x:,.5~g}: %{y:,} rows<extra></extra>"
+        stems = {"array": rows * 0, "arrayminus": rows, "symmetric": False, "width": 0, "color": RED}
+        drawn.add_scatter(x=at, y=rows, mode="markers", marker=marker, error_y=stems, hovertemplate=hover)
+    return drawn
+
+
+def _pair(table: Table, one: str, other: str, as_levels: Collection[str]) -> go.Figure:
+    (a, b), columns = (measured(table, name, as_levels) for name in (one, other)), table.frame
+    is_date = [table.kinds[name] == "datetime" for name in (one, other)]
+    a, b = (
+        levels_of(columns[name], _MOST_BARS) if dated else values
+        for name, values, dated in zip((one, other), (a, b), is_date, strict=True)
+    )
+    if isinstance(a, Levels):
+        return _stacked(columns[one], columns[other]) if isinstance(b, Levels) else _means(b, other, a)
+    return _means(a, one, b) if isinstance(b, Levels) else _cloud(Pairs.of(a, b), one, other)
+
+
+def _cloud(pairs: Pairs, across: str, up: str) -> go.Figure:
+    drawn = blank(across).update_yaxes(title=text(up, _NAME))
+    if len(pairs.x) > _MOST_POINTS:
+        return drawn.add_trace(grid_trace(pairs.grid(50, 25), False))
+    marker = {"color": BLUE, "size": 4, "opacity": 0.6}
+    return drawn.add_scatter(x=small(pairs.x), y=small(pairs.y), mode="markers", marker=marker, hoverinfo="x+y")
+
+
+def _means(values: np.ndarray, name: str, levels: Levels) -> go.Figure:
+    """Of many levels, those that account for most of the link."""
+    found = difference(values, levels)
+    weights = found.rows * (found.means - np.average(found.means, weights=found.rows)) ** 2
+    means = pd.Series(found.means, found.names).iloc[np.sort(np.argsort(-weights, kind="stable")[:_MOST_BARS])]
+    means = means if levels.ordered else means.sort_values(ascending=False)
+    some = f", {len(means)} of {len(found.names):,} levels" if len(means) < len(found.names) else ""
+    drawn = blank().update_xaxes(title=f"Mean {text(name, _NAME)}{some}", showgrid=True, zeroline=False)
+    drawn.add_scatter(
+        x=means.to_numpy(),
+        y=np.arange(len(means)),
+        mode="markers",
+        marker={"color": BLUE, "size": 10},
+        hovertext=texts(means.index),
+        hovertemplate="%{hovertext}: %{x:,.4~g}<extra></extra>",
+    )
+    return drawn.update_yaxes(ticks(means.index, _NAME), showgrid=True, range=[len(means) - 0.5, -0.5])
+
+
+def _stacked(across: pd.Series, within: pd.Series) -> go.Figure:
+    parts = levels_of(within, _MOST_BARS)
+    found, palette = contingency(levels_of(across, _MOST_BARS), parts), level_colours(levels_of(within))
+    shares, drawn = found.counts / found.counts.sum(axis=1, keepdims=True), blank(f"Share of {within.name}")
+    for name, share in zip(found.within, shares.T, strict=True):
+        drawn.add_bar(
+            x=share,
+            y=np.arange(len(share)),
+            orientation="h",
+            marker_color=(level_colours(parts) | palette)[name],
+            text=[text(name, _NAME) if each > 0.15 else "" for each in share],
+            textposition="inside",
+            insidetextanchor="middle",
+            textangle=0,
+            hovertext=[f"{each} and {text(name)}" for each in texts(found.across)],
+            hovertemplate="%{hovertext}: %{x:.1~%}<extra></extra>",
+        )
+    drawn.update_layout(barmode="stack").update_xaxes(tickformat=".0%", range=[0, 1])
+    return drawn.update_yaxes(**ticks(found.across, _NAME), autorange="reversed")
