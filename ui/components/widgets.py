@@ -27,8 +27,8 @@ class Bound:
     value: Any
     on_change: Callable[[Any], object]
 
-    def _state(self, form: object = None) -> dict[str, Any]:
-        return registered(self.key, self.value, form, self.on_change)
+    def _state(self, form: object = None, typed: bool = False) -> dict[str, Any]:
+        return registered(self.key, self.value, form, self.on_change, typed)
 
     def _among(self, options: Sequence[Any], more: dict[str, Any]) -> dict[str, Any]:
         """The browser knows an option by its label, so other labels need another widget."""
@@ -63,13 +63,13 @@ class Bound:
         return self.value
 
     def text(self, label: str, **more: Any) -> str:
-        st.text_input(label, self.value, **self._state(), **more)
+        st.text_input(label, self.value, **self._state(typed=True), **more)
         return self.value
 
     def number(self, label: str, low: Any = None, high: Any = None, **more: Any) -> Any:
         """A saved recipe may hold a value beyond the limits that the form sets."""
         low, high = (None if low is None else min(low, self.value)), (None if high is None else max(high, self.value))
-        st.number_input(label, low, high, self.value, **self._state((low, high)), **more)
+        st.number_input(label, low, high, self.value, **self._state((low, high), typed=True), **more)
         return self.value
 
     def optional_number(
@@ -92,12 +92,17 @@ class Bound:
         Bound(self.key, shown, entered).text(param.label, placeholder=param.words.get(None), **more)
         return value
 
+    def pages(self, count: int, **more: Any) -> int:
+        """The value counts from 1."""
+        st.pagination(count, default=self.value, **self._state(count), **more)
+        return self.value
+
     def day(self, label: str, **more: Any) -> date:
-        st.date_input(label, self.value, date.min, date.max, **self._state(), **more)
+        st.date_input(label, self.value, date.min, date.max, **self._state(typed=True), **more)
         return self.value
 
     def moment(self, label: str, **more: Any) -> datetime | None:
-        st.datetime_input(label, self.value, date.min, date.max, **self._state(), **more)
+        st.datetime_input(label, self.value, date.min, date.max, **self._state(typed=True), **more)
         return self.value
 
 
@@ -130,6 +135,27 @@ def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> Bound:
     elif among is not None and value not in among:
         value = default
     return Bound(key, value, lambda new: choices.update({key: new}))
+
+
+def forget(*prefixes: str) -> None:
+    """For a handler: the kept choices whose keys start so go back to their defaults."""
+    choices = session().inputs.choices
+    for key in [key for key in choices if key.startswith(prefixes)]:
+        del choices[key]
+
+
+def headed_table(frame: Any, key: str, on_heading: Callable[[str], object], **more: Any) -> None:
+    """A table that reports a click on a column's heading. The browser then does not sort the few rows that it has."""
+
+    def clicked(state: Any) -> None:
+        # A second click on a heading takes its mark off, and so reports no column.
+        now = next(iter(state["selection"]["columns"]), None) if state else None
+        marked = kept(f"{key}:marked", None)
+        marked.on_change(now)
+        if (name := now or marked.value) in frame.columns:
+            on_heading(name)
+
+    st.dataframe(frame, key=key, on_select=on_trigger(key, clicked), selection_mode="single-column", **more)
 
 
 def button(label: str, *, on_click: Callable[..., object], args: Sequence[Any] = (), **more: Any) -> None:
