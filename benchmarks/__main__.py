@@ -7,6 +7,7 @@ import sys
 NAMES = (
     "reading",
     "charts",
+    "first_look",
     "projections",
     "searches",
     "metrics",

@@ -16,6 +16,7 @@ from core.evaluation.evaluate import evaluate
 from core.examples import EXAMPLES
 from core.pipeline.dataset import dataset_of
 from core.recipe.recipe import Recipe
+from core.table.options import ReadOptions
 from core.table.read import read_table
 from core.table.source import Source
 
@@ -37,7 +38,8 @@ def clean(name: str) -> pd.DataFrame:
 
 def findings(frame: pd.DataFrame, fields: dict[str, Any], seed: int, scored: bool = False) -> list[Finding]:
     recipe = Recipe(**{"target": "y", "steps": _SCALED, "split": {"seed": seed}, **fields})
-    dataset = dataset_of(read_table(Source("table.csv", frame.to_csv(index=False).encode())), recipe)
+    options = ReadOptions(rules={"row_counter": False})  # or the reader would leave the advisor no counter to find
+    dataset = dataset_of(read_table(Source("table.csv", frame.to_csv(index=False).encode()), options), recipe)
     return advise(dataset, recipe, evaluate(dataset, recipe) if scored else None)
 
 

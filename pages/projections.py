@@ -39,15 +39,10 @@ with result, contained():
         numbers = [name for name, sort in types.items() if sort == "numeric"]
         own, training = [name for name in numbers if name in dataset.types], workspace.training_part(workspace.prepared)
         telling = view(opening_columns, training, own, recipe.target, workspace.class_columns, 2)
+        usual = telling if len(telling) == 2 else numbers[:2]
         with form:
             st.caption("Columns as the recipe's steps leave them, up to any projection.")
-            chosen = pick_many(
-                "Columns",
-                numbers,
-                "projection:columns",
-                telling if len(telling) == 2 else numbers[:2],
-                max_selections=3,
-            )
+            chosen = pick_many("Columns", numbers, "projection:columns", usual, max_selections=3)
         found = quickly(method, "The view", two_columns, dataset, before, chosen) if chosen else None
     else:
         with form:

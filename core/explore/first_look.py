@@ -16,7 +16,9 @@ from core.table.table import Table
 from core.table.threads import for_each_column
 
 MOST_FACTS = 6
-_FEW_GAPS, _DOMINANT_CLASS = 0.01, 0.8
+_FEW_GAPS, _DOMINANT_CLASS, _MODERATE = 0.01, 0.8, 0.3
+_SLACK = 0.03
+"""How far a strength in the sample may be from that in all rows."""
 _TURNS: tuple[FactKind, ...] = ("target", "link", "gaps", "twins", "code", "far", "skew", "dominant")
 """Each kind gives its best fact in turn, until there are enough."""
 
@@ -39,8 +41,8 @@ def first_look(
     odd, pairs = _oddities(table, examined, target, as_levels), found.pairs(made_of_each_other(table))
     waiting: dict[FactKind, Iterator[Fact]] = {
         "target": _to_target(training, found, as_levels),
-        "link": _pairs(table, [pair for pair, each in pairs.items() if _is_link(each)], "link"),
-        "twins": _pairs(table, [pair for pair, each in pairs.items() if each.beyond_chance >= TWINS], "twins"),
+        "link": _pairs(table, [pair for pair, each in pairs.items() if _is_link(each, _SLACK)], "link"),
+        "twins": _pairs(table, [pair for pair, each in pairs.items() if each.strength >= TWINS - _SLACK], "twins"),
         "gaps": _gaps(table),
     }
     waiting |= {kind: iter([fact for fact in odd if fact.kind == kind][:2]) for kind in _TURNS if kind not in waiting}
@@ -98,8 +100,8 @@ def _gaps(table: Table) -> Iterator[Fact]:
         yield Fact("gaps", tuple(gaps.index[:5]), said, share)
 
 
-def _is_link(found: Link) -> bool:
-    return found.size in ("moderate", "strong") and found.beyond_chance < TWINS
+def _is_link(found: Link, slack: float = 0) -> bool:
+    return _MODERATE - slack <= found.beyond_chance < TWINS + slack
 
 
 def _to_target(training: Table, found: Screen, as_levels: Collection[str]) -> Iterator[Fact]:

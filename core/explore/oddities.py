@@ -57,18 +57,22 @@ def _rows_at(ordered: np.ndarray, value: float) -> int:
     return int(np.searchsorted(ordered, value, "right") - np.searchsorted(ordered, value))
 
 
+def _at_least(hits: int, trials: int, chance: float) -> float:
+    from scipy.special import bdtrc
+
+    return float(bdtrc(hits - 1, trials, chance))
+
+
 def _dominant(name: str, value: str, rows: int, known: int, least: float) -> Iterator[Fact]:
     if known >= _FEWEST_ROWS and rows >= least * known:
         said = f"{quoted(name)} is {value} in all but {known - rows:,} of its {known:,} values."
         if rows == known:
             said = f"{quoted(name)} has the one value {value}, so it tells a model nothing."
-        yield Fact("dominant", (name,), said, rows / known)
+        yield Fact("dominant", (name,), said, rows / known, _at_least(rows, known, 0.5))
 
 
 def _codes(name: str, ordered: np.ndarray) -> Iterator[Fact]:
     """A value such as 999 or −1 at one end, that lies apart or is far commoner than its neighbours."""
-    from scipy.special import bdtrc
-
     for code, is_low in ((ordered[0], True), (ordered[-1], False)):
         if not ((code in _CODES and (code < 0) == is_low) or (code == 0 and is_low)):
             continue
@@ -90,7 +94,7 @@ def _codes(name: str, ordered: np.ndarray) -> Iterator[Fact]:
                 f"{figure(others[0])} to {figure(others[-1])}. That may be a code for "
                 f"{'none, or for a gap' if code == 0 else 'a gap'}."
             )
-            p = float(bdtrc(rows - 1, rows + near, 1 / 6))  # it is one of six neighbouring values
+            p = _at_least(rows, rows + near, 1 / 6)  # it is one of six neighbouring values
             yield Fact("code", (name,), said, rows / len(ordered) + (code != 0), p, (code, code))
 
 
@@ -130,9 +134,7 @@ def _leap_p(beyond: np.ndarray, count: int, spread: float) -> float:
 
 def _skew(name: str, ordered: np.ndarray) -> Iterator[Fact]:
     """Of the fifth of the values that are farthest from the median, chance would put half on each side."""
-    from scipy.special import bdtrc
-
-    rows, median = len(ordered), float(np.median(ordered[(len(ordered) - 1) // 2 :][: 2 - len(ordered) % 2]))
+    rows, median = len(ordered), float(np.median(ordered))
     low, high = ordered[rows // 20], ordered[-rows // 20]
     shorter, longer = sorted((median - low, high - median))
     if not 0 < 2 * shorter <= longer or np.count_nonzero(np.diff(ordered)) < _FEWEST_DISTINCT:
@@ -145,5 +147,5 @@ def _skew(name: str, ordered: np.ndarray) -> Iterator[Fact]:
             f"{quoted(name)} has a long {'upper' if upper else 'lower'} tail: its median is {figure(median)}, but it "
             f"reaches {figure(ordered[-1 if upper else 0])} (skewness {skewness:.1f})."
         )
-        p = 2 * float(bdtrc((above if upper else below) - 1, above + below, 0.5))
+        p = 2 * _at_least(int(above if upper else below), int(above + below), 0.5)
         yield Fact("skew", (name,), said, longer / shorter, p)

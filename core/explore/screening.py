@@ -63,7 +63,8 @@ class Screen:
         for pair in islice(free, _MOST_TESTED):
             if (tested := self._tested(*pair, self.among * (self.among - 1) // 2)).p < STRICT:
                 found[pair] = tested
-                taken.update(pair[1:] if tested.beyond_chance >= TWINS else pair)
+                twins = max(tested.beyond_chance, self.strengths.at[pair]) >= TWINS
+                taken.update(pair[1:] if twins else pair)
         return found
 
     def _tested(self, one: str, other: str, tests: int) -> Link:

@@ -55,7 +55,7 @@ def small_chart(table: Table, fact: Fact, as_levels: Collection[str]) -> Chart:
 def _shares(shares: pd.Series, colour: str) -> go.Figure:
     drawn = bars(list(shares.index), shares, "Share of the rows", colour=colour, labels=list(map(percent, shares)))
     drawn.update_traces(width=min(0.8, 0.3 * len(shares))).update_xaxes(range=[0, 1], tickformat=".0%", dtick=0.5)
-    return drawn.update_yaxes(**ticks(shares.index, _NAME), autorange=False, range=[len(shares) - 0.5, -0.5])
+    return drawn.update_yaxes(**ticks(shares.index, _NAME, lines=1), autorange=False, range=[len(shares) - 0.5, -0.5])
 
 
 def _histogram(column: pd.Series, odd: tuple[float, float] | None) -> go.Figure:
@@ -107,7 +107,7 @@ def _means(values: np.ndarray, name: str, levels: Levels) -> go.Figure:
         hovertext=texts(means.index),
         hovertemplate="%{hovertext}: %{x:,.4~g}<extra></extra>",
     )
-    return drawn.update_yaxes(ticks(means.index, _NAME), showgrid=True, range=[len(means) - 0.5, -0.5])
+    return drawn.update_yaxes(ticks(means.index, _NAME, lines=1), showgrid=True, range=[len(means) - 0.5, -0.5])
 
 
 def _stacked(across: pd.Series, within: pd.Series) -> go.Figure:
@@ -128,4 +128,4 @@ def _stacked(across: pd.Series, within: pd.Series) -> go.Figure:
             hovertemplate="%{hovertext}: %{x:.1~%}<extra></extra>",
         )
     drawn.update_layout(barmode="stack").update_xaxes(tickformat=".0%", range=[0, 1])
-    return drawn.update_yaxes(**ticks(found.across, _NAME), autorange="reversed")
+    return drawn.update_yaxes(**ticks(found.across, _NAME, lines=1), autorange="reversed")

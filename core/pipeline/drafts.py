@@ -20,7 +20,7 @@ from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
 
 _ROWS, _MOST_COLUMNS, _MOST_NAMED = 2000, 100, 5
-_FEWEST_DISTINCT = 10
+_FEWEST_DISTINCT, _RELATED = 12, 0.5
 _YEARS = (1800, 2100)
 
 
@@ -51,9 +51,8 @@ def first_draft(kind: str, table: Table, target: str | None, among: Collection[s
         columns = long_tailed(table, usable)[:_MOST_NAMED]
     elif kind in ("bin", "cut", "binarize", "compare") and amounts:
         middle = float(f"{np.median(_values(table, amounts[:1])[amounts[0]]):.3g}")
-        params |= {"cut": {"edges": [middle]}, "binarize": {"threshold": middle}, "compare": {"value": middle}}.get(
-            kind, {}
-        )
+        cuts: dict[str, Any] = {"edges": [middle], "threshold": middle, "value": middle}
+        params |= {param.name: cuts[param.name] for param in STEPS[kind].params if param.name in cuts}
         columns = () if kind == "compare" else amounts[:1]
     return Step(kind=kind, columns=tuple(columns) or "all", params=params)
 
@@ -72,7 +71,7 @@ def first_derivation(dataset: Dataset) -> str:
         return "formula"
     if "datetime" in dataset.types.values():
         return "date_parts"
-    if len(_amounts(dataset.table, list(dataset.types))) > 1:
+    if _related(dataset.table, _amounts(dataset.table, list(dataset.types))):
         return "formula"
     return "filter_rows" if _gappy(dataset.table, list(dataset.types)) else "drop_duplicates"
 
@@ -102,13 +101,18 @@ def long_tailed(table: Table, names: Sequence[str]) -> list[str]:
 def _formula(table: Table, names: list[str], amounts: list[str]) -> str:
     if tailed := long_tailed(table, names):
         return f"{'log' if table.frame[tailed[0]].min() > 0 else 'log1p'}({reference(tailed[0])})"
-    if len(amounts) < 2:
-        return _known(table, names)
-    # The ratio or difference of two that go together is what the one adds to the other.
-    sample = sample_of(table, amounts[:20], _ROWS).frame
-    closeness = np.triu(sample.corr().fillna(0).to_numpy() + 2, 1)
-    one, other = (amounts[at] for at in np.unravel_index(closeness.argmax(), closeness.shape))
-    return f"{reference(one)} {'/' if table.frame[other].min() > 0 else '-'} {reference(other)}"
+    if pair := _related(table, amounts):
+        return f" {'/' if table.frame[pair[1]].min() > 0 else '-'} ".join(map(reference, pair))
+    return f"{reference(amounts[0])} ** 2" if amounts else _known(table, names)
+
+
+def _related(table: Table, amounts: list[str]) -> tuple[str, str] | None:
+    """Two that rise together. Their ratio is what the one adds to the other."""
+    closeness = np.triu(sample_of(table, amounts[:20], _ROWS).frame.corr().fillna(0).to_numpy(), 1)
+    if closeness.max(initial=0) < _RELATED:
+        return None
+    one, other = np.unravel_index(closeness.argmax(), closeness.shape)
+    return amounts[one], amounts[other]
 
 
 def _known(table: Table, names: list[str]) -> str:
@@ -120,13 +124,14 @@ def _values(table: Table, names: Sequence[str]) -> dict[str, np.ndarray]:
 
 
 def _amounts(table: Table, names: Sequence[str]) -> list[str]:
-    """The numbers that measure something: no years, none of a few values, none that is mostly one value."""
+    """The numbers that measure something: no years or ids, none of a few values, none that is mostly one value."""
 
     def measures(values: np.ndarray) -> bool:
         counts = np.unique(values, return_counts=True)[1]
         if len(counts) <= _FEWEST_DISTINCT or counts.max() * 3 > len(values):
             return False
-        return not _YEARS[0] <= values.min() <= values.max() <= _YEARS[1]
+        is_id = len(counts) == len(values) > 100 and values.min() >= 1e6 and not np.any(values % 1)
+        return not (is_id or _YEARS[0] <= values.min() <= values.max() <= _YEARS[1])
 
     numbers = [name for name in names if table.kinds[name] == "numeric"][:_MOST_COLUMNS]
     return [name for name, values in _values(table, numbers).items() if measures(values)]

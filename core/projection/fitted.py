@@ -53,6 +53,8 @@ def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = s
     shown = step if step.kind == "umap" else step.but(params=step.params | {"n_components": axes})
     with noting_warnings([]), blaming(step_title(None, step)):
         model, prefix = _fitted(flow, shown, planned, inputs)
+        if _is_approximate(step, flow.X.shape[0], len(inputs)):
+            _take_axes(model, _fitted(flow, step, planned, inputs)[0])
         space = _matrix(flow, dataset, dataset.train[drawn], inputs)
         places = _placed(model, space, inputs)
         names = [f"{prefix}{axis + 1}" for axis in range(places.shape[1])]
@@ -85,6 +87,19 @@ def _fitted(flow: Flow, step: Step, planned: Inputs, inputs: list[str]) -> tuple
     entry.check(params, TrainingData(frame, flow.y, len(inputs), planned.schema))
     model.fit(_among(flow, flow.X, inputs) if frame is None else row_major(frame), flow.y)
     return unwrapped(model), entry.axes
+
+
+def _is_approximate(step: Step, rows: int, columns: int) -> bool:
+    """Whether scikit-learn may take its randomised solver, whose axes depend on how many are asked for."""
+    tall = columns <= 1000 and rows >= 10 * columns
+    return step.kind == "svd" or (step.kind == "pca" and not tall and max(rows, columns) > 500)
+
+
+def _take_axes(model: Any, own: Any) -> None:
+    """The first axes become the step's own, so that the view has the very coordinates that the step gives."""
+    count = min(len(model.components_), len(own.components_))
+    for name in ("components_", "explained_variance_", "explained_variance_ratio_", "singular_values_"):
+        getattr(model, name)[:count] = getattr(own, name)[:count]
 
 
 def _placed(model: Any, space: Any, columns: list[str]) -> np.ndarray:
