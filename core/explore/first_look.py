@@ -7,7 +7,7 @@ from itertools import chain
 from core.explore.association import measured, plottable
 from core.explore.levels import Levels
 from core.explore.links import Link, link
-from core.explore.oddities import DOMINANT, Fact, FactKind, oddities
+from core.explore.oddities import Fact, FactKind, oddities
 from core.explore.opening import made_of_each_other
 from core.explore.scatter import Pairs
 from core.explore.screening import MOST_COLUMNS, MOST_ROWS, STRICT, TWINS, Pair, Screen, screen
@@ -16,7 +16,7 @@ from core.table.table import Table
 from core.table.threads import for_each_column
 
 MOST_FACTS = 6
-_FEW_GAPS, _DOMINANT_CLASS, _MODERATE = 0.01, 0.8, 0.3
+_FEW_GAPS, _MODERATE = 0.01, 0.3
 _SLACK = 0.03
 """How far a strength in the sample may be from that in all rows."""
 _TURNS: tuple[FactKind, ...] = ("target", "link", "gaps", "twins", "code", "far", "skew", "dominant")
@@ -74,7 +74,7 @@ def _oddities(table: Table, names: Sequence[str], target: str | None, as_levels:
     """The target's first, and then the most telling."""
 
     def of(name: str) -> list[Fact]:
-        found = oddities(table.frame[name], name in as_levels, _DOMINANT_CLASS if name in as_levels else DOMINANT)
+        found = oddities(table.frame[name], name in as_levels)
         return _unlike([fact for fact in found if fact.p * len(names) < STRICT])
 
     facts = chain.from_iterable(for_each_column(of, names, table.rows))

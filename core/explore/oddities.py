@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 
 from core.explore.distribution import finite
-from core.explore.levels import MISSING, every_level
 from core.phrases import counted, figure, quoted
+from core.table.profile import level_counts
 
 FactKind = Literal["target", "link", "twins", "gaps", "code", "far", "skew", "dominant"]
 
-DOMINANT, SKEWED = 0.95, 1.5
+_DOMINANT, _DOMINANT_CLASS, _SKEWED = 0.95, 0.8, 1.5
 _FEWEST_ROWS, _FEWEST_DISTINCT = 20, 10
 _NINES = tuple(10.0**digits - 1 for digits in range(2, 10))
 _CODES = frozenset([-1, -9, *_NINES, *(-nines for nines in _NINES), 98, 998, 9998, 99.9, 999.9, 99.99, 999.99])
@@ -33,22 +33,23 @@ class Fact:
     """The lowest and the highest of the values that it is about."""
 
 
-def oddities(column: pd.Series, as_levels: bool = False, dominant: float = DOMINANT) -> list[Fact]:
-    """Of all its rows."""
+def oddities(column: pd.Series, as_levels: bool = False) -> list[Fact]:
+    """Of all its rows. A target's classes are `as_levels`, and less than others make one of them dominant."""
     if column.dtype.kind == "M":
         return []
-    name = str(column.name)
-    if column.dtype.kind != "f" or as_levels:
-        levels = every_level(column)
-        counts = np.where(np.array(levels.names) == MISSING, 0, levels.counts)
-        top = int(counts.argmax()) if len(counts) else None
-        return [] if top is None else [*_dominant(name, quoted(levels.names[top]), counts[top], counts.sum(), dominant)]
+    name, dominant = str(column.name), _DOMINANT_CLASS if as_levels else _DOMINANT
+    if column.dtype.kind != "f":
+        if not (counts := level_counts(column)).any():
+            return []
+        commonest = quoted(column.cat.categories[counts.argmax()])
+        return [*_dominant(name, commonest, int(counts.max()), int(counts.sum()), dominant)]
     ordered = np.sort(finite(column))
     if len(ordered) < _FEWEST_ROWS:
         return []
     middle = ordered[len(ordered) // 2]
     with np.errstate(all="ignore"):  # near the largest float, a distance is infinite
-        if found := [*_dominant(name, figure(middle), _rows_at(ordered, middle), len(ordered), dominant)]:
+        found = [*_dominant(name, figure(middle), _rows_at(ordered, middle), len(ordered), dominant)]
+        if found or as_levels:
             return found
         return [*_codes(name, ordered), *_far(name, ordered), *_skew(name, ordered)]
 
@@ -140,7 +141,7 @@ def _skew(name: str, ordered: np.ndarray) -> Iterator[Fact]:
     if not 0 < 2 * shorter <= longer or np.count_nonzero(np.diff(ordered)) < _FEWEST_DISTINCT:
         return
     skewness, upper = float(pd.Series(ordered).skew()), high - median == longer
-    if (skewness if upper else -skewness) >= SKEWED:
+    if (skewness if upper else -skewness) >= _SKEWED:
         reach = np.quantile(np.abs(ordered - median), 0.8)
         above, below = np.count_nonzero(ordered - median > reach), np.count_nonzero(median - ordered > reach)
         said = (

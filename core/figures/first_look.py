@@ -11,6 +11,7 @@ from core.explore.association import measured
 from core.explore.contingency import contingency
 from core.explore.difference import difference
 from core.explore.levels import Levels, levels_of
+from core.explore.links import Measured
 from core.explore.oddities import Fact
 from core.explore.scatter import Pairs
 from core.figures.one_column import histogram_trace
@@ -72,15 +73,23 @@ def _histogram(column: pd.Series, odd: tuple[float, float] | None) -> go.Figure:
 
 
 def _pair(table: Table, one: str, other: str, as_levels: Collection[str]) -> go.Figure:
-    (a, b), columns = (measured(table, name, as_levels) for name in (one, other)), table.frame
-    is_date = [table.kinds[name] == "datetime" for name in (one, other)]
-    a, b = (
-        levels_of(columns[name], _MOST_BARS) if dated else values
-        for name, values, dated in zip((one, other), (a, b), is_date, strict=True)
-    )
+    a, b = (_values(table, name, as_levels) for name in (one, other))
+    axis = {name: "date" if table.kinds[name] == "datetime" else "linear" for name in (one, other)}
     if isinstance(a, Levels):
-        return _stacked(columns[one], columns[other]) if isinstance(b, Levels) else _means(b, other, a)
-    return _means(a, one, b) if isinstance(b, Levels) else _cloud(Pairs.of(a, b), one, other)
+        if isinstance(b, Levels):
+            return _stacked(table.frame[one], table.frame[other])
+        return _means(b, other, a).update_xaxes(type=axis[other])
+    if isinstance(b, Levels):
+        return _means(a, one, b).update_xaxes(type=axis[one])
+    return _cloud(Pairs.of(a, b), one, other).update_xaxes(type=axis[one]).update_yaxes(type=axis[other])
+
+
+def _values(table: Table, name: str, as_levels: Collection[str]) -> Measured:
+    """Dates in the milliseconds that Plotly's date axes take."""
+    if table.kinds[name] != "datetime":
+        return measured(table, name, as_levels)
+    moments = table.frame[name].to_numpy().astype("M8[ms]")
+    return np.where(np.isnat(moments), np.nan, moments.view("int64"))
 
 
 def _cloud(pairs: Pairs, across: str, up: str) -> go.Figure:
@@ -95,8 +104,8 @@ def _means(values: np.ndarray, name: str, levels: Levels) -> go.Figure:
     """Of many levels, those that account for most of the link."""
     found = difference(values, levels)
     weights = found.rows * (found.means - np.average(found.means, weights=found.rows)) ** 2
-    means = pd.Series(found.means, found.names).iloc[np.sort(np.argsort(-weights, kind="stable")[:_MOST_BARS])]
-    means = means if levels.ordered else means.sort_values(ascending=False)
+    means = pd.Series(found.means, found.names).iloc[np.argsort(-weights, kind="stable")[:_MOST_BARS]]
+    means = means.sort_values(ascending=False)
     some = f", {len(means)} of {len(found.names):,} levels" if len(means) < len(found.names) else ""
     drawn = blank().update_xaxes(title=f"Mean {text(name, _NAME)}{some}", showgrid=True, zeroline=False)
     drawn.add_scatter(
@@ -105,7 +114,7 @@ def _means(values: np.ndarray, name: str, levels: Levels) -> go.Figure:
         mode="markers",
         marker={"color": BLUE, "size": 10},
         hovertext=texts(means.index),
-        hovertemplate="%{hovertext}: %{x:,.4~g}<extra></extra>",
+        hovertemplate="%{hovertext}: %{x}<extra></extra>",
     )
     return drawn.update_yaxes(ticks(means.index, _NAME, lines=1), showgrid=True, range=[len(means) - 0.5, -0.5])
 

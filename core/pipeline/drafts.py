@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from core.explore.distribution import finite
-from core.explore.oddities import SKEWED
 from core.explore.sampling import sample_of
 from core.formula.compiler import reference
 from core.pipeline.check import columns_before
@@ -20,7 +19,7 @@ from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
 
 _ROWS, _MOST_COLUMNS, _MOST_NAMED = 2000, 100, 5
-_FEWEST_DISTINCT, _RELATED = 12, 0.5
+_FEWEST_DISTINCT, _RELATED, _SKEWED = 12, 0.5, 1
 _YEARS = (1800, 2100)
 
 
@@ -93,7 +92,7 @@ def long_tailed(table: Table, names: Sequence[str]) -> list[str]:
     gains = {}
     for name, values in _values(table, _amounts(table, names)).items():
         with np.errstate(all="ignore"):
-            if values.min() >= 0 and (before := skew(values)) >= SKEWED * 2 / 3 and table.frame[name].min() >= 0:
+            if values.min() >= 0 and (before := skew(values)) >= _SKEWED and table.frame[name].min() >= 0:
                 gains[name] = before - abs(skew(np.log(values) if values.min() else np.log1p(values)))
     return sorted((name for name in gains if gains[name] > 0), key=lambda name: -gains[name])
 
