@@ -11,10 +11,10 @@ from core.steps.catalog import STEPS, about
 from ui.components import charts
 from ui.components.jobs import computed, is_small, quickly
 from ui.components.navigation import next_step
-from ui.components.text import contained, warn
+from ui.components.text import contained
 from ui.components.widgets import pick_many, sections, switch
 from ui.panels.projection import look_at, picture
-from ui.panels.projection_form import preparation, projection_form
+from ui.panels.projection_form import caveats, preparation, projection_form
 from ui.panels.tsne import tsne_form, tsne_views
 from ui.state.work import need_table, need_target, view
 
@@ -59,7 +59,7 @@ with result, contained():
             found = quickly(method, methods[method], project, dataset, before, step)
 
     if found:
-        warn(*found.notes)
+        caveats(found)
         made_of = {"pca": "Loadings", "svd": "Vectors", "lda": "Coefficients"}.get(method)
         held = {"pca": "Explained variance", "svd": "Singular values", "lda": "Discriminability"}.get(method)
         offered = ["Points", *filter(None, [held, made_of]), *["Reconstruction"] * bool(found.rebuilt)]

@@ -22,8 +22,9 @@ from core.projection.space import (
     Projection,
     Rebuilt,
     given_to,
-    remarks,
+    left_out,
     sampled,
+    scale_notes,
     space_of,
     trustworthiness,
 )
@@ -42,7 +43,9 @@ def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = s
     drawn = sampled(dataset.structure.of(dataset.train).classes, len(dataset.train), MOST_DRAWN, seed)
     rows = dataset.train[drawn] if entry.slow else dataset.train
     flow, planned, inputs = given_to(step, dataset, recipe, rows)
-    notes = [] if step.kind in ("lda", "svd") else remarks(flow, inputs)  # LDA does not depend on the columns' scales
+    notes = (
+        [] if step.kind in ("lda", "svd") else scale_notes(flow, inputs)
+    )  # LDA does not depend on the columns' scales
     if len(rows) < len(dataset.train):
         notes.append(f"This view is fitted on a sample of {len(rows):,} rows. As a step, it is fitted on them all.")
         planned = replace(planned, schema=replace(flow.schema, rows=len(rows)))
@@ -74,6 +77,7 @@ def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = s
         model.singular_values_ if step.kind == "svd" else None,
         _rebuilt(model, space, inputs, step.params.get("n_components", 2)) if step.kind in ("pca", "svd") else None,
         tuple(notes),
+        left_out(flow, inputs),
     )
 
 

@@ -21,6 +21,8 @@ _DOES = {
     "one_hot": "one-hot encodes the categories",
 }
 _MOST_CELLS = 30_000_000
+_IDS_PAST = 1000
+"""A column of more levels names things, and is left as it is."""
 
 
 def preparing_steps(dataset: Dataset, earlier: Recipe, columns: str | Sequence[str] = "all") -> tuple[Step, ...]:
@@ -44,13 +46,14 @@ def preparing_steps(dataset: Dataset, earlier: Recipe, columns: str | Sequence[s
             add("encode_dates", flow().named("datetime"))
         if _may_have_gaps(dataset, flow(), numbers()):
             add("impute", numbers(), strategy="median")
-        levels = {name: dataset.schema.levels.get(name, 2) for name in flow().named("categorical") if columns == "all"}
-        most = _most_levels(levels, dataset.schema.rows)
-        add("count_encode", [name for name, count in levels.items() if count > DEFAULT_MOST_LEVELS or not most])
+        counts = {name: dataset.schema.levels.get(name, 2) for name in flow().named("categorical")}
+        levels = {name: count for name, count in counts.items() if columns == "all" and count <= _IDS_PAST}
+        if not (most := _most_levels(list(levels.values()), dataset.schema.rows)):
+            add("count_encode", list(levels))
         scaled = _scaled(flow())
         add("scale", [name for name in numbers() if name not in scaled])
-        if few := [name for name in flow().named("categorical") if name in levels]:
-            add("one_hot", few, **({"max_categories": most} if most < max(levels[name] for name in few) else {}))
+        if most and levels:
+            add("one_hot", list(levels), **({"max_categories": most} if most < max(levels.values()) else {}))
         flow()
     except FoldwiseError:  # no such step can follow one on sparse columns
         return ()
@@ -59,7 +62,8 @@ def preparing_steps(dataset: Dataset, earlier: Recipe, columns: str | Sequence[s
 
 def described(steps: Sequence[Step]) -> str:
     """What they do, as a clause."""
-    return joined(_DOES[step.kind] for step in steps)
+    pooling = [step.params["max_categories"] for step in steps if "max_categories" in step.params]
+    return joined(_DOES[step.kind] for step in steps) + (f", in at most {pooling[0]} columns each" if pooling else "")
 
 
 def _may_have_gaps(dataset: Dataset, flow: Flow, names: list[str]) -> bool:
@@ -69,15 +73,11 @@ def _may_have_gaps(dataset: Dataset, flow: Flow, names: list[str]) -> bool:
     return any(frame.isna().to_numpy().any() for frame in (flow.X[open_to_gaps], dataset.table.frame[list(sources)]))
 
 
-def _most_levels(levels: dict[str, int], rows: int) -> int:
+def _most_levels(counts: list[int], rows: int) -> int:
     """How many each column may keep for one-hot to stay dense, as a projection needs it. 0 if not even two."""
-    counts, room = [count for count in levels.values() if count <= DEFAULT_MOST_LEVELS], _MOST_CELLS // rows
-    fitting = (
-        most
-        for most in range(DEFAULT_MOST_LEVELS, 1, -1)
-        if sum(min(count, most) for count in counts) <= min(room, SPARSE_PAST)
-    )
-    return next(fitting, 0)
+    room = min(_MOST_CELLS // rows, SPARSE_PAST)
+    limits = range(DEFAULT_MOST_LEVELS, 1, -1)
+    return next((most for most in limits if sum(min(count, most) for count in counts) <= room), 0)
 
 
 def _scaled(flow: Flow) -> set[str]:

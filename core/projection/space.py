@@ -59,6 +59,9 @@ class Projection:
     singular_values: np.ndarray | None = None
     rebuilt: Rebuilt | None = None
     notes: tuple[str, ...] = ()
+    """What a user should know before trusting the picture."""
+    left_out: tuple[str, ...] = ()
+    """The columns that it could not take."""
 
     @cached_property
     def digest(self) -> str:
@@ -113,18 +116,23 @@ def trustworthiness(space: Any, coordinates: pd.DataFrame, seed: int) -> dict[in
     }
 
 
-def remarks(flow: Flow, inputs: list[str]) -> list[str]:
-    """What a user should know of the input before trusting the picture."""
+def scale_notes(flow: Flow, inputs: list[str]) -> list[str]:
     numbers = flow.X.iloc[:: len(flow.X) // _ROWS_FOR_SPREADS + 1][inputs]
     spreads = numbers.std()[numbers.nunique() > 2] if len(numbers) else pd.Series()
-    notes = []
     if len(spreads) > 1 and spreads.max() > _UNSCALED_RATIO * spreads.median():
-        notes.append(
+        return [
             f"The columns are not on one scale, so {quoted(spreads.idxmax())} outweighs the rest. Add a Scale step."
-        )
-    if len(inputs) == len(flow.named("numeric")) and (others := len(flow.types) - len(inputs)):
-        notes.append(f"Columns that are sparse or not yet numeric ({others:,}) are left out.")
-    return notes
+        ]
+    return []
+
+
+def left_out(flow: Flow, inputs: list[str]) -> tuple[str, ...]:
+    """The table's columns behind those that are sparse or not yet numeric, unless the user has chosen among them."""
+    if len(inputs) < len(flow.named("numeric")):
+        return ()
+    taken = set(inputs)
+    sources = {source for name in flow.types if name not in taken for source in flow.columns.ancestors[name]}
+    return tuple(name for name in flow.schema.sources if name in sources)
 
 
 def sampled(classes: np.ndarray | None, rows: int, most: int, seed: int) -> np.ndarray:

@@ -9,7 +9,16 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
-from core.projection.space import MOST_DRAWN, Points, Projection, remarks, sampled, space_of, trustworthiness
+from core.projection.space import (
+    MOST_DRAWN,
+    Points,
+    Projection,
+    left_out,
+    sampled,
+    scale_notes,
+    space_of,
+    trustworthiness,
+)
 from core.recipe.recipe import Recipe
 
 MOST_ROWS = MOST_DRAWN
@@ -41,13 +50,17 @@ def tsne(dataset: Dataset, recipe: Recipe, settings: Tsne, progress: Progress = 
     if len(X) < 5 or not np.ptp(X, axis=0).any():
         raise FoldwiseError("t-SNE needs at least 5 rows, and a numeric column that varies.")
     for done, wanted in enumerate(settings.perplexities):
-        perplexity, notes = min(wanted, (len(X) - 1) / 3), remarks(flow, flow.named("numeric"))
+        perplexity, notes = min(wanted, (len(X) - 1) / 3), scale_notes(flow, flow.named("numeric"))
         if perplexity < wanted:
             notes.append(f"{len(X)} rows allow a perplexity of {perplexity:.1f} at most, which was used.")
         stage = part_of(progress, done / len(settings.perplexities), (done + 1) / len(settings.perplexities))
         places = pd.DataFrame(embed(X, perplexity, settings, stage), columns=names)
         views[wanted] = Projection(
-            Points(rows, places), len(dataset.train), trustworthiness(X, places, settings.seed), notes=tuple(notes)
+            Points(rows, places),
+            len(dataset.train),
+            trustworthiness(X, places, settings.seed),
+            notes=tuple(notes),
+            left_out=left_out(flow, flow.named("numeric")),
         )
     return views
 

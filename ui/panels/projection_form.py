@@ -5,13 +5,15 @@ from dataclasses import dataclass
 
 import streamlit as st
 
+from core.phrases import listed
 from core.pipeline.suggest import usual_position
 from core.projection.preparing import described, preparing_steps
-from core.projection.space import projection_position
+from core.projection.space import Projection, projection_position
 from core.recipe.edits import Bookmark, carried_over
 from core.recipe.recipe import Place, Recipe, Step
 from core.steps.catalog import STEPS
 from ui.components.forms import step_form
+from ui.components.text import remark, warn
 from ui.components.widgets import button, kept, pick, switch, toggle
 from ui.state.session import panel_state
 from ui.state.work import edit, need_table, view
@@ -89,3 +91,9 @@ def _needed(recipe: Recipe, position: int, columns: str | tuple[str, ...]) -> tu
 
 def _wanted(recipe: Recipe, position: int, columns: str | tuple[str, ...]) -> tuple[Step, ...]:
     return _needed(recipe, position, columns) if kept(_PREPARE, True).value else ()
+
+
+def caveats(*views: Projection) -> None:
+    warn(*dict.fromkeys(note for found in views for note in found.notes))
+    if views[0].left_out:
+        remark(f"Left out, as they are sparse or not yet numeric: {listed(views[0].left_out, 3)}.")

@@ -8,9 +8,9 @@ from core.pipeline.dataset import Dataset
 from core.projection.tsne import MOST_ROWS, Tsne, tsne
 from core.recipe.recipe import Recipe
 from ui.components.jobs import computed, is_small
-from ui.components.text import warn
 from ui.components.widgets import kept, pick_many, switch, toggle
 from ui.panels.projection import look_at, picture
+from ui.panels.projection_form import caveats
 
 _STARTS: dict[Literal["pca", "random"], str] = {"pca": "PCA", "random": "Random"}
 
@@ -39,7 +39,7 @@ def tsne_views(dataset: Dataset, recipe: Recipe, before: Recipe, settings: Tsne)
     views = computed(name, "t-SNE", tsne, dataset, before, settings, unasked=is_small(dataset))
     if not views:
         return
-    warn(*dict.fromkeys(note for found in views.values() for note in found.notes))
+    caveats(*views.values())
     look = look_at(next(iter(views.values())), dataset, "tsne")
     for column, (perplexity, found) in zip(st.columns(len(views)), views.items(), strict=True):
         with column:
