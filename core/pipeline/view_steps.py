@@ -6,8 +6,8 @@ from dataclasses import replace
 from core.explore.row_rule import RowRule, Rules
 from core.formula.compiler import reference
 from core.pipeline.dataset import Dataset
+from core.pipeline.drafts import first_draft
 from core.pipeline.ruled import filter_steps
-from core.pipeline.suggest import first_draft
 from core.pipeline.table_phase import TYPE_OF
 from core.recipe.params import Column
 from core.recipe.recipe import Recipe, Step
