@@ -8,13 +8,15 @@ import streamlit as st
 
 from core.explore.levels import MISSING
 from core.explore.row_rule import RowRule, Rules, level_choices
+from core.phrases import quoted
+from core.pipeline.ruled import formula_of
 from core.pipeline.view_steps import with_filter
 from core.table.options import Kind
 from core.table.table import Table
 from core.workspace import Workspace
 from ui.components.text import code
 from ui.components.widgets import Bound, button
-from ui.state.session import panel_state
+from ui.state.session import panel_state, session
 from ui.state.work import edit, need_table, view
 
 _TESTS = {
@@ -88,7 +90,13 @@ def row_filter(workspace: Workspace) -> Table:
     with filter_menu(workspace, table):
         add = (lambda: add_filter(workspace.prepared)) if rules else None
         filter_buttons(add, state.clear if state != RowFilter() else None, "filter")
-    return workspace.filtered(workspace.training_part(table) if is_training_only(workspace) else table, rules)
+    among = workspace.training_part(table) if is_training_only(workspace) else table
+    shown = workspace.filtered(among, rules)
+    if shown.rows < table.rows:
+        which = "rows" if among is table else "training rows"
+        which += f" where {quoted(formula_of([rules], table), 600)}" if shown.rows < among.rows else ""
+        session().messages.about_charts.append(f"Filtered to the {which}: {shown.rows:,} of {table.rows:,}.")
+    return shown
 
 
 def is_training_only(workspace: Workspace) -> bool:
