@@ -7,6 +7,7 @@ import sys
 NAMES = (
     "reading",
     "charts",
+    "first_look",
     "projections",
     "searches",
     "metrics",
@@ -15,6 +16,8 @@ NAMES = (
     "predicting",
     "width",
     "pages",
+    "exploring",
+    "plotting",
     "journeys",
 )
 

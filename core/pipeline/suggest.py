@@ -1,18 +1,15 @@
 """Recipes that follow from a few decisions: a target's consequences, and a sound first recipe."""
 
-from typing import Any
+from typing import Literal
 
-from core.formula.compiler import reference
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.dataset import Dataset
 from core.pipeline.plan import DEFAULT_MOST_LEVELS
-from core.pipeline.table_phase import types_of
 from core.pipeline.target import possible_tasks
-from core.recipe.params import Choice, Column, Formula
+from core.recipe.params import Choice
 from core.recipe.recipe import Recipe, Role, Step, Task
 from core.steps._base import Stage
 from core.steps._columns import Schema
-from core.steps._selecting import JUDGES
 from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
 
@@ -38,6 +35,20 @@ def with_role(recipe: Recipe, role: Role, names: list[str]) -> Recipe:
     roles = others | dict.fromkeys(names, role)
     asked = [name for name in recipe.also_features if roles.get(name) in ("group", "time")]
     return recipe.but(roles=roles, also_features=asked)
+
+
+def with_column_role(recipe: Recipe, table: Table, name: str, role: Role | Literal["target"] | None) -> Recipe:
+    """With this role for the column, and no other. It takes over a role that only one column can have."""
+    if name in recipe.roles:
+        held = recipe.roles[name]
+        recipe = with_role(recipe, held, [other for other in recipe.with_role(held) if other != name])
+    if role == "target":
+        return with_target(recipe, table, name)
+    if name == recipe.target:
+        recipe = with_target(recipe, table, None)
+    if role is None:
+        return recipe
+    return with_role(recipe, role, [name] if role in ("group", "time") else [*recipe.with_role(role), name])
 
 
 def with_kept_sources(recipe: Recipe, names: list[str]) -> Recipe:
@@ -90,25 +101,6 @@ def usual_position(recipe: Recipe, step: Step) -> int:
 def with_step(recipe: Recipe, step: Step) -> Recipe:
     position = usual_position(recipe, step)
     return recipe.spliced(phase_of(step.kind), position, position, step)
-
-
-def first_draft(kind: str, table: Table, target: str | None) -> Step:
-    """A new step that names columns where it must, so that its form opens on a result."""
-    types = {name: sort for name, sort in types_of(table).items() if name != target}
-    params: dict[str, Any] = {"strategy": "median"} if kind == "impute" else {}
-    for param in STEPS[kind].params:
-        if param is JUDGES:
-            params[param.name] = "columns"
-        elif isinstance(param, Column) and not param.none:
-            suited = [name for name, sort in types.items() if sort in param.types]
-            params[param.name] = next(
-                (name for name in suited if name not in params.values()), next(iter(suited), None)
-            )
-        elif isinstance(param, Formula):
-            name = next((name for name, sort in types.items() if sort == "numeric"), table.names()[0])
-            number = kind == "formula" and types.get(name) == "numeric"
-            params[param.name] = f"log1p(abs({reference(name)}))" if number else f"not is_missing({reference(name)})"
-    return Step(kind=kind, columns=tuple(types)[:1] if kind == "drop_columns" else "all", params=params)
 
 
 def kept_sparse(step: Step) -> Step:

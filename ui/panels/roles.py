@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.models.catalog import MODELS
 from core.phrases import listed
-from core.pipeline.suggest import suggested, with_kept_sources, with_role, with_target
+from core.pipeline.suggest import suggested, with_column_role, with_kept_sources, with_role, with_target
 from core.pipeline.target import Target, possible_tasks
 from core.recipe.recipe import Recipe, Role
 from core.steps.catalog import STEPS
@@ -88,6 +88,22 @@ def role_pickers(workspace: Workspace) -> None:
             why = "A group or time column is no feature unless it is named here."
             state.multiselect("Also a feature", governing, help=why, placeholder="Neither")
     remark(*workspace.dataset.notes)
+
+
+def role_picker(workspace: Workspace, name: str) -> None:
+    """For one column of the prepared table."""
+    table, recipe = workspace.prepared, workspace.recipe
+    labels = {"": "No role", "target": "Target"} | {role: label for role, (label, _) in ROLES.items()} | {"id": "Id"}
+    present = "target" if name == recipe.target else recipe.roles.get(name, "")
+    suited = [role for role in labels if role != "time" or table.kinds[name] in ("datetime", "numeric")]
+    why = ["A column with no role is a feature, if its kind can be one.", *map(": ".join, ROLES.values())]
+
+    def assigned(recipe: Recipe, role: Any) -> Recipe:
+        return with_column_role(recipe, workspace.prepared, name, role or None)
+
+    editing(f"role of:{name}", present, assigned).selectbox(
+        "Role", suited, format_func=labels.get, width=130, help="\n\n".join(why)
+    )
 
 
 def suggestion(workspace: Workspace) -> None:

@@ -6,7 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from core.pipeline.suggest import first_draft, usual_position, with_step
+from core.pipeline.drafts import at_hand, first_draft
+from core.pipeline.suggest import usual_position, with_step
 from core.recipe.edits import Bookmark
 from core.recipe.params import Params
 from core.recipe.recipe import Phase, Place, Recipe, Step
@@ -14,6 +15,7 @@ from core.steps._base import Topic
 from core.steps.catalog import STEPS, about, phase_of
 from core.workspace import Workspace
 from ui.components.forms import step_form
+from ui.components.navigation import go_to
 from ui.components.text import contained
 from ui.components.widgets import Bound, button, toggle
 from ui.panels.previews import step_preview, step_worth, table_preview
@@ -21,6 +23,15 @@ from ui.state.session import panel_state
 from ui.state.work import edit, need_table
 
 _NEW = "new"
+_WHERE: dict[Topic, tuple[str, dict[str, str]]] = {
+    "missing": ("missing", {"missing:section": "Fill or drop"}),
+    "outliers": ("outliers", {"outliers:section": "Cap, blank or drop"}),
+    "derive": ("derive", {}),
+    "encode": ("encode", {}),
+    "scale": ("scale", {"scale:section": "Scale or transform"}),
+    "expand": ("expand", {}),
+}
+"""The page with each workbench that works on chosen columns, and its tab there."""
 
 
 @dataclass
@@ -66,6 +77,15 @@ def workbench(topic: Topic, first: str, **settings: Any) -> None:
             step_worth(workspace, tried, position, topic)
 
 
+def open_draft(step: Step) -> None:
+    """For a widget's handler: goes to the step's page, and opens the form on it as a new step."""
+    topic = STEPS[step.kind].topic
+    bench = panel_state(_Bench, topic)
+    bench.choose(need_table().recipe, None)
+    bench.draft = step
+    go_to(*_WHERE[topic])
+
+
 def _work_on(recipe: Recipe, topic: Topic) -> Place | None:
     """The step whose form is open, wherever it has moved to. None stands for a new step."""
     bench = panel_state(_Bench, topic)
@@ -100,7 +120,7 @@ def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) 
     bench, recipe = panel_state(_Bench, topic), workspace.recipe
 
     def draft(kind: str) -> Step:
-        step = first_draft(kind, workspace.prepared, recipe.target)
+        step = first_draft(kind, workspace.prepared, recipe.target, at_hand(workspace.dataset, recipe, kind))
         return step.but(params=step.params | settings)
 
     step, added = bench.draft or draft(first), bench.added

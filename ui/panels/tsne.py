@@ -9,9 +9,9 @@ from core.projection.tsne import MOST_ROWS, Tsne, tsne
 from core.recipe.recipe import Recipe
 from ui.components import charts
 from ui.components.jobs import computed, is_small
-from ui.components.text import warn
 from ui.components.widgets import kept, pick_many, switch, toggle
 from ui.panels.projection import look_at, picture
+from ui.panels.projection_form import caveats
 
 _STARTS: dict[Literal["pca", "random"], str] = {"pca": "PCA", "random": "Random"}
 
@@ -34,12 +34,13 @@ def tsne_form() -> Tsne:
     return Tsne(tuple(sorted(perplexities)) or (30,), rate, start, seed, 3 if solid else 2, thorough)
 
 
-def tsne_views(dataset: Dataset, recipe: Recipe, settings: Tsne) -> None:
+def tsne_views(dataset: Dataset, recipe: Recipe, before: Recipe, settings: Tsne) -> None:
+    """`before` has the steps that the view starts from."""
     name = f"tsne:{dataset.digest}"  # a view of other rows could not even be drawn as outdated
-    views = computed(name, "t-SNE", tsne, dataset, recipe.bare().but(model=None), settings, unasked=is_small(dataset))
+    views = computed(name, "t-SNE", tsne, dataset, before, settings, unasked=is_small(dataset))
     if not views:
         return
-    warn(*dict.fromkeys(note for found in views.values() for note in found.notes))
+    caveats(*views.values())
     look = look_at(next(iter(views.values())), dataset, "tsne")
     for column, (perplexity, found) in zip(st.columns(len(views)), views.items(), strict=True):
         with column, charts.saying(f"The perplexity is {perplexity}."):
