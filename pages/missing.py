@@ -39,18 +39,13 @@ if section in analyses and not with_gaps:
 elif section == "Where":
     left, right = st.columns(2, gap="medium")
     with left:
-        st.subheader("By column")
         charts.show(view(figures.by_column, gaps), "missing-by-column")
     with right:
-        st.subheader("Pattern")
         charts.show(view(figures.pattern, gaps), "missing-pattern")
-    st.subheader("By row")
     charts.show(view(figures.by_row, gaps), "missing-by-row")
 
 elif section == "Together":
-    st.subheader("The commonest combinations")
     charts.show(view(figures.combinations, gaps), "missing-combinations")
-    st.subheader("Which columns go missing together")
     charts.show(view(figures.together, gaps), "missing-together")
 
 elif section == "Is it random?":

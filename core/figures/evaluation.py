@@ -78,6 +78,7 @@ def confusion_chart(found: Confusion, of: str, as_shares: bool = False) -> Chart
     if len(names) > _MOST_CLASSES_ABREAST:  # so the classes are numbered, and the numbers stand for them below
         down["ticktext"] = [f"{label} · {number}" for number, label in enumerate(down["ticktext"], 1)]
         across = ticks(range(5, len(names) + 1, 5), at=np.arange(4, len(names), 5))
+        across["title"] = "Predicted, by the number after each class's name"
     drawn = blank("Predicted", "Actual", height=max(height + 60, 340))
     drawn.add_heatmap(
         z=shares.astype(np.float32),

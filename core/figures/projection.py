@@ -58,6 +58,7 @@ def points(projection: Projection, table: Table, look: Look) -> Chart:
     places = projection.training.coordinates[list(look.axes)]
     if len(titles) == 3:
         scene = {f"{axis}axis_title": text(title) for axis, title in zip("xyz", titles, strict=True)}
+        drawn.update_layout(scene_camera_eye=dict.fromkeys("xyz", 1.55))  # from nearer, the axes are cut off
         drawn.update_layout(scene=scene, height=560, xaxis_visible=False, yaxis_visible=False)
     else:
         drawn.update_layout(dragmode="lasso")
