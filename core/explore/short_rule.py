@@ -11,7 +11,7 @@ from core.explore.merging import merged
 from core.explore.row_rule import RowRule, Rules, passing, rule_of
 from core.table.table import Table
 
-MOST_CONDITIONS, LEAST_FIT, LEAST_ROWS = 4, 0.9, 5
+MOST_CONDITIONS, LEAST_FIT, LEAST_ROWS = 5, 0.9, 5
 _LEAST_GAIN = 0.01
 _SEARCHED_ROWS, _SEARCHED_CELLS = 10_000, 400_000
 
@@ -64,7 +64,7 @@ class _Search:
             if reached < score + _LEAST_GAIN:
                 break
             rules, score = longer, reached
-        return tuple(rules)
+        return _in_ranges(rules)
 
     def _next(self, rules: list[RowRule], columns: Sequence[str]) -> tuple[float, RowRule] | None:
         rows = np.flatnonzero(passing(self.table, tuple(rules)))
@@ -99,6 +99,14 @@ class _Search:
 
     def _f1(self, hits: np.ndarray, sizes: np.ndarray) -> np.ndarray:
         return 2 * hits / (sizes + self.hits.sum())
+
+
+def _in_ranges(rules: list[RowRule]) -> Rules:
+    """With the two bounds of a column as one rule."""
+    lows = {rule.column: rule for rule in rules if rule.low is not None}
+    highs = {rule.column: rule for rule in rules if rule.high is not None and rule.column in lows}
+    ranges = {lows[name]: replace(lows[name], high=rule.high) for name, rule in highs.items()}
+    return tuple(ranges.get(rule, rule) for rule in rules if rule not in highs.values())
 
 
 def _between(low: np.generic, high: np.generic) -> float:

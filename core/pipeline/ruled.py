@@ -64,8 +64,10 @@ def _has_level_missing(rule: RowRule, table: Table) -> bool:
 def _test(rule: RowRule, table: Table) -> str:
     name = reference(rule.column)
     tests = [f"{name} {_SIGNS[test]} {_bound(bound)}" for test, bound in rule.bounds]
-    if tests and rule.low == rule.high and rule.ends == "both" and table.kinds[rule.column] == "numeric":
-        tests = [f"{name} == {_bound(rule.bounds[0][1])}"]
+    if tests[1:]:
+        (above, low), (_, high) = rule.bounds
+        between = f"{_bound(low)} {_SIGNS[above].replace('>', '<')} {tests[1]}"
+        tests = [f"{name} == {_bound(low)}" if low == high and rule.ends == "both" else between]
     if rule.levels:
         tests.append(_joined("or", [_is(level, rule.column, table) for level in rule.levels]))
     if rule.contains:
