@@ -89,7 +89,7 @@ else:
             if table.rows > MOST_ROWS or len(table.kinds) > MOST_COLUMNS:
                 st.caption(f"At most {MOST_ROWS} rows and {MOST_COLUMNS} columns are shown. Statistics use them all.")
     reading.notes(table, reread)
-    next_step("missing", "see what is missing")
+    next_step("table", "browse every row")
     if section == "First look":
         with look:  # last, so that the rest of the page does not wait for it
             first_look.cards(workspace)
