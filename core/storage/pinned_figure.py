@@ -16,7 +16,7 @@ _MOST_PARTS, _MOST_HEIGHT = 1000, 5000
 _TRACES = re.compile(r"bar|box|contour|heatmap|histogram|pie|scatter(3d|gl)?|splom|violin")
 _LAYOUT = re.compile(
     r"([xy]axis|scene|coloraxis|legend)\d*|(bar|box|violin)(mode|norm|gap|groupgap)"
-    r"|annotations|shapes|grid|margin|font|showlegend|uniformtext"
+    r"|annotations|shapes|grid|margin|font|plot_bgcolor|showlegend|uniformtext"
 )
 _UNSEEN = ("customdata", "hovertext", "hovertemplate", "ids", "meta")
 """What a point tells on hover, such as the rest of its row, is no part of the picture."""

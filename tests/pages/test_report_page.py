@@ -41,7 +41,8 @@ def test_an_edited_title_stays_with_its_column():
 
 
 def test_pins_are_edited_kept_and_shared_between_tabs(tmp_path, monkeypatch):
-    app = pinned(groups(**{"filter:columns": ["island"], "filter:in:island": ["Dream"]}), "One", NOTE)
+    app = groups().set("multiselect", "By the columns", ["island"]).set("multiselect", "`island` is one of", ["Dream"])
+    pinned(app, "One", NOTE)
     assert app.widget("text_area", "Note").value == ""
     other = App(token=app.token).open("missing")
     pinned(app, "Two")
