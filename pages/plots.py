@@ -1,4 +1,4 @@
-"""Any column alone, against another, or against the target, from aggregates of all rows."""
+"""Any column alone or against another, coloured and split, or against the target, from aggregates of all rows."""
 
 import streamlit as st
 
@@ -10,7 +10,7 @@ from ui.components.navigation import link, next_step
 from ui.components.text import code
 from ui.components.widgets import pick, sections
 from ui.panels.many_columns import many_columns
-from ui.panels.plotting import plotting
+from ui.panels.plotting import SECTION, plotting
 from ui.panels.row_filter import row_filter
 from ui.state.work import need_table, view
 
@@ -33,9 +33,9 @@ aim = target.name if target else None
 names = plottable(table) or table.names()
 others = [name for name in names if name != aim] or names
 features = [name for name in others if name in workspace.dataset.types] or others
-section = sections("plots:section", "One or two columns", "Against the target", "Many columns", "Group summaries")
+section = sections("plots:section", SECTION, "Against the target", "Many columns", "Group summaries")
 
-if section == "One or two columns":
+if section == SECTION:
     plotting(table, features, aim, classes)
 
 elif section == "Against the target":

@@ -9,7 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from core.explore.facets import Facets, Group
-from core.explore.levels import Levels
+from core.explore.levels import MISSING, OTHER, Levels
 from core.explore.marks import Axis, Marks, Plane
 from core.explore.row_rule import RowRule, Rules, rule_of
 from core.figures.style import BLUE, LINE, Chart, blank, level_colours, lines_in, small, text, texts
@@ -51,7 +51,7 @@ class Panels:
         """`height` is that of a single panel, and `gap` the room for ticks under every row of panels."""
         self.facets, self.count = facets, len(facets.panels.groups)
         self.down, self.across = arranged(self.count, least_width)
-        self._titles = texts([group.levels[0] for group in facets.panels.groups if group.levels], 100 // self.across, 2)
+        self._titles = texts(_headings(facets.split), 100 // self.across, 2) if facets.split else []
         self._own_ticks, self._gap = gap > 0, gap + LINE * (lines_in(self._titles) + 1)
         self._height = max(height, self.down * (max(least_height, _LEAST_HEIGHT) + self._gap) + 50)
         self._height = height if self.count == 1 else self._height
@@ -140,6 +140,13 @@ class Panels:
         x, y = self._domain(panel)
         place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
         return {"text": title, "x": sum(x) / 2, "y": y[1], "showarrow": False, "font": {"size": 13}, **place}
+
+
+def _headings(split: Levels) -> list[str]:
+    """A number or a code alone would not say what it is of."""
+    names = set(split.used_names) - {MISSING, OTHER}
+    bare = len(split.column) <= 20 and (bool(split.spans) or max(map(len, names), default=0) <= 5)
+    return [f"{split.column}: {name}" if bare else name for name in split.used_names]
 
 
 def _suffix(panel: int) -> str:

@@ -14,8 +14,8 @@ from core.explore.levels import Levels, levels_of
 from core.explore.links import Link, correlation
 from core.explore.scatter import MOST_POINTS, Grid, Pairs
 from core.figures.one_column import histogram_trace
-from core.figures.style import BLUE, GREY, Chart, level_colours, small, styled, text
-from core.phrases import quoted
+from core.figures.style import BLUE, GREY, Chart, level_colours, small, styled, texts
+from core.phrases import joined, quoted
 from core.table.table import Table
 
 MATRIX_COLUMNS = 5
@@ -51,21 +51,21 @@ def grid_trace(grid: Grid, scale: bool = True) -> go.Heatmap:
 
 
 def point_traces(x: np.ndarray, y: np.ndarray, levels: Levels | None = None, size: int = 7) -> list[go.Scatter]:
-    def points(rows: np.ndarray | slice, name: str, colour: str) -> go.Scatter:
+    def points(rows: np.ndarray | slice, label: str, colour: str) -> go.Scatter:
         marker = {"color": colour, "size": size, "opacity": 0.7}
         return go.Scatter(
             x=small(x[rows]),
             y=small(y[rows]),
             mode="markers",
             marker=marker,
-            name=text(name, 28),
-            legendgroup=text(name),
+            name=label,
+            legendgroup=label,
         )
 
     if levels is None:
         return [points(slice(None), "", BLUE)]
-    palette = level_colours(levels)
-    return [points(levels.codes == i, name, palette[name]) for i, name in enumerate(levels.names) if levels.counts[i]]
+    palette, labels = level_colours(levels), texts(levels.names, 24, 2)
+    return [points(levels.codes == code, labels[code], palette[levels.names[code]]) for code in levels.used]
 
 
 def cloud(pairs: Pairs, drawn: go.Figure, names: tuple[str, str]) -> pd.DataFrame:
@@ -112,10 +112,8 @@ def scatter_matrix(table: Table, names: list[str], colour_by: str | None) -> Cha
             found.append((names[col], names[row], pairs.correlation))
             links[names[col], names[row]] = correlation(pairs)
         drawn.update_yaxes(showticklabels=col == 0 and row > 0, row=row + 1, col=col + 1)
-    for i, name in enumerate(names):
-        drawn.update_xaxes(title=text(name, 22), row=size, col=i + 1).update_yaxes(
-            title=text(name, 18), row=i + 1, col=1
-        )
+    for place, label in enumerate(texts(names, 16, 2), 1):
+        drawn.update_xaxes(title=label, row=size, col=place).update_yaxes(title=label, row=place, col=1)
     numbers = pd.DataFrame(found, columns=["one", "other", "correlation"]).dropna()
     sentence = "No two of these columns are correlated beyond chance."
     if pair := closest(links):
@@ -126,4 +124,5 @@ def scatter_matrix(table: Table, names: list[str], colour_by: str | None) -> Cha
         styled(drawn, 130 + 125 * size, legend),
         sentence + " Each cell counts the rows in it." * (not as_points),
         numbers,
+        title=f"Pairs of {joined(names)}" + (f", coloured by {legend}" if legend else ""),
     )
