@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from core.explore.association import first_to_show, plottable, ranked
+from core.explore.association import plottable, ranked
 from core.explore.groups import group_link, group_summary
+from core.explore.opening import opening_groups
 from core.figures import relations
 from ui.components import charts
 from ui.components.navigation import link, next_step
-from ui.components.text import code
 from ui.components.widgets import pick, sections
 from ui.panels.many_columns import many_columns
 from ui.panels.plotting import SECTION, plotting
@@ -62,7 +62,7 @@ elif section == "Against the target":
         with st.grid(3, min_column_width=240):
             for rank, name in enumerate(strengths["column"][start : start + _SMALL_MULTIPLES], start + 1):
                 with st.container(border=True, gap=None):
-                    st.markdown(f"{rank}\\. {code(name)}")
+                    st.caption(f"Rank {rank}")
                     charts.show(view(relations.thumbnail, training, name, aim, classes), f"rank-{rank}", brief=True)
 
 elif section == "Many columns":
@@ -70,7 +70,7 @@ elif section == "Many columns":
 
 else:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        grouping = first_to_show(table, features, levels=True)
+        grouping = view(opening_groups, workspace.training_part(workspace.prepared), features, aim, classes)
         by = pick("For each level of", table.names(), "groups:by", grouping, width=300)
         level = None
         if target and target.classes:

@@ -1,4 +1,4 @@
-"""A project file: a zip archive of the data and the recipe's history. It is data throughout, and holds no pickle."""
+"""A project file: a zip archive of the data, the recipe's history and any pins. It holds no pickle."""
 
 import io
 import json
@@ -12,6 +12,7 @@ from core.phrases import in_bytes, quoted
 from core.recipe.history import MOST_REMEMBERED, History
 from core.recipe.recipe import Recipe
 from core.storage.applying import with_features
+from core.storage.pins import MOST_PINS, Pin, Pins, renumbered
 from core.table import archives
 from core.table.options import RULES, Kind, ReadOptions
 from core.table.read import read_cells, type_cells
@@ -19,11 +20,11 @@ from core.table.source import Source, unpack
 from core.table.table import Table
 from core.workspace import Workspace
 
-VERSION = 2
+VERSION = 3
 _FIRST_NAME_AT = 30
 _FIRST_CODE_PAGES = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932")
 SUFFIX = ".foldwise"
-_MANIFEST, _DATA = "project.json", "data"
+_MANIFEST, _DATA, _PINS = "project.json", "data", "pins.jsonl"
 _MOST_MANIFEST_BYTES = 64 * 1024**2
 
 
@@ -53,8 +54,16 @@ def history_in(described: Any, source: Source) -> History:
             0 <= at < len(recipes) <= MOST_REMEMBERED
         ):
             history = History(tuple(map(Recipe.from_data, recipes)), at)
-            return _from_version_1(history, source) if version == 1 else history
+            if version == 1:
+                return _from_version_1(history, source)
+            return _from_version_2(history) if version == 2 else history
     raise _damaged("its list of recipes is not valid")
+
+
+def _from_version_2(history: History) -> History:
+    """A row counter was a number, unless its name was that of an id."""
+    recipes = (each.but(read=each.read.with_rules({"row_counter": False})) for each in history.recipes)
+    return History(tuple(recipes), history.at)
 
 
 def _from_version_1(history: History, source: Source) -> History:
@@ -108,11 +117,13 @@ def _kinds_as_text(table: Table, source: Source, options: ReadOptions) -> dict[s
     return type_cells(source, as_text, options.with_rules({"durations": False})).kinds
 
 
-def project_bytes(workspace: Workspace) -> bytes:
+def project_bytes(workspace: Workspace, pins: Pins = ()) -> bytes:
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as opened:
         opened.writestr(_MANIFEST, json.dumps(manifest(workspace), indent=1, ensure_ascii=False))
         opened.writestr(_DATA, workspace.source.data)
+        if pins:
+            opened.writestr(_PINS, "".join(f"{pin.model_dump_json()}\n" for pin in pins))
     return archive.getvalue()
 
 
@@ -137,6 +148,24 @@ def open_project(data: bytes) -> Workspace:
     except (KeyError, TypeError, ValueError) as error:
         raise _damaged(first_line(error)) from error
     return reopened(described, source)
+
+
+def project_pins(data: bytes) -> tuple[Pins, bool]:
+    """Those that can be read, and whether that is all of them."""
+    try:
+        with archives.opened(io.BytesIO(data)) as archive:
+            if _PINS not in archive.namelist():
+                return (), True
+            text = archives.member(archive, _PINS, len(data)).read(_MOST_MANIFEST_BYTES)
+    except (FoldwiseError, ValueError):
+        return (), False
+    most = 2 * MOST_PINS  # tabs that pin at once can pass the limit
+    lines, pins = text.rstrip().split(b"\n", most), {}
+    for line in lines[:most]:
+        with suppress(ValueError):
+            pin = Pin.model_validate_json(line)
+            pins[pin.id] = pin
+    return renumbered(pins.values()), len(pins) == len(lines)
 
 
 def _damaged(reason: str) -> FoldwiseError:

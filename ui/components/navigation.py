@@ -27,6 +27,7 @@ class Page:
 
 _ALL = [
     Page("load", "Load"),
+    Page("table", "Table", "Explore"),
     Page("missing", "Missing values", "Explore"),
     Page("plots", "Plots", "Explore"),
     Page("outliers", "Outliers", "Explore"),
@@ -42,6 +43,7 @@ _ALL = [
     Page("tune", "Tune", "Model"),
     Page("understand", "Understand", "Model"),
     Page("decide", "Decide", "Model"),
+    Page("report", "Report", "Deliver"),
     Page("export", "Export", "Deliver"),
     Page("score", "Score", "Deliver"),
 ]

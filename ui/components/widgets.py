@@ -66,6 +66,10 @@ class Bound:
         st.text_input(label, self.value, **self._state(typed=True), **more)
         return self.value
 
+    def paragraph(self, label: str, **more: Any) -> str:
+        st.text_area(label, self.value, **self._state(), **more)
+        return self.value
+
     def number(self, label: str, low: Any = None, high: Any = None, **more: Any) -> Any:
         """A saved recipe may hold a value beyond the limits that the form sets."""
         low, high = (None if low is None else min(low, self.value)), (None if high is None else max(high, self.value))
@@ -135,13 +139,6 @@ def kept(key: str, default: Any, among: Sequence[Any] | None = None) -> Bound:
     elif among is not None and value not in among:
         value = default
     return Bound(key, value, lambda new: choices.update({key: new}))
-
-
-def forget(*prefixes: str) -> None:
-    """For a handler: the kept choices whose keys start so go back to their defaults."""
-    choices = session().inputs.choices
-    for key in [key for key in choices if key.startswith(prefixes)]:
-        del choices[key]
 
 
 def headed_table(frame: Any, key: str, on_heading: Callable[[str], object], **more: Any) -> None:

@@ -13,6 +13,8 @@ from ui.components.text import contained
 from ui.components.widgets import kept, pick, pick_or_none
 from ui.panels.picked_rows import show_with_rows
 from ui.panels.plot_options import choices_for, with_options
+from ui.panels.row_filter import RowFilter
+from ui.state.session import panel_state
 from ui.state.work import need_table, view
 
 SECTION = "One or two columns"
@@ -36,7 +38,7 @@ def plotting(table: Table, features: list[str], target: str | None, classes: tup
     with options:
         plot = with_options(table, plot, target)
     with contained():
-        show_with_rows(view(plots.draw, table, plot), kind, table)
+        show_with_rows(view(plots.draw, table, plot), kind, table, panel_state(RowFilter).rules(table))
 
 
 def _coloured_and_split(table: Table, plot: plots.Plot) -> plots.Plot:
