@@ -13,8 +13,7 @@ from core.explore.facets import Facets, Group
 from core.explore.levels import OTHER, Levels
 from core.explore.links import chi_squared
 from core.explore.row_rule import RowRule, rule_of
-from core.figures.labels import columns as letters
-from core.figures.panels import CLEAR, WIDTH, Panels, arranged
+from core.figures.panels import CLEAR, WIDTH, Panels, arranged, label_length
 from core.figures.sentences import as_drawn, chance_sentence, link_sentence, range_sentence
 from core.figures.style import LINE, SIGNED, Chart, level_colours, lines_in, text, texts, ticks
 from core.phrases import p_value, percent, quoted
@@ -23,8 +22,6 @@ MOST_TILES = 600
 _SHADED_UP_TO = 6
 _STANDS_OUT = 1.96
 _HOVER_LETTERS = 7000
-_LETTER = 7
-"""About how many pixels wide one is."""
 _EDGE = "rgba(255,255,255,0.85)"
 _Parts = list[tuple[Group, pd.DataFrame]]
 
@@ -119,7 +116,7 @@ def mosaic(
     every = {panel: table.tiles() for panel, table in found.items()}
     least_width = 260 if len(across.used) < 8 else 400
     axes, below = _column_axes(list(every.values()), across, width / arranged(len(found), least_width)[1])
-    panels = Panels(facets, 440, least_width=least_width, least_height=180, gap=below)
+    panels = Panels(facets, 420, least_width=least_width, least_height=180, gap=below)
     hover_letters = int(np.clip(_HOVER_LETTERS // np.count_nonzero(counts), 8, 40))
     tiler, parts = _Tiler(panels, across, within, shares, hover_letters), []
     for panel, tiles in every.items():
@@ -152,8 +149,8 @@ def _column_axes(panels: list[pd.DataFrame], across: Levels, pixels: float) -> t
 
     The widest columns are named first, and none whose name would touch another's even if both stood upright.
     """
-    labels = dict(zip(across.names, texts(across.names, 20 if pixels > 400 else 14, 2), strict=True))
-    length = {label: _LETTER * max(map(letters, label.split("<br>"))) for label in labels.values()}
+    labels = dict(zip(across.names, texts(across.names, 18 if pixels > 250 else 14, 2), strict=True))
+    length = {label: label_length(label) for label in labels.values()}
     axes, level = {}, True
     for number, tiles in enumerate(panels, 1):
         kept: dict[float, str] = {}

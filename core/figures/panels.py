@@ -12,7 +12,8 @@ from core.explore.facets import Facets, Group
 from core.explore.levels import MISSING, OTHER, Levels
 from core.explore.marks import Axis, Marks, Plane
 from core.explore.row_rule import RowRule, Rules, rule_of
-from core.figures.style import BLUE, LINE, Chart, blank, level_colours, lines_in, small, text, texts
+from core.figures.labels import columns
+from core.figures.style import BLUE, LINE, Chart, blank, level_colours, lines_in, small, text, texts, with_whole_legend
 
 WIDTH = 820
 """About how many pixels the panels have between them, on a laptop."""
@@ -30,6 +31,11 @@ def number_axis(title: object, log: bool = False, **more: Any) -> dict[str, Any]
 def sent(values: Any, log: bool = False) -> np.ndarray:
     """Half the bytes would not hold the smallest values that a log axis shows."""
     return np.asarray(values, dtype=float) if log else small(values)
+
+
+def label_length(label: str) -> int:
+    """About how many pixels its longest line takes."""
+    return 7 * max(map(columns, label.split("<br>")))
 
 
 def level_rules(levels: Levels) -> list[RowRule]:
@@ -96,12 +102,10 @@ class Panels:
         for panel in range(self.count if x is not None and y is not None else 0):
             layout |= self._axes(panel, x or {}, y or {})
         titles = [self._title(panel, title) for panel, title in enumerate(self._titles)]
-        room = (
-            {"margin_t": 34 + LINE * lines_in(self._titles), "annotations": titles, "plot_bgcolor": _TINT}
-            if titles
-            else {}
-        )
-        return drawn.update_layout(legend_tracegroupgap=0, **room, **layout)
+        if titles:
+            margin = {"t": 34 + LINE * lines_in(self._titles), "pad": 2}
+            layout |= {"annotations": titles, "margin": margin, "plot_bgcolor": _TINT}
+        return drawn.update_layout(legend_tracegroupgap=0, **layout)
 
     def chart(
         self, drawn: go.Figure, sentence: str, numbers: pd.DataFrame, plane: tuple[Axis, Axis] | None = None
@@ -111,6 +115,7 @@ class Panels:
         }
         if planes and not self._rules:  # while a drag selects, Streamlit reports no click
             drawn.update_layout(dragmode="select")
+        drawn = with_whole_legend(drawn) if drawn.layout.showlegend else drawn
         return Chart(drawn, sentence, numbers, marks=Marks(self._rules, self._rows, planes))
 
     def _domain(self, panel: int) -> tuple[list[float], list[float]]:
@@ -138,7 +143,7 @@ class Panels:
 
     def _title(self, panel: int, title: str) -> dict[str, Any]:
         x, y = self._domain(panel)
-        place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom"}
+        place = {"xref": "paper", "yref": "paper", "xanchor": "center", "yanchor": "bottom", "yshift": 2}
         return {"text": title, "x": sum(x) / 2, "y": y[1], "showarrow": False, "font": {"size": 13}, **place}
 
 

@@ -9,9 +9,9 @@ import plotly.graph_objects as go
 from core.explore.facets import SUMMARIES, Facets, Summary, unused
 from core.explore.levels import Levels
 from core.explore.pivot import ALL, ShareOf, as_shares, pivot
-from core.figures.panels import CLEAR, WIDTH, Panels, level_rules
+from core.figures.panels import CLEAR, WIDTH, Panels, label_length, level_rules
 from core.figures.sentences import link_sentence, whose
-from core.figures.style import Chart, grid_axes, rows_height, small
+from core.figures.style import LINE, Chart, grid_axes, lines_in, rows_height, small
 from core.phrases import figure, percent, quoted
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 40, 16, 1400
@@ -31,7 +31,9 @@ def pivot_table(
     rules = list(product(*([*((rule,) for rule in level_rules(levels)), ()] for levels in (down, across))))
     x, y, height = grid_axes(columns, rows)
     least = {"least_width": _CELL_WIDTH * len(columns), "least_height": rows_height(y["ticktext"], 22)}
-    panels = Panels(facets, max(height, 320), **least)
+    longest = max(map(label_length, x["ticktext"]))
+    below = LINE * lines_in(x["ticktext"]) if longest <= _CELL_WIDTH else min(longest, 200)
+    panels = Panels(facets, max(height, 320), gap=below + 6, **least)
     inner = np.pad(np.ones((len(rows) - 1, len(columns) - 1), dtype=bool), (0, 1))
     up, along = np.indices(inner.shape).reshape(2, -1)
     parts, cells = [], []

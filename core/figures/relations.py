@@ -56,7 +56,7 @@ def ranking(strengths: pd.DataFrame, target: str) -> Chart:
 def thumbnail(table: Table, column: str, target: str, as_levels: tuple[str, ...]) -> Chart:
     """The best chart of a column against the target, at the size of a small multiple."""
     kind = plots.offered(table, column, target, as_levels)[0]
-    chart = plots.draw(table, plots.Plot(kind, column, target, as_levels, trend="linear", width=260))
+    chart = plots.draw(table, plots.Plot(kind, column, target, as_levels, trend="linear", width=200))
     chart.figure.update_layout(height=250, showlegend=False, margin={"t": 6}, font_size=11, yaxis_title=None)
     chart.figure.update_coloraxes(showscale=False)
     chart.figure.update_traces(marker_size=4, selector={"mode": "markers"})

@@ -48,7 +48,7 @@ def scatter(
 ) -> Chart:
     """`shade` is a number that colours on a continuous scale."""
     axes, pairs = _Axes(x, y, log_x, log_y), Pairs(scaled(x.to_numpy(), log_x), scaled(y.to_numpy(), log_y))
-    panels, many = Panels(facets, 440), len(x) > MOST_POINTS
+    panels, many = Panels(facets, 420), len(x) > MOST_POINTS
     parts, scale = _grids(panels, axes, pairs, shade) if many else _points(panels, axes, shade)
     xs, ys = facets.parts(pairs.x), facets.parts(pairs.y)
     groups = {group: Pairs(xs[group], ys[group]) for group in facets.groups}

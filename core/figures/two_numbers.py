@@ -112,8 +112,8 @@ def scatter_matrix(table: Table, names: list[str], colour_by: str | None) -> Cha
             found.append((names[col], names[row], pairs.correlation))
             links[names[col], names[row]] = correlation(pairs)
         drawn.update_yaxes(showticklabels=col == 0 and row > 0, row=row + 1, col=col + 1)
-    for place, label in enumerate(texts(names, 16, 2), 1):
-        drawn.update_xaxes(title=label, row=size, col=place).update_yaxes(title=label, row=place, col=1)
+    for at, label in enumerate(texts(names, 16, 2), 1):
+        drawn.update_xaxes(title=label, row=size, col=at).update_yaxes(title=label, row=at, col=1)
     numbers = pd.DataFrame(found, columns=["one", "other", "correlation"]).dropna()
     sentence = "No two of these columns are correlated beyond chance."
     if pair := closest(links):

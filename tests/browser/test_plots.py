@@ -29,7 +29,10 @@ def test_a_chart_is_coloured_split_and_pivoted_and_its_marks_lead_to_their_rows(
     expect(user.main.locator(".js-plotly-plot")).to_be_in_viewport(ratio=0.9)
     expect(user.main.locator(".annotation-text")).to_have_text(["Biscoe", "Dream", "Torgersen"])
     expect(user.main.locator(".legendtext")).to_have_text(["female", "male", "(missing)"])
-    numbers = pd.read_csv(user.download(user.main.get_by_role("button", name="CSV"), tmp_path))
+    user.click("Save")
+    numbers = pd.read_csv(user.download(user.page.get_by_role("button", name="CSV"), tmp_path))
+    user.page.keyboard.press("Escape")
+    user.main.get_by_role("heading", name="Plots").scroll_into_view_if_needed()
     medians = penguins.groupby(["island", "sex", "species"])["body_mass_g"].median().to_dict()
     assert medians.items() <= numbers.set_index(["island", "sex", "level"])["median"].to_dict().items()
 
