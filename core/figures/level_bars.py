@@ -42,6 +42,7 @@ def bar(
         Panels(facets, max(90 + height, 240 if facets.columns else 170), least_width=260, least_height=height),
         [],
     )
+    short = 0.7 * np.nanmax(np.abs(lengths)) if facets.columns else 0  # a bar that has its label beside it
     for group in facets.groups:
         at = np.flatnonzero(counts[group.code])
         rows, length, value = (each[group.code, at] for each in (counts, lengths, values))
@@ -59,8 +60,8 @@ def bar(
             offset=(slots.index(group.colour) if len(slots) > 1 else 0) * thickness - 0.4,
             marker_color=panels.colour(group) if facets.colour else _own_colours(levels, names[at]),
             text=labels if np.count_nonzero(counts) <= _MOST_LABELLED else None,
-            textposition="inside" if stacked else np.where((length == 0) | bool(facets.columns), "outside", "auto"),
-            constraintext="inside",
+            textposition="inside" if stacked else np.where(np.abs(length) <= short, "outside", "auto"),
+            constraintext="none" if facets.columns and not stacked else "both",
             textfont_size=11 if facets.columns else None,
             textangle=0,
             cliponaxis=False,
