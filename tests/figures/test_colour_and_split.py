@@ -13,6 +13,7 @@ from core.explore.periods import periods_of
 from core.explore.row_rule import passing
 from core.explore.scatter import Pairs
 from core.figures import plots
+from core.figures.plot_roles import roles_of
 from core.figures.plots import Plot, draw
 from tests.support import read, real
 
@@ -99,7 +100,7 @@ def test_each_marks_rules_give_the_rows_counted_in_it(few, plot, seed):
             mask = passing(few, rules)
             assert mask.sum() == rows
             times += mask
-    roles = plots.roles_of(few, plot)
+    roles = roles_of(few, plot)
     drawn = np.all(
         [np.ones(few.rows), *(np.isfinite(few.frame[name]) for name in (*roles.numbers, roles.date) if name)], 0
     )

@@ -5,7 +5,7 @@ from typing import Any
 
 from core.explore.facets import SUMMARIES
 from core.explore.scatter import Trend
-from core.figures import plots
+from core.figures.plot_roles import SCALED, Roles, can_stack, roles_of, usual_trend
 from core.figures.plots import Plot
 from core.table.table import Table
 from ui.components.widgets import kept, pick, toggle
@@ -25,7 +25,7 @@ def choices_for(plot: Plot) -> dict[str, object]:
     return {
         **{f"plot:{name}": getattr(plot, name) for name in same},
         **logs,
-        f"plot:trend:{plots.usual_trend(plot)}": plot.trend or plots.usual_trend(plot),
+        f"plot:trend:{usual_trend(plot)}": plot.trend or usual_trend(plot),
         "plot:period": plot.period or "",
         "plot:cells": cells,
     }
@@ -33,7 +33,7 @@ def choices_for(plot: Plot) -> dict[str, object]:
 
 def with_options(table: Table, plot: Plot, target: str | None) -> Plot:
     """Draws the options that this chart has, and returns the plot with their values."""
-    roles = plots.roles_of(table, plot)
+    roles = roles_of(table, plot)
     if plot.kind == "pivot":
         return _pivot(table, plot, target)
     if plot.kind == "scatter":
@@ -50,24 +50,24 @@ def with_options(table: Table, plot: Plot, target: str | None) -> Plot:
         plot = replace(plot, smoothing=_one_of("Smoothing", widths, "plot:smoothing", 1.0, 170))
     if plot.kind == "time":
         plot = replace(plot, period=_one_of("Period", _PERIODS, "plot:period", "", 130) or None)
-    if plot.kind in plots.SCALED:
+    if plot.kind in SCALED:
         plot = replace(plot, log=toggle("Log scale", f"plot:log:{roles.numbers[0]}"))
     return _heights(plot, roles) if plot.kind in ("histogram", "bar", "time") else plot
 
 
-def _heights(plot: Plot, roles: plots.Roles) -> Plot:
+def _heights(plot: Plot, roles: Roles) -> Plot:
     counts = plot.kind == "histogram" or not roles.numbers
     if not counts:
         plot = replace(plot, summary=_one_of("Summary", SUMMARIES, "plot:summary", "mean", 120))
     if counts and (roles.colour or (plot.split and plot.kind != "time")):
         plot = replace(plot, shares=toggle("Shares", "plot:shares"))
-    if plots.can_stack(plot, roles) and toggle("Stacked", "plot:stacked", True):
+    if can_stack(plot, roles) and toggle("Stacked", "plot:stacked", True):
         return plot  # on a log axis, the parts of a stack would not be in proportion
     return replace(plot, stacked=False, log_rows=toggle("Log counts" if counts else "Log scale", "plot:log_rows"))
 
 
 def _scatter(plot: Plot) -> Plot:
-    usual = plots.usual_trend(plot)
+    usual = usual_trend(plot)
     trend = _one_of("Trend", _TRENDS, f"plot:trend:{usual}", usual, 130)
     log, log_against = toggle("Log x", f"plot:log:{plot.column}"), toggle("Log y", f"plot:log:{plot.against}")
     return replace(plot, trend=trend, log=log, log_against=log_against)

@@ -7,6 +7,7 @@ import streamlit as st
 from core.explore.association import plottable
 from core.explore.opening import opening_pair
 from core.figures import plots
+from core.figures.plot_roles import roles_of
 from core.table.table import Table
 from ui.components.navigation import go_to
 from ui.components.text import contained
@@ -42,10 +43,10 @@ def plotting(table: Table, features: list[str], target: str | None, classes: tup
 
 
 def _coloured_and_split(table: Table, plot: plots.Plot) -> plots.Plot:
-    if plots.roles_of(table, plot).takes_colour:
+    if roles_of(table, plot).takes_colour:
         plot = replace(plot, colour=pick_or_none("Colour by", table.names(), "plot:colour", None, "Nothing"))
     else:
-        own = {"pivot": "The cells' values", "pie": "The slices"}.get(plot.kind) or plots.roles_of(table, plot).colour
+        own = {"pivot": "The cells' values", "pie": "The slices"}.get(plot.kind) or roles_of(table, plot).colour
         pick("Colour by", [own], "plot:own colour", disabled=True, help="This chart's own columns colour it.")
     return replace(plot, split=pick_or_none("Split by", table.names(), "plot:split", None, "Nothing"))
 
