@@ -77,6 +77,7 @@ def test_a_second_projection_takes_the_place_of_the_first_or_follows_it():
     app = penguins(steps=[step("scale"), step("pca", n_components=3)]).open("projections")
     assert "This is step 2" in app.text
     assert "This is step" not in app.set("segmented_control", "Method", "lda").text
+    app.set("toggle", "Prepare the columns", False)
     assert [each.kind for each in app.click("Add to recipe").recipe.steps] == ["scale", "lda"]
     app.click("Undo").set("segmented_control", "The recipe has a projection", False).click("Add to recipe")
     assert [each.kind for each in app.recipe.steps] == ["scale", "pca", "lda"]

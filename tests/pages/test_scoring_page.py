@@ -26,5 +26,6 @@ def test_a_marker_that_is_added_on_the_page_leaves_the_others_gaps():
     rows["town"] = [["Ulm", "null", "-999"][i % 3] for i in range(len(rows))]
     app = App(Source("t.csv", rows.to_csv(index=False).encode()))
     for name in ("a", "town"):
+        app.tab("load:section", "Columns")
         app.set("selectbox", "Correct a column", name).set("multiselect", "Missing markers", ["-999"])
         assert list(app.work.workspace.table.frame[name].isna()) == list(rows[name].isin(["NA", "null", "-999"]))
