@@ -20,17 +20,17 @@ from core.figures.two_numbers import grid_trace
 from core.phrases import figure, percent
 from core.table.table import Table
 
-HEADINGS = {
-    "target": "Linked to the target",
-    "link": "Linked columns",
-    "twins": "Near duplicates",
-    "gaps": "Gaps",
-    "code": "A code among numbers",
-    "far": "Far values",
-    "skew": "A long tail",
-    "dominant": "One value dominates",
+_TITLES = {
+    "target": "{1} and {0}",
+    "link": "{0} and {1}",
+    "twins": "Near duplicates: {0} and {1}",
+    "gaps": "The emptiest columns",
+    "code": "A likely code in {0}",
+    "far": "Far values in {0}",
+    "skew": "A long tail in {0}",
+    "dominant": "One value dominates {0}",
 }
-_HEIGHT, _MOST_BARS, _MOST_POINTS, _NAME = 140, 5, 1000, 18
+_HEIGHT, _MOST_BARS, _MOST_POINTS, _NAME = 130, 5, 1000, 18
 
 
 def small_chart(table: Table, fact: Fact, as_levels: Collection[str]) -> Chart:
@@ -49,8 +49,7 @@ def small_chart(table: Table, fact: Fact, as_levels: Collection[str]) -> Chart:
     drawn.update_layout(height=_HEIGHT, margin={"l": 0, "r": 6, "t": 4, "b": 0}, dragmode=False)
     small_print = {"tickfont_size": 11, "title_font_size": 11, "title_standoff": 8, "fixedrange": True}
     drawn.update_xaxes(**small_print).update_yaxes(**small_print)
-    title = f"{HEADINGS[fact.kind]}: {' and '.join(fact.columns[: 1 if fact.kind == 'gaps' else 2])}"
-    return Chart(drawn, fact.sentence, title=title)
+    return Chart(drawn, fact.sentence, title=_TITLES[fact.kind].format(*fact.columns))
 
 
 def _shares(shares: pd.Series, colour: str) -> go.Figure:

@@ -20,6 +20,8 @@ def test_penguins_from_upload_to_pickle_then_every_page(server, visit, tmp_path)
     user.go("Missing values")
     user.sees_chart("11 of 344 rows")
     user.go("Plots")
+    user.sees_chart("accounts for 78% of the variance")
+    user.choose("Column", "island")
     user.sees_chart("Cramér's V = 0.660")
     user.click("Save")
     assert pd.read_csv(user.download(user.page.get_by_role("button", name="CSV"), tmp_path))["rows"].sum() == 344

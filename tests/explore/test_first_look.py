@@ -44,7 +44,7 @@ def looked_at(frame, **fields):
     look = first_look(table, training, list(dataset.types), given.target, classes)
     for fact in look.facts:
         chart = small_chart(training if fact.kind == "target" else table, fact, classes)
-        assert fact.columns[0] in chart.title and len(chart.figure.to_json()) < 50_000
+        assert chart.title and len(chart.figure.to_json()) < 50_000
     return look, training.frame
 
 

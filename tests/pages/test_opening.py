@@ -21,7 +21,7 @@ def opened(app, kind):
 def test_the_first_look_follows_the_target_and_opens_the_full_charts():
     app = penguins()
     assert "differs by `species`" in app.text
-    assert "Linked to the target" not in app.text
+    assert "to the target" not in app.text
     app.set("selectbox", "Target: the column to predict", "body_mass_g")
     assert "`body_mass_g` rises with `flipper_length_mm`: a strong link to the target" in app.text
     opened(app, "link")

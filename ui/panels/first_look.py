@@ -5,7 +5,7 @@ import streamlit as st
 from core.explore.first_look import first_look
 from core.explore.oddities import Fact
 from core.figures import plots
-from core.figures.first_look import HEADINGS, small_chart
+from core.figures.first_look import small_chart
 from core.workspace import Workspace
 from ui.components import charts
 from ui.components.navigation import go_to
@@ -28,21 +28,18 @@ def cards(workspace: Workspace) -> None:
     with st.grid(3, min_column_width=260, gap="small"):
         for number, fact in enumerate(look.facts, 1):
             with st.container(border=True, height="stretch", gap="xsmall"), contained():
-                with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-                    st.markdown(f"**{HEADINGS[fact.kind]}**", width="stretch")
-                    button(
-                        "Open",
-                        key=f"look:{fact.kind}:{fact.columns}",
-                        help="Show the full chart",
-                        type="tertiary",
-                        icon=":material/arrow_forward:",
-                        icon_position="right",
-                        on_click=_open,
-                        args=(fact,),
-                    )
                 chart = view(small_chart, training if fact.kind == "target" else table, fact, classes)
                 charts.show(chart, f"first-look-{number}", brief=True)
                 say(fact.sentence)
+                button(
+                    "Open the full chart",
+                    key=f"look:{fact.kind}:{fact.columns}",
+                    type="tertiary",
+                    icon=":material/arrow_forward:",
+                    icon_position="right",
+                    on_click=_open,
+                    args=(fact,),
+                )
     remark(look.method)
 
 
