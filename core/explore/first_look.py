@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
+from typing import NamedTuple
 
 from core.explore.association import measured, plottable
 from core.explore.levels import Levels
@@ -10,7 +11,8 @@ from core.explore.links import Link, link
 from core.explore.oddities import Fact, FactKind, oddities
 from core.explore.opening import made_of_each_other
 from core.explore.scatter import Pairs
-from core.explore.screening import MOST_COLUMNS, MOST_ROWS, STRICT, TWINS, Pair, Screen, screen
+from core.explore.screening import MOST_COLUMNS, MOST_ROWS, STRICT, Pair, Screen, screen
+from core.explore.twins import TWINS, are_twins
 from core.phrases import counted, listed, percent, quoted
 from core.table.table import Table
 from core.table.threads import for_each_column
@@ -39,10 +41,12 @@ def first_look(
     found = screen(training, names, target, as_levels)
     examined = names if len(names) <= MOST_COLUMNS else list(dict.fromkeys([*found.values, *names]))[:MOST_COLUMNS]
     odd, pairs = _oddities(table, examined, target, as_levels), found.pairs(made_of_each_other(table))
+    linked = [pair for pair, each in pairs.items() if _MODERATE - _SLACK <= each.beyond_chance < TWINS + _SLACK]
+    alike = [pair for pair, each in pairs.items() if each.strength >= TWINS - _SLACK or found.seem_twins(pair, each)]
     waiting: dict[FactKind, Iterator[Fact]] = {
         "target": _to_target(training, found, as_levels),
-        "link": _pairs(table, [pair for pair, each in pairs.items() if _is_link(each, _SLACK)], "link"),
-        "twins": _pairs(table, [pair for pair, each in pairs.items() if each.strength >= TWINS - _SLACK], "twins"),
+        "link": _pairs(table, linked, "link"),
+        "twins": _pairs(table, alike, "twins"),
         "gaps": _gaps(table),
     }
     waiting |= {kind: iter([fact for fact in odd if fact.kind == kind][:2]) for kind in _TURNS if kind not in waiting}
@@ -100,42 +104,51 @@ def _gaps(table: Table) -> Iterator[Fact]:
         yield Fact("gaps", tuple(gaps.index[:5]), said, share)
 
 
-def _is_link(found: Link, slack: float = 0) -> bool:
-    return _MODERATE - slack <= found.beyond_chance < TWINS + slack
-
-
 def _to_target(training: Table, found: Screen, as_levels: Collection[str]) -> Iterator[Fact]:
     shown: list[str] = []
     for name in found.to_target():
-        if found.target is None or (found.strengths.loc[shown, name] >= TWINS).any():
+        if found.target is None or (found.strengths.loc[shown, name] >= TWINS - _SLACK).any():
             continue
-        exact, how, figure = _exactly(training, (name, found.target), as_levels)
-        if exact.size != "negligible":
+        exact = _exactly(training, (name, found.target), as_levels)
+        if exact.link.size != "negligible":
             shown.append(name)
-            said = f"{how}: {exact.words} to the target ({figure}, {counted(training.rows, 'training row')})."
-            leak = " Is it known before the outcome is?" if exact.beyond_chance >= TWINS else ""
-            yield Fact("target", (name, found.target), said + leak, exact.strength)
+            figures = f"{exact.figure}, {counted(training.rows, 'training row')}"
+            said = f"{exact.how}: {exact.link.words} to the target ({figures})."
+            said += " Is it known before the outcome is?" if exact.twins else ""
+            yield Fact("target", (name, found.target), said, exact.link.strength)
 
 
 def _pairs(table: Table, pairs: list[Pair], kind: FactKind) -> Iterator[Fact]:
     """Those that are of this kind in all rows too, each of two new columns."""
     shown: set[str] = set()
     for pair in filter(shown.isdisjoint, pairs):
-        exact, how, figure = _exactly(table, pair, ())
-        if exact.beyond_chance >= TWINS if kind == "twins" else _is_link(exact):
+        exact = _exactly(table, pair, ())
+        if exact.twins == (kind == "twins") and exact.link.beyond_chance >= _MODERATE:
             shown.update(pair)
-            twins = f"{listed(pair)} say nearly the same ({figure}). One of them may be enough."
-            yield Fact(kind, pair, twins if kind == "twins" else f"{how}: {exact.words} ({figure}).", exact.strength)
+            said = f"{exact.how}: {exact.link.words} ({exact.figure})."
+            if exact.twins:
+                said = f"{listed(pair)} say nearly the same ({exact.figure}). One of them may be enough."
+            yield Fact(kind, pair, said, exact.link.strength)
 
 
-def _exactly(table: Table, pair: Pair, as_levels: Collection[str]) -> tuple[Link, str, str]:
-    """The link in all of the table's rows, a clause on how the columns go together, and its figure."""
+class _Exact(NamedTuple):
+    link: Link
+    twins: bool
+    how: str
+    """The columns go together, as a clause."""
+    figure: str
+
+
+def _exactly(table: Table, pair: Pair, as_levels: Collection[str]) -> _Exact:
+    """In all of the table's rows."""
     a, b = (measured(table, name, as_levels) for name in pair)
     found, (one, other) = link(a, b), map(quoted, pair)
     figure = f"{found.measure} = {found.strength:.2f}"
     if isinstance(a, Levels):
-        return found, f"{other} differs by {one}", figure
-    if isinstance(b, Levels):
-        return found, f"{one} differs by {other}", figure
-    r = Pairs.of(a, b).correlation
-    return found, f"{other} {'rises' if r > 0 else 'falls'} with {one}", f"r = {r:.2f}"
+        how = f"{other} differs by {one}"
+    elif isinstance(b, Levels):
+        how = f"{one} differs by {other}"
+    else:
+        r = Pairs.of(a, b).correlation
+        how, figure = f"{other} {'rises' if r > 0 else 'falls'} with {one}", f"r = {r:.2f}"
+    return _Exact(found, are_twins(a, b, found), how, figure)

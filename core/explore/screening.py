@@ -12,13 +12,12 @@ from core.explore.levels import OTHER, Levels, levels_of
 from core.explore.links import Link, Measured, link
 from core.explore.rank_test import rank_p, ranks
 from core.explore.sampling import sample_of
+from core.explore.twins import TWINS, are_twins
 from core.table.table import Table
 
 MOST_ROWS, MOST_COLUMNS = 5000, 200
 STRICT = 0.01
 """The chance that unrelated columns show any link at all."""
-TWINS = 0.95
-"""From this strength on, one column all but repeats the other."""
 _MOST_CELLS, _FEWEST_ROWS = 2_000_000, 500
 _MOST_LEVELS, _LEVELS_IN_ALL = 30, 1000
 _MOST_TESTED = 60
@@ -63,9 +62,12 @@ class Screen:
         for pair in islice(free, _MOST_TESTED):
             if (tested := self._tested(*pair, self.among * (self.among - 1) // 2)).p < STRICT:
                 found[pair] = tested
-                twins = max(tested.beyond_chance, self.strengths.at[pair]) >= TWINS
-                taken.update(pair[1:] if twins else pair)
+                taken.update(pair[1:] if self.seem_twins(pair, tested) else pair)
         return found
+
+    def seem_twins(self, pair: Pair, found: Link) -> bool:
+        """By their values or by their ranks."""
+        return bool(self.strengths.at[pair] >= TWINS) or are_twins(self.values[pair[0]], self.values[pair[1]], found)
 
     def _tested(self, one: str, other: str, tests: int) -> Link:
         a, b = self.values[one], self.values[other]

@@ -105,6 +105,14 @@ def test_links_of_categories_and_dates_and_a_dominant_value():
     assert set(found) == {("link", "c1", "echo"), ("twins", "c7", "later"), ("dominant", "plan"), ("code", "hours")}
 
 
+def test_ranges_of_a_number_repeat_it_and_hide_no_other_link():
+    frame = noise(6, columns=3)
+    frame["band"] = pd.cut(frame["c2"], [-1, 49, 99], labels=["low", "high"])
+    frame["follows"] = (frame["c2"] + np.random.default_rng(0).normal(0, 40, 400)).round(1)
+    assert set(facts(frame)) == {("twins", "c2", "band"), ("link", "c2", "follows")}
+    assert opening_pair(read(frame), list(frame), None, ()) == ("c2", "follows")
+
+
 def test_a_link_to_the_target_comes_from_the_training_rows_alone():
     frame = noise(2, 6500, 8)
     frame["y"] = (frame["c1"] == "a") * 2 + np.random.default_rng(3).normal(size=len(frame)).round(3)
