@@ -8,6 +8,7 @@ import pandas as pd
 from core.explore.association import first_to_show, plottable
 from core.explore.levels import Levels
 from core.explore.screening import Screen, screen
+from core.explore.twins import are_twins
 from core.table.table import Table
 
 
@@ -21,7 +22,7 @@ def opening_pair(
     pairs = found.pairs(made_of_each_other(table))
     if not pairs:
         return first_to_show(table, features), None
-    return min(pairs, key=lambda pair: found.seem_twins(pair, pairs[pair]))
+    return min(pairs, key=lambda pair: are_twins(found.values[pair[0]], found.values[pair[1]], pairs[pair]))
 
 
 def opening_columns(
