@@ -4,7 +4,10 @@ import numpy as np
 import pandas as pd
 from plotly.subplots import make_subplots
 
-from core.figures.style import BLUE, ORANGE, SIGNED, Chart, blank, heat_map, small, styled, ticks
+from core.figures.lettering import ticks
+from core.figures.palette import BLUE, ORANGE, SIGNED
+from core.figures.shapes import heat_map
+from core.figures.style import Chart, blank, small, styled
 from core.phrases import WHOLE_NAME, counted, figure, joined, listed, percent, quoted
 from core.projection.space import Rebuilt
 

@@ -7,8 +7,11 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from core.figures.by_level import box_traces
+from core.figures.lettering import rows_height, ticks
 from core.figures.one_column import histogram_trace
-from core.figures.style import BLUE, GREY, RED, Chart, bars, rows_height, small, styled, ticks
+from core.figures.palette import BLUE, GREY, RED
+from core.figures.shapes import bars
+from core.figures.style import Chart, small, styled
 from core.phrases import counted, joined, quoted
 from core.pipeline.preview import Preview, Shape
 

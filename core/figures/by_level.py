@@ -16,9 +16,11 @@ from core.explore.facets import MOST_GROUPS, Facets, Group, grouped
 from core.explore.levels import Levels
 from core.explore.row_rule import RowRule, Rules, rule_of
 from core.explore.thinning import MOST_POINTS, thinned
+from core.figures.lettering import LINE, lines_in, text, ticks
+from core.figures.palette import faded, level_colours
 from core.figures.panels import CLEAR, WIDTH, Panels, level_rules, number_axis, sent
 from core.figures.sentences import difference_sentence, differences_sentence, spread_sentence
-from core.figures.style import LINE, Chart, faded, level_colours, lines_in, small, text, ticks
+from core.figures.style import Chart, small
 
 MOST_BOXES, MOST_VIOLINS = 240, 120
 _MOST_OUTLIERS, _MOST_CURVE_POINTS = 2400, 6400

@@ -10,19 +10,10 @@ from core.evaluation import curves
 from core.evaluation.curves import Curve
 from core.evaluation.predictions import Predictions
 from core.evaluation.runs import Run
-from core.figures.style import (
-    GUIDE,
-    PALETTE,
-    Chart,
-    band,
-    blank,
-    colours,
-    faded,
-    nothing_to_draw,
-    small,
-    texts,
-    with_whole_legend,
-)
+from core.figures.lettering import texts
+from core.figures.palette import GUIDE, PALETTE, colours, faded
+from core.figures.shapes import band
+from core.figures.style import Chart, blank, nothing_to_draw, small, with_whole_legend
 from core.phrases import joined, percent, quoted
 from core.pipeline.target import Target
 

@@ -6,7 +6,10 @@ from core.advice.finding import Finding
 from core.evaluation.comparison import BASELINE, Comparison
 from core.evaluation.metrics import METRICS
 from core.figures.evaluation import folds_in_rows
-from core.figures.style import BLUE, GREY, RED, Chart, bars, intervals, rows_height
+from core.figures.lettering import rows_height
+from core.figures.palette import BLUE, GREY, RED
+from core.figures.shapes import bars, intervals
+from core.figures.style import Chart
 from core.phrases import figure, joined
 
 _VERDICTS = {"helps": BLUE, "hurts": RED}

@@ -3,7 +3,9 @@
 import pandas as pd
 
 from core.explore.distribution import MOVED, SHIFTED
-from core.figures.style import BLUE, GREY, GUIDE, ORANGE, RED, Chart, bars, nothing_to_draw
+from core.figures.palette import BLUE, GREY, GUIDE, ORANGE, RED
+from core.figures.shapes import bars
+from core.figures.style import Chart, nothing_to_draw
 from core.phrases import listed, percent, quoted
 
 MOST_BARS = 15

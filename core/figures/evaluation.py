@@ -15,20 +15,10 @@ from core.evaluation.predictions import Predictions
 from core.evaluation.sweeps import Sweep
 from core.explore.scatter import Pairs
 from core.figures import one_column
-from core.figures.style import (
-    AMOUNT,
-    BLUE,
-    GREY,
-    GUIDE,
-    ORANGE,
-    Chart,
-    band,
-    blank,
-    faded,
-    grid_axes,
-    rows_height,
-    ticks,
-)
+from core.figures.lettering import grid_axes, rows_height, ticks
+from core.figures.palette import AMOUNT, BLUE, GREY, GUIDE, ORANGE, faded
+from core.figures.shapes import band
+from core.figures.style import Chart, blank
 from core.figures.two_numbers import cloud
 from core.phrases import figure, percent, quoted
 from core.pipeline.dataset import Dataset

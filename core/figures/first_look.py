@@ -14,8 +14,11 @@ from core.explore.levels import Levels, levels_of
 from core.explore.links import Measured
 from core.explore.oddities import Fact
 from core.explore.scatter import Pairs
+from core.figures.lettering import text, texts, ticks
 from core.figures.one_column import histogram_trace
-from core.figures.style import BLUE, ORANGE, RED, Chart, bars, blank, level_colours, small, text, texts, ticks
+from core.figures.palette import BLUE, ORANGE, RED, level_colours
+from core.figures.shapes import bars
+from core.figures.style import Chart, blank, small
 from core.figures.two_numbers import grid_trace
 from core.phrases import figure, percent
 from core.table.table import Table

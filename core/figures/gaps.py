@@ -5,19 +5,10 @@ import numpy as np
 from core.explore.gaps import MOST_COLUMNS, PATTERN_BANDS, Gaps
 from core.explore.links import LEVEL
 from core.explore.randomness import Randomness
-from core.figures.style import (
-    BLUE,
-    GREY,
-    ORANGE,
-    Chart,
-    bars,
-    blank,
-    heat_map,
-    nothing_to_draw,
-    rows_height,
-    small,
-    ticks,
-)
+from core.figures.lettering import rows_height, ticks
+from core.figures.palette import BLUE, GREY, ORANGE
+from core.figures.shapes import bars, heat_map
+from core.figures.style import Chart, blank, nothing_to_draw, small
 from core.phrases import counted, joined, listed, percent
 
 _ABSENT = [[0, "rgba(139,146,156,0.14)"], [1e-9, "rgba(230,159,0,0.3)"], [1, "rgba(230,159,0,1)"]]

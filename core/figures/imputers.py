@@ -5,7 +5,10 @@ import pandas as pd
 
 from core.explore import distribution
 from core.figures.by_level import box_traces
-from core.figures.style import BLUE, GREY, ORANGE, Chart, bars, blank, ticks
+from core.figures.lettering import ticks
+from core.figures.palette import BLUE, GREY, ORANGE
+from core.figures.shapes import bars
+from core.figures.style import Chart, blank
 from core.phrases import counted, figure, quoted
 from core.pipeline.imputers import Comparison
 

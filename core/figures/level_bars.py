@@ -6,9 +6,11 @@ import plotly.graph_objects as go
 
 from core.explore.facets import SUMMARIES, Facets, Summary
 from core.explore.levels import MISSING, OTHER, Levels
+from core.figures.lettering import rows_height, text, texts, ticks
+from core.figures.palette import BLUE, level_colours
 from core.figures.panels import Panels, level_rules, number_axis
 from core.figures.sentences import differences_sentence, link_sentence, off_the_log_sentence, whose
-from core.figures.style import BLUE, Chart, level_colours, rows_height, text, texts, ticks
+from core.figures.style import Chart
 from core.phrases import figure, percent, quoted
 
 _MOST_LABELLED = 150
@@ -120,7 +122,7 @@ def pie(levels: Levels, facets: Facets | None = None) -> Chart:
         parts.append((group, {"level": names[at], "rows": rows, "share": rows / rows.sum()}))
     drawn = panels.figure(showlegend=True, legend_title_text=text(levels.column, 24))
     drawn.update_layout(height=max(drawn.layout.height, 110 + rows_height(labels, 20)))
-    return Chart(drawn, _shares_sentence(levels, facets), facets.table(parts))
+    return Chart(drawn, _shares_sentence(levels, facets), facets.table(parts), title="")
 
 
 def _shares_sentence(levels: Levels, facets: Facets) -> str:

@@ -13,9 +13,11 @@ from core.explore.facets import Facets, Group
 from core.explore.levels import OTHER, Levels
 from core.explore.links import chi_squared
 from core.explore.row_rule import RowRule, rule_of
+from core.figures.lettering import LINE, lines_in, text, texts, ticks
+from core.figures.palette import SIGNED, level_colours
 from core.figures.panels import CLEAR, WIDTH, Panels, arranged, label_length
 from core.figures.sentences import as_drawn, chance_sentence, link_sentence, range_sentence
-from core.figures.style import LINE, SIGNED, Chart, level_colours, lines_in, text, texts, ticks
+from core.figures.style import Chart
 from core.phrases import p_value, percent, quoted
 
 MOST_TILES = 600

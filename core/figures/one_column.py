@@ -11,9 +11,10 @@ from core.explore.distribution import QQ_POINTS, Histogram
 from core.explore.drawable import scaled, unscaled
 from core.explore.facets import Facets
 from core.explore.row_rule import RowRule
+from core.figures.palette import BLUE, GUIDE
 from core.figures.panels import Panels, number_axis, sent
 from core.figures.sentences import differences_sentence, spread_sentence
-from core.figures.style import BLUE, GUIDE, Chart, small
+from core.figures.style import Chart, small
 
 MOST_BARS = 2400
 MOST_QQ_POINTS = 4000

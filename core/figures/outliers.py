@@ -8,7 +8,9 @@ import pandas as pd
 from core.explore import distribution
 from core.explore.outliers import Outliers
 from core.figures.one_column import histogram_trace
-from core.figures.style import BLUE, GUIDE, RED, Chart, bars, blank, nothing_to_draw
+from core.figures.palette import BLUE, GUIDE, RED
+from core.figures.shapes import bars
+from core.figures.style import Chart, blank, nothing_to_draw
 from core.phrases import counted, figure, percent, quoted
 from core.portable.outliers import bounds
 from core.table.table import Table

@@ -13,7 +13,9 @@ from core.explore.levels import MISSING, OTHER, Levels
 from core.explore.marks import Axis, Marks, Plane
 from core.explore.row_rule import RowRule, Rules, rule_of
 from core.figures.labels import columns
-from core.figures.style import BLUE, LINE, Chart, blank, level_colours, lines_in, small, text, texts, with_whole_legend
+from core.figures.lettering import LINE, lines_in, text, texts
+from core.figures.palette import BLUE, level_colours
+from core.figures.style import Chart, blank, small, with_whole_legend
 
 WIDTH = 820
 """About how many pixels the panels have between them, on a laptop."""
@@ -110,13 +112,14 @@ class Panels:
     def chart(
         self, drawn: go.Figure, sentence: str, numbers: pd.DataFrame, plane: tuple[Axis, Axis] | None = None
     ) -> Chart:
+        """`plots.draw` gives it its title."""
         planes = {
             f"x{_suffix(group.panel)}": Plane(*plane, group.rules) for group in self.facets.panels.groups if plane
         }
         if planes and not self._rules:  # while a drag selects, Streamlit reports no click
             drawn.update_layout(dragmode="select")
         drawn = with_whole_legend(drawn) if drawn.layout.showlegend else drawn
-        return Chart(drawn, sentence, numbers, marks=Marks(self._rules, self._rows, planes))
+        return Chart(drawn, sentence, numbers, title="", marks=Marks(self._rules, self._rows, planes))
 
     def _domain(self, panel: int) -> tuple[list[float], list[float]]:
         row, column = divmod(panel, self.across)

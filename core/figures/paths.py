@@ -5,23 +5,10 @@ import plotly.graph_objects as go
 
 from core.evaluation.evaluate import shown
 from core.evaluation.paths import LABELS, PenaltyPath
-from core.figures.style import (
-    BLUE,
-    GREY,
-    GUIDE,
-    ORANGE,
-    PALETTE,
-    RED,
-    Chart,
-    band,
-    bars,
-    blank,
-    faded,
-    nothing_to_draw,
-    small,
-    texts,
-    with_whole_legend,
-)
+from core.figures.lettering import texts
+from core.figures.palette import BLUE, GREY, GUIDE, ORANGE, PALETTE, RED, faded
+from core.figures.shapes import band, bars
+from core.figures.style import Chart, blank, nothing_to_draw, small, with_whole_legend
 from core.phrases import WHOLE_NAME, counted, figure, listed
 
 _NAMED, _DRAWN = 8, 60

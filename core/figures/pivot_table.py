@@ -9,9 +9,10 @@ import plotly.graph_objects as go
 from core.explore.facets import SUMMARIES, Facets, Summary, unused
 from core.explore.levels import Levels
 from core.explore.pivot import ALL, ShareOf, as_shares, pivot
+from core.figures.lettering import LINE, grid_axes, lines_in, rows_height
 from core.figures.panels import CLEAR, WIDTH, Panels, label_length, level_rules
 from core.figures.sentences import link_sentence, whose
-from core.figures.style import LINE, Chart, grid_axes, lines_in, rows_height, small
+from core.figures.style import Chart, small
 from core.phrases import figure, percent, quoted
 
 MOST_ROWS, MOST_COLUMNS, MOST_CELLS = 40, 16, 1400

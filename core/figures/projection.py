@@ -5,29 +5,22 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
+from plotly.io.json import to_json_plotly
 from scipy.optimize import isotonic_regression
 
 from core.explore.levels import Levels, levels_of
 from core.explore.marks import Marks
-from core.figures.style import (
-    BLUE,
-    GREY,
-    Chart,
-    blank,
-    colours,
-    level_colours,
-    lines_in,
-    small,
-    text,
-    texts,
-    with_whole_legend,
-)
+from core.figures.lettering import lines_in, text, texts
+from core.figures.palette import BLUE, GREY, colours, level_colours
+from core.figures.style import Chart, blank, small, with_whole_legend
 from core.phrases import counted, figure, joined, percent
 from core.projection.regions import Regions
 from core.projection.space import Points, Projection
 from core.table.table import Table
 
 _ON_HOVER, _ARROWS = 6, 8
+_HOVER_BYTES = 120_000
+"""For the training points. The more there are, the fewer of its row's values each can show."""
 _PIXELS_UP = 310
 """The least that the points take, from the lowest to the highest."""
 
@@ -44,16 +37,18 @@ class Look:
 
 
 def points(projection: Projection, table: Table, look: Look) -> Chart:
-    """Each point's `customdata` is its row's position in the table, which is how a selection finds the rows."""
     levels = None if look.colour_by is None else levels_of(table.column(look.colour_by))
     shares = dict(
         zip(projection.training.coordinates, [] if projection.shares is None else projection.shares, strict=False)
     )
     titles = [f"{name} ({percent(shares[name])})" if name in shares else name for name in look.axes]
     drawn = blank(titles[0], [*titles, "Spread at random, to show each row"][1], height=470, legend=look.colour_by)
-    drawn.add_traces(_traces(projection.training, table, levels, look, False))
-    if look.held_out and projection.held_out:
-        drawn.add_traces(_traces(projection.held_out, table, levels, look, True))
+    shown = [projection.training, *([projection.held_out] if look.held_out and projection.held_out else [])]
+    told = _on_hover(table, projection.training.rows, look.colour_by)
+    traces = [
+        each for at, part in enumerate(shown) for each in _traces(part, table, levels, look, told, held_out=at > 0)
+    ]
+    drawn.add_traces([trace for trace, _ in traces])
     drawn.update_yaxes(showticklabels=len(titles) > 1, showgrid=False, zeroline=False).update_xaxes(zeroline=False)
     places = projection.training.coordinates[list(look.axes)]
     if len(titles) == 3:
@@ -72,56 +67,66 @@ def points(projection: Projection, table: Table, look: Look) -> Chart:
             _name(drawn, middles.to_numpy(), [labels[code] for code in middles.index], span, 13)
         if look.biplot and projection.weights is not None:
             _arrows(drawn, projection.weights[list(look.axes)], float(places.abs().quantile(0.98).min()), span)
-    shown = [projection.training, *([projection.held_out] if look.held_out and projection.held_out else [])]
     numbers = [
         each.coordinates.set_axis(table.frame.index[each.rows] + 1)
         .reset_index(names="row", allow_duplicates=True)
         .assign(set=name)
         for each, name in zip(shown, ("training", "held out"), strict=False)
     ]
-    rows = {at: table.frame.index[list(trace.customdata)].to_numpy() for at, trace in enumerate(drawn.data)}
+    rows = {at: table.frame.index[each].to_numpy() for at, (_, each) in enumerate(traces)}
     marks = Marks(rows=rows) if len(titles) < 3 else None
     title = f"The rows on {joined(look.axes)}" + (f", by {look.colour_by}" if look.colour_by else "")
     return Chart(with_whole_legend(drawn), _sentence(projection, look), pd.concat(numbers), title=title, marks=marks)
 
 
 def _traces(
-    of: Points, table: Table, levels: Levels | None, look: Look, held_out: bool
-) -> list[go.Scatter | go.Scatter3d]:
+    of: Points, table: Table, levels: Levels | None, look: Look, told: list[str], *, held_out: bool
+) -> list[tuple[go.Scatter | go.Scatter3d, np.ndarray]]:
+    """Each with the rows of its points."""
     places = of.coordinates[list(look.axes)].to_numpy()
     if len(look.axes) == 1:
         places = np.column_stack([places, np.random.default_rng(0).uniform(size=len(places))])
     levels = levels or Levels("", ("",), np.zeros(table.rows, dtype=int))
-    palette, codes, hover = level_colours(levels), levels.codes[of.rows], _hover(table, of.rows, look.colour_by)
+    palette, codes, hover = level_colours(levels), levels.codes[of.rows], _hover(table, of.rows, told)
+    lines = ["Row %{customdata[0]}", *(f"{text(name, 20)}: %{{customdata[{at}]}}" for at, name in enumerate(told, 1))]
     solid = len(look.axes) == 3
     size = 3 if solid else 7 if len(places) < 1000 else 5
     marker = (
         {"symbol": "diamond-open", "size": size + 3, "line_width": 2} if held_out else {"size": size, "opacity": 0.75}
     )
     return [
-        (go.Scatter3d if solid else go.Scatter)(
-            **{axis: small(values) for axis, values in zip("xyz", places[codes == code].T, strict=False)},
-            mode="markers",
-            marker=marker | {"color": palette[name] if name else BLUE},
-            name=label,
-            legendgroup=str(code),
-            showlegend=not held_out,
-            customdata=of.rows[codes == code].tolist(),
-            hovertext=hover[codes == code].tolist(),
-            hoverinfo="text",
+        (
+            (go.Scatter3d if solid else go.Scatter)(
+                **{axis: small(values) for axis, values in zip("xyz", places[codes == code].T, strict=False)},
+                mode="markers",
+                marker=marker | {"color": palette[name] if name else BLUE},
+                name=label,
+                legendgroup=str(code),
+                showlegend=not held_out,
+                customdata=hover[codes == code].tolist(),
+                hovertemplate="<br>".join(lines) + "<extra></extra>",
+            ),
+            of.rows[codes == code],
         )
         for code, (name, label) in enumerate(zip(levels.names, texts(levels.names, 26, 3), strict=True))
         if np.any(codes == code)
     ]
 
 
-def _hover(table: Table, rows: np.ndarray, first: str | None) -> np.ndarray:
-    part = table.frame[sorted(table.kinds, key=lambda name: name != first)[:_ON_HOVER]].iloc[rows]
-    lines = [[f"Row {number + 1}" for number in part.index]]
-    for name, column in part.items():
+def _on_hover(table: Table, rows: np.ndarray, first: str | None) -> list[str]:
+    names = sorted(table.kinds, key=lambda name: (name != first, table.kinds[name] == "identifier"))[:_ON_HOVER]
+    sizes = np.cumsum([len(to_json_plotly(values.tolist())) for values in _hover(table, rows, names).T])
+    return [name for name, size in zip(names, sizes[1:], strict=True) if size <= _HOVER_BYTES]
+
+
+def _hover(table: Table, rows: np.ndarray, names: list[str]) -> np.ndarray:
+    """Each row's number, and its values as text."""
+    part = table.frame[names].iloc[rows]
+    cells = [(part.index + 1).tolist()]
+    for _, column in part.items():
         values = column.map(figure) if column.dtype.kind == "f" else column.astype(object)
-        lines.append([f"{text(name, 20)}: {text(value, 20)}" for value in values.where(column.notna(), "–")])
-    return np.array(["<br>".join(each) for each in zip(*lines, strict=True)], dtype=object)
+        cells.append([text(value, 20) for value in values.where(column.notna(), "–")])
+    return np.array(cells, dtype=object).T
 
 
 def _name(drawn: go.Figure, places: np.ndarray, labels: list[str], span: float, size: int) -> None:

@@ -8,21 +8,11 @@ import pandas as pd
 from core.explore.association import association_matrix, closest, inflation_factors, pair_links
 from core.explore.links import Link
 from core.figures import plots
+from core.figures.lettering import rows_height, ticks
+from core.figures.palette import BLUE, GREY, GUIDE, RED
 from core.figures.sentences import chance_sentence
-from core.figures.style import (
-    BLUE,
-    GREY,
-    GUIDE,
-    RED,
-    Chart,
-    bars,
-    blank,
-    heat_map,
-    nothing_to_draw,
-    rows_height,
-    small,
-    ticks,
-)
+from core.figures.shapes import bars, heat_map
+from core.figures.style import Chart, blank, nothing_to_draw, small
 from core.phrases import counted, figure, joined, listed, quoted
 from core.table.table import Table
 

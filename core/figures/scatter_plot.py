@@ -15,9 +15,11 @@ from core.explore.facets import Facets, Group, unused
 from core.explore.links import correlation
 from core.explore.scatter import LOWESS_BINS, MOST_POINTS, Grid, Pairs, Trend
 from core.explore.thinning import thinned
+from core.figures.lettering import text
+from core.figures.palette import GREY, RED, level_colours
 from core.figures.panels import Panels, number_axis, sent
 from core.figures.sentences import as_drawn, on_scale, range_sentence
-from core.figures.style import GREY, RED, Chart, level_colours, small, text
+from core.figures.style import Chart, small
 from core.figures.two_numbers import count_scale, grid_numbers, powers_of
 from core.phrases import counted, figure, p_value, quoted
 

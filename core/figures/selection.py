@@ -3,7 +3,10 @@
 import numpy as np
 import pandas as pd
 
-from core.figures.style import BLUE, GREY, RED, Chart, bars, blank, texts
+from core.figures.lettering import texts
+from core.figures.palette import BLUE, GREY, RED
+from core.figures.shapes import bars
+from core.figures.style import Chart, blank
 from core.phrases import WHOLE_NAME, counted, listed, quoted
 
 MOST_BARS = 30

@@ -3,7 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from core.figures.style import BLUE, GREY, ORANGE, PALETTE, Chart, blank, faded, ticks
+from core.figures.lettering import ticks
+from core.figures.palette import BLUE, GREY, ORANGE, PALETTE, faded
+from core.figures.style import Chart, blank
 from core.phrases import counted, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import described

@@ -8,7 +8,8 @@ from core.evaluation.metrics import METRICS
 from core.evaluation.tradeoff import Tradeoff
 from core.explore.thinning import MOST_POINTS
 from core.figures.evaluation import confusion_chart
-from core.figures.style import BLUE, GUIDE, ORANGE, PALETTE, Chart, blank, small
+from core.figures.palette import BLUE, GUIDE, ORANGE, PALETTE
+from core.figures.style import Chart, blank, small
 from core.phrases import counted, figure, joined, percent, quoted
 from core.pipeline.target import Target
 from core.recipe.rule import Rule

@@ -5,7 +5,7 @@ from typing import Any
 
 import plotly.graph_objects as go
 
-from core.figures.style import lines_in, texts
+from core.figures.lettering import lines_in, texts
 
 _LINE = 20
 """In pixels. ui/components/pictures.js wraps a title anew to the width that the browser gives it."""

@@ -7,7 +7,9 @@ import pandas as pd
 
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS
-from core.figures.style import AMOUNT, BLUE, GREY, RED, Chart, blank, faded, nothing_to_draw, small, text, texts, ticks
+from core.figures.lettering import text, texts, ticks
+from core.figures.palette import AMOUNT, BLUE, GREY, RED, faded
+from core.figures.style import Chart, blank, nothing_to_draw, small
 from core.phrases import counted, figure, joined, quoted
 from core.tuning.results import Searched, TrialResult
 from core.tuning.strategies import is_number

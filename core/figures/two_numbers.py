@@ -13,8 +13,10 @@ from core.explore.association import closest
 from core.explore.levels import Levels, levels_of
 from core.explore.links import Link, correlation
 from core.explore.scatter import MOST_POINTS, Grid, Pairs
+from core.figures.lettering import texts
 from core.figures.one_column import histogram_trace
-from core.figures.style import BLUE, GREY, Chart, level_colours, small, styled, texts
+from core.figures.palette import BLUE, GREY, level_colours
+from core.figures.style import Chart, small, styled
 from core.phrases import joined, quoted
 from core.table.table import Table
 

@@ -7,22 +7,10 @@ from core.evaluation.dependence import Dependence
 from core.evaluation.evaluate import Evaluation, shown
 from core.evaluation.importance import importances
 from core.evaluation.metrics import METRICS
-from core.figures.style import (
-    BLUE,
-    GREY,
-    GUIDE,
-    RED,
-    Chart,
-    bars,
-    blank,
-    colours,
-    grid_axes,
-    intervals,
-    lines_in,
-    nothing_to_draw,
-    texts,
-    with_whole_legend,
-)
+from core.figures.lettering import grid_axes, lines_in, texts
+from core.figures.palette import BLUE, GREY, GUIDE, RED, colours
+from core.figures.shapes import bars, intervals
+from core.figures.style import Chart, blank, nothing_to_draw, with_whole_legend
 from core.phrases import WHOLE_NAME, counted, figure, listed, quoted
 from core.pipeline.target import Target
 

@@ -8,8 +8,9 @@ import pytest
 from core.examples import EXAMPLES
 from core.figures.before_after import one_column
 from core.figures.labels import columns
+from core.figures.lettering import LINE, texts, ticks
 from core.figures.projection import Look, points
-from core.figures.style import LINE, bars, intervals, texts, ticks
+from core.figures.shapes import bars, intervals
 from core.pipeline.preview import preview_step
 from core.projection.space import Points, Projection
 from core.workspace import Workspace

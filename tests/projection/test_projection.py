@@ -2,6 +2,7 @@ import subprocess
 import sys
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.decomposition import PCA, KernelPCA, TruncatedSVD
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
@@ -73,8 +74,25 @@ def test_each_point_knows_its_row_in_two_and_three_dimensions(wine):
     found = project(wine, SCALED, Step(kind="pca"))
     for axes, kind in ((("PC1", "PC2"), "scatter"), (("PC1", "PC2", "PC3"), "scatter3d")):
         trace = points(found, wine.table, Look(axes, "cultivar")).figure.data[1]
-        assert (trace.type, set(wine.table.frame["cultivar"].iloc[list(trace.customdata)])) == (kind, {2})
-        assert trace.hovertext[0].startswith(f"Row {trace.customdata[0] + 1}<br>cultivar: 2<br>alcohol: ")
+        rows = wine.table.frame.iloc[[told[0] - 1 for told in trace.customdata]]
+        assert (trace.type, set(rows["cultivar"])) == (kind, {2})
+        assert [float(told[2]) for told in trace.customdata] == list(rows["alcohol"])
+        assert trace.hovertemplate.startswith("Row %{customdata[0]}<br>cultivar: %{customdata[1]}<br>alcohol: ")
+    chart = points(found, wine.table, Look(("PC1", "PC2"), "cultivar"))
+    assert list(chart.marks.rows[1]) == list(rows.index)
+
+
+def test_the_fullest_view_stays_under_300_kb():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({name: random.normal(1e9, 1, 8000) for name in "abc"})
+    rows = rows.assign(
+        **{name: random.choice(["<длинное имя уровня>", "ещё одно имя & уровня"], 8000) for name in "def"}
+    )
+    dataset = dataset_of(read(rows), recipe(target="d"))
+    found = project(dataset, recipe(target="d"), Step(kind="pca", params={"n_components": 3}))
+    chart = points(found, dataset.table, Look(("PC1", "PC2", "PC3"), "e", held_out=True))
+    assert sum(len(trace.x) for trace in chart.figure.data) == pytest.approx(5000, abs=2)
+    assert len(chart.figure.to_json().encode()) < 300_000
 
 
 def test_perplexity_adapts_to_twelve_rows_and_progress_is_reported():
