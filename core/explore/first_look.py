@@ -1,7 +1,8 @@
 """The handful of most telling facts about a table. Each allows for how many were looked for."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from typing import NamedTuple
 
@@ -43,10 +44,11 @@ def first_look(
     odd, pairs = _oddities(table, examined, target, as_levels), found.pairs(made_of_each_other(table))
     linked = [pair for pair, each in pairs.items() if _MODERATE - _SLACK <= each.beyond_chance < TWINS + _SLACK]
     alike = [pair for pair, each in pairs.items() if each.strength >= TWINS - _SLACK or found.seem_twins(pair, each)]
+    exactly = cache(lambda pair: _exactly(table, pair, ()))
     waiting: dict[FactKind, Iterator[Fact]] = {
         "target": _to_target(training, found, as_levels),
-        "link": _pairs(table, linked, "link"),
-        "twins": _pairs(table, alike, "twins"),
+        "link": _pairs(exactly, linked, "link"),
+        "twins": _pairs(exactly, alike, "twins"),
         "gaps": _gaps(table),
     }
     waiting |= {kind: iter([fact for fact in odd if fact.kind == kind][:2]) for kind in _TURNS if kind not in waiting}
@@ -118,11 +120,11 @@ def _to_target(training: Table, found: Screen, as_levels: Collection[str]) -> It
             yield Fact("target", (name, found.target), said, exact.link.strength)
 
 
-def _pairs(table: Table, pairs: list[Pair], kind: FactKind) -> Iterator[Fact]:
+def _pairs(exactly: Callable[[Pair], "_Exact"], pairs: list[Pair], kind: FactKind) -> Iterator[Fact]:
     """Those that are of this kind in all rows too, each of two new columns."""
     shown: set[str] = set()
     for pair in filter(shown.isdisjoint, pairs):
-        exact = _exactly(table, pair, ())
+        exact = exactly(pair)
         if exact.twins == (kind == "twins") and exact.link.beyond_chance >= _MODERATE:
             shown.update(pair)
             said = f"{exact.how}: {exact.link.words} ({exact.figure})."
