@@ -67,9 +67,10 @@ def described(steps: Sequence[Step]) -> str:
 
 
 def _may_have_gaps(dataset: Dataset, flow: Flow, names: list[str]) -> bool:
-    """The flow is of a few rows, so the table's own gaps count too."""
+    """The flow is of a few rows, so the table's own gaps count too, unless a step has filled them."""
     open_to_gaps = [name for name in names if name not in flow.complete]
     sources = {source for name in open_to_gaps for source in flow.columns.ancestors[name] if source in dataset.types}
+    sources -= {name for fitted in flow.steps if STEPS[fitted.step.kind].job == "imputer" for name in fitted.inputs}
     return any(frame.isna().to_numpy().any() for frame in (flow.X[open_to_gaps], dataset.table.frame[list(sources)]))
 
 
