@@ -1,13 +1,30 @@
 """Pieces of sentences. Users' own text always goes through `quoted`, which is how the pages recognise it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
 
 WHOLE_NAME = 200
 """Enough letters for a product of several columns."""
 
 
 def shortened(text: str, most: int) -> str:
-    return text if len(text) <= most else text[: most - 1] + "…"
+    """Cut in the middle, since long names often differ only at their end."""
+    end = most // 3
+    return text if len(text) <= most else f"{text[: most - 1 - end]}…{text[len(text) - end :]}"
+
+
+def told_apart(labels: Sequence[str], seen: int = 24) -> list[str]:
+    """For a place that shows only so many letters of each: those that start alike lose what they share."""
+    alike: dict[str, list[str]] = {}
+    for label in labels:
+        alike.setdefault(label[:seen], []).append(label)
+    start, short = seen // 3, dict[str, str]()
+    for first, *others in (group for group in alike.values() if len(set(group)) > 1):
+        shared = len(list(takewhile(lambda letters: len(set(letters)) == 1, zip(first, *others, strict=False))))
+        cut = max(first.rfind(mark, shared - start, shared) + 1 for mark in " _") or shared - start // 2
+        short |= {label: f"{label[:start]}…{label[cut:]}" for label in (first, *others)}
+    found = [short.get(label, label) for label in labels]
+    return found if len(set(found)) == len(set(labels)) else list(labels)
 
 
 def quoted(value: object, most: int = 80) -> str:

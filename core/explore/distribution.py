@@ -84,6 +84,8 @@ def density(values: np.ndarray, smoothing: float = 1.0) -> Density | None:
     if len(values) < 2 or not (span := np.ptp(values)):
         return None
     bandwidth = values.std(ddof=1) * len(values) ** -0.2 * smoothing
+    if not np.isfinite(span / bandwidth):  # near the largest float
+        return None
     # A far outlier stretches the grid; it needs enough points within one bandwidth all the same.
     points = int(np.clip(24 * span / bandwidth, 4096, 2**20))
     y, x, _ = kdensityfft(values, bw=bandwidth, gridsize=points, cut=4)

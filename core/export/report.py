@@ -119,7 +119,7 @@ def _role(dataset: Dataset, recipe: Recipe, name: str) -> str:
 
 def _table_steps(recipe: Recipe) -> Iterator[tuple[str, str, pd.DataFrame]]:
     for number, step in recipe.active("table"):
-        yield f"{number}. {STEPS[step.kind].label}", summary(step), pd.DataFrame()
+        yield f"{number}. {STEPS[step.kind].label}", summary(step, whole=True), pd.DataFrame()
 
 
 def _fitted_steps(bundle: Bundle) -> Iterator[tuple[str, str, pd.DataFrame]]:

@@ -52,7 +52,9 @@ def compared(test: str, one: Value, other: Value) -> Value:
     nullable = _NULLABLE[one.type]
     if other.literal is None:
         other = other.then(one.type, nullable)
-    return folded("condition", test, one.then(one.type, nullable), other)
+    result = folded("condition", test, one.then(one.type, nullable), other)
+    # Texts give pyarrow's booleans, whose gaps pandas cannot join to its own.
+    return result.then("condition", AS_CONDITION) if one.type == "text" else result
 
 
 def settled(value: Value) -> Value:

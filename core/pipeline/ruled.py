@@ -34,7 +34,13 @@ def formula_of(choices: Sequence[Rules], table: Table) -> str:
 
 
 def _testing(rules: Rules) -> list[RowRule]:
-    return [rule for rule in rules if rule.is_a_test]
+    """Without those that say nothing, such as that a column is known where another rule bounds it."""
+    implied = [_known(rule.column) for rule in rules if rule.bounds and not rule.negated]
+    return [rule for rule in dict.fromkeys(rules) if rule.is_a_test and rule not in implied]
+
+
+def _known(column: str) -> RowRule:
+    return RowRule(column, (MISSING,), negated=True)
 
 
 def _by_formula(expression: str) -> Step:
@@ -46,7 +52,7 @@ def _by_form(rule: RowRule, table: Table) -> Step | None:
     params: dict[str, object]
     if rule.contains or (rule.levels and rule.bounds):
         return None
-    if rule.levels == (MISSING,) and (kind in ("numeric", "datetime") or not _has_level_missing(rule, table)):
+    if rule.levels == (MISSING,) and not _spells_missing(rule.column, table):
         params = {"keep": "present" if rule.negated else "missing"}
     elif kind not in ("numeric", "datetime"):
         params = {"keep": "not_in" if rule.negated else "in", "levels": list(rule.levels)}
@@ -57,12 +63,15 @@ def _by_form(rule: RowRule, table: Table) -> Step | None:
     return Step(kind="filter_rows", params={"column": rule.column, **params})
 
 
-def _has_level_missing(rule: RowRule, table: Table) -> bool:
-    return MISSING in table.column(rule.column).cat.categories
+def _spells_missing(column: str, table: Table) -> bool:
+    """Whether it has a level of that very name, which charts draw together with its gaps."""
+    return table.kinds[column] not in ("numeric", "datetime") and MISSING in table.column(column).cat.categories
 
 
 def _test(rule: RowRule, table: Table) -> str:
     name = reference(rule.column)
+    if rule == _known(rule.column) and not _spells_missing(rule.column, table):
+        return f"not is_missing({name})"
     tests = [f"{name} {_SIGNS[test]} {_bound(bound)}" for test, bound in rule.bounds]
     if tests[1:]:
         (above, low), (_, high) = rule.bounds
@@ -79,7 +88,7 @@ def _test(rule: RowRule, table: Table) -> str:
 def _is(level: str, column: str, table: Table) -> str:
     name, kind = reference(column), table.kinds[column]
     if level == MISSING:
-        return f"is_missing({name})"
+        return _joined("or", [f"is_missing({name})", *[f"{name} == {literal(level)}"] * _spells_missing(column, table)])
     if kind == "numeric":
         return f"{name} == {_bound(float(level))}"
     if kind == "boolean" and (meanings := truth_of(table.column(column).cat.categories, declared=True)):

@@ -7,7 +7,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from itertools import pairwise
 from typing import Any
 
-from core.phrases import joined, listed, quoted
+from core.phrases import WHOLE_NAME, joined, listed, quoted
 
 Params = dict[str, Any]
 MOST_WHOLE = 2**53
@@ -56,6 +56,10 @@ class Param:
     def headline(self, value: Any) -> str:
         """The setting as a step's summary gives it."""
         return f"{self.label.lower()} {self.show(value)}"
+
+    def in_full(self, value: Any) -> str:
+        """As a report gives it."""
+        return self.headline(value)
 
 
 @dataclass(frozen=True)
@@ -184,6 +188,9 @@ class Formula(Text):
     def headline(self, value: Any) -> str:
         return quoted(value, most=40)
 
+    def in_full(self, value: Any) -> str:
+        return quoted(value, len(value))
+
 
 @dataclass(frozen=True)
 class Texts(Param):
@@ -211,6 +218,9 @@ class Texts(Param):
 
     def headline(self, value: Any) -> str:
         return joined(value) if self.options else listed(value, most=2)
+
+    def in_full(self, value: Any) -> str:
+        return self.headline(value) if self.options else listed(value, len(value), WHOLE_NAME)
 
 
 @dataclass(frozen=True)

@@ -30,12 +30,14 @@ def about(topic: Topic) -> list[StepEntry]:
     return [entry for entry in STEPS if entry.topic == topic]
 
 
-def summary(step: Step) -> str:
-    """A step's main settings and its columns, in a few words."""
+def summary(step: Step, whole: bool = False) -> str:
+    """A step's main settings and its columns, in a few words. With `whole`, no formula or list of levels is cut."""
     entry = STEPS[step.kind]
     params = entry.resolve(step.params)
     shown = [entry.param(name) for name in entry.headline]
-    settings = [param.headline(params[param.name]) for param in shown if param.applies(params)]
+    settings = [
+        (param.in_full if whole else param.headline)(params[param.name]) for param in shown if param.applies(params)
+    ]
     if not isinstance(step.columns, str):
         settings.append(listed(step.columns, most=2))
     elif types := entry.types(params):

@@ -78,3 +78,15 @@ def test_boxes_and_lassos_on_log_axes_panels_and_dates(server, visit, tmp_path):
     user.sees(f"All {len(rows) - counts[3] - counts[4]:,} rows")
     user.click("Undo")
     user.sees(f"All {len(rows):,} rows")
+
+    user.choose("Column", "shop")
+    user.click("Save")
+    user.type("Title", "A title so long that the browser has to wrap it, " * 3)
+    user.page.keyboard.press("Escape")
+    for _ in range(2):
+        user.main.locator(".js-plotly-plot").scroll_into_view_if_needed()
+        bar = user.main.locator(".barlayer .point").first.bounding_box()
+        user.page.mouse.click(bar["x"] + bar["width"] / 2, bar["y"] + bar["height"] / 2, delay=80)
+        user.sees("These are the rows where [shop] ==")
+        user.click("Clear the selection")
+        user.sees("Click a part of the chart")

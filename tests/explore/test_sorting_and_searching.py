@@ -11,6 +11,7 @@ from core.portable.ordering import natural_order
 from core.table.options import ColumnOptions, ReadOptions
 from core.table.read import read_table
 from core.table.source import Source
+from tests.support import read
 
 ROWS = 300
 
@@ -73,3 +74,10 @@ def test_the_search_finds_what_the_grid_shows(table, text):
     found = search(table, text, among)
     assert (found.rows + 1).tolist() == holds.index[holds.any(axis=1)].tolist()
     assert list(found.columns) == holds.columns[holds.any()].tolist()
+
+
+def test_the_search_takes_numbers_and_dates_as_the_file_writes_them():
+    table = read("Tag;Betrag;Ort\n17.11.2023;1.399,05;a\n01.02.2023;12,5;12,5 km\n02.01.2023;7,25;c\n")
+    found = {text: search(table, text, np.ones(3, dtype=bool)) for text in ("1.2.2023", "1.399,05", "1399.05", "12,5")}
+    assert [each.rows.tolist() for each in found.values()] == [[1], [0], [0], [1]]
+    assert found["12,5"].columns == ("Betrag", "Ort")

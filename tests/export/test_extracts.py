@@ -133,3 +133,11 @@ def test_a_csv_guards_formulas_and_reading_offers_to_undo_that(tmp_path):
     read = offer.applied_to(ReadOptions()).model_dump(mode="json", exclude_defaults=True)
     journey = Journey(tmp_path, "t.csv", data, "y", read=read, cv={"folds": 2}).assert_all_agree()
     assert values(journey.table) == values(table)
+
+
+@pytest.mark.parametrize(
+    ("given", "written"), [("utf-8", "utf-8"), ("utf-8-sig", "utf-8-sig"), ("utf-16", "utf-8-sig")]
+)
+def test_a_csv_has_a_byte_order_mark_unless_its_input_was_plain_utf_8(given, written):
+    text = "Größe;Ort\n1,5;Köln\n2,5;Zürich\n"
+    assert csv_file(Extract(read_table(Source("t.csv", text.encode(given))))) == text.encode(written)

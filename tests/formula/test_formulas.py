@@ -1,4 +1,5 @@
 import io
+import itertools
 import random
 import re
 
@@ -35,6 +36,22 @@ def values_of(formula):
         alone = [front.transform(pd.read_csv(io.StringIO(f"{header}\n{line}")))["new"][0] for line in lines]
         assert [GAP if pd.isna(value) else value for value in alone] == ours
     return ours
+
+
+def test_any_two_conditions_join_in_either_order():
+    conditions = [
+        "[a] > 0", "is_missing([a])", '[offer] == "0.95"', '[offer] < "1"', "[offer] != [offer]", "[ok]", "true",
+        'contains([offer], ":")', 'not lower([offer]) == "0.95"', '[day] < date("2024-06-01")',
+    ]  # fmt: skip
+
+    def computed(formula):
+        values = TABLE.deriving(compile_formula("new", formula, TABLE), formula).frame["new"]
+        return values.astype(object).map({"True": True, "False": False}).astype("boolean")
+
+    alone = {each: computed(each) for each in conditions}
+    for one, other in itertools.product(conditions, repeat=2):
+        assert computed(f"{one} and {other}").equals(alone[one] & alone[other]), (one, other)
+        assert computed(f"{one} or {other}").equals(alone[one] | alone[other]), (one, other)
 
 
 CASES = {

@@ -56,6 +56,8 @@ def picture(
     }
     # To Streamlit, another title makes another chart, with nothing selected. So there the browser puts it in.
     figure = titled(chart.figure, chart.title if selectable else title, 40 if brief else 80)
+    if selectable and not figure.layout.dragmode:  # Streamlit would set these too, but fitting the title undoes that
+        figure.update_layout(dragmode="zoom", clickmode="event+select")
     draw: Any = partial(st.plotly_chart, on_select="rerun") if selectable else st.plotly_chart
     with pictures.frame(name, title, about):
         event = draw(figure, key=f"chart:{name}{key}", config=config, alt=chart.sentence, height=figure.layout.height)

@@ -9,6 +9,7 @@ from typing import Any, TypeVar
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
+from core.phrases import told_apart
 from core.recipe.params import Number, Param
 from core.recipe.recipe import Recipe
 from core.table.source import Source
@@ -35,15 +36,22 @@ class Bound:
         labels = None if more.get("accept_new_options") else list(map(more.get("format_func", str), options))
         return self._state(labels) | more
 
+    def _listed(self, options: Sequence[Any], more: dict[str, Any]) -> dict[str, Any]:
+        """A list is too narrow for long options that start alike, such as a survey's questions."""
+        label_of = more.get("format_func", str)
+        labels = list(map(label_of, options))
+        short = dict(zip(labels, told_apart(labels), strict=True))
+        return self._among(options, more | {"format_func": lambda each: short.get(label_of(each), label_of(each))})
+
     def selectbox(self, label: str, options: Sequence[Any], **more: Any) -> Any:
         """Its options are plain text, so they may be the user's."""
         index = list(options).index(self.value) if self.value in options else None
-        st.selectbox(label, options, index, **self._among(options, more))
+        st.selectbox(label, options, index, **self._listed(options, more))
         return self.value
 
     def multiselect(self, label: str, options: Sequence[Any], **more: Any) -> Any:
         options = list(dict.fromkeys([*options, *self.value]))
-        st.multiselect(label, options, self.value, select_all=False, **self._among(options, more))
+        st.multiselect(label, options, self.value, select_all=False, **self._listed(options, more))
         return self.value
 
     def segments(self, label: str, options: Sequence[Any], **more: Any) -> Any:

@@ -9,6 +9,7 @@ import streamlit as st
 
 from core.explore.sorting import Order, in_order, level_ranks
 from core.figures.tables import page_table, unit_of_dates
+from core.phrases import told_apart
 from core.table.table import Table
 from ui.components.widgets import Bound, headed_table
 from ui.state.session import panel_state
@@ -123,10 +124,10 @@ def _page(
     """Numbers go as text, since the browser would round them and group their digits."""
     config = {
         at: st.column_config.TextColumn(
-            f"{_ARROWS[order.descending]} {name}" if order and order.column == name else name,
+            f"{_ARROWS[order.descending]} {label}" if order and order.column == name else label,
             alignment="right" if table.kinds[name] == "numeric" else "left",
         )
-        for at, name in enumerate(names, 1)
+        for at, (name, label) in enumerate(zip(names, told_apart(names, 48), strict=True), 1)
     }
     headed_table(
         page_table(table, rows, view(_units, table, names)),

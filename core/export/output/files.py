@@ -30,6 +30,8 @@ _WHY_GUARDED = "a leading apostrophe, so that no spreadsheet runs it as a formul
 class CsvStyle:
     separator: str = ","
     decimal: DecimalMark = "."
+    marked: bool = False
+    """Whether it starts with a byte order mark, without which Excel takes UTF-8 for the machine's own code page."""
 
     @classmethod
     def following(cls, origin: Origin, shown: Iterable[str | None]) -> Self:
@@ -40,7 +42,7 @@ class CsvStyle:
         commas = marks[","] > marks["."] or (marks[","] == marks["."] and separator == ";")
         if separator in (" ", WIDE_GAPS):  # they cannot mark a gap
             separator = ";" if commas else ","
-        return cls(separator, "," if commas else ".")
+        return cls(separator, "," if commas else ".", origin.byte_order_mark or origin.encoding != "utf-8-sig")
 
 
 _USUAL = CsvStyle()
@@ -65,7 +67,7 @@ def to_csv(frame: pd.DataFrame, header: bool = True, style: CsvStyle = _USUAL) -
         lineterminator="\n",
         quoting=csv.QUOTE_NONNUMERIC if returns else csv.QUOTE_MINIMAL,
         chunksize=_CELLS_AT_ONCE // max(len(names), 1) + 1,
-    ).encode()
+    ).encode("utf-8-sig" if header and style.marked else "utf-8")
 
 
 def guarded(frame: pd.DataFrame, header: bool = True) -> Counter[str]:

@@ -91,6 +91,7 @@ class Origin:
     compression: str | None = None
     member: str | None = None
     encoding: str | None = None
+    byte_order_mark: bool = field(default=False, compare=False)
     separator: str | None = None
     """A character, or a regular expression for aligned columns."""
     quote: str = '"'

@@ -1,5 +1,6 @@
 """Cutting a text file into cells: pyarrow for a regular file, and row by row for one that needs repair."""
 
+import codecs
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import islice
@@ -47,6 +48,7 @@ def read_delimited(content: Content, options: ReadOptions) -> Cells:
     origin = Origin(
         "text",
         encoding=dialect.encoding,
+        byte_order_mark=content.data.startswith(codecs.BOM_UTF8),
         separator=dialect.separator,
         quote=dialect.quote,
         escape=dialect.escape,
