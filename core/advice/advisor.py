@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.advice import drift, leaks, overlaps, preparation, scores
+from core.advice import drift, filters, leaks, overlaps, preparation, scores
 from core.advice.finding import KINDS, Finding
 from core.advice.sample import Sample
 from core.evaluation.evaluate import Evaluation, evaluate
@@ -27,7 +27,7 @@ def check_recipe(dataset: Dataset, recipe: Recipe) -> list[Finding]:
     model = chosen_model(recipe.model, dataset.needing_target().task)
     checks = preparation.unscaled, preparation.false_orders, preparation.too_wide
     found = [finding for check in checks for finding in check(dataset, recipe, MODELS[model.kind])]
-    return [*found, *scores.imbalance(dataset, recipe, model)]
+    return [*filters.target_filters(dataset, recipe), *found, *scores.imbalance(dataset, recipe, model)]
 
 
 def check_scores(evaluation: Evaluation, recipe: Recipe) -> list[Finding]:

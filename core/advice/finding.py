@@ -10,11 +10,12 @@ import pandas as pd
 from core.recipe.recipe import Recipe, Role
 
 Kind = Literal[
-    "target_leak", "group_overlap", "duplicates", "time_order", "identifier", "no_signal",
+    "target_leak", "target_filter", "group_overlap", "duplicates", "time_order", "identifier", "no_signal",
     "imbalance", "overfit", "unscaled", "false_order", "too_wide",
 ]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "target_leak": "A column gives the target away",
+    "target_filter": "Rows are picked by their target",
     "group_overlap": "The same entities train and test",
     "duplicates": "Copies of training rows are tested",
     "time_order": "The data drift over time",
@@ -26,8 +27,8 @@ KINDS: dict[Kind, str] = {
     "false_order": "Levels are given an order that they lack",
     "too_wide": "One-hot encoding explodes",
 }
-"""Each kind's title, the gravest first. The first five flatter the score; the others waste it."""
-FLATTERING = tuple(KINDS)[:5]
+"""Each kind's title, the gravest first. The first six flatter the score; the others waste it."""
+FLATTERING = tuple(KINDS)[:6]
 
 
 @dataclass(frozen=True, eq=False)

@@ -91,7 +91,8 @@ def _is(level: str, column: str, table: Table) -> str:
         return _joined("or", [f"is_missing({name})", *[f"{name} == {literal(level)}"] * _spells_missing(column, table)])
     if kind == "numeric":
         return f"{name} == {_bound(float(level))}"
-    if kind == "boolean" and (meanings := truth_of(table.column(column).cat.categories, declared=True)):
+    meanings = truth_of(table.column(column).cat.categories, declared=True) if kind == "boolean" else None
+    if meanings and (truth_of([level]) or {}).get(level.lower()) != meanings[level.lower()]:  # no usual yes or no
         return f"{name} == {str(meanings[level.lower()]).lower()}"
     return f"{name} == {literal(level)}"
 

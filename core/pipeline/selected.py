@@ -24,7 +24,7 @@ def rule_for(whole: Table, shown: Table, found: Picked, within: Rules, target: s
     if not choices:
         columns = [name for name in plottable(shown) if target not in (name, *shown.sources(name))]
         if (near := short_rule(shown, found.mask, found.among, columns)) is None:
-            return Described("No short rule describes these rows. A box or a bar always has one.")
+            return Described("No short rule on the columns describes these rows, so no step can keep them.")
         choices = (near.rules,)
         if (near.caught, near.others) != (selected, 0):
             lead = "They are nearly the rows where"

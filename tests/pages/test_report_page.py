@@ -40,6 +40,14 @@ def test_an_edited_title_stays_with_its_column():
     assert drawn_title(app.set("text_input", "Title", " ")) == "Rows by island"
 
 
+def test_a_pin_names_the_filter_in_words():
+    app = groups().set("multiselect", "By the columns", ["island", "year", "sex"])
+    app.set("multiselect", "`island` is one of", ["Dream"]).set("text_input", "`year` from", "2008")
+    (pin,) = pinned(app.set("selectbox", "`sex`", "present"), "One").work.pins
+    words = "“island” is “Dream”, “year” is from 2008 and “sex” is not missing"
+    assert pin.about == f"Filtered to the rows where {words}: 78 of 344."
+
+
 def test_pins_are_edited_kept_and_shared_between_tabs(tmp_path, monkeypatch):
     app = groups().set("multiselect", "By the columns", ["island"]).set("multiselect", "`island` is one of", ["Dream"])
     pinned(app, "One", NOTE)
@@ -48,7 +56,7 @@ def test_pins_are_edited_kept_and_shared_between_tabs(tmp_path, monkeypatch):
     pinned(app, "Two")
     pinned(other, "Three")
     assert sorted(titles(app.open("report"))) == ["One", "Three", "Two"]
-    assert '[island] == "Dream"`: 124 of 344' in app.text
+    assert "`island` is `Dream`: 124 of 344" in app.text
     app.click("Down").set("text_input", "Title", "First")
     assert titles(app)[:2] == ["First", "One"]
     assert "First" not in titles(app.click("Remove"))

@@ -2,14 +2,14 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from datetime import date
 from typing import Any
 
 import streamlit as st
 
 from core.explore.levels import MISSING
 from core.explore.row_rule import RowRule, Rules, level_choices
-from core.phrases import quoted
-from core.pipeline.ruled import formula_of
+from core.phrases import joined, listed, quoted
 from core.pipeline.view_steps import with_filter
 from core.table.options import Kind
 from core.table.table import Table
@@ -59,6 +59,19 @@ class _Entry:
             return RowRule(name, tuple(self.levels), negated=self.test == "not_in") if self.levels else None
         return RowRule(name, contains=self.text, negated=self.test == "lacks") if self.text else None
 
+    @property
+    def words(self) -> str:
+        if self.test == "between":
+            ends = [("from", self.low), ("up to", self.high)]
+            return "is " + " ".join(f"{word} {_plainly(end)}" for word, end in ends if end is not None)
+        what = listed(self.levels) if self.test in ("in", "not_in") else quoted(self.text)
+        test = {"in": "is", "not_in": "is not"} if len(self.levels) == 1 else {}
+        return test.get(self.test, _TESTS[self.test].lower()) + f" {what}" * (self.test not in ("missing", "present"))
+
+
+def _plainly(bound: float | date) -> str:
+    return str(bound) if isinstance(bound, date) else f"{bound:.15g}"
+
 
 @dataclass
 class RowFilter:
@@ -71,6 +84,10 @@ class RowFilter:
 
     def rules(self, table: Table) -> Rules:
         return tuple(filter(None, (entry.rule(name) for name, entry in self.of(table).items())))
+
+    def in_words(self, table: Table) -> str:
+        said = [f"{quoted(name)} {entry.words}" for name, entry in self.of(table).items() if entry.rule(name)]
+        return joined(said, len(said))
 
     def choose(self, table: Table, names: list[str]) -> None:
         known, kinds = self.of(table), table.kinds
@@ -94,7 +111,7 @@ def row_filter(workspace: Workspace) -> Table:
     shown = workspace.filtered(among, rules)
     if shown.rows < table.rows:
         which = "rows" if among is table else "training rows"
-        which += f" where {quoted(formula_of([rules], table), 600)}" if shown.rows < among.rows else ""
+        which += f" where {state.in_words(table)}" if shown.rows < among.rows else ""
         session().messages.about_charts.append(f"Filtered to the {which}: {shown.rows:,} of {table.rows:,}.")
     return shown
 
