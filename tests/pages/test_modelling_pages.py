@@ -78,7 +78,7 @@ def test_the_advisor_fixes_dismisses_and_remembers():
     assert "This score may be too good" in app.text
     assert app.open("advisor").click("Ignore it").recipe.roles == {"exit_survey": "ignore"}
     assert "Ignore: `exit_survey`" in [each.value for each in app.test.sidebar.caption]
-    assert app.open("plots").widget("selectbox", "Column").value == "plan"  # and not the ids, which come first
+    assert app.open("plots").widget("selectbox", "Column").value == "months_as_customer"  # no id, nor what is ignored
     app.open("advisor")
     as_it_is, fixed = (each.value for each in app.click("Try it").test.main.metric)
     assert fixed < "0.8" < as_it_is
