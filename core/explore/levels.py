@@ -31,6 +31,8 @@ class Levels:
     source: pd.Series | None = field(default=None, repr=False)
     spans: Sequence[Span] = field(default=(), repr=False)
     """For numbers and dates, where each level starts and ends. A range holds its end, and a period its start."""
+    order: Sequence[int] = ()
+    """The codes that have rows, if they are drawn in another order than their own."""
 
     @cached_property
     def unfolded(self) -> "Levels":
@@ -44,7 +46,7 @@ class Levels:
     @cached_property
     def used(self) -> list[int]:
         """The codes that have rows."""
-        return np.flatnonzero(self.counts).tolist()
+        return list(self.order) or np.flatnonzero(self.counts).tolist()
 
     @property
     def used_names(self) -> list[str]:

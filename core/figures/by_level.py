@@ -13,12 +13,12 @@ from core.explore import distribution
 from core.explore.distribution import MOST_OUTLIERS_DRAWN, Box
 from core.explore.drawable import scaled, unscaled
 from core.explore.facets import MOST_GROUPS, Facets, Group, grouped
-from core.explore.levels import Levels
+from core.explore.levels import MOST_LEVELS, Levels
 from core.explore.row_rule import RowRule, Rules, rule_of
 from core.explore.thinning import MOST_POINTS, thinned
 from core.figures.lettering import LINE, lines_in, text, ticks
 from core.figures.palette import faded, level_colours
-from core.figures.panels import CLEAR, WIDTH, Panels, level_rules, number_axis, sent
+from core.figures.panels import CLEAR, WIDTH, Panels, label_length, level_rules, number_axis, sent
 from core.figures.sentences import difference_sentence, differences_sentence, spread_sentence
 from core.figures.style import Chart, small
 
@@ -81,7 +81,9 @@ def boxes(
     """With `smoothing`, each box is drawn inside its violin."""
     name, facets = str(column.name), facets or Facets(len(column))
     axis, tones = _level_axis(levels, facets, width), len(facets.colour.used) if facets.colour else 1
-    panels = Panels(facets, least_width=len(axis["ticktext"]) * max(LINE * lines_in(axis["ticktext"]) + 4, 12 * tones))
+    labels = axis["ticktext"]
+    upright = max(map(label_length, labels)) if len(labels) > MOST_LEVELS + 1 else 0
+    panels = Panels(facets, 400 + upright, least_width=len(labels) * max(LINE * lines_in(labels) + 4, 12 * tones))
     slots, room, parts = _slots(column.to_numpy(), levels, panels), 0.88 / tones, []
     for (group, colour), run in groupby(slots, lambda slot: (slot.group, slot.colour)):
         own = list(run)
@@ -130,7 +132,8 @@ def _slots(values: np.ndarray, levels: Levels | None, panels: Panels) -> list[_S
     facets, size = panels.facets, len(levels.names) if levels else 1
     pieces = dict(enumerate(grouped(values, facets.codes * size + (levels.codes if levels else 0))))
     tones, used = facets.colour.used if facets.colour else [0], levels.used if levels else [0]
-    own = level_colours(levels) if levels and not facets.colour and len(used) * panels.count <= MOST_GROUPS / 2 else {}
+    few = len(used) <= MOST_LEVELS + 1 and len(used) * panels.count <= MOST_GROUPS / 2
+    own = level_colours(levels) if levels and few and not facets.colour else {}
     slots = []
     for group in facets.groups:
         shift = (tones.index(group.colour) - (len(tones) - 1) / 2) * 0.88 / len(tones)

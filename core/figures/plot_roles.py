@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from core.explore.facets import SUMMARIES, Summary
+from core.explore.level_order import Sort, usual_order
 from core.explore.periods import Period
 from core.explore.pivot import ShareOf
 from core.explore.scatter import Trend
@@ -14,6 +15,8 @@ from core.table.table import Table
 
 SCALED = ("histogram", "density", "box", "violin", "qq", "scatter")
 """The kinds that place each value of a number along an axis."""
+SORTED = ("box", "violin", "bar")
+"""The kinds that line up a column's levels along an axis."""
 
 
 @dataclass(frozen=True)
@@ -46,6 +49,8 @@ class Plot:
     """The number that a pivot table sums up."""
     summary: Summary = "mean"
     period: Period | None = None
+    sort: Sort | None = None
+    """By default, as suits the levels."""
     width: int = WIDTH
     """About how many pixels its labels have."""
 
@@ -74,7 +79,7 @@ def roles_of(table: Table, plot: Plot) -> Roles:
     date = next(name for name in both if table.kinds[name] == "datetime") if plot.kind == "time" else None
     number = () if plot.kind == "bar" and plot.against is None else tuple(numbers[:1])
     rest = tuple(name for name in both if name not in (*number, date))
-    on_axis = 1 if plot.kind in ("box", "violin", "bar") else 0
+    on_axis = 1 if plot.kind in SORTED else 0
     if rest[on_axis:]:
         return Roles(number, rest[:on_axis], date, rest[on_axis], takes_colour=False)
     if on_axis and not rest and plot.colour:
@@ -84,6 +89,10 @@ def roles_of(table: Table, plot: Plot) -> Roles:
 
 def usual_trend(plot: Plot) -> Trend:
     return "none" if is_map(plot.column, plot.against or "") else "lowess"
+
+
+def usual_sort(table: Table, roles: Roles) -> Sort:
+    return usual_order(table.column(roles.levels[0])) if roles.levels else "name"
 
 
 def can_stack(plot: Plot, roles: Roles) -> bool:

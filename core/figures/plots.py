@@ -8,12 +8,25 @@ import pandas as pd
 
 from core.explore.drawable import Drawable, drawable
 from core.explore.facets import MOST_GROUPS, facets_of
+from core.explore.level_order import by_name, by_value
 from core.explore.levels import MOST_LEVELS, Levels, levels_of
 from core.figures import by_level, level_bars, one_column
 from core.figures.mosaic import MOST_TILES, mosaic
 from core.figures.over_time import MOST_LINES, over_time
+from core.figures.panels import WIDTH
 from core.figures.pivot_table import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, pivot_table
-from core.figures.plot_roles import SCALED, Plot, Roles, can_stack, numbers_among, roles_of, title_of, usual_trend
+from core.figures.plot_roles import (
+    SCALED,
+    SORTED,
+    Plot,
+    Roles,
+    can_stack,
+    numbers_among,
+    roles_of,
+    title_of,
+    usual_sort,
+    usual_trend,
+)
 from core.figures.scatter_plot import scatter
 from core.figures.sentences import folding_sentence, off_the_log_sentence
 from core.figures.style import Chart, nothing_to_draw
@@ -34,6 +47,7 @@ NAMES = {
     "pivot": "Pivot",
 }
 _MOST_BARS, _MOST_MARKS_OF_BARS = 25, 900
+_MOST_CATEGORIES = 40
 _FEW_VALUES = 5
 
 
@@ -56,7 +70,7 @@ def draw(table: Table, plot: Plot) -> Chart:
     used = {name: table.column(name) for name in (*axes, *roles.levels, roles.colour, plot.split) if name}
     rows = drawable(pd.DataFrame(used, copy=False), axes, logged)
     if len(rows.frame):
-        chart = _drawn(rows, plot, roles)
+        chart = _drawn(rows, replace(plot, sort=plot.sort or usual_sort(table, roles)), roles)
         absent = f" Not shown: {counted(rows.absent, 'row')} without a value of {' or '.join(map(quoted, axes))}."
         left_out = (absent if rows.absent else "") + off_the_log_sentence(rows.not_positive, "row")
         chart = replace(chart, sentence=chart.sentence + left_out)
@@ -101,17 +115,22 @@ def _drawn(rows: Drawable, plot: Plot, roles: Roles) -> Chart:
     else:
         smoothing = plot.smoothing if kind == "violin" else None
         chart = by_level.boxes(number, levels[0] if levels else None, facets, plot.log, smoothing, plot.width)
-    return replace(chart, sentence=chart.sentence + folding_sentence(*levels, *reversed(facets.columns)))
+    return replace(chart, sentence=chart.sentence + folding_sentence(levels, facets))
 
 
 def _levels(frame: pd.DataFrame, plot: Plot, roles: Roles) -> list[Levels]:
-    """Bars and pivot tables have room for more of them, unless they are split."""
+    """A chart that is not split has room for more of them, and one that is not coloured either for more still."""
     roomy = {} if plot.split else {"bar": [_MOST_BARS], "pivot": [MOST_ROWS, MOST_COLUMNS]}
     limits = roomy.get(plot.kind, [MOST_LEVELS] * 2)
-    return [
-        levels_of(_classes(frame[name], plot), most, ranges=10 if plot.kind == "bar" else 5)
-        for name, most in zip(roles.levels, limits, strict=False)
-    ]
+    columns, ranges = [_classes(frame[name], plot) for name in roles.levels], 10 if plot.kind == "bar" else 5
+    if plot.kind not in SORTED or not columns:
+        return [levels_of(column, most, ranges) for column, most in zip(columns, limits, strict=False)]
+    wide = columns[0].dtype == "category" and not (plot.split or roles.colour) and plot.width >= WIDTH
+    levels = levels_of(columns[0], _MOST_CATEGORIES if wide else limits[0], ranges)
+    if plot.sort == "name":
+        return [by_name(levels)]
+    number = frame[roles.numbers[0]] if roles.numbers else None
+    return [by_value(levels, number, plot.summary if plot.kind == "bar" else "median")]
 
 
 def _most_groups(kind: str, levels: list[Levels]) -> int:

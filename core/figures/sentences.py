@@ -41,8 +41,8 @@ def difference_sentence(column: pd.Series, levels: Levels, log: bool = False) ->
     return (
         f"{as_drawn(levels)} accounts for {percent(found.eta_squared)} of the variance of {name}: "
         f"{overall.words} ({shown}).{chance_sentence(overall)} The {'geometric mean' if log else 'mean'} is highest "
-        f"for {quoted(found.names[high])} ({figure(means[high])}) and lowest for {quoted(found.names[low])} "
-        f"({figure(means[low])})."
+        f"for {level_name(levels, found.names[high], figure(means[high]))} and lowest for "
+        f"{level_name(levels, found.names[low], figure(means[low]))}."
     )
 
 
@@ -52,7 +52,7 @@ def differences_sentence(column: pd.Series, facets: Facets, log: bool = False) -
     for levels in reversed(facets.columns):
         found = difference(places, levels.unfolded)
         if eta(found).is_real:
-            high, low = (quoted(found.names[at]) for at in (found.means.argmax(), found.means.argmin()))
+            high, low = (level_name(levels, found.names[at]) for at in (found.means.argmax(), found.means.argmin()))
             said += (
                 f" {as_drawn(levels)} accounts for {percent(found.eta_squared)} of the variance"
                 f"{' of the log' if log else ''}, with {high} highest on average and {low} lowest."
@@ -86,18 +86,30 @@ def whose(group: Group, *more: str) -> str:
     return ", ".join(map(quoted, (*more, *reversed(group.levels))))
 
 
+def level_name(levels: Levels, name: str, *asides: str) -> str:
+    """Statistics take every level, so a sentence may name one that the chart folds."""
+    asides += () if name in levels.names else (f"drawn in {OTHER}",)
+    return quoted(name) + (f" ({', '.join(asides)})" if asides else "")
+
+
 def on_scale(column: pd.Series, log: bool) -> str:
     return f"log {quoted(column.name)}" if log else quoted(column.name)
 
 
-def folding_sentence(*folded: Levels) -> str:
-    return "".join(
-        dict.fromkeys(
-            f" The chart draws {counted(levels.folded, 'rarer level')} of {quoted(levels.column)} as {OTHER}."
-            for levels in folded
-            if levels.folded
-        )
-    )
+def folding_sentence(on_axes: Sequence[Levels], facets: Facets) -> str:
+    """Of a column that is folded in two ways, it says which is where."""
+    places = [
+        *(("On the axis", each) for each in on_axes),
+        ("For the colour", facets.colour),
+        ("For the split", facets.split),
+    ]
+    uses, said = [(place, levels) for place, levels in places if levels], []
+    for place, levels in uses:
+        if levels.folded:
+            twice = any(other.column == levels.column and other.folded != levels.folded for _, other in uses)
+            rarer = f"{counted(levels.folded, 'rarer level')} of {quoted(levels.column)}"
+            said.append(f" {f'{place}, the' if twice else 'The'} chart draws {rarer} as {OTHER}.")
+    return "".join(dict.fromkeys(said))
 
 
 def off_the_log_sentence(marks: int, noun: str) -> str:

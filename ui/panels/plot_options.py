@@ -5,7 +5,7 @@ from typing import Any
 
 from core.explore.facets import SUMMARIES
 from core.explore.scatter import Trend
-from core.figures.plot_roles import SCALED, Roles, can_stack, roles_of, usual_trend
+from core.figures.plot_roles import SCALED, SORTED, Roles, can_stack, roles_of, usual_sort, usual_trend
 from core.figures.plots import Plot
 from core.table.table import Table
 from ui.components.widgets import kept, pick, toggle
@@ -28,6 +28,7 @@ def choices_for(plot: Plot) -> dict[str, object]:
         f"plot:trend:{usual_trend(plot)}": plot.trend or usual_trend(plot),
         "plot:period": plot.period or "",
         "plot:cells": cells,
+        **{f"plot:sort:{name}": plot.sort for name in (plot.column, plot.against, plot.colour) if name},
     }
 
 
@@ -50,6 +51,11 @@ def with_options(table: Table, plot: Plot, target: str | None) -> Plot:
         plot = replace(plot, smoothing=_one_of("Smoothing", widths, "plot:smoothing", 1.0, 170))
     if plot.kind == "time":
         plot = replace(plot, period=_one_of("Period", _PERIODS, "plot:period", "", 130) or None)
+    if plot.kind in SORTED and roles.levels:
+        value = "median" if plot.kind != "bar" else "value" if roles.numbers else "rows"
+        orders = {"name": "Sort by name", "value": f"Sort by {value}"}
+        sort = _one_of("Sort", orders, f"plot:sort:{roles.levels[0]}", usual_sort(table, roles), 155)
+        plot = replace(plot, sort=sort)
     if plot.kind in SCALED:
         plot = replace(plot, log=toggle("Log scale", f"plot:log:{roles.numbers[0]}"))
     return _heights(plot, roles) if plot.kind in ("histogram", "bar", "time") else plot
