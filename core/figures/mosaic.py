@@ -14,7 +14,7 @@ from core.explore.levels import OTHER, Levels
 from core.explore.links import chi_squared
 from core.explore.row_rule import RowRule, rule_of
 from core.figures.lettering import LINE, lines_in, text, texts, ticks
-from core.figures.palette import SIGNED, level_colours
+from core.figures.palette import GREY, SIGNED, level_colours
 from core.figures.panels import CLEAR, WIDTH, Panels, arranged, label_length
 from core.figures.sentences import as_drawn, chance_sentence, link_sentence, range_sentence
 from core.figures.style import Chart
@@ -25,6 +25,8 @@ _SHADED_UP_TO = 6
 _STANDS_OUT = 1.96
 _HOVER_LETTERS = 7000
 _EDGE = "rgba(255,255,255,0.85)"
+_HATCHES = [("", "white"), *((shape, ink) for ink in ("white", "black") for shape in "/.x\\-|+")]
+_Hatches = dict[int, dict[str, Any]]
 _Parts = list[tuple[Group, pd.DataFrame]]
 
 
@@ -61,19 +63,30 @@ class _Tiler:
                 entry = self.panels.entry(code, labels[name])
                 self._add(row, panel, f"{labels[name]}<br>" if shaded else "", hover, marker=marker, **entry)
 
-    def by_colour(self, tiles: pd.DataFrame, panel: Group, counts: np.ndarray) -> _Parts:
-        """Each tile is cut by the colours, and then framed and named."""
+    def by_colour(self, tiles: pd.DataFrame, panel: Group, counts: np.ndarray, hatches: _Hatches) -> _Parts:
+        """Each tile keeps its level's hue, is cut into pieces hatched by the third column, and is then framed."""
         cells = tiles["across"].map(self.across.names.index), tiles["within"].map(self.within.names.index)
         pieces, panels = subdivided(tiles, counts[:, cells[0], cells[1]]), self.panels
         own = [(group, pieces[group.colour]) for group in panels.facets.groups if group.panel == panel.panel]
+        palette = level_colours(self.within)
         for group, piece in own:
-            marker = {"color": panels.colour(group), "line_width": 0}
-            self._add(piece, group, "", "tile", marker=marker, **panels.named(group))
-        frame = {"marker": {"color": CLEAR, "line": {"color": _EDGE, "width": 3}}, "textfont_color": "white"}
-        names = [self.labels[name] for name in tiles["within"]]
-        panels.add(self._bars(tiles, names, hoverinfo="skip", showlegend=False, **frame), panel.panel)
+            hues, edge = piece["within"].map(palette).tolist(), {"color": _EDGE, "width": 0.5}
+            marker = {"color": hues, "pattern": hatches[group.colour], "line": edge}
+            self._add(piece, group, "", "tile", marker=marker, **panels.named(group, legend=False))
+        frame = {"color": CLEAR, "line": {"color": _EDGE, "width": 2.5}}
+        panels.add(self._bars(tiles, [""] * len(tiles), hoverinfo="skip", showlegend=False, marker=frame), panel.panel)
         kept = ["across", "within", "rows", "share"]
         return [(group, piece[kept].rename(columns={"share": "share of its tile"})) for group, piece in own]
+
+    def add_keys(self, third: Levels, hatches: _Hatches) -> None:
+        """A legend in two parts: the hues, from the top down as in the tiles, and the hatchings."""
+        palette, names = level_colours(self.within), texts(third.names, 24, 2)
+        hues = [(self.labels[name], {"color": palette[name]}) for name in reversed(self.within.used_names)]
+        hatched = [(names[code], {"color": GREY, "pattern": hatches[code]}) for code in third.used]
+        for part, levels, keys in (("hues", self.within, hues), ("hatchings", third, hatched)):
+            heading = {"legendgroup": part, "legendgrouptitle_text": text(levels.column, 24)}
+            for label, marker in keys:
+                self.panels.add(go.Bar(x=[None], y=[None], name=label, marker=marker, **heading), 0)
 
     def _add(self, tiles: pd.DataFrame, group: Group, above: str, hover: str, **more: Any) -> None:
         pairs = [(self._known[0][a], self._known[1][b]) for a, b in zip(tiles["across"], tiles["within"], strict=True)]
@@ -111,7 +124,7 @@ def mosaic(
     shares: bool = False,
     width: int = WIDTH,
 ) -> Chart:
-    """A colour divides each tile once more, from left to right. Residuals are those within a panel."""
+    """The facets' colour divides each tile once more, from left to right. Residuals are those within a panel."""
     facets, shape = facets or Facets(len(across.codes)), (len(across.names), len(within.names))
     counts = facets.counts(across.codes * shape[1] + within.codes, shape[0] * shape[1]).reshape(*facets.shape, *shape)
     found = {panel: Contingency.of(across, within, counts[panel.code].sum(axis=0)) for panel in facets.panels.groups}
@@ -121,14 +134,17 @@ def mosaic(
     panels = Panels(facets, 420, least_width=least_width, least_height=180, gap=below)
     hover_letters = int(np.clip(_HOVER_LETTERS // np.count_nonzero(counts), 8, 40))
     tiler, parts = _Tiler(panels, across, within, shares, hover_letters), []
+    hatches = _hatches(facets.colour) if facets.colour else {}
     for panel, tiles in every.items():
         filled = tiles[tiles["rows"] > 0].assign(share=lambda own: own["height"])
         if facets.colour:
-            parts += tiler.by_colour(filled, panel, counts[panel.code])
+            parts += tiler.by_colour(filled, panel, counts[panel.code], hatches)
         else:
             tiler.by_level(filled, panel, shaded)
             headings = {"height": "share of its level", "residual": "standardised residual"}
             parts.append((panel, tiles.drop(columns=["left", "width", "bottom"]).rename(columns=headings)))
+    if facets.colour:
+        tiler.add_keys(facets.colour, hatches)
     scale = {"colorscale": SIGNED, "cmin": -_SHADED_UP_TO, "cmax": _SHADED_UP_TO}
     drawn = panels.figure(
         {"title": across.column, "range": [0, 1]},
@@ -141,9 +157,19 @@ def mosaic(
     sentence = _sentence(across, within) + range_sentence("V", facets.panels, strengths)
     if facets.colour:
         sentence += link_sentence(across, facets.colour) + link_sentence(within, facets.colour)
+        drawn.update_layout(legend={"title_text": "", "itemclick": False, "itemdoubleclick": False})
     else:
         drawn.update_layout(showlegend=not shaded, legend={"title": text(within.column, 24), "traceorder": "reversed"})
     return panels.chart(drawn, sentence, facets.table(parts))
+
+
+def _hatches(levels: Levels) -> _Hatches:
+    """By a level's code. The commonest is left plain."""
+    codes = sorted(levels.used, key=lambda code: -levels.counts[code])
+    return {
+        code: {"shape": shape, "fgcolor": ink, "fillmode": "overlay", "fgopacity": 0.6, "size": 6, "solidity": 0.3}
+        for code, (shape, ink) in zip(codes, _HATCHES, strict=False)
+    }
 
 
 def _column_axes(panels: list[pd.DataFrame], across: Levels, pixels: float) -> tuple[dict[str, Any], int]:
@@ -179,9 +205,10 @@ def _sentence(across: Levels, within: Levels) -> str:
         if found.residuals[i, j] > _STANDS_OUT
         else ""
     )
-    sparse = " Some pairs of levels expect very few rows, and p allows for that." if test.is_sparse else ""
+    p = p_value(test.link.p)
+    sparse = f"). Some pairs of levels expect too few rows for χ²'s usual p; corrected for that, {p}."
     more = chance_sentence(test.link) + excess if test.link.is_real else ""
     return (
         f"{as_drawn(across)} and {as_drawn(within)} have {test.link.words} (Cramér's V = {test.link.strength:.3f}, "
-        f"χ² = {test.value:,.1f} on {test.freedom:,} degrees of freedom, {p_value(test.link.p)}).{more}{sparse}"
+        f"χ² = {test.value:,.1f} on {test.freedom:,} degrees of freedom{sparse if test.is_sparse else f', {p}).'}{more}"
     )

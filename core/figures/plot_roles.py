@@ -121,5 +121,5 @@ def title_of(plot: Plot, roles: Roles) -> str:
     else:
         count = "Share of rows" if plot.kind == "pie" or (plot.shares and (roles.colour or not roles.date)) else "Rows"
         title = f"{f'{SUMMARIES[plot.summary]} of {roles.numbers[0]}' if roles.numbers else count} by {joined(by)}"
-    title += f", coloured by {roles.colour}" if roles.colour else ""
+    title += f", {'hatched' if plot.kind == 'mosaic' else 'coloured'} by {roles.colour}" if roles.colour else ""
     return title + (f", split by {plot.split}" if plot.split else "")
