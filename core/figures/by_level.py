@@ -25,8 +25,8 @@ from core.figures.style import Chart, small
 MOST_BOXES, MOST_VIOLINS = 240, 120
 _MOST_OUTLIERS, _MOST_CURVE_POINTS = 2400, 6400
 _HOVER = (
-    "%{customdata[0]:,} rows<br>median %{customdata[1]:,.5~g}<br>quartiles %{customdata[2]:,.5~g} and "
-    "%{customdata[3]:,.5~g}"
+    "%{customdata[0]:,} rows<br>median %{customdata[1]:,.6~r}<br>quartiles %{customdata[2]:,.6~r} and "
+    "%{customdata[3]:,.6~r}"
 )
 
 

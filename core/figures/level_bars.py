@@ -68,7 +68,7 @@ def bar(
             textangle=0,
             cliponaxis=False,
             customdata=np.column_stack([rows, value]),
-            hovertemplate=f"%{{y}}: %{{customdata[1]:{'.1%' if number is None else ',.6~g'}}}, "
+            hovertemplate=f"%{{y}}: %{{customdata[1]:{'.1%' if number is None else ',.6~r'}}}, "
             "%{customdata[0]:,} rows",
             **panels.named(group),
         )

@@ -18,7 +18,7 @@ from core.figures.style import Chart, small
 
 MOST_BARS = 2400
 MOST_QQ_POINTS = 4000
-_BIN = "%{customdata[0]:,.5~g} to %{customdata[1]:,.5~g}"
+_BIN = "%{customdata[0]:,.6~r} to %{customdata[1]:,.6~r}"
 
 
 def histogram_trace(found: Histogram, colour: str = BLUE) -> go.Bar:

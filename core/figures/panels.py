@@ -25,9 +25,11 @@ _MOST_ACROSS = 4
 _LEAST_HEIGHT = 150
 
 
-def number_axis(title: object, log: bool = False, **more: Any) -> dict[str, Any]:
-    """With room for more ticks, a log axis would label every digit, and the labels would touch."""
-    return {"title": title, **({"type": "log", "nticks": 4} if log else {"type": "linear"}), **more}
+def number_axis(title: object, log: bool = False, tickformat: str | None = None, **more: Any) -> dict[str, Any]:
+    """With room for more ticks, a log axis would label every digit, and without a format it would use two sizes."""
+    scale = {"type": "log", "nticks": 4, "tickformat": tickformat or ",.12~g"}
+    scale = scale if log else {"type": "linear", "tickformat": tickformat}
+    return {"title": title, "hoverformat": ",.7~r", **scale, **more}
 
 
 def sent(values: Any, log: bool = False) -> np.ndarray:
@@ -136,7 +138,7 @@ class Panels:
             "xy", "yx", (x, y), (lowest, leftmost), self._domain(panel), strict=True
         ):
             title = text(given["title"], room[letter]) if outer and given.get("title") else None
-            axis = {"automargin": True, "minorloglabels": "complete", **given, "title": {"text": title}}
+            axis = {"automargin": True, **given, "title": {"text": title}}
             if self.count > 1:
                 own = letter == "x" and self._own_ticks
                 axis |= {"domain": domain, "anchor": other + _suffix(panel), "showticklabels": outer or own}

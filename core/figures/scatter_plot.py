@@ -96,7 +96,7 @@ def _points(panels: Panels, axes: _Axes, shade: pd.Series | None) -> tuple[_Part
             y=sent(axes.y.to_numpy()[rows], axes.log_y),
             mode="markers",
             marker={"color": colour, "size": 7 if len(axes.x) * panels.across < 2000 else 5, "opacity": 0.7} | more,
-            hovertemplate="%{x:,.7~g}, %{y:,.7~g}" + hover,
+            hovertemplate="%{x:,.7~r}, %{y:,.7~r}" + hover,
             **panels.named(group),
         )
         panels.add(points, group.panel, rows=axes.x.index.to_numpy()[rows])
@@ -113,7 +113,7 @@ def _points(panels: Panels, axes: _Axes, shade: pd.Series | None) -> tuple[_Part
             group,
             rows[known],
             small(shades[rows[known]]),
-            ": %{marker.color:,.6~g}",
+            ": %{marker.color:,.6~r}",
             coloraxis="coloraxis",
             opacity=0.85,
         )
@@ -130,7 +130,7 @@ def _grids(panels: Panels, axes: _Axes, pairs: Pairs, shade: pd.Series | None) -
     if shade is not None:
         known = np.where(np.isfinite(shade), shade, np.nan)
         z = facets.summaries(cells, math.prod(shape), known, "mean").reshape(counts.shape)
-        scale, heading, hover = _shade_scale(z, f"Mean {shade.name}"), f"mean {shade.name}", ", mean %{z:,.5~g}"
+        scale, heading, hover = _shade_scale(z, f"Mean {shade.name}"), f"mean {shade.name}", ", mean %{z:,.6~r}"
     elif colour:
         z, palette = np.where(counts, by_colour.argmax(axis=1), np.nan), level_colours(colour)
         steps = [
@@ -150,7 +150,7 @@ def _grids(panels: Panels, axes: _Axes, pairs: Pairs, shade: pd.Series | None) -
         if (unknown := (rows > 0) & np.isnan(values)).any():
             grey = {"colorscale": [[0, GREY], [1, GREY]], "showscale": False, "hoverinfo": "skip"}
             panels.add(go.Heatmap(z=np.where(unknown, 1, np.nan).astype(np.float32), **grey, **place), panel.panel)
-        told = f"%{{x:.4~g}}, %{{y:.4~g}}: %{{customdata:,}} rows{hover}<extra></extra>"
+        told = f"%{{x:,.5~r}}, %{{y:,.5~r}}: %{{customdata:,}} rows{hover}<extra></extra>"
         heat = go.Heatmap(z=small(values), customdata=rows, coloraxis="coloraxis", hovertemplate=told, **place)
         panels.add(heat, panel.panel)
         numbers, found = grid_numbers(Grid(*edges, rows), (str(axes.x.name), str(axes.y.name))), values[rows > 0]
