@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from core.explore.row_rule import RowRule, Rules
+from core.explore.row_rule import Rules
 
-Axis = str | Sequence[RowRule] | None
-"""A column of numbers or dates in its own units; the levels that stand at 0, 1, 2…; or nothing of a row's own."""
+Axis = str | Mapping[float, Rules] | None
+"""A column of numbers or dates in its own units; the groups that stand at some positions; or nothing of a row's own.
+
+Groups with the same first rule make up a level.
+"""
 
 
 @dataclass(frozen=True)

@@ -2,9 +2,10 @@
 
 import hashlib
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cache
 from itertools import chain, product
 
 import numpy as np
@@ -106,9 +107,7 @@ def _along(table: Table, axis: Axis, side: Side, digits: int) -> Iterator[Rules]
     if axis is None:
         yield ()
     elif not isinstance(axis, str):
-        inside = [at for at in range(len(axis)) if low <= at <= high]
-        nearest = [at for at in range(len(axis)) if at == round((low + high) / 2)]
-        yield from ((axis[at],) for at in inside or nearest)
+        yield from _covered(axis, low, high)
     else:
         column = table.column(axis)
         rounded = _rounded_date if column.dtype.kind == "M" else _rounded
@@ -118,6 +117,15 @@ def _along(table: Table, axis: Axis, side: Side, digits: int) -> Iterator[Rules]
         if side.log and rule.low is None and column.min() <= 0:
             rule = RowRule(axis, low=0.0, high=rule.high, ends="right")
         yield (rule,) if rule.bounds else (RowRule(axis, (MISSING,), negated=True),) if column.hasnans else ()
+
+
+def _covered(groups: Mapping[float, Rules], low: float, high: float) -> list[Rules]:
+    """Those whose middle is inside, or else the one beside it. A level with all of its groups needs only its own rule."""
+    middle = (low + high) / 2
+    nearest = min(groups, key=lambda at: abs(at - middle))
+    inside = [at for at in groups if low <= at <= high] or [nearest] * (abs(nearest - middle) <= 0.5)
+    partly = {rules[0] for at, rules in groups.items() if at not in inside}
+    return list(dict.fromkeys(groups[at] if groups[at][0] in partly else groups[at][:1] for at in inside))
 
 
 def _rounded(bound: float, width: float, digits: int) -> float:
@@ -148,6 +156,9 @@ def _inside(table: Table, plane: Plane, region: Region) -> np.ndarray:
 
 def _places(table: Table, axis: Axis) -> np.ndarray:
     if not isinstance(axis, str):
-        return np.select([rule.mask(table) for rule in axis or ()], np.arange(len(axis or ())), np.nan)
+        places, mask = np.full(table.rows, np.nan), cache(lambda rule: rule.mask(table))
+        for at, rules in (axis or {}).items():
+            places[np.all([mask(rule) for rule in rules], axis=0)] = at
+        return places
     values = table.column(axis).to_numpy()
     return (values - np.datetime64(0, "us")) / np.timedelta64(1, "us") if values.dtype.kind == "M" else values

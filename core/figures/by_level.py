@@ -18,12 +18,13 @@ from core.explore.row_rule import RowRule, Rules, rule_of
 from core.explore.thinning import MOST_POINTS, thinned
 from core.figures.lettering import LINE, lines_in, text, ticks
 from core.figures.palette import faded, level_colours
-from core.figures.panels import CLEAR, WIDTH, Panels, label_length, level_rules, number_axis, sent
+from core.figures.panels import CLEAR, WIDTH, Panels, label_length, level_places, number_axis, sent
 from core.figures.sentences import difference_sentence, differences_sentence, spread_sentence
 from core.figures.style import Chart, small
 
 MOST_BOXES, MOST_VIOLINS = 240, 120
 _MOST_OUTLIERS, _MOST_CURVE_POINTS = 2400, 6400
+_LEVEL_WIDTH = 0.88
 _HOVER = (
     "%{customdata[0]:,} rows<br>median %{customdata[1]:,.6~r}<br>quartiles %{customdata[2]:,.6~r} and "
     "%{customdata[3]:,.6~r}"
@@ -84,7 +85,7 @@ def boxes(
     labels = axis["ticktext"]
     upright = max(map(label_length, labels)) if len(labels) > MOST_LEVELS + 1 else 0
     panels = Panels(facets, 400 + upright, least_width=len(labels) * max(LINE * lines_in(labels) + 4, 12 * tones))
-    slots, room, parts = _slots(column.to_numpy(), levels, panels), 0.88 / tones, []
+    slots, room, parts = _slots(column.to_numpy(), levels, panels), _LEVEL_WIDTH / tones, []
     for (group, colour), run in groupby(slots, lambda slot: (slot.group, slot.colour)):
         own = list(run)
         most = min(MOST_OUTLIERS_DRAWN, _MOST_OUTLIERS // len(slots))
@@ -114,7 +115,7 @@ def boxes(
         panels.figure(axis, number_axis(name, log), barmode="overlay"),
         sentence + differences_sentence(column, facets, log),
         facets.table(parts),
-        (level_rules(levels) if levels else None, name),
+        (_places(levels, facets.colour) if levels else None, name),
     )
 
 
@@ -131,18 +132,30 @@ def _slots(values: np.ndarray, levels: Levels | None, panels: Panels) -> list[_S
     """Colours stand side by side within a level. Without them, each level has its own while there are few boxes."""
     facets, size = panels.facets, len(levels.names) if levels else 1
     pieces = dict(enumerate(grouped(values, facets.codes * size + (levels.codes if levels else 0))))
-    tones, used = facets.colour.used if facets.colour else [0], levels.used if levels else [0]
+    shifts, used = _shifts(facets.colour), levels.used if levels else [0]
     few = len(used) <= MOST_LEVELS + 1 and len(used) * panels.count <= MOST_GROUPS / 2
     own = level_colours(levels) if levels and few and not facets.colour else {}
     slots = []
     for group in facets.groups:
-        shift = (tones.index(group.colour) - (len(tones) - 1) / 2) * 0.88 / len(tones)
         for position, code in enumerate(used):
             if len(piece := pieces.get(group.code * size + code, values[:0])):
                 level, rules = (levels.names[code], (rule_of(levels, code),)) if levels else ("all rows", ())
                 colour = own.get(level) or panels.colour(group)
-                slots.append(_Slot(group, level, round(position + shift, 3), colour, piece, group.rules + rules))
+                slots.append(
+                    _Slot(group, level, round(position + shifts[group.colour], 3), colour, piece, group.rules + rules)
+                )
     return slots
+
+
+def _shifts(colour: Levels | None) -> dict[int, float]:
+    """How far from the middle of its level each colour stands."""
+    codes = colour.used if colour else [0]
+    return {code: (at - (len(codes) - 1) / 2) * _LEVEL_WIDTH / len(codes) for at, code in enumerate(codes)}
+
+
+def _places(levels: Levels, colour: Levels | None) -> dict[float, Rules]:
+    tones = {shift: (rule_of(colour, code),) if colour else () for code, shift in _shifts(colour).items()}
+    return {at + shift: level + tone for at, level in level_places(levels).items() for shift, tone in tones.items()}
 
 
 def _covers(found: Sequence[Box], positions: Sequence[float], width: float) -> go.Bar:

@@ -47,6 +47,11 @@ def level_rules(levels: Levels) -> list[RowRule]:
     return [rule_of(levels, code) for code in levels.used]
 
 
+def level_places(levels: Levels) -> dict[float, Rules]:
+    """They stand at 0, 1, 2…"""
+    return {at: (rule,) for at, rule in enumerate(level_rules(levels))}
+
+
 def arranged(panels: int, least_width: int) -> tuple[int, int]:
     """How many rows and columns of them there are. Four make a square."""
     most = 2 if panels == 4 and least_width < WIDTH / 2 else int(np.clip(WIDTH // max(least_width, 1), 1, _MOST_ACROSS))

@@ -10,7 +10,7 @@ from core.explore.facets import SUMMARIES, Facets, Summary, unused
 from core.explore.levels import Levels
 from core.explore.pivot import ALL, ShareOf, as_shares, pivot
 from core.figures.lettering import LINE, grid_axes, lines_in, rows_height
-from core.figures.panels import CLEAR, WIDTH, Panels, label_length, level_rules
+from core.figures.panels import CLEAR, WIDTH, Panels, label_length, level_places, level_rules
 from core.figures.sentences import link_sentence, whose
 from core.figures.style import Chart, small
 from core.phrases import figure, percent, quoted
@@ -78,7 +78,7 @@ def pivot_table(
     )
     sentence = f"Among cells with rows, the {what} runs from {spelled(low)} ({lowest}) to {spelled(high)} ({highest})."
     sentence += link_sentence(down, across) if number is None else ""
-    return panels.chart(drawn, sentence, facets.table(parts), (level_rules(across), level_rules(down)))
+    return panels.chart(drawn, sentence, facets.table(parts), (level_places(across), level_places(down)))
 
 
 def _distinct(headings: list[str]) -> list[str]:

@@ -86,7 +86,8 @@ def test_a_lasso_holds_the_rows_that_a_triangulation_does(seed, log):
 def test_a_box_over_levels_and_dates():
     days = pd.date_range("2024-01-01", periods=200)
     table = read(pd.DataFrame({"day": days, "shop": list("abcd") * 50, "open": ["yes"] * 100 + ["no"] * 100}))
-    marks = Marks(planes={"x": Plane("day", rules_of(table, "shop"), (RowRule("open", ("yes",)),))})
+    shops = {at: (rule,) for at, rule in enumerate(rules_of(table, "shop"))}
+    marks = Marks(planes={"x": Plane("day", shops, (RowRule("open", ("yes",)),))})
     found = selecting(table, marks, box=(["2024-02-01 03:12:45.6", "2024-05-30 20:00"], [0.7, 2.2]))
     bounds = RowRule("day", low=datetime(2024, 2, 1), high=datetime(2024, 5, 31))
     assert found.choices == ((RowRule("open", ("yes",)), bounds, RowRule("shop", ("b", "c"))),)
