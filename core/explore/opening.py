@@ -5,10 +5,12 @@ from collections.abc import Collection, Sequence
 import numpy as np
 import pandas as pd
 
+from core.explore.amounts import amounts_among
 from core.explore.association import first_to_show, plottable
 from core.explore.levels import Levels
 from core.explore.screening import Screen, screen
 from core.explore.twins import are_twins
+from core.table.inference.kinds import ID_NAME
 from core.table.table import Table
 
 
@@ -51,6 +53,16 @@ def opening_groups(table: Table, features: Sequence[str], target: str | None, as
     closest = list(found.to_target())
     best = next((name for name in closest if name in grouping), None) or next(iter(closest), None)
     return best or first_to_show(table, features, levels=True)
+
+
+def opening_value(table: Table, preferred: Sequence[str | None]) -> str:
+    """The number to sum up: the first of those preferred, or else an amount rather than an id, a year or a code."""
+    numbers = table.names("numeric")
+    no_ids = [name for name in numbers if not ID_NAME.search(name)]
+    return (
+        next((name for name in preferred if name and name in numbers), None)
+        or [*amounts_among(table, no_ids), *no_ids, *numbers][0]
+    )
 
 
 def made_of_each_other(table: Table) -> set[frozenset[str]]:

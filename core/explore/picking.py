@@ -120,7 +120,7 @@ def _along(table: Table, axis: Axis, side: Side, digits: int) -> Iterator[Rules]
 
 
 def _covered(groups: Mapping[float, Rules], low: float, high: float) -> list[Rules]:
-    """Those whose middle is inside, or else the one beside it. A level with all of its groups needs only its own rule."""
+    """Those whose middle is inside, or else the nearest. A level that is covered whole needs only its own rule."""
     middle = (low + high) / 2
     nearest = min(groups, key=lambda at: abs(at - middle))
     inside = [at for at in groups if low <= at <= high] or [nearest] * (abs(nearest - middle) <= 0.5)

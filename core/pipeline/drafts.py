@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from core.explore.distribution import finite
+from core.explore.amounts import amounts_among, sampled_values
 from core.explore.sampling import sample_of
 from core.formula.compiler import reference
 from core.pipeline.check import columns_before
@@ -19,15 +19,14 @@ from core.steps.catalog import STEPS, phase_of
 from core.table.table import Table
 
 _ROWS, _MOST_COLUMNS, _MOST_NAMED = 2000, 100, 5
-_FEWEST_DISTINCT, _RELATED, _SKEWED = 12, 0.5, 1
-_YEARS = (1800, 2100)
+_RELATED, _SKEWED = 0.5, 1
 
 
 def first_draft(kind: str, table: Table, target: str | None, among: Collection[str] | None = None) -> Step:
     """A new step that names columns where it must, or where all would not suit. It prefers those `among` these."""
     types = {name: sort for name, sort in types_of(table).items() if name != target}
     usable = [name for name in types if table.kinds[name] != "identifier" and (among is None or name in among)]
-    amounts, params = _amounts(table, usable), dict[str, Any]()
+    amounts, params = amounts_among(table, usable), dict[str, Any]()
     preferred = dict.fromkeys([*(_gappy(table, usable) if kind == "filter_rows" else amounts), *usable, *types])
     for param in STEPS[kind].params:
         if param is JUDGES:
@@ -49,7 +48,7 @@ def first_draft(kind: str, table: Table, target: str | None, among: Collection[s
     elif kind == "function":
         columns = long_tailed(table, usable)[:_MOST_NAMED]
     elif kind in ("bin", "cut", "binarize", "compare") and amounts:
-        middle = float(f"{np.median(_values(table, amounts[:1])[amounts[0]]):.3g}")
+        middle = float(f"{np.median(sampled_values(table, amounts[:1])[amounts[0]]):.3g}")
         cuts: dict[str, Any] = {"edges": [middle], "threshold": middle, "value": middle}
         params |= {param.name: cuts[param.name] for param in STEPS[kind].params if param.name in cuts}
         columns = () if kind == "compare" else amounts[:1]
@@ -70,7 +69,7 @@ def first_derivation(dataset: Dataset) -> str:
         return "formula"
     if "datetime" in dataset.types.values():
         return "date_parts"
-    if _related(dataset.table, _amounts(dataset.table, list(dataset.types))):
+    if _related(dataset.table, amounts_among(dataset.table, list(dataset.types))):
         return "formula"
     return "filter_rows" if _gappy(dataset.table, list(dataset.types)) else "drop_duplicates"
 
@@ -90,7 +89,7 @@ def long_tailed(table: Table, names: Sequence[str]) -> list[str]:
     from scipy.stats import skew
 
     gains = {}
-    for name, values in _values(table, _amounts(table, names)).items():
+    for name, values in sampled_values(table, amounts_among(table, names)).items():
         with np.errstate(all="ignore"):
             if values.min() >= 0 and (before := skew(values)) >= _SKEWED and table.frame[name].min() >= 0:
                 gains[name] = before - abs(skew(np.log(values) if values.min() else np.log1p(values)))
@@ -116,24 +115,6 @@ def _related(table: Table, amounts: list[str]) -> tuple[str, str] | None:
 
 def _known(table: Table, names: list[str]) -> str:
     return f"not is_missing({reference([*_gappy(table, names), *names, *table.names()][0])})"
-
-
-def _values(table: Table, names: Sequence[str]) -> dict[str, np.ndarray]:
-    return {str(name): finite(column) for name, column in sample_of(table, names, _ROWS).frame.items()}
-
-
-def _amounts(table: Table, names: Sequence[str]) -> list[str]:
-    """The numbers that measure something: no years or ids, none of a few values, none that is mostly one value."""
-
-    def measures(values: np.ndarray) -> bool:
-        counts = np.unique(values, return_counts=True)[1]
-        if len(counts) <= _FEWEST_DISTINCT or counts.max() * 3 > len(values):
-            return False
-        is_id = len(counts) == len(values) > 100 and values.min() >= 1e6 and not np.any(values % 1)
-        return not (is_id or _YEARS[0] <= values.min() <= values.max() <= _YEARS[1])
-
-    numbers = [name for name in names if table.kinds[name] == "numeric"][:_MOST_COLUMNS]
-    return [name for name, values in _values(table, numbers).items() if measures(values)]
 
 
 def _gappy(table: Table, names: Sequence[str]) -> list[str]:

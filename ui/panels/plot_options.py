@@ -4,11 +4,13 @@ from dataclasses import replace
 from typing import Any
 
 from core.explore.facets import SUMMARIES
+from core.explore.opening import opening_value
 from core.explore.scatter import Trend
 from core.figures.plot_roles import SCALED, SORTED, Roles, can_stack, roles_of, usual_sort, usual_trend
 from core.figures.plots import Plot
 from core.table.table import Table
 from ui.components.widgets import kept, pick, toggle
+from ui.state.work import view
 
 _TRENDS: dict[Trend, str] = {"lowess": "LOWESS", "linear": "Linear", "none": "No trend"}
 _PERIODS = {"": "Automatic"} | {name: f"By {name}" for name in ("hour", "day", "week", "month", "year")}
@@ -85,7 +87,9 @@ def _pivot(table: Table, plot: Plot, target: str | None) -> Plot:
     cells = _one_of("Cells", _COUNTS | summaries, "plot:cells", "count", 165)
     if cells in _COUNTS:
         return plot if cells == "count" else replace(plot, shares=True, share_of=cells)
-    likeliest = sorted(numbers, key=lambda name: (name in (plot.column, plot.against), name != target))[0]
+    likeliest = view(
+        opening_value, table, (target, kept("plot:colour", None).value, plot.column, plot.against, plot.split)
+    )
     return replace(plot, summary=cells, value=pick("Value", numbers, "plot:value", likeliest, width=200, **_UNLABELLED))
 
 
