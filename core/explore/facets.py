@@ -112,16 +112,22 @@ def grouped(values: np.ndarray, codes: np.ndarray) -> list[np.ndarray]:
 
 
 def facets_of(
-    rows: int, colour: pd.Series | None, split: pd.Series | None, rules: Rules = (), most: int = MOST_GROUPS
+    rows: int,
+    colour: pd.Series | None,
+    split: pd.Series | None,
+    rules: Rules = (),
+    most: int = MOST_GROUPS,
+    colours: int = MOST_LEVELS,
 ) -> Facets:
     """Folds the column with more levels further, until there are about `most` groups or fewer."""
-    found = [None if column is None else levels_of(column) for column in (colour, split)]
+    limits = colours, MOST_LEVELS
+    found = [None if column is None else levels_of(column, limits[at]) for at, column in enumerate((colour, split))]
     sizes = [len(levels.used) if levels else 1 for levels in found]
     wanted = list(sizes)
     while wanted[0] * wanted[1] > most and max(wanted) > _FEWEST_LEVELS:
         wanted[wanted[1] > wanted[0]] -= 1
     for at, (column, levels) in enumerate(zip((colour, split), found, strict=True)):
         if column is not None and levels and wanted[at] < sizes[at]:
-            room = min(max(wanted[at] - levels.has_gaps, _FEWEST_LEVELS), MOST_LEVELS)
+            room = min(max(wanted[at] - levels.has_gaps, _FEWEST_LEVELS), limits[at])
             found[at] = levels_of(column, room, ranges=min(room, 5))
     return Facets(rows, found[0], found[1], rules)

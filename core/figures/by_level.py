@@ -123,9 +123,9 @@ def _level_axis(levels: Levels | None, facets: Facets, width: int) -> dict[str, 
     names, counts = (levels.used_names, levels.counts[levels.used]) if levels else (["all rows"], [facets.rows])
     axis = ticks(names, 22, lines=int(np.clip(width // len(names) // LINE - 1, 1, 2 if facets.split else 3)))
     if not facets.columns and len(names) * LINE * (lines_in(axis["ticktext"]) + 1) <= width == WIDTH:
-        axis["autotickangles"] = [0, 90]
         axis["ticktext"] = [f"{name}<br>n = {rows:,}" for name, rows in zip(axis["ticktext"], counts, strict=True)]
-    return axis | {"title": levels and levels.column, "range": [-0.6, len(names) - 0.4]}
+    # On a slant, Plotly would hide the last names where they pass the chart's edge.
+    return axis | {"autotickangles": [0, 90], "title": levels and levels.column, "range": [-0.6, len(names) - 0.4]}
 
 
 def _slots(values: np.ndarray, levels: Levels | None, panels: Panels) -> list[_Slot]:

@@ -13,7 +13,7 @@ from core.figures.sentences import differences_sentence, link_sentence, off_the_
 from core.figures.style import Chart
 from core.phrases import figure, percent, quoted
 
-_MOST_LABELLED = 150
+_MOST_LABELLED, _MOST_WRAPPED = 150, 26
 
 
 def bar(
@@ -38,7 +38,8 @@ def bar(
         lengths = values = facets.summaries(levels.codes, len(levels.names), number.to_numpy(), summary)[:, levels.used]
 
     slots = [0] if stacked or not facets.colour else facets.colour.used
-    axis, thickness = ticks(names, 34, lines=2 if facets.split else 3), 0.8 / len(slots)
+    lines = 1 if len(names) > _MOST_WRAPPED else 2 if facets.split else 3
+    axis, thickness = ticks(names, 34, lines=lines), 0.8 / len(slots)
     height = rows_height(axis["ticktext"], int(np.clip(13 * len(slots) + 8, 20 if facets.split else 26, 90)))
     panels, parts = (
         Panels(facets, max(90 + height, 240 if facets.columns else 170), least_width=260, least_height=height),
@@ -68,7 +69,7 @@ def bar(
             textangle=0,
             cliponaxis=False,
             customdata=np.column_stack([rows, value]),
-            hovertemplate=f"%{{y}}: %{{customdata[1]:{'.1%' if number is None else ',.6~r'}}}, "
+            hovertemplate=f"%{{y}}: %{{customdata[1]:{'.1%' if number is None else ',.9~r'}}}, "
             "%{customdata[0]:,} rows",
             **panels.named(group),
         )

@@ -14,18 +14,20 @@ from core.explore.levels import OTHER, Levels
 from core.explore.links import chi_squared
 from core.explore.row_rule import RowRule, rule_of
 from core.figures.lettering import LINE, lines_in, text, texts, ticks
-from core.figures.palette import GREY, SIGNED, level_colours
+from core.figures.palette import SIGNED, level_colours
 from core.figures.panels import CLEAR, WIDTH, Panels, arranged, label_length
 from core.figures.sentences import as_drawn, chance_sentence, link_sentence, range_sentence
-from core.figures.style import Chart
+from core.figures.style import Chart, with_whole_legend
 from core.phrases import p_value, percent, quoted
 
 MOST_TILES = 600
 _SHADED_UP_TO = 6
 _STANDS_OUT = 1.96
 _HOVER_LETTERS = 7000
-_EDGE = "rgba(255,255,255,0.85)"
-_HATCHES = [("", "white"), *((shape, ink) for ink in ("white", "black") for shape in "/.x\\-|+")]
+_EDGE, _KEY = "rgba(255,255,255,0.85)", "#5b6470"
+_HATCHES = ("", "/", ".", "x", "\\", "-", "|", "+")
+MOST_HATCHED = len(_HATCHES) - 1
+"""One is kept for gaps."""
 _Hatches = dict[int, dict[str, Any]]
 _Parts = list[tuple[Group, pd.DataFrame]]
 
@@ -82,7 +84,7 @@ class _Tiler:
         """A legend in two parts: the hues, from the top down as in the tiles, and the hatchings."""
         palette, names = level_colours(self.within), texts(third.names, 24, 2)
         hues = [(self.labels[name], {"color": palette[name]}) for name in reversed(self.within.used_names)]
-        hatched = [(names[code], {"color": GREY, "pattern": hatches[code]}) for code in third.used]
+        hatched = [(names[code], {"color": _KEY, "pattern": hatches[code] | {"fgopacity": 1}}) for code in third.used]
         for part, levels, keys in (("hues", self.within, hues), ("hatchings", third, hatched)):
             heading = {"legendgroup": part, "legendgrouptitle_text": text(levels.column, 24)}
             for label, marker in keys:
@@ -158,6 +160,8 @@ def mosaic(
     if facets.colour:
         sentence += link_sentence(across, facets.colour) + link_sentence(within, facets.colour)
         drawn.update_layout(legend={"title_text": "", "itemclick": False, "itemdoubleclick": False})
+        # A legend ends above the names of the columns.
+        with_whole_legend(drawn.update_layout(height=drawn.layout.height - below)).layout.height += below
     else:
         drawn.update_layout(showlegend=not shaded, legend={"title": text(within.column, 24), "traceorder": "reversed"})
     return panels.chart(drawn, sentence, facets.table(parts))
@@ -167,8 +171,8 @@ def _hatches(levels: Levels) -> _Hatches:
     """By a level's code. The commonest is left plain."""
     codes = sorted(levels.used, key=lambda code: -levels.counts[code])
     return {
-        code: {"shape": shape, "fgcolor": ink, "fillmode": "overlay", "fgopacity": 0.6, "size": 6, "solidity": 0.3}
-        for code, (shape, ink) in zip(codes, _HATCHES, strict=False)
+        code: {"shape": shape, "fillmode": "overlay", "fgopacity": 0.55, "size": 7, "solidity": 0.2}
+        for code, shape in zip(codes, _HATCHES, strict=False)
     }
 
 

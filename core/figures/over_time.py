@@ -44,7 +44,7 @@ def over_time(
 
     rules = [rule_of(periods, code) for code in range(size)]
     panels, parts = Panels(facets, least_width=260), []
-    shown = "%{y:.1%}, " if shares else "" if number is None else "%{y:,.6~r}, "
+    shown = "%{y:.1%}, " if shares else "" if number is None else "%{y:,.7~r}, "
     for group in facets.groups:
         line = go.Scatter(
             x=periods.names,  # as text, since Plotly would read numbers in the browser's time zone

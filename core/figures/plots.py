@@ -11,7 +11,7 @@ from core.explore.facets import MOST_GROUPS, facets_of
 from core.explore.level_order import by_name, by_value
 from core.explore.levels import MOST_LEVELS, Levels, levels_of
 from core.figures import by_level, level_bars, one_column
-from core.figures.mosaic import MOST_TILES, mosaic
+from core.figures.mosaic import MOST_HATCHED, MOST_TILES, mosaic
 from core.figures.over_time import MOST_LINES, over_time
 from core.figures.panels import WIDTH
 from core.figures.pivot_table import MOST_CELLS, MOST_COLUMNS, MOST_ROWS, pivot_table
@@ -87,7 +87,8 @@ def _drawn(rows: Drawable, plot: Plot, roles: Roles) -> Chart:
     levels = _levels(frame, plot, roles)
     colour, split = (_classes(frame[name], plot) if name else None for name in (roles.colour, plot.split))
     shade = colour if kind == "scatter" and colour is not None and _is_continuous(colour) else None
-    facets = facets_of(len(frame), colour if shade is None else None, split, rows.rules, _most_groups(kind, levels))
+    room = _most_groups(kind, levels), MOST_HATCHED if kind == "mosaic" else MOST_LEVELS
+    facets = facets_of(len(frame), colour if shade is None else None, split, rows.rules, *room)
     shares, stacked = plot.shares and (number is None or kind == "histogram"), plot.stacked and can_stack(plot, roles)
     heights = {"shares": shares, "stacked": stacked}
     log_rows = plot.log_rows and not stacked
