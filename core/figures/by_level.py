@@ -13,20 +13,21 @@ from core.explore import distribution
 from core.explore.distribution import MOST_OUTLIERS_DRAWN, Box
 from core.explore.drawable import scaled, unscaled
 from core.explore.facets import MOST_GROUPS, Facets, Group, grouped
-from core.explore.levels import Levels
+from core.explore.levels import MOST_LEVELS, Levels
 from core.explore.row_rule import RowRule, Rules, rule_of
 from core.explore.thinning import MOST_POINTS, thinned
 from core.figures.lettering import LINE, lines_in, text, ticks
 from core.figures.palette import faded, level_colours
-from core.figures.panels import CLEAR, WIDTH, Panels, level_rules, number_axis, sent
+from core.figures.panels import CLEAR, WIDTH, Panels, label_length, level_places, number_axis, sent
 from core.figures.sentences import difference_sentence, differences_sentence, spread_sentence
 from core.figures.style import Chart, small
 
 MOST_BOXES, MOST_VIOLINS = 240, 120
 _MOST_OUTLIERS, _MOST_CURVE_POINTS = 2400, 6400
+_LEVEL_WIDTH = 0.88
 _HOVER = (
-    "%{customdata[0]:,} rows<br>median %{customdata[1]:,.5~g}<br>quartiles %{customdata[2]:,.5~g} and "
-    "%{customdata[3]:,.5~g}"
+    "%{customdata[0]:,} rows<br>median %{customdata[1]:,.6~r}<br>quartiles %{customdata[2]:,.6~r} and "
+    "%{customdata[3]:,.6~r}"
 )
 
 
@@ -81,8 +82,10 @@ def boxes(
     """With `smoothing`, each box is drawn inside its violin."""
     name, facets = str(column.name), facets or Facets(len(column))
     axis, tones = _level_axis(levels, facets, width), len(facets.colour.used) if facets.colour else 1
-    panels = Panels(facets, least_width=len(axis["ticktext"]) * max(LINE * lines_in(axis["ticktext"]) + 4, 12 * tones))
-    slots, room, parts = _slots(column.to_numpy(), levels, panels), 0.88 / tones, []
+    labels = axis["ticktext"]
+    upright = max(map(label_length, labels)) if len(labels) > MOST_LEVELS + 1 else 0
+    panels = Panels(facets, 400 + upright, least_width=len(labels) * max(LINE * lines_in(labels) + 4, 12 * tones))
+    slots, room, parts = _slots(column.to_numpy(), levels, panels), _LEVEL_WIDTH / tones, []
     for (group, colour), run in groupby(slots, lambda slot: (slot.group, slot.colour)):
         own = list(run)
         most = min(MOST_OUTLIERS_DRAWN, _MOST_OUTLIERS // len(slots))
@@ -112,7 +115,7 @@ def boxes(
         panels.figure(axis, number_axis(name, log), barmode="overlay"),
         sentence + differences_sentence(column, facets, log),
         facets.table(parts),
-        (level_rules(levels) if levels else None, name),
+        (_places(levels, facets.colour) if levels else None, name),
     )
 
 
@@ -120,26 +123,39 @@ def _level_axis(levels: Levels | None, facets: Facets, width: int) -> dict[str, 
     names, counts = (levels.used_names, levels.counts[levels.used]) if levels else (["all rows"], [facets.rows])
     axis = ticks(names, 22, lines=int(np.clip(width // len(names) // LINE - 1, 1, 2 if facets.split else 3)))
     if not facets.columns and len(names) * LINE * (lines_in(axis["ticktext"]) + 1) <= width == WIDTH:
-        axis["autotickangles"] = [0, 90]
         axis["ticktext"] = [f"{name}<br>n = {rows:,}" for name, rows in zip(axis["ticktext"], counts, strict=True)]
-    return axis | {"title": levels and levels.column, "range": [-0.6, len(names) - 0.4]}
+    # On a slant, Plotly would hide the last names where they pass the chart's edge.
+    return axis | {"autotickangles": [0, 90], "title": levels and levels.column, "range": [-0.6, len(names) - 0.4]}
 
 
 def _slots(values: np.ndarray, levels: Levels | None, panels: Panels) -> list[_Slot]:
     """Colours stand side by side within a level. Without them, each level has its own while there are few boxes."""
     facets, size = panels.facets, len(levels.names) if levels else 1
     pieces = dict(enumerate(grouped(values, facets.codes * size + (levels.codes if levels else 0))))
-    tones, used = facets.colour.used if facets.colour else [0], levels.used if levels else [0]
-    own = level_colours(levels) if levels and not facets.colour and len(used) * panels.count <= MOST_GROUPS / 2 else {}
+    shifts, used = _shifts(facets.colour), levels.used if levels else [0]
+    few = len(used) <= MOST_LEVELS + 1 and len(used) * panels.count <= MOST_GROUPS / 2
+    own = level_colours(levels) if levels and few and not facets.colour else {}
     slots = []
     for group in facets.groups:
-        shift = (tones.index(group.colour) - (len(tones) - 1) / 2) * 0.88 / len(tones)
         for position, code in enumerate(used):
             if len(piece := pieces.get(group.code * size + code, values[:0])):
                 level, rules = (levels.names[code], (rule_of(levels, code),)) if levels else ("all rows", ())
                 colour = own.get(level) or panels.colour(group)
-                slots.append(_Slot(group, level, round(position + shift, 3), colour, piece, group.rules + rules))
+                slots.append(
+                    _Slot(group, level, round(position + shifts[group.colour], 3), colour, piece, group.rules + rules)
+                )
     return slots
+
+
+def _shifts(colour: Levels | None) -> dict[int, float]:
+    """How far from the middle of its level each colour stands."""
+    codes = colour.used if colour else [0]
+    return {code: (at - (len(codes) - 1) / 2) * _LEVEL_WIDTH / len(codes) for at, code in enumerate(codes)}
+
+
+def _places(levels: Levels, colour: Levels | None) -> dict[float, Rules]:
+    tones = {shift: (rule_of(colour, code),) if colour else () for code, shift in _shifts(colour).items()}
+    return {at + shift: level + tone for at, level in level_places(levels).items() for shift, tone in tones.items()}
 
 
 def _covers(found: Sequence[Box], positions: Sequence[float], width: float) -> go.Bar:
