@@ -55,7 +55,7 @@ def reconstruction(found: Rebuilt) -> Chart:
     drawn = make_subplots(1, 2, subplot_titles=titles, shared_yaxes=True, horizontal_spacing=0.04)
     for col, frame in enumerate((found.original, found.rebuilt), 1):
         drawn.add_heatmap(
-            z=small(frame), coloraxis="coloraxis", hovertemplate="%{z:.4~g}<extra></extra>", row=1, col=col
+            z=small(frame), coloraxis="coloraxis", hovertemplate="%{z:,.5~r}<extra></extra>", row=1, col=col
         )
     drawn.update_xaxes(
         **ticks(found.original.columns, 24, lines=2 if found.original.shape[1] <= 8 else 1)

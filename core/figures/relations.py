@@ -104,7 +104,7 @@ def groups(summary: pd.DataFrame, by: str, what: str | None, overall: Link | Non
         marker={"color": BLUE, "size": 9},
         error_x={"array": small(top["95% to"] - estimate), "arrayminus": small(estimate - top["95% from"]), "width": 3},
         customdata=top["rows"].to_numpy(),
-        hovertemplate="%{x:.4~g} in %{customdata:,} rows<extra></extra>",
+        hovertemplate="%{x:,.5~r} in %{customdata:,} rows<extra></extra>",
     )
     drawn.update_yaxes(**axis, autorange="reversed").update_xaxes(showgrid=True)
     if summary.columns[2] == "rate":

@@ -46,7 +46,7 @@ def grid_trace(grid: Grid, scale: bool = True) -> go.Heatmap:
         showscale=scale,
         colorbar=count_scale(grid.counts)["colorbar"],
         customdata=grid.counts if scale else None,
-        hovertemplate="%{x:.4~g}, %{y:.4~g}: %{customdata:,} rows<extra></extra>" if scale else None,
+        hovertemplate="%{x:,.5~r}, %{y:,.5~r}: %{customdata:,} rows<extra></extra>" if scale else None,
         hoverinfo=None if scale else "skip",
         hoverongaps=False,
     )
