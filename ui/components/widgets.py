@@ -1,6 +1,7 @@
 """Every widget that takes input. Each shows a value held elsewhere, so undo and a refused edit reset it."""
 
 import math
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
@@ -8,6 +9,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 from streamlit.runtime.scriptrunner import get_script_run_ctx
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from core.phrases import told_apart
 from core.recipe.params import Number, Param
@@ -18,6 +20,7 @@ from ui.state.session import session
 from ui.state.work import edit
 
 T = TypeVar("T")
+_GROUPED = r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"
 
 
 @dataclass(frozen=True)
@@ -119,8 +122,9 @@ class Bound:
 
 
 def number_or_text(text: str) -> float | str:
+    """Commas may part the thousands, as they do where the app writes a number."""
     try:
-        return float(text)
+        return float(text.replace(",", "") if re.fullmatch(_GROUPED, text) else text)
     except ValueError:
         return text
 
@@ -130,7 +134,10 @@ def pass_on(param: Param, value: Any, on_change: Callable[[Any], object]) -> Non
     if param.allows(value):
         on_change(param.normal(value))
     else:
-        st.toast(f"{param.label} must be {param.allowed.removesuffix(', or null')}.", icon=":material/error:")
+        said = f"{param.label} must be {param.allowed.removesuffix(', or null')}."
+        if isinstance(value, str) and re.search(r",\d", value):
+            said += " Use a point for decimals, as in 4.5."
+        st.toast(said, icon=":material/error:")
 
 
 def editing(key: str, value: Any, change: Callable[[Recipe, Any], Recipe]) -> Bound:
@@ -195,7 +202,8 @@ def uploader(label: str, name: str, on_file: Callable[[Source], object], **more:
     """It is empty again after each file."""
 
     def uploaded(file: Any) -> None:
-        if not file:
+        # Until the page is drawn anew, each tick of a progress bar reports the file again, by then as a deleted one.
+        if not isinstance(file, UploadedFile):
             return
         context = get_script_run_ctx()  # Streamlit would keep its own copy until the session ends
         if context and (remove := getattr(context.uploaded_file_mgr, "remove_file", None)):
