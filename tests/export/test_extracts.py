@@ -141,3 +141,20 @@ def test_a_csv_guards_formulas_and_reading_offers_to_undo_that(tmp_path):
 def test_a_csv_has_a_byte_order_mark_unless_its_input_was_plain_utf_8(given, written):
     text = "Größe;Ort\n1,5;Köln\n2,5;Zürich\n"
     assert csv_file(Extract(read_table(Source("t.csv", text.encode(given))))) == text.encode(written)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_truth_values_and_counters_have_their_own_types(suffix):
+    rows = "".join(
+        f"{n + 1},{n:03},{10**15 + n},{n % 2 == 0},{'YN'[n % 2]},{['True', 'False', ''][n % 3]}\n" for n in range(40)
+    )
+    table = table_of(f"row_id,padded_id,long_id,picked,answer,partly\n{rows}")
+    assert table.names("identifier") == ["row_id", "padded_id", "long_id"]
+    data = WRITERS[suffix](Extract(table))
+    if suffix == "xlsx":
+        third = list(openpyxl.load_workbook(io.BytesIO(data)).active.values)[3]
+    else:
+        third = pq.read_table(io.BytesIO(data)).to_pylist()[2].values()
+    assert list(map(repr, third)) == ["3", "'002'", "'1000000000000002'", "True", "'Y'", "None"]
+    again = table_of(data, f"t.{suffix}")
+    assert (values(again), again.kinds) == (values(table), table.kinds)

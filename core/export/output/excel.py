@@ -1,4 +1,4 @@
-"""Rows of a table as a workbook, in which no text is ever a formula, a link or a number."""
+"""Rows of a table as a workbook, in which no text is ever taken for a formula, a link or a number."""
 
 import io
 import math
@@ -15,6 +15,7 @@ from core.export.output.extract import Extract, typed
 from core.phrases import counted, quoted
 from core.progress import Progress, silent
 from core.table.notation.plain import level_texts, plain_texts
+from core.table.options import Kind
 from core.table.table import Table
 
 MOST_ROWS, MOST_COLUMNS, MOST_CHARACTERS = 1_048_575, 16_384, 32_767
@@ -73,7 +74,7 @@ def excel_file(extract: Extract, progress: Progress = silent) -> bytes:
         sheet.freeze_panes(1, 0)
         heading, arrays, writers = _text_writer(sheet, book.add_format({"bold": True})), [], []
         for at, (name, column) in enumerate(frame.items()):
-            array, writer, width = _column(book, sheet, column)
+            array, writer, width = _column(book, sheet, column, extract.table.kinds[name])
             sheet.set_column(at, at, min(max(len(name) + 2, width), 40))
             heading(0, at, name)
             arrays.append(array)
@@ -91,16 +92,19 @@ def excel_file(extract: Extract, progress: Progress = silent) -> bytes:
     return file.getvalue()
 
 
-def _column(book: Any, sheet: Any, column: pd.Series) -> tuple[pa.Array, Writer, int]:
+def _column(book: Any, sheet: Any, column: pd.Series, kind: Kind) -> tuple[pa.Array, Writer, int]:
     """Its cells, what writes one, and how many characters wide it must be."""
-    array = typed(column)
+    array = typed(column, kind)
+    if pa.types.is_boolean(array.type):
+        return array, sheet.write_boolean, 8
     if column.dtype.kind == "M" and not (column < _FIRST_DAY).any():
         shape = "yyyy-mm-dd" if pa.types.is_date(array.type) else "yyyy-mm-dd hh:mm:ss"
         days = pa.array((column.dt.as_unit("us") - _DAY_ZERO) / pd.Timedelta(days=1), from_pandas=True)
         return days, _number_writer(sheet, book.add_format({"num_format": shape})), len(shape) + 2
-    if column.dtype.kind in "fiu":  # unformatted, a whole number of 12 digits would show an exponent
+    if pa.types.is_integer(array.type) or pa.types.is_floating(array.type):
+        # Unformatted, a whole number of 12 digits would show an exponent.
         whole = book.add_format({"num_format": "0"}) if pa.types.is_integer(array.type) else None
-        return array, _number_writer(sheet, whole), len(f"{column.abs().max():.0f}") + 8
+        return array, _number_writer(sheet, whole), len(f"{pc.max(pc.abs(array)).as_py() or 0:.0f}") + 8
     return plain_texts(column), _text_writer(sheet, book.add_format({"num_format": "@"})), 20
 
 

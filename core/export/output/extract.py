@@ -13,11 +13,15 @@ import pyarrow.compute as pc
 from core.explore.sorting import Order, in_order
 from core.export.output.files import CsvStyle, to_csv
 from core.memory import check_room
-from core.table.notation.plain import date_unit, is_whole, plain_texts
+from core.table.cutting.parquet import CAPITALISED
+from core.table.notation.plain import date_unit, is_whole, level_texts, plain_texts
+from core.table.options import Kind
 from core.table.profile import text_bytes
 from core.table.table import Table, digest_of
 
 _CELLS_AT_ONCE = 2_000_000
+_TRUTH, _PLAIN_WHOLE = "^(True|False)$", r"^(0|[1-9]\d{0,14})$"
+"""Labels that a truth value or a number gives back letter for letter."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,16 +85,30 @@ def _with_commas(numbers: pa.Array) -> pa.Array:
 def parquet_file(extract: Extract) -> bytes:
     import pyarrow.parquet as pq
 
-    pq.write_table(pa.table({name: typed(column) for name, column in extract.frame().items()}), file := io.BytesIO())
+    columns = {name: typed(column, extract.table.kinds[name]) for name, column in extract.frame().items()}
+    fields = [
+        pa.field(name, each.type, metadata=CAPITALISED if each.type == pa.bool_() else None)
+        for name, each in columns.items()
+    ]
+    pq.write_table(pa.table(columns, pa.schema(fields)), file := io.BytesIO())
     return file.getvalue()
 
 
-def typed(column: pd.Series) -> pa.Array:
-    """As text, whole numbers, floats, days or times: the plainest that holds all of it."""
+def typed(column: pd.Series, kind: Kind) -> pa.Array:
+    """As text, truth values, whole numbers, floats, days or times: the plainest that holds all of it."""
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return plain_texts(column)
+        return plain_texts(column).cast(_type_of_labels(level_texts(column), kind))
     values = column.to_numpy()
     if values.dtype.kind == "M":
         return pa.array(values.astype("M8[D]") if date_unit(values) == "D" else values, from_pandas=True)
     numbers = pa.array(values, from_pandas=True)
     return numbers.cast(pa.int64()) if (is_whole(values) | np.isnan(values)).all() else numbers
+
+
+def _type_of_labels(labels: pa.Array, kind: Kind) -> pa.DataType:
+    def all_are(pattern: str) -> bool:
+        return bool(pc.all(pc.match_substring_regex(labels, pattern)).as_py())
+
+    if kind == "identifier":
+        return pa.int64() if all_are(_PLAIN_WHOLE) else labels.type
+    return pa.bool_() if all_are(_TRUTH) else labels.type

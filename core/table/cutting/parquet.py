@@ -15,6 +15,8 @@ from core.table.cutting.parquet_file import Columns
 from core.table.notes import Note
 
 _NESTED = "left out, as it holds lists, records or binary data."
+CAPITALISED = {b"foldwise.labels": b"True/False"}
+"""On a field of truth values in our own downloads, whose labels would otherwise come back in lower case."""
 
 
 def cells_of(columns: Columns, format: str, nested: Container[str] = ()) -> Cells:
@@ -26,12 +28,12 @@ def cells_of(columns: Columns, format: str, nested: Container[str] = ()) -> Cell
     table, schema = table.drop_columns(unnamed), pa.schema(each for each in columns.schema if each.name not in unnamed)
     notes = [Note("left out, as it is the row index that pandas saved.", (name,)) for name in unnamed]
     names, fields = [], []
-    for name, column in zip(table.column_names, table.columns, strict=True):
+    for name, column, about in zip(table.column_names, table.columns, schema, strict=True):
         if name in nested:
             notes.append(Note(_NESTED, (name,), check=True))
             continue
         try:
-            fields.append(text_column(column))
+            fields.append(text_column(column, about.metadata == CAPITALISED))
             names.append(name)
         except (pa.ArrowInvalid, pa.ArrowNotImplementedError, pa.ArrowTypeError) as error:
             if zone := getattr(column.type, "tz", None):
@@ -48,11 +50,12 @@ def cells_of(columns: Columns, format: str, nested: Container[str] = ()) -> Cell
     return replace(cells, arrow=replace(columns, table=table, schema=schema))
 
 
-def text_column(column: pa.ChunkedArray) -> TextColumn:
+def text_column(column: pa.ChunkedArray, capitalised: bool = False) -> TextColumn:
     codes = None
     if pa.types.is_dictionary(column.type) or pa.types.is_duration(column.type):
         column, codes = _distinct(column)
-    cells = TextColumn.of(pc.fill_null(_text(column), ""))
+    texts = pc.fill_null(_text(column), "")
+    cells = TextColumn.of(pc.ascii_capitalize(texts) if capitalised else texts)
     types = np.where(cells.among([""]), "U", _stored(column.type))
     return replace(cells, codes=cells.codes if codes is None else cells.codes[codes], types=types)
 
