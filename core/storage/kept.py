@@ -9,6 +9,7 @@ from threading import Lock
 
 from core.errors import FoldwiseError
 from core.recipe.history import History
+from core.storage.kept_choices import KeptChoices
 from core.storage.kept_pins import KeptPins
 from core.storage.project import history_in, manifest, reopened
 from core.storage.slot import Damaged, Slot, State
@@ -36,6 +37,7 @@ class Kept:
     history: History
     """The one in `state`."""
     pins: KeptPins = field(default_factory=KeptPins)
+    choices: KeptChoices = field(default_factory=KeptChoices)
 
     @classmethod
     def new(cls, store: Store, workspace: Workspace, looks: set[str], browser: str) -> "Kept":
@@ -62,7 +64,7 @@ class Kept:
             store.note_opening(token, browser)
             for earlier in state["extras"].get("earlier", []):  # format 1 named the tab's earlier tables
                 store.link(token, earlier)
-        return cls(store, token, state, workspace.history), workspace
+        return cls(store, token, state, workspace.history, choices=KeptChoices.of(slot)), workspace
 
     @property
     def slot(self) -> Slot:

@@ -21,7 +21,7 @@ from core.table.source import Source
 State = dict[str, Any]
 """A project's manifest, with the hash of the data and, as `extras`, the looks at the test scores."""
 
-_STATE, _DATA = "state.json", "data"
+_STATE, _DATA, _CHOICES = "state.json", "data", "choices"
 _HASH_LENGTH = 64
 
 
@@ -80,8 +80,7 @@ class Slot:
 
     def keep(self, name: str, result: Any) -> None:
         """A result, as a pickle that only this same code will load. No upload ever gets here."""
-        content = pickle.dumps((name, result), 5)
-        self._write(f"{hashed(name)[:16]}.{_edition()}", hashed(content).encode() + content)
+        self._write_hashed(f"{hashed(name)[:16]}.{_edition()}", pickle.dumps((name, result), 5))
 
     def results(self) -> tuple[dict[str, Any], list[str]]:
         """Those that are whole, by name; and the files of those that are not, which are deleted."""
@@ -95,10 +94,16 @@ class Slot:
                     path.unlink()
         return whole, damaged
 
+    def keep_choices(self, choices: dict[str, object]) -> None:
+        self._write_hashed(_CHOICES, json.dumps({_edition(): choices}).encode())
+
+    def choices(self) -> dict[str, object]:
+        """None that other code has kept, whose widgets may take other values. Raises `ValueError` as `pin` does."""
+        return json.loads(_checked(self._read(_CHOICES) or b"")).get(_edition(), {})
+
     def keep_pin(self, name: str, content: bytes) -> str:
         """Returns its hash."""
-        self._write(f"{name}.pin", hashed(content).encode() + content)
-        return hashed(content)
+        return self._write_hashed(f"{name}.pin", content)
 
     def pin_hashes(self) -> dict[str, str]:
         """By name, without reading the pins."""
@@ -165,6 +170,11 @@ class Slot:
             write_atomically(self.folder / name, data, private=True)
         except (OSError, FoldwiseError) as error:
             raise self._unwritable(error.__cause__ or error) from error
+
+    def _write_hashed(self, name: str, content: bytes) -> str:
+        digest = hashed(content)
+        self._write(name, digest.encode() + content)
+        return digest
 
     def _unwritable(self, error: BaseException) -> FoldwiseError:
         return FoldwiseError(f"Cannot write to {quoted(self.folder.parent, 300)}: {getattr(error, 'strerror', error)}.")

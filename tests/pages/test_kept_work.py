@@ -184,3 +184,16 @@ def test_a_running_search_goes_on_for_as_long_as_a_tab_waits_for_it(monkeypatch,
     assert job.active != refreshed
     app.work.tasks.let_go()
     assert job.state == "cancelled"
+
+
+def test_a_refresh_brings_back_the_later_chart_and_no_other_choice(store):
+    first, second = two_tabs()
+    first.choices["compare:models"] = ["tree"]
+    second.open("plots").set("selectbox", "Column", "island")
+    first.open("plots").set("selectbox", "Column", "body_mass_g").set("text_input", "Title", "Mine")
+    assert second.settle().widget("selectbox", "Column").value == "island"
+    again = App(token=first.token).open("plots")
+    assert again.widget("selectbox", "Column").value == "body_mass_g"
+    assert again.widget("text_input", "Title").value == "Mine"
+    assert "compare:models" not in again.choices
+    assert len(store.entries()) == 1

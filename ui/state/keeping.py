@@ -139,6 +139,8 @@ def save(drawn: bool = False) -> None:
             if _save_recipe(now, drawn):
                 _save_pins(now, now.work)
                 _save_results(now.work)
+            if drawn and (kept := now.work.kept):  # not before, or a chart that ends the server would come back
+                kept.choices.save(kept.slot, now.inputs.choices)
             now.messages.unsaved = None
         except FoldwiseError as error:
             now.messages.unsaved = (

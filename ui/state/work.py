@@ -45,6 +45,8 @@ def open_source(source: Source, recipe: Recipe | None = None) -> None:
 def work_on(work: Work) -> None:
     now = session()
     now.start_over(work, previous=now.work if now.work.workspace else None)
+    if work.kept:
+        now.inputs.choices |= work.kept.choices.seen
 
 
 def need_table() -> "Workspace":
