@@ -46,11 +46,12 @@
     });
   }
 
-  // As it is on screen, zoom and all, but on white and at least as large as a slide.
+  // As it is on screen, zoom and all, but with nothing selected, on white, and at least as large as a slide.
   function save(label, title, format) {
     const plot = plotOf(label);
     const about = decodeURIComponent(label.dataset.about);
-    const layout = structuredClone(plot.layout);
+    const layout = { ...structuredClone(plot.layout), selections: [] };
+    const data = plot.data.map(({ selectedpoints, ...trace }) => trace);
     const width = Math.max(plot.clientWidth, SLIDE.width);
     const room = () => width - 2 * SLIDE.edge;
     const lines = wrapped(title, `bold ${SLIDE.title}px ${PAPER.font.family}`, room);
@@ -66,7 +67,7 @@
     const height = Math.max(layout.height - shownTop + top, SLIDE.height, (legend ?? 0) + layout.margin.t + 100);
     const filename = title.replace(/[^\p{L}\p{N}]+/gu, "-").slice(0, 80).replace(/^-|-$/g, "") || "chart";
     const scale = format === "png" ? 2 : 1;
-    Plotly.downloadImage({ data: plot.data, layout }, { format, filename, width, height, scale });
+    Plotly.downloadImage({ data, layout }, { format, filename, width, height, scale });
   }
 
   document.addEventListener("click", ({ target }) => {
