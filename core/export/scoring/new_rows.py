@@ -16,6 +16,7 @@ from core.export.scoring.codes import coded_as_trained
 from core.export.shipped import Shipped
 from core.phrases import listed
 from core.pipeline.columns import all_unique
+from core.pipeline.renaming import followed, renames
 from core.table.cutting.cells import Cells, TextColumn
 from core.table.notation.spelling import GUARD, repaired
 from core.table.options import ReadOptions
@@ -32,7 +33,7 @@ def cells_of(model: Shipped, pieces: Pieces, encoding: str | None) -> Iterator[C
     for layout in _layouts(training, [encoding] if encoding else _encodings(model)):
         rest = pieces(layout)
         try:
-            cells = _with_columns(cut(*next(rest)), model.schema)
+            cells = _with_columns(cut(*next(rest)), model)
             break
         except TooLarge:
             raise
@@ -44,7 +45,7 @@ def cells_of(model: Shipped, pieces: Pieces, encoding: str | None) -> Iterator[C
     def cut_up(remaining: Iterator[tuple[Source, ReadOptions]], first: Cells | None = None) -> Cut:
         for piece, following in pairwise(chain([first] if first else [], remaining, [None])):
             assert piece is not None
-            found = piece if isinstance(piece, Cells) else _with_columns(cut(*piece), model.schema)
+            found = piece if isinstance(piece, Cells) else _with_columns(cut(*piece), model)
             yield found, following is None
 
     known = model.schema.strays or {}
@@ -74,21 +75,33 @@ def _layouts(training: ReadOptions, encodings: list[str | None]) -> Iterator[Rea
             yield found.but(header_row=1, separator=separator)
 
 
-def _with_columns(cells: Cells, schema: BundleSchema) -> Cells:
+def _with_columns(cells: Cells, model: Shipped) -> Cells:
+    schema = model.schema
     if not cells.origin.typed:
         cells = _unguarded(cells, schema)
     cells = coded_as_trained(cells, schema)
     absent = [name for name in schema.columns if name not in cells.columns]
     if absent:
-        raise FoldwiseError(
-            f"The file lacks {listed(absent)}, which the pipeline needs. It has {listed(cells.columns)}."
-        )
+        why = _renamed(absent, cells, model) or f"It has {listed(cells.columns)}."
+        raise FoldwiseError(f"The file lacks {listed(absent)}, which the pipeline needs. {why}")
     if (
         not cells.origin.header_line
         and cells.row(0)[: len(schema.columns)] == list(cells.columns)[: len(schema.columns)]
     ):
         raise FoldwiseError("The first row holds the columns' names, and no data.")
     return cells
+
+
+def _renamed(absent: list[str], cells: Cells, model: Shipped) -> str | None:
+    """The cause and the way out, if the file has columns under the names that the recipe gives them."""
+    later = {name: new for name in absent if (new := followed(name, renames(model.recipe))) in cells.columns}
+    if not later:
+        return None
+    verb, back = ("is", "it its old name") if len(later) == 1 else ("are", "them their old names")
+    return (
+        f"{listed(later)} {verb} called {listed(later.values())} only after the recipe's steps. "
+        f"Give {back}, or score the original file."
+    )
 
 
 def _unguarded(cells: Cells, schema: BundleSchema) -> Cells:
