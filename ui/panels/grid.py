@@ -8,6 +8,7 @@ import numpy as np
 import streamlit as st
 
 from core.explore.sorting import Order, in_order, level_ranks
+from core.figures.labels import columns
 from core.figures.tables import page_table, unit_of_dates
 from core.phrases import told_apart
 from core.table.table import Table
@@ -19,6 +20,7 @@ PAGE_ROWS = 100
 PAGE_COLUMNS = 100
 _PAGE_BUTTONS = 7
 _ROW_HEIGHT = 30
+_LETTER, _PADDING, _WIDEST = 7, 20, 500
 _ARROWS = {False: "↑", True: "↓"}
 _DIRECTIONS = {False: "Ascending", True: "Descending"}
 # Streamlit's own search, sorting and statistics would see one page alone, and it has no option that removes them.
@@ -122,15 +124,21 @@ def _page(
     on_heading: Callable[[str], object],
 ) -> None:
     """Numbers go as text, since the browser would round them and group their digits."""
-    config = {
-        at: st.column_config.TextColumn(
-            f"{_ARROWS[order.descending]} {label}" if order and order.column == name else label,
+    page, config = page_table(table, rows, view(_units, table, names)), {}
+    # The browser measures a column once, and a renamed one by the label that it had before.
+    for at, (name, label) in enumerate(zip(names, told_apart(names, 48), strict=True), 1):
+        width = None
+        if order and order.column == name:
+            label = f"{_ARROWS[order.descending]} {label}"
+            letters = max(columns(text[:100]) for text in [label, *page[name].dropna()])
+            width = min(letters * _LETTER + _PADDING, _WIDEST)
+        config[at] = st.column_config.TextColumn(
+            None if label == name else label,
+            width=width,
             alignment="right" if table.kinds[name] == "numeric" else "left",
         )
-        for at, (name, label) in enumerate(zip(names, told_apart(names, 48), strict=True), 1)
-    }
     headed_table(
-        page_table(table, rows, view(_units, table, names)),
+        page,
         f"{key}:rows",
         on_heading,
         column_config={0: st.column_config.NumberColumn(format="%d"), **config},
