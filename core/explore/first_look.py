@@ -12,14 +12,14 @@ from core.explore.links import Link, link
 from core.explore.oddities import Fact, FactKind, oddities
 from core.explore.opening import made_of_each_other
 from core.explore.scatter import Pairs
-from core.explore.screening import MOST_COLUMNS, MOST_ROWS, STRICT, Pair, Screen, screen
+from core.explore.screening import MODERATE, MOST_COLUMNS, MOST_ROWS, STRICT, Pair, Screen, screen
 from core.explore.twins import TWINS, are_twins
 from core.phrases import counted, listed, percent, quoted
 from core.table.table import Table
 from core.table.threads import for_each_column
 
 MOST_FACTS = 6
-_FEW_GAPS, _MODERATE = 0.01, 0.3
+_FEW_GAPS = 0.01
 _SLACK = 0.03
 """How far a strength in the sample may be from that in all rows."""
 _TURNS: tuple[FactKind, ...] = ("target", "link", "gaps", "twins", "code", "far", "skew", "dominant")
@@ -42,7 +42,7 @@ def first_look(
     found = screen(training, names, target, as_levels)
     examined = names if len(names) <= MOST_COLUMNS else list(dict.fromkeys([*found.values, *names]))[:MOST_COLUMNS]
     odd, pairs = _oddities(table, examined, target, as_levels), found.pairs(made_of_each_other(table))
-    linked = [pair for pair, each in pairs.items() if _MODERATE - _SLACK <= each.beyond_chance < TWINS + _SLACK]
+    linked = [pair for pair, each in pairs.items() if MODERATE - _SLACK <= each.beyond_chance < TWINS + _SLACK]
     alike = [pair for pair, each in pairs.items() if each.strength >= TWINS - _SLACK or found.seem_twins(pair, each)]
     exactly = cache(lambda pair: _exactly(table, pair, ()))
     waiting: dict[FactKind, Iterator[Fact]] = {
@@ -125,7 +125,7 @@ def _pairs(exactly: Callable[[Pair], "_Exact"], pairs: list[Pair], kind: FactKin
     shown: set[str] = set()
     for pair in filter(shown.isdisjoint, pairs):
         exact = exactly(pair)
-        if exact.twins == (kind == "twins") and exact.link.beyond_chance >= _MODERATE:
+        if exact.twins == (kind == "twins") and exact.link.beyond_chance >= MODERATE:
             shown.update(pair)
             said = f"{exact.how}: {exact.link.words} ({exact.figure})."
             if exact.twins:

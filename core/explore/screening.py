@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.explore.association import measured
-from core.explore.levels import OTHER, Levels, levels_of
+from core.explore.levels import MISSING, OTHER, Levels, levels_of
 from core.explore.links import Link, Measured, link
 from core.explore.rank_test import rank_p, ranks
 from core.explore.sampling import sample_of
@@ -21,6 +21,8 @@ STRICT = 0.01
 _MOST_CELLS, _FEWEST_ROWS = 2_000_000, 500
 _MOST_LEVELS, _LEVELS_IN_ALL = 30, 1000
 _MOST_TESTED = 60
+_OF_SERIALS, _LEAST_SERIAL = 0.01, 100_000
+MODERATE = 0.3
 
 Pair = tuple[str, str]
 
@@ -33,7 +35,10 @@ class Screen:
     strengths: pd.DataFrame
     """Of each pair, from 0 to 1: by ranks and the commonest levels, and less chance's share."""
     spreads: pd.Series
-    """From 0 for a column that is one value throughout, to 1 where no value has over half of the rows."""
+    """From 0 for a column that is one value throughout, to 1 where no value has over half of the rows.
+
+    Serial numbers get next to 0, since their links say little.
+    """
     target: str | None
     among: int
     """How many columns there were to pick from."""
@@ -48,7 +53,7 @@ class Screen:
         return {name: found[name] for name in sorted(real, key=lambda name: -found[name].beyond_chance)}
 
     def pairs(self, skipped: Collection[frozenset[str]] = ()) -> dict[Pair, Link]:
-        """Other links that chance does not explain, the strongest first, but those of a few rows last.
+        """Other links that neither chance nor gaps explain, the strongest first, but those of a few rows last.
 
         For variety, a column is in no further pair once it has one, though of twins the first goes on.
         """
@@ -60,7 +65,8 @@ class Screen:
         ordered = ((names[cell // len(names)], names[cell % len(names)]) for cell in best)
         free = (pair for pair in ordered if taken.isdisjoint(pair) and frozenset(pair) not in skipped)
         for pair in islice(free, _MOST_TESTED):
-            if (tested := self._tested(*pair, self.among * (self.among - 1) // 2)).p < STRICT:
+            tested = self._tested(*pair, self.among * (self.among - 1) // 2)
+            if tested.p < STRICT and not _restates_gaps(self.values[pair[0]], self.values[pair[1]], tested):
                 found[pair] = tested
                 taken.update(pair[1:] if self.seem_twins(pair, tested) else pair)
         return found
@@ -77,6 +83,16 @@ class Screen:
         return replace(plain, p=rank_p(a, b)).among(tests)
 
 
+def _restates_gaps(a: Measured, b: Measured, found: Link) -> bool:
+    """Whether little is left of a link where both are known, as of "no fireplace, and no quality of it"."""
+    gaps = [each.codes == each.names.index(MISSING) for each in (a, b) if isinstance(each, Levels) and each.has_gaps]
+    if not np.any(gaps):
+        return False
+    known = ~np.any(gaps, axis=0)
+    a, b = (Levels("", each.names, each.codes[known]) if isinstance(each, Levels) else each[known] for each in (a, b))
+    return rank_p(a, b) >= STRICT or link(a, b).beyond_chance < min(MODERATE, found.beyond_chance / 2)
+
+
 def screen(table: Table, columns: Sequence[str], target: str | None, as_levels: Collection[str] = ()) -> Screen:
     """Past `MOST_COLUMNS`, it keeps the numbers that are closest to the target, or else the first columns."""
     names = list(dict.fromkeys([*filter(None, [target]), *columns]))
@@ -89,7 +105,7 @@ def screen(table: Table, columns: Sequence[str], target: str | None, as_levels: 
         if (block := _block(each)).size and not (name != target and _is_scattered(each)):
             values[name] = each
             blocks.append(block)
-            spreads.append(min(2 * (1 - _top_share(each)), 1))
+            spreads.append(_OF_SERIALS if _is_serial(each) else min(2 * (1 - _top_share(each)), 1))
     strengths = pd.DataFrame(_strengths(blocks), list(values), list(values))
     return Screen(values, strengths, pd.Series(spreads, list(values), dtype=float), target, len(names))
 
@@ -111,6 +127,14 @@ def _is_scattered(values: Measured) -> bool:
     counts, rows = values.counts, len(values.codes)
     folded = counts[values.names.index(OTHER)] if values.folded else 0
     return bool(max(np.count_nonzero(counts), folded) * 2 > rows)
+
+
+def _is_serial(values: Measured) -> bool:
+    """Whether they are long whole numbers that never repeat, though so close together that amounts would."""
+    if isinstance(values, Levels) or not np.all(np.isfinite(values) & (values >= _LEAST_SERIAL)) or (values % 1).any():
+        return False
+    steps = np.diff(np.sort(values))
+    return bool(steps.all() and np.median(steps) < len(values) / 20)
 
 
 def _top_share(values: Measured) -> float:

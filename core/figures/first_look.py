@@ -57,7 +57,8 @@ def small_chart(table: Table, fact: Fact, as_levels: Collection[str]) -> Chart:
 
 def _shares(shares: pd.Series, colour: str) -> go.Figure:
     drawn = bars(list(shares.index), shares, "Share of the rows", colour=colour, labels=list(map(percent, shares)))
-    drawn.update_traces(width=min(0.8, 0.3 * len(shares))).update_xaxes(range=[0, 1], tickformat=".0%", dtick=0.5)
+    drawn.update_traces(width=min(0.85, 0.3 * len(shares)), textfont_size=11, constraintext="none")
+    drawn.update_xaxes(range=[0, 1], tickformat=".0%", dtick=0.5)
     return drawn.update_yaxes(**ticks(shares.index, _NAME, lines=1), autorange=False, range=[len(shares) - 0.5, -0.5])
 
 
