@@ -1,6 +1,7 @@
 """In Chromium: coloured and split charts of the coupon table against penguins. `python -m benchmarks.plotting`"""
 
 import re
+from statistics import median
 from typing import Any
 
 from benchmarks.browsing import app, browser, opening, timed, working_on
@@ -35,11 +36,11 @@ def _choose(user: Any, label: str, option: str) -> float:
 
 
 def _splitting(user: Any, columns: tuple[str, str, str], split: str) -> tuple[float, float]:
-    """The split comes last, so that the chart is new the first time and remembered the second."""
+    """The split comes last, so that the chart is new the first time. Then the median of three repeats."""
     for label, name in zip(("Against", "Column", "Against", "Colour by"), ("Nothing", *columns), strict=True):
         _choose(user, label, name)
-    times = [_choose(user, "Split by", name) for name in (split, "Nothing", split, "Nothing")]
-    return times[0], times[2]
+    times = [_choose(user, "Split by", name) for name in (split, "Nothing") * 4]
+    return times[0], median(times[2::2])
 
 
 def main() -> None:

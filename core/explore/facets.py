@@ -91,13 +91,14 @@ class Facets:
 
     def table(self, parts: Iterable[tuple[Group, Mapping[str, Any] | pd.DataFrame]]) -> pd.DataFrame:
         """Each group's numbers, after its levels."""
-        frames = []
-        for group, numbers in parts:
-            frame = pd.DataFrame(numbers)
-            for at, (levels, name) in enumerate(zip(self.columns, group.levels, strict=True)):
-                frame.insert(at, unused(levels.column, frame), name)
-            frames.append(frame)
-        return pd.concat(frames, ignore_index=True) if frames else pd.DataFrame()
+        frames = [(group, pd.DataFrame(numbers)) for group, numbers in parts]
+        if not frames:
+            return pd.DataFrame()
+        whole, sizes = pd.concat([own for _, own in frames], ignore_index=True), [len(own) for _, own in frames]
+        for at, levels in enumerate(self.columns):
+            names = np.array([group.levels[at] for group, _ in frames], dtype=object)
+            whole.insert(at, unused(levels.column, whole), names.repeat(sizes))
+        return whole
 
 
 def unused(name: str, taken: Iterable[str]) -> str:

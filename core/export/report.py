@@ -23,7 +23,7 @@ from core.figures import evaluation as figures
 from core.figures.splits import split_diagram
 from core.figures.style import Chart
 from core.figures.tables import profile_table
-from core.figures.titles import ON_PAPER, thawed, titled
+from core.figures.titles import ON_PAPER, thawed, title_layout
 from core.models.catalog import MODELS, chosen_model, labelled_settings
 from core.phrases import figure, shortened
 from core.pipeline.dataset import Dataset
@@ -161,7 +161,7 @@ def _cell(value: Any) -> str:
 
 def _drawn(picture: go.Figure, title: str) -> Markup:
     """At a fixed width, which fits a printed page."""
-    drawn = titled(picture, title, 72).update_layout(width=700)
+    drawn = go.Figure(picture).update_layout(title_layout(picture, title, 72), width=700)
     drawn.layout.template = {"layout": ON_PAPER}
     drawn.layout.title.font.weight = "bold"
     return Markup(drawn.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))

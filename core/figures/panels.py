@@ -109,7 +109,11 @@ class Panels:
         colour = self.facets.colour
         drawn = blank(height=self._height, legend=colour.column if colour else None).add_traces(self._traces)
         for panel in range(self.count if x is not None and y is not None else 0):
-            layout |= self._axes(panel, x or {}, y or {})
+            axes = self._axes(panel, x or {}, y or {})
+            if not panel:
+                layout |= axes
+            for name in axes if panel else ():  # to set a new axis takes a third of the time that updating it does
+                drawn.layout[name] = axes[name]
         titles = [self._title(panel, title) for panel, title in enumerate(self._titles)]
         if titles:
             margin = {"t": 34 + LINE * lines_in(self._titles), "pad": 2}

@@ -11,7 +11,7 @@ import streamlit as st
 from core.errors import FoldwiseError
 from core.figures.style import Chart
 from core.figures.tables import MOST_COLUMNS, displayable
-from core.figures.titles import titled
+from core.figures.titles import Overlaid, title_layout
 from core.phrases import shortened
 from core.storage.pins import MOST_NOTE, MOST_TITLE, added, new_pin
 from ui.components import pictures
@@ -55,12 +55,13 @@ def picture(
         "displayModeBar": "hover" if brief else True,
     }
     # To Streamlit, another title makes another chart, with nothing selected. So there the browser puts it in.
-    figure = titled(chart.figure, chart.title if selectable else title, 40 if brief else 80)
-    if selectable and not figure.layout.dragmode:  # Streamlit would set these too, but fitting the title undoes that
-        figure.update_layout(dragmode="zoom", clickmode="event+select")
+    layout = title_layout(chart.figure, chart.title if selectable else title, 40 if brief else 80)
+    if selectable and not chart.figure.layout.dragmode:  # Streamlit sets these too, but fitting a title undoes that
+        layout |= {"dragmode": "zoom", "clickmode": "event+select"}
     draw: Any = partial(st.plotly_chart, on_select="rerun") if selectable else st.plotly_chart
     with pictures.frame(name, title, about):
-        event = draw(figure, key=f"chart:{name}{key}", config=config, alt=chart.sentence, height=figure.layout.height)
+        figure = Overlaid(chart.figure, layout)
+        event = draw(figure, key=f"chart:{name}{key}", config=config, alt=chart.sentence, height=layout["height"])
     return event.selection if selectable else None
 
 
