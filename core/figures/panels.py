@@ -130,7 +130,16 @@ class Panels:
         if planes and not self._rules:  # while a drag selects, Streamlit reports no click
             drawn.update_layout(dragmode="select")
         drawn = with_whole_legend(drawn) if drawn.layout.showlegend else drawn
+        if self.count > 1:
+            drawn.layout.margin.update(self._margins(drawn))
         return Chart(drawn, sentence, numbers, title="", marks=Marks(self._rules, self._rows, planes))
+
+    def _margins(self, drawn: go.Figure) -> dict[str, int]:
+        """About what the labels need. Plotly would widen the margins itself, but by drawing every panel twice."""
+        names = [drawn.layout.legend.title.text, *(trace.name for trace in drawn.data)]
+        beside = drawn.layout.showlegend and drawn.layout.legend.orientation != "h"
+        right = 75 + max((label_length(name) for name in names if name), default=0) if beside else 10
+        return {"l": 84, "r": right, "b": 68 + self._gap * self._own_ticks}
 
     def _domain(self, panel: int) -> tuple[list[float], list[float]]:
         row, column = divmod(panel, self.across)
