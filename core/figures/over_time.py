@@ -15,7 +15,7 @@ from core.figures.style import Chart
 from core.phrases import counted, figure, quoted
 
 MOST_POINTS = 6000
-MOST_LINES = 60
+MOST_LINES = 36
 _SPELLED: dict[Period, str] = {"hour": "%Y-%m-%d %H:00", "day": "%a %Y-%m-%d", "week": "%Y-%m-%d", "month": "%Y-%m"}
 
 
