@@ -4,14 +4,16 @@ import re
 from statistics import median
 from typing import Any
 
+import pandas as pd
+
 from benchmarks.browsing import app, browser, opening, timed, working_on
 from benchmarks.charts import AS_NUMBERS
 from benchmarks.coupons import ROWS
 from benchmarks.timing import at_most
-from core.examples import EXAMPLES
 from core.examples.coupons import coupons_csv
 from core.recipe.recipe import Recipe
 from core.table.source import Source
+from tests.support import raw_example
 from ui.components.navigation import PAGES
 
 # The column, what it is against, and the colour: of the coupons, and of the penguins.
@@ -21,7 +23,7 @@ _CHARTS = {
     "Scatter": (("User_id", "Coupon_id", "Distance"), ("body_mass_g", "bill_length_mm", "bill_depth_mm")),
     "Mosaic": (("Discount_rate", "Date_received", "Distance"), ("species", "sex", "year")),
     "Bar": (("Discount_rate", "Nothing", "Distance"), ("species", "Nothing", "sex")),
-    "Over time, beside bars": (("Date_received", "Distance", "Discount_rate"), ("sex", "Nothing", "species")),
+    "Over time": (("Date_received", "Distance", "Discount_rate"), ("day", "body_mass_g", "species")),
 }
 _SPLITS = "Merchant_id", "island"
 
@@ -43,8 +45,15 @@ def _splitting(user: Any, columns: tuple[str, str, str], split: str) -> tuple[fl
     return times[0], median(times[2::2])
 
 
+def _dated_penguins() -> Source:
+    """They have only a year, so each gets a day of its November."""
+    rows = raw_example("penguins")
+    day = pd.to_datetime({"year": rows["year"], "month": 11, "day": rows.index % 30 + 1})
+    return Source("penguins.csv", rows.assign(day=day).to_csv(index=False).encode())
+
+
 def main() -> None:
-    sources = Source("coupons.csv", coupons_csv(ROWS)), EXAMPLES["penguins"].source()
+    sources = Source("coupons.csv", coupons_csv(ROWS)), _dated_penguins()
     with browser() as context, app() as url:
         users = [
             working_on(context, url, *each) for each in zip(sources, (Recipe(read=AS_NUMBERS), Recipe()), strict=True)
