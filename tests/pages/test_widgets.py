@@ -16,15 +16,10 @@ def test_an_upload_that_is_reported_again_as_deleted_does_nothing():
     assert (now.opening.count, now.opening.unread) == (0, None)
 
 
-@pytest.mark.parametrize(("text", "number"), [("4,000", 4000), ("-1,234,567.5", -1234567.5), ("1e3", 1000)])
-def test_a_typed_number_may_have_commas_between_its_thousands(text, number):
-    assert widgets.number_or_text(text) == number
-
-
-@pytest.mark.parametrize("text", ["4,5", "0,500", "1234,567", "1.234,567", "4,0000"])
-def test_any_other_comma_is_refused_with_a_way_out(text, monkeypatch):
+@pytest.mark.parametrize("text", ["4,5", "4,000", "1.234,567"])
+def test_a_number_with_a_comma_is_refused_with_a_way_out(text, monkeypatch):
     said, taken = [], []
     monkeypatch.setattr(widgets.st, "toast", lambda text, icon: said.append(text))
     widgets.pass_on(Number("low", "From", None), widgets.number_or_text(text), taken.append)
     assert not taken
-    assert "Use a point" in said[0]
+    assert "as in 4000.5" in said[0]

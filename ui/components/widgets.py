@@ -20,7 +20,6 @@ from ui.state.session import session
 from ui.state.work import edit
 
 T = TypeVar("T")
-_GROUPED = r"[-+]?[1-9]\d{0,2}(,\d{3})+(\.\d*)?"
 
 
 @dataclass(frozen=True)
@@ -122,9 +121,8 @@ class Bound:
 
 
 def number_or_text(text: str) -> float | str:
-    """Commas may part the thousands, as they do where the app writes a number."""
     try:
-        return float(text.replace(",", "") if re.fullmatch(_GROUPED, text) else text)
+        return float(text)
     except ValueError:
         return text
 
@@ -136,7 +134,7 @@ def pass_on(param: Param, value: Any, on_change: Callable[[Any], object]) -> Non
     else:
         said = f"{param.label} must be {param.allowed.removesuffix(', or null')}."
         if isinstance(value, str) and re.search(r",\d", value):
-            said += " Use a point for decimals, as in 4.5."
+            said += " A comma may mean two things, so write it as in 4000.5."
         st.toast(said, icon=":material/error:")
 
 
