@@ -53,7 +53,7 @@ def test_a_chart_is_titled_saved_pinned_and_reported(server, visit, tmp_path):
     assert "fill: rgb(255, 255, 255); fill-opacity: 1" in svg
     assert user.main.locator(".selectionlayer path").count() > 0
     assert "stroke-dasharray" not in svg
-    assert len(set(re.findall(r'class="point"[^>]*"opacity: ([\d.]+)', svg))) == 1
+    assert len(set(re.findall(r'class="point\b[^>]*"opacity: ([\d.]+)', svg))) == 1
     user.click("Save")
     png = user.download(page.get_by_role("button", name="PNG"), tmp_path).read_bytes()
     assert (png[1:4], struct.unpack(">I", png[16:20])) == (b"PNG", (1920,))
