@@ -76,15 +76,20 @@ def history(user):
     return list(Kept.opened(Store.configured(), token, "the test")[0].history.recipes)
 
 
+def at_rest(user):
+    expect(user.main.get_by_test_id("stProgress")).to_have_count(0)
+    user.settle()
+
+
 def test_a_cold_and_throttled_look_at_every_page_and_tab_changes_nothing(cold):
     user, tabs = cold(EXAMPLES["penguins"].source(), UNUSUAL, slowdown=4, latency=1500), 0
     for page in sorted(PAGES.values(), key=lambda page: page.key != "evaluate"):  # its widgets are then not yet loaded
         user.go(page.title)
-        expect(user.main.get_by_test_id("stProgress")).to_have_count(0)
-        user.settle()
+        at_rest(user)
         for label in user.main.get_by_role("tablist").first.get_by_role("tab").all_inner_texts()[1:]:
             user.tab(label)
             tabs += 1
+        at_rest(user)
     assert tabs > 25
     assert history(user) == [UNUSUAL]
 

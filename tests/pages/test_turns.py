@@ -32,26 +32,3 @@ def test_a_report_waits_until_the_run_of_the_one_before_is_past_its_callbacks():
 
     asyncio.run(in_turn(server)({"type": "websocket"}, receive, lambda message: asyncio.sleep(0)))
     assert waiting == [True, True, False]
-
-
-def test_a_tick_from_a_page_that_was_left_is_dropped():
-    def on(page, tick=True):
-        rerun = {"page_script_hash": page, "is_auto_rerun": tick, "fragment_id": "bar" * tick}
-        return {"type": "websocket.receive", "bytes": BackMsg(rerun_script=rerun).SerializeToString()}
-
-    reports = [on("second", tick=False), on("first"), on("second"), on("second"), on("third")]
-
-    async def receive():
-        return reports.pop(0)
-
-    async def server(scope, receive, send):
-        assert await receive() == on("second", tick=False)
-        for kind in ("new_session", "page_config_changed"):
-            await send(answer(kind))
-        assert await receive() == on("second")
-        sent_on = ForwardMsg(navigation={"page_script_hash": "third"})
-        await send({"type": "websocket.send", "bytes": sent_on.SerializeToString()})
-        assert await receive() == on("third")
-
-    asyncio.run(in_turn(server)({"type": "websocket"}, receive, lambda message: asyncio.sleep(0)))
-    assert not reports

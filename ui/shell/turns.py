@@ -32,35 +32,25 @@ class _Line:
         self._receive, self._send = receive, send
         self._started, self._closed, self._noted = False, False, asyncio.Event()
         self._noted.set()
-        self._page = ""
 
     async def receive(self) -> Message:
         message = await self._receive()
-        while not await self._takes_its_turn(message):
-            message = await self._receive()
-        return {"type": "websocket.disconnect", "code": 1006} if self._closed else message
-
-    async def _takes_its_turn(self, message: Message) -> bool:
-        """False for a progress bar's tick from a page that the user has left, as it would take them back there."""
         report = BackMsg()
         with suppress(DecodeError):  # Streamlit refuses it
             report.ParseFromString(message.get("bytes") or b"")
         if report.HasField("rerun_script"):
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._noted.wait(), _PATIENCE)
-            rerun = report.rerun_script
-            if rerun.is_auto_rerun:  # a progress bar's, which holds no act
+            if report.rerun_script.is_auto_rerun:  # a progress bar's, which holds no act
                 self._noted.set()
-                return self._closed or not self._page or rerun.page_script_hash in ("", self._page)
-            self._started, self._page = False, self._page if rerun.fragment_id else rerun.page_script_hash
-            self._noted.clear()
-        return True
+            else:
+                self._started = False
+                self._noted.clear()
+        return {"type": "websocket.disconnect", "code": 1006} if self._closed else message
 
     async def send(self, message: Message) -> None:
-        answer = ForwardMsg.FromString(message.get("bytes") or b"")
-        if (kind := answer.WhichOneof("type")) == "navigation":
-            self._page = answer.navigation.page_script_hash
         if not self._noted.is_set():
+            kind = ForwardMsg.FromString(message.get("bytes") or b"").WhichOneof("type")
             self._started |= kind == "new_session"
             if self._started and kind in _AFTER_CALLBACKS:
                 self._noted.set()
