@@ -20,6 +20,7 @@ def target_filters(dataset: Dataset, recipe: Recipe) -> Iterator[Finding]:
     steps = {
         number: step
         for number, step in recipe.active("table")
+        if step.kind in ("filter_rows", "filter_by_formula")
         for name in names_after(recipe, recipe.but(table=recipe.table[: number - 1]), [target.name]).values()
         if _reads(step, name, by_class=bool(target.classes))
     }
@@ -47,7 +48,7 @@ def _reads(step: Step, name: str, by_class: bool) -> bool:
         return step.params.get("column") == name and bounded and not by_class
     formula = str(step.params.get("expression")).replace(f"is_missing({reference(name)})", "")
     others = formula.replace(reference(name), "")
-    return step.kind == "filter_by_formula" and others != formula and not (by_class and "[" not in others)
+    return others != formula and not (by_class and "[" not in others)
 
 
 def _switched_off(steps: list[Step], recipe: Recipe) -> Recipe:

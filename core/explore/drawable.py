@@ -6,8 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from core.explore.levels import MISSING
-from core.explore.row_rule import RowRule, Rules
+from core.explore.row_rule import RowRule, Rules, present
 
 
 @dataclass(frozen=True)
@@ -39,7 +38,7 @@ def drawable(frame: pd.DataFrame, axes: Sequence[str], logged: Collection[str]) 
 def _rule(name: str, values: np.ndarray, fit: np.ndarray, log: bool) -> RowRule:
     if values.dtype.kind == "f" and np.isinf(values).any():
         return RowRule(name, low=float(values[fit].min()), high=float(values[fit].max()))
-    return RowRule(name, low=0.0, ends="neither") if log else RowRule(name, (MISSING,), negated=True)
+    return RowRule(name, low=0.0, ends="neither") if log else present(name)
 
 
 def scaled(values: np.ndarray, log: bool) -> np.ndarray:

@@ -11,10 +11,9 @@ from itertools import chain, product
 import numpy as np
 import pandas as pd
 
-from core.explore.levels import MISSING
 from core.explore.marks import Axis, Marks, Plane
 from core.explore.merging import merged
-from core.explore.row_rule import RowRule, Rules, passing, passing_any
+from core.explore.row_rule import RowRule, Rules, passing, passing_any, present
 from core.table.table import Table, digest_of
 
 _ROUNDINGS = ("D", "h", "min", "s", "ms", "us")
@@ -116,7 +115,7 @@ def _along(table: Table, axis: Axis, side: Side, digits: int) -> Iterator[Rules]
         rule = RowRule(axis, low=first if first > shown.min() else None, high=last if last < shown.max() else None)
         if side.log and rule.low is None and column.min() <= 0:
             rule = RowRule(axis, low=0.0, high=rule.high, ends="right")
-        yield (rule,) if rule.bounds else (RowRule(axis, (MISSING,), negated=True),) if column.hasnans else ()
+        yield (rule,) if rule.bounds else (present(axis),) if column.hasnans else ()
 
 
 def _covered(groups: Mapping[float, Rules], low: float, high: float) -> list[Rules]:

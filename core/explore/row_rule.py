@@ -65,6 +65,10 @@ Rules = tuple[RowRule, ...]
 """All of them hold."""
 
 
+def present(column: str) -> RowRule:
+    return RowRule(column, (MISSING,), negated=True)
+
+
 def _moment(bound: float | date) -> float | datetime:
     return bound if isinstance(bound, datetime) or not isinstance(bound, date) else datetime.combine(bound, time())
 
@@ -105,7 +109,7 @@ def rule_of(levels: Levels, code: int) -> RowRule:
     name, rule = levels.names[code], RowRule(levels.column)
     if name == OTHER and levels.folded:
         named = [each for each in levels.names if each not in (OTHER, MISSING)]
-        return replace(rule, levels=(*named, *[MISSING] * (MISSING in levels.names)), negated=True)
+        return replace(rule, levels=(*named, *[MISSING] * levels.has_gaps), negated=True)
     if name == MISSING and levels.spans and levels.source is not None and np.isinf(levels.source.to_numpy()).any():
         return replace(rule, low=levels.spans[0][0], high=levels.spans[-1][1], negated=True)
     if code >= len(levels.spans):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from core.explore.levels import MISSING
-from core.explore.row_rule import RowRule, Rules
+from core.explore.row_rule import RowRule, Rules, present
 from core.formula.compiler import literal, reference
 from core.formula.truth import truth_of
 from core.recipe.recipe import Step
@@ -35,12 +35,8 @@ def formula_of(choices: Sequence[Rules], table: Table) -> str:
 
 def _testing(rules: Rules) -> list[RowRule]:
     """Without those that say nothing, such as that a column is known where another rule bounds it."""
-    implied = [_known(rule.column) for rule in rules if rule.bounds and not rule.negated]
+    implied = [present(rule.column) for rule in rules if rule.bounds and not rule.negated]
     return [rule for rule in dict.fromkeys(rules) if rule.is_a_test and rule not in implied]
-
-
-def _known(column: str) -> RowRule:
-    return RowRule(column, (MISSING,), negated=True)
 
 
 def _by_formula(expression: str) -> Step:
@@ -70,7 +66,7 @@ def _spells_missing(column: str, table: Table) -> bool:
 
 def _test(rule: RowRule, table: Table) -> str:
     name = reference(rule.column)
-    if rule == _known(rule.column) and not _spells_missing(rule.column, table):
+    if rule == present(rule.column) and not _spells_missing(rule.column, table):
         return f"not is_missing({name})"
     tests = [f"{name} {_SIGNS[test]} {_bound(bound)}" for test, bound in rule.bounds]
     if tests[1:]:
