@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.advice import drift, filters, leaks, overlaps, preparation, scores
+from core.advice import copies, drift, entities, filters, leaks, preparation, scores
 from core.advice.finding import KINDS, Finding
 from core.advice.sample import Sample
 from core.evaluation.evaluate import Evaluation, evaluate
@@ -17,9 +17,9 @@ from core.recipe.recipe import Recipe
 def check_data(dataset: Dataset, recipe: Recipe) -> list[Finding]:
     """The slow checks. No step or model changes what they find."""
     sample = Sample(dataset)
-    groups = list(overlaps.group_overlaps(sample, recipe))
-    found = [*groups, *leaks.target_leaks(sample, [each.columns[0] for each in groups])]
-    checks = leaks.identifiers, overlaps.duplicates, drift.time_orders
+    groups = list(entities.repeated_entities(sample, recipe))
+    found = [*groups, *leaks.target_leaks(sample, [name for each in groups for name in each.columns])]
+    checks = leaks.identifiers, copies.copied_rows, drift.time_orders
     return found + [finding for check in checks for finding in check(sample, recipe)]
 
 

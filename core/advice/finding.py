@@ -1,6 +1,6 @@
 """One thing that the advisor has found."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
@@ -10,14 +10,19 @@ import pandas as pd
 from core.recipe.recipe import Recipe, Role
 
 Kind = Literal[
-    "target_leak", "target_filter", "group_overlap", "duplicates", "time_order", "identifier", "no_signal",
-    "imbalance", "overfit", "unscaled", "false_order", "too_wide",
+    "target_leak", "later_date", "target_filter", "sorted_file", "group_overlap", "second_name", "duplicates",
+    "near_copies", "time_order", "identifier", "no_signal", "imbalance", "overfit", "unscaled", "false_order",
+    "too_wide",
 ]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "target_leak": "A column gives the target away",
+    "later_date": "A date lies after the row's own time",
     "target_filter": "Rows are picked by their target",
+    "sorted_file": "The file is sorted by its target",
     "group_overlap": "The same entities train and test",
+    "second_name": "An entity has a second name",
     "duplicates": "Copies of training rows are tested",
+    "near_copies": "Near copies of training rows are tested",
     "time_order": "The data drift over time",
     "identifier": "An id is a feature",
     "no_signal": "No better than the baseline",
@@ -27,8 +32,8 @@ KINDS: dict[Kind, str] = {
     "false_order": "Levels are given an order that they lack",
     "too_wide": "One-hot encoding explodes",
 }
-"""Each kind's title, the gravest first. The first six flatter the score; the others waste it."""
-FLATTERING = tuple(KINDS)[:6]
+"""Each kind's title, the gravest first. Those up to an id are serious: they flatter the score. The others waste it."""
+FLATTERING = tuple(KINDS)[: list(KINDS).index("identifier") + 1]
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,7 +52,8 @@ class Finding:
 
     @property
     def title(self) -> str:
-        return KINDS[self.kind]
+        several = self.kind == "target_leak" and len(self.columns) > 1
+        return "Columns give the target away together" if several else KINDS[self.kind]
 
     @property
     def flatters(self) -> bool:
@@ -72,6 +78,16 @@ def figures(measure: str, values: dict[str, float]) -> pd.Series:
 
 def giving_role(name: str, role: Role) -> Callable[[Recipe], Recipe]:
     return partial(_with_role, name, role)
+
+
+def ignoring(names: Iterable[str]) -> Callable[[Recipe], Recipe]:
+    return partial(_without, tuple(names))
+
+
+def _without(names: tuple[str, ...], recipe: Recipe) -> Recipe:
+    for name in names:
+        recipe = _with_role(name, "ignore", recipe)
+    return recipe
 
 
 def _with_role(name: str, role: Role, recipe: Recipe) -> Recipe:

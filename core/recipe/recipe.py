@@ -24,7 +24,7 @@ Selector = Literal["all", "numeric", "categorical", "sparse"]
 Phase = Literal["table", "steps"]
 Label = str | bool | int | float
 Scheme = Literal["kfold", "holdout", "interleaved", "leave_one_out", "bootstrap"]
-UNFITTED_FIELDS = ("metric", "search", "dismissed", "seen", "threshold_rule", "tuned")
+UNFITTED_FIELDS = ("metric", "search", "dismissed", "known", "seen", "threshold_rule", "tuned")
 """The parts of a recipe that change no fit."""
 
 
@@ -65,6 +65,8 @@ class CrossValidation(Frozen):
     folds: int = Field(5, ge=2, le=100)
     shuffle: bool = True
     stratify: bool = True
+    stratify_groups: bool = False
+    """Whether `stratify` holds under a group role too."""
     repeats: int = Field(1, ge=1, le=100)
     rounds: int = Field(50, ge=2, le=1000)
     """Of the bootstrap."""
@@ -85,6 +87,8 @@ class Recipe(Frozen):
     """The group or time column, if the model may learn from it as well."""
     kept_sources: tuple[str, ...] = ()
     """Of the columns that a derived target is computed from, those that the model may learn from."""
+    too_late: tuple[str, ...] = ()
+    """Columns that are not known at the moment of predicting. Neither they nor what is made of them are features."""
     table: tuple[Step, ...] = ()
     steps: tuple[Step, ...] = ()
     model: Model | None = None
@@ -97,6 +101,8 @@ class Recipe(Frozen):
     search: Search | None = None
     dismissed: tuple[str, ...] = ()
     """The advisor's findings that the user has waved away."""
+    known: tuple[str, ...] = ()
+    """Columns that the user has said are known at the moment of predicting."""
     seen: dict[str, Kind] = {}
     """The file's columns that the features came from when the recipe was saved, to tell what another file lacks."""
     threshold_rule: Rule | None = None

@@ -1,16 +1,14 @@
-"""Test rows that training has already met: the same entity, or the very same row. No test row's target is read."""
+"""Entities, such as customers, that training has already met. No test row's target is read."""
 
 from collections.abc import Iterator
-from functools import reduce
 
 import numpy as np
 import pandas as pd
-from pandas.util import hash_array
 
 from core.advice.finding import Finding, figures, giving_role
 from core.advice.sample import MOST_ROWS, Sample, explained, outcomes
 from core.phrases import percent, quoted
-from core.recipe.recipe import Recipe, Step
+from core.recipe.recipe import Recipe
 from core.table.inference.kinds import ID_NAME
 
 CONSTANT, CONSTANT_IF_NAMED = 0.6, 0.25
@@ -19,7 +17,7 @@ FEWEST_ENTITIES = 15
 _MOST_CANDIDATES = 30
 
 
-def group_overlaps(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
+def repeated_entities(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
     if recipe.with_role("group"):
         return
     found = list(filter(None, (_overlap(sample, name) for name in _candidates(sample, recipe))))
@@ -85,37 +83,3 @@ def _names_entities(sample: Sample, name: str, rows: np.ndarray, entity: np.ndar
     others = sample.dataset.table.frame[[each for each in sample.numbers.columns[:50] if each != name]].iloc[rows]
     ranks = others.rank(pct=True).fillna(0.5).to_numpy()
     return bool(ranks.size) and jump(centred := ranks - ranks.mean(axis=0)) > 0.1 and explained(entity, centred) > 0.85
-
-
-def duplicates(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
-    dataset, (train, test) = sample.dataset, sample.sides
-    names = list(dataset.types)[:200]
-    if not names or any(step.kind == "drop_duplicates" for _, step in recipe.active("table")):
-        return
-    hashes = {name: _hashed(dataset.table.frame[name], position) for position, name in enumerate(names)}
-    whole, random = reduce(np.add, hashes.values()), np.random.default_rng(0)
-
-    def copies(rows: np.ndarray) -> int:
-        return int(pd.Index(rows[test]).isin(rows[train]).sum())
-
-    if (found := copies(whole)) < max(4, 0.02 * len(test)):
-        return
-    # What few distinct values explain is what remains when the most varied column is shuffled.
-    varied = hashes[max(names, key=lambda name: sample.frame[name].nunique())]
-    chance = copies(whole - varied + random.permutation(varied))
-    if found < 3 * chance + 3 * np.sqrt(chance):
-        return
-    message = (
-        f"{found:,} of {len(test):,} test rows ({percent(found / len(test))}) have an exact copy in training, where "
-        f"chance would give {chance:,}. A model is tested on rows that it has learned."
-    )
-    evidence = figures("Test rows with a copy in training", {"Found": found, "By chance": chance})
-    step = Step(kind="drop_duplicates", columns=(*dataset.types, dataset.needing_target().name))
-    yield Finding(
-        "duplicates", (), message, evidence, "Drop the copies", {"table": (*recipe.table, step)}, found / len(test)
-    )
-
-
-def _hashed(column: pd.Series, position: int) -> np.ndarray:
-    values = column.to_numpy() if column.dtype.kind in "fM" else column.array.codes
-    return hash_array(hash_array(values) + np.uint64(position))
