@@ -3,7 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.advice import copies, drift, entities, filters, leaks, preparation, scores
+from core.advice import (
+    copies,
+    drift,
+    entities,
+    file_order,
+    filters,
+    identifiers,
+    later_dates,
+    leaks,
+    preparation,
+    scores,
+)
 from core.advice.finding import KINDS, Finding
 from core.advice.sample import Sample
 from core.evaluation.evaluate import Evaluation, evaluate
@@ -17,17 +28,18 @@ from core.recipe.recipe import Recipe
 def check_data(dataset: Dataset, recipe: Recipe) -> list[Finding]:
     """The slow checks. No step or model changes what they find."""
     sample = Sample(dataset)
-    groups = list(entities.repeated_entities(sample, recipe))
-    found = [*groups, *leaks.target_leaks(sample, [name for each in groups for name in each.columns])]
-    checks = leaks.identifiers, copies.copied_rows, drift.time_orders
-    return found + [finding for check in checks for finding in check(sample, recipe)]
+    checks = entities.repeated_entities, identifiers.used_ids, later_dates.later_dates
+    found = [finding for check in checks for finding in check(sample, recipe)]
+    found += leaks.target_leaks(sample, {name for each in found for name in each.columns})
+    return [*found, *copies.copied_rows(sample, recipe), *drift.time_orders(sample, recipe)]
 
 
 def check_recipe(dataset: Dataset, recipe: Recipe) -> list[Finding]:
     model = chosen_model(recipe.model, dataset.needing_target().task)
     checks = preparation.unscaled, preparation.false_orders, preparation.too_wide
     found = [finding for check in checks for finding in check(dataset, recipe, MODELS[model.kind])]
-    return [*filters.target_filters(dataset, recipe), *found, *scores.imbalance(dataset, recipe, model)]
+    found += [*filters.target_filters(dataset, recipe), *file_order.sorted_file(dataset, recipe)]
+    return [*found, *scores.imbalance(dataset, recipe, model)]
 
 
 def check_scores(evaluation: Evaluation, recipe: Recipe) -> list[Finding]:
@@ -44,9 +56,8 @@ def advise(dataset: Dataset, recipe: Recipe, evaluation: Evaluation | None = Non
 def ranked(findings: Iterable[Finding], recipe: Recipe) -> list[Finding]:
     """The gravest first. A column that a step drops by name does no harm."""
     dropped = {name for _, step in recipe.active("steps") if step.kind == "drop_columns" for name in step.columns}
-    live = [
-        each for each in findings if not (each.kind in ("target_leak", "identifier") and each.columns[0] in dropped)
-    ]
+    of_columns = "target_leak", "later_date", "identifier"
+    live = [each for each in findings if not (each.kind in of_columns and dropped.issuperset(each.columns))]
     return sorted(live, key=lambda each: (list(KINDS).index(each.kind), -each.strength))
 
 

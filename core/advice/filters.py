@@ -1,11 +1,10 @@
 """Filters that pick rows by the answer, which new rows do not have."""
 
 from collections.abc import Iterator
-from functools import partial
 
 import numpy as np
 
-from core.advice.finding import Finding, figures
+from core.advice.finding import Finding, figures, switching_off
 from core.formula.compiler import reference
 from core.phrases import quoted
 from core.pipeline.dataset import Dataset
@@ -36,7 +35,7 @@ def target_filters(dataset: Dataset, recipe: Recipe) -> Iterator[Finding]:
         f"{step_title(*next(iter(steps.items())))} picks rows by the target {quoted(target.name)}, test rows too. New "
         "rows cannot be picked so, and the score does not hold for them. Keep the step only if it drops mistakes."
     )
-    fix = partial(_switched_off, list(steps.values()))
+    fix = switching_off(steps.values())
     yield Finding("target_filter", (target.name,), message, kept, "Switch the filter off", fix)
 
 
@@ -49,7 +48,3 @@ def _reads(step: Step, name: str, by_class: bool) -> bool:
     formula = str(step.params.get("expression")).replace(f"is_missing({reference(name)})", "")
     others = formula.replace(reference(name), "")
     return others != formula and not (by_class and "[" not in others)
-
-
-def _switched_off(steps: list[Step], recipe: Recipe) -> Recipe:
-    return recipe.but(table=[step.but(enabled=False) if step in steps else step for step in recipe.table])

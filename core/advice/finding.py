@@ -7,12 +7,12 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from core.recipe.recipe import Recipe, Role
+from core.recipe.recipe import Phase, Recipe, Role, Step
 
 Kind = Literal[
     "target_leak", "later_date", "target_filter", "sorted_file", "group_overlap", "second_name", "duplicates",
     "near_copies", "time_order", "identifier", "no_signal", "imbalance", "overfit", "unscaled", "false_order",
-    "too_wide",
+    "too_wide", "unshuffled",
 ]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "target_leak": "A column gives the target away",
@@ -31,6 +31,7 @@ KINDS: dict[Kind, str] = {
     "unscaled": "The columns are not on one scale",
     "false_order": "Levels are given an order that they lack",
     "too_wide": "One-hot encoding explodes",
+    "unshuffled": "The folds follow a sorted file",
 }
 """Each kind's title, the gravest first. Those up to an id are serious: they flatter the score. The others waste it."""
 FLATTERING = tuple(KINDS)[: list(KINDS).index("identifier") + 1]
@@ -76,6 +77,11 @@ def figures(measure: str, values: dict[str, float]) -> pd.Series:
     return pd.Series(values, name=measure, dtype=float)
 
 
+def leak(columns: tuple[str, ...], message: str, evidence: pd.Series, strength: float) -> Finding:
+    remedy = "Ignore it" if len(columns) == 1 else "Ignore them"
+    return Finding("target_leak", columns, message, evidence, remedy, ignoring(columns), strength)
+
+
 def giving_role(name: str, role: Role) -> Callable[[Recipe], Recipe]:
     return partial(_with_role, name, role)
 
@@ -88,6 +94,17 @@ def _without(names: tuple[str, ...], recipe: Recipe) -> Recipe:
     for name in names:
         recipe = _with_role(name, "ignore", recipe)
     return recipe
+
+
+def switching_off(steps: Iterable[Step]) -> Callable[[Recipe], Recipe]:
+    return partial(_switched_off, list(steps))
+
+
+def _switched_off(steps: list[Step], recipe: Recipe) -> Recipe:
+    def off(phase: Phase) -> list[Step]:
+        return [step.but(enabled=False) if step in steps else step for step in recipe.phase(phase)]
+
+    return recipe.but(table=off("table"), steps=off("steps"))
 
 
 def _with_role(name: str, role: Role, recipe: Recipe) -> Recipe:

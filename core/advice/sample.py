@@ -6,10 +6,11 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from core.formula.truth import truth_of
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import CrossValidation
 
-MOST_ROWS = 20_000
+MOST_ROWS, MOST_COLUMNS = 20_000, 200
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,6 +42,52 @@ class Sample:
         return self.frame[names].replace([np.inf, -np.inf], np.nan)
 
     @cached_property
+    def likeliest(self) -> list[str]:
+        """The features that are searched for leaks, those that tell most alone first."""
+        numbers = dict(zip(self.numbers.columns, self.numbers.to_numpy().T, strict=True))
+
+        def link(name: str) -> float:
+            if name in numbers:
+                values = numbers[name]
+            elif (column := self.frame[name]).dtype.kind == "M":
+                values = as_numbers(column)
+            else:
+                return explained(column.array.codes.astype(int) + 1, self.outcomes)
+            codes = blocks(values, 16)
+            # The extremes get blocks of their own, where a rare class may sit.
+            codes[values == np.fmin.reduce(values)], codes[values == np.fmax.reduce(values)] = 17, 18
+            return explained(codes, self.outcomes)
+
+        return sorted(self.dataset.types, key=link, reverse=True)[:MOST_COLUMNS]
+
+    @cached_property
+    def amounts(self) -> dict[str, np.ndarray]:
+        """Those of the target and the likeliest features that can be reckoned with. Dates are days, and yes is 1."""
+        target, found = self.dataset.needing_target(), {}
+        for name in (target.name, *self.likeliest):
+            column = self.frame[name]
+            if column.dtype.kind == "M":
+                found[name] = ((column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)).to_numpy()
+            elif column.dtype.kind == "f":
+                found[name] = as_numbers(column)
+            elif self.dataset.table.kinds[name] == "boolean" and name != target.name:
+                found[name] = _as_ones(column)
+        return found
+
+    @cached_property
+    def is_sorted(self) -> bool:
+        """Whether the file is in the order of its target, but for a few rows."""
+
+        def turns(y: np.ndarray) -> int:
+            steps = np.diff(y)
+            if self.dataset.schema.classes:
+                return int(np.count_nonzero(steps)) + 1 - len(np.unique(y))
+            return int(min((steps < 0).sum(), (steps > 0).sum()))
+
+        by_chance = turns(np.random.default_rng(0).permutation(self.y))
+        return by_chance >= 10 and turns(self.y) <= 0.03 * by_chance
+
+    @cached_property
     def sides(self) -> tuple[np.ndarray, np.ndarray]:
         """The training and the test rows or, with no test rows, the two sides of a fold."""
         dataset = self.dataset
@@ -67,6 +114,12 @@ def as_numbers(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "M":
         return (column - column.min()).dt.total_seconds().to_numpy()
     return np.where(np.isfinite(values := column.to_numpy(float)), values, np.nan)
+
+
+def _as_ones(column: pd.Series) -> np.ndarray:
+    levels = column.cat.categories
+    truth = truth_of(levels, declared=True) or {}
+    return np.array([*(truth.get(level.lower(), np.nan) for level in levels), np.nan])[column.cat.codes]
 
 
 def explained(codes: np.ndarray, centred: np.ndarray) -> float:

@@ -33,7 +33,7 @@ def test_a_planted_fault_is_found_and_its_fix_mends_it(name):
 
     (found,) = of_its_kind(made)
     assert PLANTED in found.columns or not fault.names_column
-    assert ("is missing" in found.message) == ("gap" in name)
+    assert ("is missing" in found.message or "is filled in" in found.message) == ("gap" in name)
     assert figures.evidence(found).figure.data
     assert found.fixed(made) != made
     left = of_its_kind(found.fixed(made))

@@ -1,0 +1,49 @@
+"""A date that lies after the row's own time, and so was not yet written down then."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from core.advice.finding import Finding, figures, ignoring
+from core.advice.sample import Sample
+from core.phrases import duration, listed, percent, quoted
+from core.recipe.recipe import Recipe
+
+LATER = 0.05
+"""The share of a column's dates that must be later."""
+_FEWEST_ROWS, _MOST_TERMS = 5, 3
+
+
+def later_dates(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
+    table, features = sample.dataset.table, sample.dataset.types
+    dates = table.names("datetime")
+    for time in (name for name in recipe.with_role("time") if name in dates):
+        now = sample.frame[time]
+        for name in (name for name in dates if name != time and time not in table.sources(name)):
+            used = tuple(each for each in features if each == name or name in table.sources(each))
+            if used and (found := _later(sample, name, time, _wait(sample.frame[name], now), used)):
+                yield found
+
+
+def _wait(dates: pd.Series, now: pd.Series) -> pd.Series:
+    """Where the row's time is a whole day, an hour of that day is not later."""
+    whole_days = (now == now.dt.normalize()).all()
+    return ((dates.dt.normalize() if whole_days else dates) - now).dropna()
+
+
+def _later(sample: Sample, name: str, time: str, wait: pd.Series, used: tuple[str, ...]) -> Finding | None:
+    later = wait[wait > pd.Timedelta(0)]
+    # A due date, which is always one of a few terms away, was fixed at the start.
+    is_set = wait.nunique() <= _MOST_TERMS and len(later) == len(sample.rows)
+    if is_set or len(later) < max(_FEWEST_ROWS, LATER * len(wait)):
+        return None
+    made = [each for each in used if each != name]
+    message = (
+        f"{quoted(name)} is later than the row's own time, {quoted(time)}, in {len(later):,} of the {len(wait):,} "
+        f"training rows that have it ({percent(len(later) / len(wait))}), typically by "
+        f"{duration(later.median().total_seconds())}. Unless it is planned ahead, it is not known at that time."
+        f"{f' The model sees it through {listed(made)}.' * bool(made)}{sample.note}"
+    )
+    evidence = figures("Training rows", {"Later": len(later), "Not later": len(wait) - len(later)})
+    remedy = "Ignore it" if len(used) == 1 else "Ignore them"
+    return Finding("later_date", used, message, evidence, remedy, ignoring(used), len(later) / len(wait))

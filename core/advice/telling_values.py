@@ -1,0 +1,109 @@
+"""A column that exists only after the outcome: one of its values, or its being filled in, settles a class."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from core.advice.finding import Finding, figures, leak
+from core.advice.sample import Sample
+from core.phrases import figure, percent, quoted
+
+COVERS, COVERS_IF_FILLED = 0.5, 0.25
+"""The share of a class that the rule must cover; less, if it is about a gap or a zero."""
+LIKELIER = 40
+"""How many times as often the rule must hold in the class as outside it."""
+RIGHT = 0.95
+"""The share of the rule's rows that must be of the class."""
+_FEWEST_ROWS, _MOST_VALUES = 20, 12
+
+
+@dataclass(frozen=True)
+class _Rule:
+    condition: str
+    outcome: str
+    about_absence: bool
+    hits: int
+    misses: int
+    inside: int
+    """The rows of the class."""
+    outside: int
+
+    @property
+    def covers(self) -> float:
+        return self.hits / self.inside
+
+    @property
+    def settles(self) -> bool:
+        return (
+            self.hits >= max(_FEWEST_ROWS, RIGHT * (self.hits + self.misses))
+            and self.covers >= (COVERS_IF_FILLED if self.about_absence else COVERS)
+            and self.covers * self.outside >= LIKELIER * max(self.misses, 0.5)
+        )
+
+
+def value_leak(sample: Sample, name: str) -> Finding | None:
+    rules = [rule for rule in _rules(sample, name) if rule.settles]
+    if not rules:
+        return None
+    rule = max(rules, key=lambda each: (each.covers - 2 * each.misses / each.outside, each.about_absence))
+    rows, others = rule.hits + rule.misses, rule.inside + rule.outside - rule.hits - rule.misses
+    message = (
+        f"Where {quoted(name)} {rule.condition}, the target is {rule.outcome} in {rule.hits:,} of {rows:,} training "
+        f"rows, which is {percent(rule.covers)} of all such rows. If that is only known once the outcome is, the score "
+        f"is a lie.{sample.note}"
+    )
+    shares = {f"Where it {rule.condition}": rule.hits / rows, "Elsewhere": (rule.inside - rule.hits) / others}
+    return leak((name,), message, figures(f"Share that is {rule.outcome}", shares), rule.covers)
+
+
+def _rules(sample: Sample, name: str) -> Iterator[_Rule]:
+    for codes, outcomes in _classes(sample):
+        sizes = np.bincount(codes, minlength=len(outcomes))
+        for condition, about_absence, holds, beside in _conditions(sample.frame[name]):
+            counts = np.bincount(codes[holds], minlength=len(outcomes))
+            best = int(counts.argmax())
+            hits, inside = int(counts[best]), int(sizes[best])
+            misses, outside = int(counts.sum()) - hits, len(codes) - inside
+            elsewhere = (inside - hits) / max(len(codes) - hits - misses, 1)
+            # The end of a slope, as the mildest grade is, settles a class too. But its neighbours nearly do as well.
+            if not any((codes[rows] == best).mean() > (1 + elsewhere) / 2 for rows in beside):
+                yield _Rule(condition, outcomes[best], about_absence, hits, misses, inside, outside)
+
+
+def _classes(sample: Sample) -> Iterator[tuple[np.ndarray, list[str]]]:
+    """A number that is often 0, as hours of work are, has two."""
+    target = sample.dataset.needing_target()
+    if target.classes:
+        yield sample.y, [quoted(name) for name in target.names]
+    if target.name in sample.amounts and len(target.classes) != 2:
+        some = sample.amounts[target.name] != 0
+        if some.mean() <= 0.95:
+            yield some.astype(int), ["0", "not 0"]
+
+
+def _conditions(column: pd.Series) -> Iterator[tuple[str, bool, np.ndarray, list[np.ndarray]]]:
+    """Each in words, whether it is about a gap or a zero, its rows, and the rows with the next numbers."""
+    known = column.notna().to_numpy()
+    if not known.all():
+        yield from (("is missing", True, ~known, []), ("is filled in", True, known, []))
+    codes, values = pd.factorize(column, sort=column.dtype.kind == "f")
+    counts = np.bincount(codes[known], minlength=len(values))
+    for code in np.argsort(-counts, kind="stable")[:_MOST_VALUES]:
+        if counts[code] >= _FEWEST_ROWS:
+            value = values[code]
+            text = figure(value) if isinstance(value, float) else quoted(value)
+            zero = isinstance(value, float) and value == 0 and len(values) > _MOST_VALUES
+            yield f"is {text}", zero, codes == code, _beside(codes, counts, code) if isinstance(value, float) else []
+            yield f"is not {text}", zero, known & (codes != code), []
+
+
+def _beside(codes: np.ndarray, counts: np.ndarray, code: int) -> list[np.ndarray]:
+    """The nearest rows below and above, on each side that has enough of them."""
+    sides = []
+    for nearest in (np.arange(code)[::-1], np.arange(code + 1, len(counts))):
+        enough = np.searchsorted(counts[nearest].cumsum(), _FEWEST_ROWS // 2)
+        if enough < len(nearest):
+            sides.append(np.isin(codes, nearest[: enough + 1]))
+    return sides

@@ -1,0 +1,138 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.faults import clean
+from core.advice.advisor import advise
+from core.advice.scope import scope
+from core.evaluation.evaluate import evaluate
+from core.figures import comparison as figures
+from core.pipeline.dataset import dataset_of
+from tests.support import FAULTS, prepared, read, real, recipe, step
+
+
+def found(frame, kind="target_leak", **fields):
+    return [each for each in advise(*prepared(read(frame), **{"target": "y"} | fields)) if each.kind == kind]
+
+
+def test_two_leaks_side_by_side_are_both_named():
+    leaks = found((FAULTS / "shop_two_leaks.csv").read_bytes(), target="churn")
+    assert {each.columns for each in leaks} == {("exit_fee",), ("exit_survey",)}
+    assert all(figures.evidence(each).figure.data for each in leaks)
+
+
+@pytest.mark.parametrize("classes", [False, True])
+def test_two_noisy_copies_do_not_hide_each_other(classes):
+    frame, random = clean("diabetes"), np.random.default_rng(0)
+    y = (frame["y"] > 140).astype(float) if classes else frame["y"]
+    copies = {name: y + random.normal(0, (0.55 if classes else 0.22) * y.std(), len(y)) for name in ("one", "other")}
+    assert {each.columns for each in found(frame.assign(y=y, **copies))} == {("one",), ("other",)}
+
+
+def test_spending_exists_only_once_the_card_is_granted():
+    frame = real("AER", "CreditCard")
+    dataset, made = prepared(read(frame), target="card")
+    leaks = {each.columns: each for each in advise(dataset, made) if each.flatters}
+    assert set(leaks) == {("expenditure",), ("share",)}
+    spenders = frame.iloc[dataset.train].query("expenditure > 0")
+    counts = f"“yes” in {(spenders['card'] == 'yes').sum()} of {len(spenders)} training rows"
+    assert leaks["expenditure",].message.startswith(f"Where “expenditure” is not 0, the target is {counts}")
+    for each in leaks.values():
+        made = each.fixed(made)
+    assert not [each for each in advise(dataset_of(read(frame), made), made) if each.flatters]
+
+
+def test_one_grade_of_injury_settles_a_rare_class():
+    (leak,) = found(real("DAAG", "nassCDS").drop(columns=["caseid", "weight"]).iloc[::3], target="dead")
+    assert leak.message.startswith("Where “injSeverity” is 4, the target is “dead”")
+
+
+@pytest.mark.parametrize("values", [["moved", "price", "other"], [3.5, 8.25, 11.0], pd.date_range("2024", periods=90)])
+def test_a_column_that_is_filled_in_for_some_of_one_class(values):
+    frame, random = clean("diabetes").assign(y=lambda rows: rows["y"] > 140), np.random.default_rng(0)
+    frame["reason"] = pd.Series(random.choice(values, len(frame))).where(frame["y"] & (random.random(len(frame)) < 0.4))
+    (leak,) = found(frame)
+    assert leak.message.startswith("Where “reason” is filled in, the target is “True”")
+
+
+def test_a_gap_settles_whether_a_number_is_zero():
+    (leak,) = found(real("AER", "GSS7402"), target="kids")
+    assert leak.message.startswith("Where “agefirstbirth” is filled in, the target is not 0")
+
+
+@pytest.mark.parametrize(
+    ("package", "name", "target"), [("MASS", "biopsy", "class"), ("Ecdat", "Diamond", "price"), ("MASS", "crabs", "sp")]
+)
+def test_strong_honest_measurements_are_no_leak(package, name, target):
+    assert found(real(package, name), target=target) == []
+
+
+def tickets():
+    random = np.random.default_rng(0)
+    opened = pd.Series(pd.Timestamp("2024-01-01") + pd.to_timedelta(random.integers(0, 400, 300), "D"))
+
+    def days(low, high):
+        return pd.to_timedelta(random.integers(low, high, 300), "D")
+
+    return pd.DataFrame(
+        {
+            "opened": opened,
+            "joined": opened - days(0, 900),
+            "due": opened + pd.Timedelta(days=30),
+            "logged": opened + pd.to_timedelta(random.integers(0, 86_000, 300), "s"),
+            "closed": (opened + days(0, 40)).where(random.random(300) < 0.7),
+            "y": random.normal(size=300),
+        }
+    )
+
+
+def test_only_a_date_that_is_later_than_the_rows_time_is_named():
+    frame = tickets()
+    dataset, made = prepared(read(frame), target="y", roles={"opened": "time"})
+    (late,) = [each for each in advise(dataset, made) if each.flatters]
+    rows = frame.iloc[dataset.train]
+    assert (late.kind, late.columns) == ("later_date", ("closed",))
+    assert f"in {(rows.closed > rows.opened).sum()} of the {rows.closed.count()} training rows" in late.message
+    assert not found(frame, "later_date", roles=late.fixed(made).roles)
+    assert not found(frame, "later_date")
+    assert "That takes a time role" in " ".join(scope(*prepared(read(frame), target="y")).unchecked)
+    assert "Dates that are later than “opened”." in scope(dataset, made).checked
+
+
+def test_what_is_made_of_a_later_date_is_named_when_the_date_itself_is_ignored():
+    made = [step("derive", name="month", expression="month([closed])")]
+    (late,) = found(tickets(), "later_date", roles={"opened": "time", "closed": "ignore"}, table=made)
+    assert late.columns == ("month",)
+
+
+def test_a_sorted_file_is_a_finding_only_where_its_order_is_read():
+    iris, lag = clean("iris"), [step("lag", column="petal width (cm)")]
+    mixed = iris.sample(frac=1, random_state=0)
+    (order,) = found(iris, "sorted_file", table=lag)
+    assert not order.fixed(recipe(table=lag)).table[0].enabled
+    assert found(iris, "sorted_file") == found(mixed, "sorted_file", table=lag) == []
+    said = [
+        "since this file is sorted" in " ".join(scope(*prepared(read(f), target="y")).checked) for f in (iris, mixed)
+    ]
+    assert said == [True, False]
+
+
+def test_a_counter_in_a_sorted_file_has_one_finding_which_says_so():
+    table = read(clean("iris").assign(sample=range(1000, 1450, 3)), rules={"row_counter": False})
+    (counter,) = advise(*prepared(table, target="y"))
+    assert counter.columns == ("sample",)
+    assert "The file is sorted by its target" in counter.message
+
+
+def test_folds_that_follow_a_sorted_file_score_too_low_until_they_are_shuffled():
+    table = read(clean("diabetes").sort_values("y"))
+    dataset, made = prepared(table, target="y", split={"test_size": 0}, cv={"shuffle": False})
+    (blocks,) = advise(dataset, made)
+    assert evaluate(dataset, made).cv("r2").mean < 0 < 0.4 < evaluate(dataset, blocks.fixed(made)).cv("r2").mean
+    assert advise(dataset, blocks.fixed(made)) == []
+
+
+def test_a_table_too_small_to_search_is_not_said_to_have_been_searched():
+    small, large = (scope(*prepared(read(clean("diabetes").head(rows)), target="y")) for rows in (20, 200))
+    assert ["a sum" in " ".join(each.checked) for each in (small, large)] == [False, True]
+    assert "That takes 30 training rows" in " ".join(small.unchecked)
