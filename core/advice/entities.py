@@ -1,85 +1,258 @@
 """Entities, such as customers, that training has already met. No test row's target is read."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
 
 import numpy as np
 import pandas as pd
 
-from core.advice.finding import Finding, figures, giving_role
-from core.advice.sample import MOST_ROWS, Sample, explained, outcomes
-from core.phrases import percent, quoted
-from core.recipe.recipe import Recipe
-from core.table.inference.kinds import ID_NAME
+from core.advice.finding import Finding, Kind, figures, ignoring
+from core.advice.naming import FEW_ROWS, Entities, is_named, is_ordinary, may_be_entities
+from core.advice.recognition import Gap, gap_of
+from core.advice.regrouping import regrouped, regrouped_with_gaps
+from core.advice.sample import Sample, as_numbers, explained, outcomes
+from core.advice.second_names import SAME, codes_of, count_pairs, is_label, second_names, settles
+from core.errors import FoldwiseError
+from core.phrases import counted, listed, percent, quoted
+from core.portable.group_codes import group_codes
+from core.recipe.recipe import CrossValidation, Recipe
 
-CONSTANT, CONSTANT_IF_NAMED = 0.6, 0.25
-"""The share of the target's variance that must lie between the entities; less, if the column is named as an id."""
-FEWEST_ENTITIES = 15
-_MOST_CANDIDATES = 30
+CONSTANT = 0.9
+"""If this share of the target's variance lies between the entities, one row of each gives the others away."""
+GAP, GAP_IF_LARGE = 0.05, 0.15
+"""The skill that is lost on new entities. New rows often share a large one, such as a school or a shop."""
+FEWEST_ENTITIES, FEWEST_IF_NAMED = 15, 10
+_MOST_CANDIDATES, _MOST_MODELLED, _MOST_ROWS, _MOST_ROWS_EACH, _MOST_COLUMNS = 30, 2, 1500, 50, 100
+
+
+@dataclass(frozen=True)
+class _Overlap:
+    name: str
+    rows: np.ndarray
+    """The training rows of some entities."""
+    entities: Entities
+    shared: float
+    """The share of the test rows whose entity is in training."""
+    constancy: float
+    nested: bool
+    """Whether each of the present groups lies within one entity."""
+    ties: bool
+    """Whether, moreover, an entity has only a few of them, as a person has a few accounts."""
+
+    @property
+    def gives_away(self) -> bool:
+        return self.constancy >= CONSTANT
 
 
 def repeated_entities(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
-    if recipe.with_role("group"):
-        return
-    found = list(filter(None, (_overlap(sample, name) for name in _candidates(sample, recipe))))
-    yield from sorted(found, key=lambda each: -each.strength)[:1]  # there is one group role
+    """One finding at most, as there is one group role."""
+    group = next(iter(recipe.with_role("group")), None)
+    names = [name for name in _candidates(sample, recipe) if name != group]
+    overlaps = [found for name in names if (found := _overlap(sample, name, group))]
+    if group and overlaps and _overlap(sample, group, group):  # new entities will share what cuts across them
+        overlaps = [each for each in overlaps if each.nested]
+    if recipe.with_role("time") and not group:  # in use, too, the model has met those who come again
+        overlaps = [each for each in overlaps if each.gives_away]
+    overlaps.sort(key=lambda each: (not _is_named(sample, each.name), not is_label(sample, each.name), -each.constancy))
+    for overlap in islice(_unlike_each_other(sample, overlaps), _MOST_MODELLED):
+        same = [overlap.name, *second_names(sample, overlap.name, names, overlap.rows)]
+        same.sort(key=lambda name: -count_pairs(codes_of(sample.dataset.table.frame[name])))
+        gap = _gap(sample, overlap, same, group)
+        if overlap.gives_away or _matters(gap, overlap, _is_named(sample, overlap.name)):
+            yield _tied(sample, overlap, same, gap, group) if group else _met(sample, recipe, overlap, same, gap)
+            return
+    if group and group not in sample.dataset.types:
+        yield from _still_features(sample, group, [name for name in names if name in sample.dataset.types])
 
 
 def _candidates(sample: Sample, recipe: Recipe) -> list[str]:
-    """Columns that could name an entity, features or not."""
-    table = sample.dataset.table
-    numbers = sample.frame[table.names("numeric")]
-    whole = numbers.columns[((numbers % 1 == 0) | numbers.isna()).all()]
+    """Columns that could name an entity, features or not; first those whose names say so."""
+    table, numbers = sample.dataset.table, sample.dataset.table.names("numeric")
+    values = sample.frame[numbers].head(1000).to_numpy(float)
+    whole = [name for name, odd in zip(numbers, (np.floor(values) < values).any(axis=0), strict=True) if not odd]
     spent = {recipe.target, *table.sources(recipe.target or ""), *recipe.with_role("time")}
-    names = [name for name in (*table.names("identifier", "categorical", "text"), *whole) if name not in spent]
-    varied = (name for name in names if sample.frame[name].nunique() >= FEWEST_ENTITIES)
-    return [name for _, name in zip(range(_MOST_CANDIDATES), varied, strict=False)]
+    names = [
+        name
+        for name in (*table.names("identifier", "categorical", "text"), *whole[:300])
+        if name not in spent and recipe.target not in table.sources(name)
+    ]
+    names.sort(key=lambda name: not _is_named(sample, name))
+    return list(islice((name for name in names if sample.frame[name].nunique() >= FEWEST_IF_NAMED), _MOST_CANDIDATES))
 
 
-def _overlap(sample: Sample, name: str) -> Finding | None:
-    dataset, (train, test) = sample.dataset, sample.sides
+def _is_named(sample: Sample, name: str) -> bool:
+    return is_named(name, sample.dataset.table.kinds[name] == "numeric")
+
+
+def _overlap(sample: Sample, name: str, group: str | None) -> _Overlap | None:
+    """If the column's entities are on both sides of the split, and the target depends on them. It fits no model."""
+    dataset, (train, test), named = sample.dataset, sample.sides, _is_named(sample, name)
     column = dataset.table.frame[name]
-    codes = pd.factorize(column, sort=True)[0] if column.dtype.kind == "f" else column.array.codes.astype(int)
-    sizes = np.bincount(codes[train] + 1, minlength=codes.max() + 2)
+    commonest = sample.frame[name].value_counts().max()
+    if is_ordinary(name) or commonest > max((0.2 if named else 0.1) * len(sample.rows), 10):
+        return None
+    if not named and commonest > 2000 * len(sample.rows) / len(train) + 10:
+        return None
+    codes = codes_of(column) + 1
+    everywhere = np.bincount(codes)[1:]
+    everywhere = everywhere[everywhere > 0]
+    if not named and not may_be_entities(everywhere, column.dtype.kind == "f"):
+        return None
+    trained = codes[train]
+    sizes = np.bincount(trained, minlength=codes.max() + 1)
     sizes[0] = 0
-    shared = float(np.mean(sizes[codes[test] + 1] > 0))
-    repeated = np.flatnonzero(sizes > 1)
-    if shared < 0.2 or len(repeated) < FEWEST_ENTITIES or sizes.max() > max(0.1 * len(train), 10):
+    shared = float(np.mean(sizes[codes[test]] > 0))
+    if shared < (0.05 if group else 0.2) and name != group:
         return None
-    # Whole entities are sampled, since a sample of rows would hold few of any one.
-    taken = np.random.default_rng(0).random(len(sizes)) < MOST_ROWS / sizes[repeated].sum()
-    rows = train[(taken & (sizes > 1))[codes[train] + 1]]
-    if len(rows) < 30:
+    rows = _some_entities(train, trained, sizes)
+    distinct, entity = np.unique(codes[rows], return_inverse=True)
+    if len(rows) < 30 or len(distinct) < (FEWEST_IF_NAMED if named else FEWEST_ENTITIES):
         return None
-    entity, aims = np.unique(codes[rows], return_inverse=True)[1], outcomes(dataset, rows)
-    constancy, named = explained(entity, aims), bool(ID_NAME.search(name))
-    if constancy < max(CONSTANT_IF_NAMED if named else CONSTANT, min(3 / np.sqrt(len(rows) - entity.max()), CONSTANT)):
+    aims = outcomes(dataset, rows)
+    if not named and explained(entity, aims) < 0.05:
         return None
-    if column.dtype.kind == "f" and not _names_entities(sample, name, rows, entity, aims):
+    entities = Entities(entity, _others(sample, name, rows), aims, everywhere)
+    groups = codes_of(dataset.table.frame[group].iloc[rows]) if group and name != group else None
+    nested = groups is not None and settles(groups, entity) >= SAME
+    ties = groups is not None and nested and len(np.unique(groups)) <= 3 * len(distinct)
+    if not _are_entities(entities, named or (ties and column.dtype.kind != "f"), column.dtype.kind == "f"):
         return None
+    if not entities.bear_on_the_target() or (group and not is_label(sample, name)):
+        return None
+    return _Overlap(name, rows, entities, shared, explained(entity, entities.aims), nested, ties)
+
+
+def _some_entities(train: np.ndarray, codes: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """Whole entities, since a sample of rows would hold few of any one. Only a very large one is thinned."""
+    random, taken = np.random.default_rng(0), np.zeros(len(sizes), bool)
+    order = random.permutation(np.flatnonzero(sizes > 1))
+    taken[order[np.minimum(sizes[order], _MOST_ROWS_EACH).cumsum() <= _MOST_ROWS]] = True
+    places = np.flatnonzero(taken[codes])
+    return train[places[random.random(len(places)) < _MOST_ROWS_EACH / sizes[codes[places]]]]
+
+
+def _others(sample: Sample, name: str, rows: np.ndarray) -> pd.DataFrame:
+    """The features, and the columns that have a role."""
+    dataset = sample.dataset
+    target = dataset.needing_target().name
+    names = dict.fromkeys([*islice(dataset.types, _MOST_COLUMNS), *islice(dataset.table.kinds, _MOST_COLUMNS)])
+    frame = dataset.table.frame[[each for each in names if each not in (name, target)]].iloc[rows]
+    return pd.DataFrame(
+        {each: as_numbers(column) if column.dtype.kind in "fM" else codes_of(column) for each, column in frame.items()},
+        range(len(rows)),
+    )
+
+
+def _are_entities(entities: Entities, named: bool, numeric: bool) -> bool:
+    if not numeric:
+        return named or entities.are_many_and_small() or entities.have_traits() or entities.are_a_panel()
+    if named:
+        return entities.are_unordered() or entities.are_a_panel() or entities.are_equal()
+    copied = (entities.constancies > 0.9999).all()  # copied rows repeat a measurement too
+    shaped = entities.are_equal() or entities.have_traits() or entities.are_a_panel()
+    return not copied and shaped and entities.are_unordered()
+
+
+def _unlike_each_other(sample: Sample, overlaps: list[_Overlap]) -> Iterator[_Overlap]:
+    """Without those that are only a trait of an earlier one's entities, such as the customer's income."""
+    frame = sample.dataset.table.frame
+    for position, each in enumerate(overlaps):
+        if _is_named(sample, each.name) or all(
+            settles(earlier.entities.codes, codes_of(frame[each.name].iloc[earlier.rows])) < SAME
+            for earlier in overlaps[:position]
+        ):
+            yield each
+
+
+def _gap(sample: Sample, overlap: _Overlap, same: list[str], group: str | None) -> Gap:
+    """Between the split as it is, and one that keeps each entity whole."""
+    dataset, entities = sample.dataset, overlap.entities
+    used = [name in dataset.types and name not in same for name in entities.others]
+    units = group_codes(dataset.table.frame[group].iloc[overlap.rows]) if group else np.arange(len(overlap.rows))
+    by_name = any(name in dataset.types for name in same)
+    return gap_of(entities.ranks[:, used], entities.aims, entities.codes, units, by_name)
+
+
+def _matters(gap: Gap, overlap: _Overlap, named: bool) -> bool:
+    if gap.size < 2 * gap.noise or gap.size * overlap.shared < 0.015:
+        return False
+    if overlap.entities.usual_size > FEW_ROWS and not overlap.entities.are_a_panel():
+        return gap.size >= GAP_IF_LARGE
+    # Near the top less will do, if new entities get half as much error again.
+    return gap.size >= GAP or (named and gap.size >= (1 - gap.met) / 2)
+
+
+def _met(sample: Sample, recipe: Recipe, overlap: _Overlap, same: list[str], gap: Gap) -> Finding:
+    first, *others = same
+    message = _measured(overlap, gap, first)
+    if others:
+        message += f" The fix also leaves out {listed(others)}, another name for them."
+    untimed = [] if _can_split(sample, first) else recipe.with_role("time")
+    remedy = "Split by it, not by time" if untimed else "Make it the group"
+    edit = partial(regrouped, first, others, untimed, stays=not is_label(sample, first))
+    return Finding("group_overlap", tuple(same), message, _scores(gap), remedy, edit, gap.size)
+
+
+def _tied(sample: Sample, overlap: _Overlap, same: list[str], gap: Gap, group: str) -> Finding:
+    """The group role does not keep these entities on one side."""
+    frame, name = sample.dataset.table.frame, same[0]
     message = (
-        f"{percent(shared).capitalize()} of the test rows have a {quoted(name)} that is also in training, and "
-        "the target "
-        f"tends to be the same within each ({percent(constancy)} of its variance lies between them). A model can "
-        "recognise them in place of learning anything that holds for new ones."
+        f"One {quoted(name)} can have several values of the group {quoted(group)}. {_measured(overlap, gap, name)}"
     )
-    if len(rows) < sizes[repeated].sum():
-        message += f" The variance is from a sample of {len(rows):,} training rows."
-    evidence = figures("Share", {"Test rows seen before": shared, "Target fixed by it": constancy})
-    edit = giving_role(name, "group")
-    return Finding(
-        "group_overlap", (name,), message, evidence, "Make it the group", edit, (constancy * shared + named) / 2
+    kind: Kind = "second_name" if overlap.ties else "group_overlap"
+    found = Finding(kind, tuple(same), message, _scores(gap), strength=gap.size)
+    codes, groups = codes_of(frame[name]), codes_of(frame[group])
+    edit = partial(regrouped, name, same[1:], [group])
+    if overlap.nested and (codes < 0).any() and "f" not in (frame[name].dtype.kind, frame[group].dtype.kind):
+        codes, edit = np.where(codes < 0, groups + codes.max() + 1, codes), partial(regrouped_with_gaps, same, group)
+    mends = not overlap.nested or count_pairs(codes) > count_pairs(groups)
+    return replace(found, remedy="Make it the group", edit=edit) if mends and _can_split(sample, name) else found
+
+
+def _still_features(sample: Sample, group: str, features: list[str]) -> Iterator[Finding]:
+    if not features:
+        return
+    train, frame = sample.dataset.train, sample.dataset.table.frame
+    codes = codes_of(frame[group])[train] + 1
+    sizes = np.bincount(codes)
+    sizes[0] = 0
+    if names := second_names(sample, group, features, _some_entities(train, codes, sizes)):
+        counts = {name: frame[name].nunique() for name in (group, *names)}
+        message = (
+            f"The group {quoted(group)} is also named by {listed(names)}, which the model still gets. It can learn "
+            f"{counted(counts[names[0]], 'name')} by heart, and will meet none of them again."
+        )
+        yield Finding(
+            "second_name", tuple(names), message, figures("Distinct values", counts), "Ignore it", ignoring(names)
+        )
+
+
+def _measured(overlap: _Overlap, gap: Gap, name: str) -> str:
+    return (
+        f"{percent(overlap.shared).capitalize()} of the test rows have a {quoted(name)} that is also in training, and "
+        f"{percent(overlap.constancy)} of the target's variance lies between them. On {len(overlap.rows):,} training "
+        f"rows, a quick model has a skill of {gap.met:.2f} for those that it has met, and {gap.new:.2f} for new ones. "
+        "The score holds only if you will predict for the same ones."
     )
 
 
-def _names_entities(sample: Sample, name: str, rows: np.ndarray, entity: np.ndarray, aims: np.ndarray) -> bool:
-    """A measurement says as much of its neighbours' values as of its own; a number that is a name does not."""
+def _scores(gap: Gap) -> pd.Series:
+    return figures("Skill, from 0 (guessing) to 1", {"Entities met in training": gap.met, "New entities": gap.new})
 
-    def jump(centred: np.ndarray) -> float:
-        return explained(entity, centred) - explained(entity // 4, centred)
 
-    if jump(aims) > 0.3:
+def _can_split(sample: Sample, name: str) -> bool:
+    """Under a time role, the earlier rows of a tested group are left out of training, which may leave none."""
+    dataset = sample.dataset
+    if dataset.structure.times is None:
         return True
-    # Entities may be numbered in the order of the target. They then show in the other features.
-    others = sample.dataset.table.frame[[each for each in sample.numbers.columns[:50] if each != name]].iloc[rows]
-    ranks = others.rank(pct=True).fillna(0.5).to_numpy()
-    return bool(ranks.size) and jump(centred := ranks - ranks.mean(axis=0)) > 0.1 and explained(entity, centred) > 0.85
+    groups = group_codes(dataset.table.frame[name])
+    train = dataset.train[~np.isin(groups[dataset.train], groups[dataset.test])]
+    if len(train) < 0.2 * len(dataset.train):
+        return False
+    try:
+        replace(dataset, structure=replace(dataset.structure, groups=groups), train=train).folds(CrossValidation(), [])
+    except FoldwiseError:
+        return False
+    return True

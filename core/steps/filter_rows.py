@@ -1,5 +1,6 @@
 """Keeping some of the rows."""
 
+from functools import partial
 from operator import invert, itemgetter, methodcaller
 from typing import Any
 
@@ -11,6 +12,7 @@ from core.explore.levels import MISSING
 from core.formula.compiler import compile_filter
 from core.phrases import quoted
 from core.portable.chaining import chained
+from core.portable.near_duplicates import unlike_earlier_rows
 from core.recipe.params import Choice, Column, Formula, Number, Params, Texts
 from core.steps._base import ANY, Condition, RowFilter, Stage, filtering
 from core.steps._named import named_column
@@ -41,6 +43,12 @@ def _by_formula(params: Params, table: Table, columns: list[str]) -> Condition:
 
 def _first_of_each(params: Params, table: Table, columns: list[str]) -> Condition:
     return columns, chained(methodcaller("duplicated", columns), invert)
+
+
+def _first_of_nearly_alike(params: Params, table: Table, columns: list[str]) -> Condition:
+    if len(columns) <= params["differing"]:
+        raise FoldwiseError("it has too few columns to compare. Choose more.")
+    return columns, partial(unlike_earlier_rows, columns, params["tolerance"], params["differing"])
 
 
 _COMMON: dict[str, Any] = {"topic": "derive", "stage": Stage.ROWS}
@@ -85,6 +93,19 @@ ENTRIES = [
         help="Keeps the first of rows that are alike, ids aside, so that no row is tested on its own copy.",
         takes=ANY,
         **filtering(_first_of_each),
+        **_COMMON,
+    ),
+    RowFilter(
+        kind="drop_near_duplicates",
+        label="Drop near duplicate rows",
+        help="Keeps the first of rows that differ only by small amounts, by case and spacing, or in one cell.",
+        params=(
+            Number("tolerance", "Tolerance, in standard deviations", 0.02, 0, 10),
+            Number("differing", "Cells that may differ", 0, 0, 1, whole=True),
+        ),
+        headline=("tolerance", "differing"),
+        takes=ANY,
+        **filtering(_first_of_nearly_alike),
         **_COMMON,
     ),
 ]
