@@ -146,13 +146,13 @@ def _others(sample: Sample, name: str, rows: np.ndarray) -> pd.DataFrame:
 
 
 def _are_entities(entities: Entities, named: bool, numeric: bool) -> bool:
+    if entities.are_copies() and (np.mean(entities.sizes > 1) < 0.7 or (numeric and not named)):
+        return False  # some rows were copied whole, which has a finding of its own
     if not numeric:
         return named or entities.are_many_and_small() or entities.have_traits() or entities.are_a_panel()
     if named:
         return entities.are_unordered() or entities.are_a_panel() or entities.are_equal()
-    copied = (entities.constancies > 0.9999).all()  # copied rows repeat a measurement too
-    shaped = entities.are_equal() or entities.have_traits() or entities.are_a_panel()
-    return not copied and shaped and entities.are_unordered()
+    return (entities.are_equal() or entities.have_traits() or entities.are_a_panel()) and entities.are_unordered()
 
 
 def _unlike_each_other(sample: Sample, overlaps: list[_Overlap]) -> Iterator[_Overlap]:

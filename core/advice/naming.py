@@ -93,6 +93,11 @@ class Entities:
         """A category with many levels has some common ones."""
         return len(self.sizes) >= 60 and self.usual_size <= 12 and self.sizes.std() < 0.8 * self.sizes.mean()
 
+    def are_copies(self) -> bool:
+        """Nearly every one's rows are all alike."""
+        different = len(np.unique(np.column_stack([self.codes, self.ranks, self.aims]), axis=0))
+        return bool(different <= 1.05 * (self.codes.max() + 1))
+
     def are_equal(self) -> bool:
         return bool(np.bincount(self.sizes).max() >= 0.8 * len(self.sizes)) and self.usual_size <= FEW_ROWS
 

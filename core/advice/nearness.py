@@ -30,7 +30,8 @@ class Near:
 
 def near_copies(sample: Sample) -> Near | None:
     names = _compared(sample)
-    if len(names) < 3:
+    worded = any(sample.dataset.types[name] == "text" for name in names)
+    if len(names) < 3 and not worded:
         return None
     train, test = _neighbourhood(sample, names)
     if len(train) < 30 or not len(test):
@@ -38,9 +39,9 @@ def near_copies(sample: Sample) -> Near | None:
     random, most = np.random.default_rng(0), min(_MOST_TESTED, _MOST_CELLS // len(train) // len(names))
     test = random.permutation(test)[:most]
     points = as_points(sample.dataset.table.frame[names].iloc[np.append(train, test)], sample.frame)
-    known, tested = np.split(points.astype(np.float32), [len(train)])
+    known, tested = np.split(points.clip(-1e30, 1e30).astype(np.float32), [len(train)])
     best = None
-    for tolerance, differing, copied, copies, chance in _beyond_chance(_largest_differences(tested, known)):
+    for tolerance, differing, copied, copies, chance in _beyond_chance(_largest_differences(tested, known), worded):
         if best is None or len(copied) - chance > 1.03 * (best.pairs.shape[1] - best.chance):
             best = Near(tuple(names), tolerance, differing, len(test), np.array([test[copied], train[copies]]), chance)
     asked = random.permutation(len(train))[:most]
@@ -53,9 +54,10 @@ def _compared(sample: Sample) -> list[str]:
     counts = {name: column.nunique(dropna=False) for name, column in frame.items()}
 
     def is_stamp(name: str) -> bool:
-        column = frame[name]
-        whole = column.dtype.kind == "M" or (column.dtype.kind == "f" and (column.round() == column).all())
-        return counts[name] == len(frame) and whole
+        if counts[name] < len(frame):
+            return False
+        values = frame[name].to_numpy()
+        return frame[name].dtype.kind == "M" or (values.dtype.kind == "f" and bool((values.round() == values).all()))
 
     varied = sorted(
         (name for name in counts if counts[name] > 1 and not is_stamp(name)), key=lambda name: -counts[name]
@@ -95,11 +97,11 @@ def _largest_differences(rows: np.ndarray, others: np.ndarray) -> np.ndarray:
     return largest
 
 
-def _beyond_chance(largest: np.ndarray) -> Iterator[tuple[float, int, np.ndarray, np.ndarray, float]]:
+def _beyond_chance(largest: np.ndarray, worded: bool) -> Iterator[tuple[float, int, np.ndarray, np.ndarray, float]]:
     """Each tolerance and count of differing cells that gives too many copies: the rows, their copies, and chance.
 
     Rows that are near by chance have more neighbours a little further off, or with one more differing cell. Copies
-    stand alone.
+    stand alone. Chance does not write the same free text twice, so rows that are `worded` need only be no crowd.
     """
     nearest, fewest = largest[:2].min(axis=2), max(5, 0.02 * largest.shape[1])
     for differing in (0, 1):
@@ -115,6 +117,8 @@ def _beyond_chance(largest: np.ndarray) -> Iterator[tuple[float, int, np.ndarray
             chance = crowded.sum() + max(
                 _expected((one - near)[~crowded], (two - one)[~crowded]) for one, two in (cells, reach)
             )
+            if worded and not differing:
+                chance = crowded.sum()
             if len(copied) >= max(fewest, 3 * chance + 3 * np.sqrt(chance)):
                 yield tolerance, differing, copied, largest[differing][copied].argmin(axis=1), float(chance)
 

@@ -14,8 +14,9 @@ def as_points(rows: pd.DataFrame, spread_of: pd.DataFrame) -> np.ndarray:
     for position, (name, column) in enumerate(rows.items()):
         if column.dtype.kind in "fiuM":
             values, usual = _finite_numbers(column), _finite_numbers(spread_of[name])
-            spread = usual.std() if usual.max() > usual.min() else 1
-            points[:, position] = ((values - usual.mean()) / spread).fillna(-FAR_APART)
+            usual = usual[~np.isnan(usual)]
+            centre, spread = (usual.mean(), usual.std()) if len(usual) else (0, 0)
+            points[:, position] = np.where(np.isnan(values), -FAR_APART, (values - centre) / (spread or 1))
         else:
             codes, levels = pd.factorize(column)
             plain = pd.factorize(np.array(["".join(str(level).casefold().split()) for level in levels], object))[0]
@@ -23,10 +24,11 @@ def as_points(rows: pd.DataFrame, spread_of: pd.DataFrame) -> np.ndarray:
     return points
 
 
-def _finite_numbers(column: pd.Series) -> pd.Series:
+def _finite_numbers(column: pd.Series) -> np.ndarray:
     if column.dtype.kind == "M":
-        return (column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")).dt.total_seconds()
-    return column.where(column.abs() < 1e150).astype(float)  # larger ones have no square
+        column = (column - pd.Timestamp(0, tz=column.dt.tz).as_unit("s")).dt.total_seconds()
+    values = column.to_numpy(float)
+    return np.where(np.abs(values) < 1e150, values, np.nan)  # larger ones have no square
 
 
 def unlike_earlier_rows(columns: list[str], tolerance: float, differing: int, rows: pd.DataFrame) -> np.ndarray:

@@ -28,6 +28,8 @@ WIDE = read(WIDE_ROWS)
 COMPANY = {
     ("drop_constant", "judges"): {"max_share": 0.7},
     ("drop_missing_rows", "how"): {"thresh": 8},
+    ("drop_near_duplicates", "differing"): {"tolerance": 1},
+    ("drop_near_duplicates", "tolerance"): {"differing": 1},
     ("drop_outliers", "rule"): {"factor": 2},
     ("filter_rows", "low"): {"column": "age"},
     ("filter_rows", "high"): {"column": "age"},
@@ -42,6 +44,7 @@ EARLIER = {("drop_constant", "judges"): [step("one_hot")]}
 # Where the usual two values do not suit these tables.
 NUMBERS = {
     ("drop_missing_rows", "thresh"): (2, 8),
+    ("drop_near_duplicates", "tolerance"): (0, 1),
     ("filter_rows", "low"): (10, 20),
     ("filter_rows", "high"): (50, 60),
     ("lda", "n_components"): (1, 2),
