@@ -169,10 +169,14 @@ def _unlike_each_other(sample: Sample, overlaps: list[_Overlap]) -> Iterator[_Ov
 def _gap(sample: Sample, overlap: _Overlap, same: list[str], group: str | None) -> Gap:
     """Between the split as it is, and one that keeps each entity whole."""
     dataset, entities = sample.dataset, overlap.entities
-    used = [name in dataset.types and name not in same for name in entities.others]
+    used = np.array([name in dataset.types and name not in same for name in entities.others], bool)
     units = group_codes(dataset.table.frame[group].iloc[overlap.rows]) if group else np.arange(len(overlap.rows))
-    by_name = any(name in dataset.types for name in same)
-    return gap_of(entities.ranks[:, used], entities.aims, entities.codes, units, by_name)
+    if any(name in dataset.types for name in same):
+        marks = entities.codes
+    else:
+        traits = np.column_stack([np.zeros(len(units)), entities.ranks[:, used & (entities.constancies > 0.99)]])
+        marks = np.unique(traits, axis=0, return_inverse=True)[1].ravel()
+    return gap_of(entities.ranks[:, used], entities.aims, entities.codes, units, marks)
 
 
 def _matters(gap: Gap, overlap: _Overlap, named: bool) -> bool:

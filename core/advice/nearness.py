@@ -27,6 +27,10 @@ class Near:
     """The test rows that have a near copy and, below them, the copies."""
     chance: float
 
+    @property
+    def excess(self) -> float:
+        return len(self.pairs.T) - self.chance
+
 
 def near_copies(sample: Sample) -> Near | None:
     names = _compared(sample)
@@ -40,12 +44,23 @@ def near_copies(sample: Sample) -> Near | None:
     test = random.permutation(test)[:most]
     points = as_points(sample.dataset.table.frame[names].iloc[np.append(train, test)], sample.frame)
     known, tested = np.split(points.clip(-1e30, 1e30).astype(np.float32), [len(train)])
-    best = None
-    for tolerance, differing, copied, copies, chance in _beyond_chance(_largest_differences(tested, known), worded):
-        if best is None or len(copied) - chance > 1.03 * (best.pairs.shape[1] - best.chance):
-            best = Near(tuple(names), tolerance, differing, len(test), np.array([test[copied], train[copies]]), chance)
+    found = [
+        Near(tuple(names), tolerance, differing, len(test), np.array([test[copied], train[copies]]), chance)
+        for tolerance, differing, copied, copies, chance in _beyond_chance(_largest_differences(tested, known), worded)
+    ]
+    if not found:
+        return None
+    best = _best(found)
     asked = random.permutation(len(train))[:most]
-    return best if best and _flatters(best, known, asked, outcomes(sample.dataset, train)) else None
+    return best if _flatters(best, known, asked, outcomes(sample.dataset, train)) else None
+
+
+def _best(found: list[Near]) -> Near:
+    """The strictest that takes in nearly all the copies; or the next tolerance, for the rest, if it costs nothing."""
+    most = max(each.excess for each in found)
+    best, *later = (each for each in found if each.excess >= 0.97 * most)
+    wider = later[0] if later and best.tolerance and later[0].differing == best.differing else best
+    return wider if wider.excess > best.excess - 0.5 else best
 
 
 def _compared(sample: Sample) -> list[str]:

@@ -6,6 +6,10 @@ import numpy as np
 from sklearn.tree import ExtraTreeRegressor
 
 _FOLDS, _TREES, _MOST_FEATURES = 5, 5, 16
+_ENOUGH_ROWS = 1500
+"""Fewer are cross-validated more than once."""
+_SEED = 90_417
+"""Not 0: folds drawn with the seed that shuffled the table can follow its entities."""
 
 
 @dataclass(frozen=True)
@@ -22,13 +26,19 @@ class Gap:
         return self.met - self.new
 
 
-def gap_of(features: np.ndarray, aims: np.ndarray, entity: np.ndarray, units: np.ndarray, by_name: bool) -> Gap:
-    """Between folds that keep only `units` whole, and folds that keep each entity whole. All columns are centred."""
-    X, random = _likeliest(features, aims, entity), np.random.default_rng(0)
-    met, new = (
-        _losses(X, aims, entity if by_name else None, random.permutation(whole.max() + 1)[whole] % _FOLDS)
-        for whole in (units, entity)
-    )
+def gap_of(features: np.ndarray, aims: np.ndarray, entity: np.ndarray, units: np.ndarray, marks: np.ndarray) -> Gap:
+    """Between folds that keep only `units` whole, and folds that keep each entity whole.
+
+    All columns are centred. `marks` are codes of what the model can know an entity by: its name, or its traits.
+    """
+    X, random = _likeliest(features, aims, entity), np.random.default_rng(_SEED)
+    rounds = int(np.clip(_ENOUGH_ROWS // len(entity), 1, 3))
+
+    def losses(whole: np.ndarray) -> np.ndarray:
+        folds = (random.permutation(whole.max() + 1)[whole] % _FOLDS for _ in range(rounds))
+        return np.array([_losses(X, aims, marks, fold) for fold in folds]).mean(axis=0)
+
+    met, new = losses(units), losses(entity)
     gains = np.bincount(entity, new - met - (new - met).mean())
     return Gap(max(1 - met.mean(), 0), max(1 - new.mean(), 0), float(np.sqrt((gains**2).sum()) / len(entity)))
 
@@ -43,16 +53,14 @@ def _likeliest(features: np.ndarray, aims: np.ndarray, entity: np.ndarray) -> np
     return features.astype(np.float32) if features.size else np.zeros((len(aims), 1), np.float32)
 
 
-def _losses(X: np.ndarray, aims: np.ndarray, names: np.ndarray | None, fold: np.ndarray) -> np.ndarray:
-    """Each row's, out of fold, where guessing gives a mean of 1. A name adds what the trees leave of its rows."""
+def _losses(X: np.ndarray, aims: np.ndarray, marks: np.ndarray, fold: np.ndarray) -> np.ndarray:
+    """Each row's, out of fold, where guessing gives a mean of 1. A mark adds what the trees leave of its rows."""
     guesses, random = np.zeros_like(aims), np.random.RandomState(0)
     for check in (fold == each for each in np.unique(fold)):
         trees = (ExtraTreeRegressor(min_samples_leaf=3, max_features=None, random_state=random) for _ in range(_TREES))
         fitted = (tree.fit(X[~check], aims[~check], check_input=False) for tree in trees)
         said = np.mean([tree.predict(X, check_input=False) for tree in fitted], axis=0).reshape(aims.shape)
-        if names is not None:
-            left = np.column_stack([np.bincount(names, each * ~check) for each in (aims - said).T])
-            said += (left / (np.bincount(names, ~check) + 1)[:, None])[names]
-        guesses[check] = said[check]
+        left = np.column_stack([np.bincount(marks, each * ~check) for each in (aims - said).T])
+        guesses[check] = (said + (left / (np.bincount(marks, ~check) + 1)[:, None])[marks])[check]
     losses: np.ndarray = ((aims - guesses) ** 2).sum(axis=1) / aims.var(axis=0).sum()
     return losses

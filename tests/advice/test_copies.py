@@ -10,6 +10,7 @@ from core.advice.copies import copied_rows
 from core.advice.entities import repeated_entities
 from core.advice.sample import Sample
 from core.pipeline.dataset import dataset_of
+from tests.export.test_script import assert_all_agree
 from tests.support import prepared, read, real, recipe, step
 
 ROWS = clean("diabetes")
@@ -151,3 +152,14 @@ def test_the_step_drops_the_rows_that_comparing_every_pair_does(tolerance, diffe
         table, table=[step("drop_near_duplicates", FEATURES, tolerance=tolerance, differing=differing)]
     )
     assert list(dataset.table.frame.index) == list(np.flatnonzero(~np.tril(apart <= differing, -1).any(axis=1)))
+
+
+@pytest.mark.slow
+def test_train_py_drops_the_same_rows(tmp_path, monkeypatch):
+    random = np.random.default_rng(0)
+    rows = with_copies("a gap").assign(ward=random.choice(["a b", "A  b", "AB", None], len(ROWS) + 100))
+    rows["at"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(rows["y"], "D")
+    near = step("drop_near_duplicates", [*FEATURES, "ward", "at"], tolerance=0.05, differing=1)
+    made = recipe(target="y", table=[near], roles={"at": "ignore"}, cv={"folds": 2})
+    assert len(ROWS) < dataset_of(read(rows), made).table.rows < len(rows) - 50
+    assert_all_agree(read(rows), rows, made, tmp_path, monkeypatch)

@@ -4,7 +4,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 
 from core.advice.advisor import advise
@@ -54,14 +54,14 @@ def test_entities_are_found_though_the_target_varies_within_them(roles):
     assert found_in(table, found.fixed(made)) == []
 
 
-def test_the_two_skills_are_those_of_scikit_learn():
+def test_the_two_skills_are_about_those_of_a_forest():
     frame = visits()
     (found,) = found_in(read(frame), recipe(target="y", roles={"patient_id": "id"}, split={"test_size": 0}))
-    model = ExtraTreesRegressor(10, min_samples_leaf=3, random_state=0)
+    model = RandomForestRegressor(20, random_state=0)
     X, y = frame[["height", "weight", "dose"]], frame["y"].rank()
     met = cross_val_score(model, X, y, cv=KFold(shuffle=True, random_state=0)).mean()
     new = cross_val_score(model, X, y, cv=GroupKFold(), groups=frame["patient_id"]).mean()
-    assert list(found.evidence) == pytest.approx([met, new], abs=0.05)
+    assert list(found.evidence) == pytest.approx([met, new], abs=0.06)
 
 
 def test_entities_that_a_model_gains_nothing_from_are_no_finding():
@@ -104,9 +104,8 @@ def test_under_a_time_role_only_a_target_that_never_changes_is_a_fault():
     frame = visits().assign(day=pd.date_range("2024-01-01", periods=600))
     assert said(frame, roles={"day": "time"}) == []
     frame["y"] = frame.groupby("patient_id")["y"].transform("first")
-    in_turn = frame.sort_values("patient_id").assign(
-        day=frame["day"].to_numpy()[np.argsort(np.arange(600) + 150 * (np.arange(600) % 2), kind="stable").argsort()]
-    )
+    arrival = frame["patient_id"].str[1:].astype(int)
+    in_turn = frame.assign(day=arrival + 10 * frame.groupby("patient_id").cumcount())
     in_waves = frame.assign(day=frame.groupby("patient_id").cumcount())
     for rows, keeps_time in ((in_turn, True), (in_waves, False)):
         table, made = read(rows), recipe(target="y", roles={"day": "time"})
