@@ -180,7 +180,7 @@ def _gap(sample: Sample, overlap: _Overlap, same: list[str], group: str | None) 
 
 
 def _matters(gap: Gap, overlap: _Overlap, named: bool) -> bool:
-    if gap.size < 2 * gap.noise or gap.size * overlap.shared < 0.015:
+    if gap.size < (1.65 if named else 2.3) * gap.noise or gap.size * overlap.shared < 0.015:
         return False
     if overlap.entities.usual_size > FEW_ROWS and not overlap.entities.are_a_panel():
         return gap.size >= GAP_IF_LARGE

@@ -47,6 +47,8 @@ def second_names(sample: Sample, name: str, among: Iterable[str], rows: np.ndarr
     def is_same(other: str) -> bool:
         if settles(some, codes_of(frame[other].iloc[rows])) < SAME or not is_label(sample, other):
             return False
-        return settles(codes_of(frame[other]), codes_of(frame[name])) >= SAME
+        codes = codes_of(frame[other])
+        spread = np.bincount(codes[codes >= 0]).max() <= 0.2 * len(codes)  # columns of mostly zeros agree by chance
+        return bool(spread) and settles(codes, codes_of(frame[name])) >= SAME
 
     return [other for other in among if other != name and is_same(other)]

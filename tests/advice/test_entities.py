@@ -172,6 +172,11 @@ def test_a_group_that_cuts_across_the_entities_gives_way_unless_it_names_entitie
     assert said(frame, roles={"device": "group"}) == said(frame, roles={"patient_id": "group"}) == []
 
 
+def test_a_column_that_is_mostly_zero_where_the_group_is_is_no_second_name():
+    counts = np.where(np.arange(600) < 540, 0, np.arange(600) % 12)
+    assert said(visits(effect=0).assign(spell=counts * 7, months=counts), roles={"spell": "group"}) == []
+
+
 def test_no_test_rows_target_is_read():
     dataset, made = prepared(read(visits()), target="y")
     y, frame = dataset.target.y.copy(), dataset.table.frame.copy()
