@@ -11,7 +11,7 @@ from core.advice.entities import repeated_entities
 from core.advice.finding import Finding, figures
 from core.advice.nearness import near_copies
 from core.advice.sample import MOST_ROWS, Sample, outcomes
-from core.phrases import percent
+from core.phrases import joined, percent
 from core.recipe.recipe import Recipe, Step
 
 
@@ -75,13 +75,14 @@ def _near(sample: Sample) -> tuple[Finding, np.ndarray] | None:
     if not (near := near_copies(sample)):
         return None
     found, chance = near.pairs.shape[1], round(near.chance)
-    numbers = f"numbers within {near.tolerance:g} of a standard deviation" if near.tolerance else ""
-    allowing = ", ".join(filter(None, ["one other cell" if near.differing else "", numbers, "case and spacing"]))
+    ways = [f"by {near.tolerance:g} of a standard deviation in each number"] if near.tolerance else []
+    ways += ["in one whole cell"] if near.differing else []
+    sampled = "sampled " if near.tested < len(sample.sides[1]) else ""
     message = (
-        f"{found:,} of {near.tested:,} {'sampled ' if near.tested < len(sample.sides[1]) else ''}test rows "
-        f"({percent(found / near.tested)}) have a near copy in training, where chance would give {chance:,}. That "
-        f"allows for {allowing}. Among the training rows, such copies share their target, so a model is tested on "
-        "rows that it has all but learned."
+        f"{found:,} of {near.tested:,} {sampled}test rows ({percent(found / near.tested)}) have a near copy in "
+        f"training, where chance would give {chance:,}. A copy may differ "
+        f"{joined([*ways, 'in case, spacing, id or time stamp'])}. Among the training rows, such copies share "
+        "their target, so a model is tested on rows that it has all but learned."
     )
     evidence = figures("Test rows with a near copy in training", {"Found": found, "By chance": chance})
     params = {"tolerance": near.tolerance, "differing": near.differing}

@@ -234,11 +234,15 @@ def _still_features(sample: Sample, group: str, features: list[str]) -> Iterator
 
 
 def _measured(overlap: _Overlap, gap: Gap, name: str) -> str:
+    fixed = ", and one row of each gives the target of its others away" if overlap.gives_away else ""
+    masked = (
+        " The gap is small only while other columns predict as well." if overlap.gives_away and gap.size < GAP else ""
+    )
     return (
-        f"{percent(overlap.shared).capitalize()} of the test rows have a {quoted(name)} that is also in training, and "
-        f"{percent(overlap.constancy)} of the target's variance lies between them. On {len(overlap.rows):,} training "
-        f"rows, a quick model has a skill of {gap.met:.2f} for those that it has met, and {gap.new:.2f} for new ones. "
-        "The score holds only if you will predict for the same ones."
+        f"{percent(overlap.shared).capitalize()} of the test rows have a {quoted(name)} that is also in training"
+        f"{fixed}. On {len(overlap.rows):,} training rows, a quick model has a skill of {gap.met:.2f} for those that "
+        f"it has met, and {gap.new:.2f} for new ones.{masked} The score holds only if you will predict for the same "
+        "ones."
     )
 
 
