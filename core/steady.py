@@ -6,7 +6,7 @@ from contextlib import suppress
 from core.errors import FoldwiseError
 from core.evaluation.metrics import METRICS, metrics_for
 from core.models.catalog import MODELS
-from core.phrases import joined, quoted
+from core.phrases import joined, listed, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.renaming import final_names, names_after, renames, with_names
 from core.pipeline.table_phase import run_table_phase, step_columns
@@ -37,7 +37,7 @@ def with_same_rows(table: Table, before: Recipe, after: Recipe) -> Recipe:
 
 
 def with_same_roles(before: Recipe, after: Recipe, prepared: Callable[[Recipe], Table]) -> Recipe:
-    """A renamed column keeps its role and its steps, and an ignored one that is removed takes its role along."""
+    """A renamed column keeps its role and its steps, and a removed one takes its ignore role and answer along."""
     if before.table == after.table or before.read != after.read:
         return after
     names = names_after(before, after, prepared(before).kinds)
@@ -48,7 +48,11 @@ def with_same_roles(before: Recipe, after: Recipe, prepared: Callable[[Recipe], 
     if len(gone) == len(new) == 1:
         return with_names(after, {name: name for name in was} | dict(zip(gone, new, strict=True)))
     spent = {name for name in gone if after.roles.get(name) in ("ignore", "id")}
-    return after.but(roles={name: role for name, role in after.roles.items() if name not in spent})
+    return after.but(
+        roles={name: role for name, role in after.roles.items() if name not in spent},
+        known=[name for name in after.known if name not in gone],
+        too_late=[name for name in after.too_late if name not in gone],
+    )
 
 
 def with_same_aim(before: Recipe, after: Recipe, dataset_of: Callable[[Recipe], Dataset]) -> Recipe:
@@ -79,6 +83,8 @@ def notices(before: Recipe, asked: Recipe, made: Recipe) -> Iterator[str]:
 
 def _lost(before: Recipe, after: Recipe) -> list[str]:
     lost = [f"the {role} role of {quoted(name)}" for name, role in before.roles.items() if name not in after.roles]
+    if answered := [name for name in (*before.too_late, *before.known) if name not in (*after.too_late, *after.known)]:
+        lost.append(f"the {'answer' if len(answered) == 1 else 'answers'} about {listed(answered, 3)}")
     if before.model and after.model is None:
         lost.append(f"the model {MODELS[before.model.kind].label}")
     elif before.model and after.model and before.model.calibration != after.model.calibration:

@@ -45,7 +45,7 @@ class Model:
 
     @property
     def findings(self) -> list[dict[str, Any]]:
-        """What the advisor found, each with its `kind`, `columns`, `message`, `fix` and whether it is `dismissed`."""
+        """What the advisor found: `kind`, `columns`, `message`, `fix`, and whether it is `serious` and `dismissed`."""
         return self.metrics.get("findings", [])
 
     def predict(self, data: Data, encoding: str | None = None) -> pd.DataFrame:

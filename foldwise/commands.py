@@ -11,6 +11,7 @@ from core.progress import part_of
 from foldwise.terminal import shown_progress, tidy_when_stopped
 
 if TYPE_CHECKING:
+    from core.export.deliver import Delivery
     from foldwise._fit import Run
 
 
@@ -96,8 +97,11 @@ def _print_results(run: "Run", notes: list[str]) -> None:
     guarded = filter(None, (guard_note_on(name, data) for name, data in bundle.files.items()))
     for remark in (*unlike(recipe, table), *bundle.notes, *guarded, *notes):
         print(f"Note: {remark}")
-    for finding in (each for each in done.findings if each.key not in recipe.dismissed):
+    findings = [each for each in done.findings if each.key not in recipe.dismissed]
+    on_one_screen = sys.stdout.isatty() and sys.stderr.isatty()
+    for finding in (each for each in findings if not (each.flatters and on_one_screen)):
         print(f"Finding ({finding.kind}): {finding.message}")
+    _print_questions(done)
     for line in filter(None, [done.searched and done.searched.sentence(done.recipe), done.verified]):
         print(line)
     if bundle.evaluation:
@@ -105,6 +109,30 @@ def _print_results(run: "Run", notes: list[str]) -> None:
         print(
             bundle.evaluation.verdict(metric), f"On the test rows it is {shown(test.scores[metric])}." if test else ""
         )
+    _warn_of([each.message for each in findings if each.flatters])
+
+
+def _print_questions(done: "Delivery") -> None:
+    from core.evaluation.metrics import chosen_metric
+    from core.phrases import quoted
+
+    asked, evaluation = done.questions, done.bundle.evaluation
+    if not (asked.each and evaluation):
+        return
+    metric = chosen_metric(done.recipe.metric, evaluation.target)
+    for each in asked.each:
+        print(f"Question: Is {quoted(each.column)} known at the moment you predict? {asked.sentence(each, metric)}")
+    if asked.note:
+        print(f"      {asked.note}")
+    first = asked.each[0].column
+    yes, no = (json.dumps([*given, first], ensure_ascii=False) for given in (done.recipe.known, done.recipe.too_late))
+    print(f'      Answer in recipe.json, with "known": {yes} or "too_late": {no}, and fit again with --recipe.')
+
+
+def _warn_of(serious_findings: list[str]) -> None:
+    sys.stdout.flush()  # so that a log of both streams keeps their order
+    for message in serious_findings:
+        print(f"Warning: The model's score may be too good. {message}", file=sys.stderr)
 
 
 def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) -> None:
@@ -112,6 +140,7 @@ def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) ->
         raise FoldwiseError(f"--out cannot end in {out.suffix}: the output is CSV, or Parquet if it ends in .parquet.")
     from core.export.scoring.stream import claiming, outputs_of, score_path, score_paths
     from core.export.shipped import Shipped
+    from core.export.summary import serious_findings_in
 
     outputs, model = outputs_of(file, out), Shipped.from_folder(bundle)
     with (
@@ -124,6 +153,7 @@ def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) ->
         else:
             progress(0, f"Reading {file.name}")
             done = [score_path(model, file, out, encoding, progress)]
+    _warn_of(serious_findings_in(bundle))
     for note in model.notes:
         print(f"Note: {note}", file=sys.stderr)
     for written in (each for each in done if not each.error):

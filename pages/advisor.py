@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from core.advice.sample import MOST_ROWS
+from core.advice.scope import ALL_CLEAR
 from core.advice.worth import worth_of_steps
 from ui.components.jobs import computed, is_small
 from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.components.widgets import sections
-from ui.panels import advice
+from ui.panels import advice, questions
 from ui.panels.evaluating import evaluated, metric_picker
 from ui.state.work import need_table, need_target
 
@@ -21,16 +21,16 @@ if sections("advisor:section", "Findings", "What is each step worth?") == "Findi
     standing = [each for each in found if each.key not in recipe.dismissed]
     for finding in standing:
         advice.card(workspace, finding)
-    if not standing:
-        st.success("The advisor finds nothing that would make the score a lie.", icon=":material/check:")
+    verdict = st.container()
     advice.dismissed([each for each in found if each not in standing])
-    st.caption(
-        "It looks for leaks, ids, repeated entities and rows, drift over time, imbalance and unsuited steps"
-        f"{f', in a sample of {MOST_ROWS:,} training rows' * (len(dataset.train) > MOST_ROWS)}; and, once the "
-        "recipe is cross-validated, for a lack of signal and for overfitting. It never reads a test row's target."
-    )
     with contained():
         evaluated(dataset, recipe)
+    settled = questions.section(dataset, recipe)
+    if not standing and settled:
+        verdict.success(ALL_CLEAR, icon=":material/check:")
+    elif not standing:
+        verdict.info(ALL_CLEAR, icon=":material/info:")
+    questions.what_was_checked(dataset, recipe)
 elif any(place.step.enabled for place in recipe.places()):
     metric = metric_picker()
     if worth := computed(

@@ -58,7 +58,12 @@ def runs_table(runs: Sequence[Run], metric: str) -> pd.DataFrame:
             "Model": run.model,
             "Steps": " → ".join(STEPS[each.step.kind].label for each in run.recipe.places() if each.step.enabled),
             "Target": run.recipe.target,
-            "Roles": ", ".join(f"{name}: {role}" for name, role in run.recipe.roles.items()),
+            "Roles": _roles(run.recipe),
         }
         for run in reversed(runs)
     )
+
+
+def _roles(recipe: Recipe) -> str:
+    roles = dict.fromkeys(recipe.too_late, "too late") | recipe.roles
+    return ", ".join(f"{name}: {role}" for name, role in roles.items())

@@ -4,7 +4,9 @@ import hashlib
 import io
 import json
 import pickle
+import textwrap
 import zipfile
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -144,6 +146,16 @@ def build_bundle(
     files = {"pipeline.pkl": data, **{name: text.encode() for name, text in texts.items()}}
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
     return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted)
+
+
+def with_warnings(readme: str, findings: Sequence[str]) -> str:
+    """Under its heading, as a block of code, in which no name is read as markup."""
+    if not findings:
+        return readme
+    heading, rest = readme.split("\n\n", 1)
+    blocks = [textwrap.fill(each, 110, initial_indent="    ", subsequent_indent="    ") for each in findings]
+    lead = "**Its scores may be too good.** These serious findings of the advisor are open:"
+    return "\n\n".join([heading, lead, *blocks, rest])
 
 
 def final_fit(dataset: Dataset, recipe: Recipe, contents: Contents) -> Fitted:

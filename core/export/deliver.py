@@ -6,11 +6,13 @@ from functools import cache, partial
 
 from core.advice.advisor import advise
 from core.advice.finding import Finding
+from core.advice.questions import Questions, open_questions
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.metrics import chosen_metric
-from core.export.bundle import Bundle, Contents, build_bundle, final_fit
+from core.export.bundle import Bundle, Contents, build_bundle, final_fit, with_warnings
 from core.export.report import report
 from core.export.script.train import train_script
+from core.export.summary import serious_findings
 from core.export.verify import Probe, verify
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
@@ -28,6 +30,7 @@ class Delivery:
     findings: tuple[Finding, ...]
     searched: Searched | None
     verified: str | None
+    questions: Questions
 
 
 def deliver(
@@ -60,14 +63,19 @@ def deliver(
         verified = verify(bundle.pickled(), bundle.fitted, dataset, recipe, probe)
     progress(0.9, "Asking the advisor")
     findings = tuple(advise(dataset, recipe, evaluation) if dataset.target else ())
-    metrics = json.loads(bundle.files["metrics.json"]) | {"findings": [each.to_data(recipe) for each in findings]}
+    listed = [each.to_data(recipe) | {"serious": each.flatters} for each in findings]
+    metrics = json.loads(bundle.files["metrics.json"]) | {"findings": listed}
+    questions = open_questions(dataset, recipe, evaluation) if evaluation else Questions()
+    if evaluation and questions.each:
+        metrics["questions"] = questions.to_data(recipe, chosen_metric(recipe.metric, evaluation.target))
     metrics |= {"search": searched.to_data()} if searched else {}
     progress(0.95, "Writing the script and the report")
     texts = {
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "recipe.json": stamped(recipe, dataset).to_json(),
         "train.py": train_script(dataset, recipe, contents.rows, contents.model),
-        "report.html": report(dataset, recipe, bundle, findings, searched, verified),
+        "report.html": report(dataset, recipe, bundle, findings, questions, searched, verified),
+        "README.md": with_warnings(bundle.files["README.md"].decode(), serious_findings(metrics)),
     }
     files = bundle.files | {name: text.encode() for name, text in texts.items()}
-    return Delivery(replace(bundle, files=files, fitted=None), recipe, findings, searched, verified)
+    return Delivery(replace(bundle, files=files, fitted=None), recipe, findings, searched, verified, questions)

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -11,9 +12,12 @@ import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
+from plotly.io import to_html
 from plotly.offline import get_plotlyjs
 
 from core.advice.finding import Finding
+from core.advice.questions import QUESTION, Questions, answers
+from core.advice.scope import ALL_CLEAR, scope
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import chosen_metric
 from core.evaluation.thresholds import threshold_sentence
@@ -25,8 +29,8 @@ from core.figures.style import Chart
 from core.figures.tables import profile_table
 from core.figures.titles import ON_PAPER, thawed, title_layout
 from core.models.catalog import MODELS, chosen_model, labelled_settings
-from core.phrases import figure, shortened
-from core.pipeline.dataset import Dataset
+from core.phrases import figure, listed, shortened
+from core.pipeline.dataset import Dataset, made_from
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS, summary
 from core.storage.pins import Pins
@@ -43,6 +47,7 @@ def report(
     recipe: Recipe,
     bundle: Bundle,
     findings: Sequence[Finding],
+    questions: Questions,
     searched: Searched | None,
     verified: str | None,
 ) -> str:
@@ -63,6 +68,13 @@ def report(
         charts=list(_charts(evaluation, metric)) if evaluation else [],
         importance=evaluation and understanding.importance(evaluation, metric),
         findings=findings,
+        serious=[each for each in findings if each.flatters and each.key not in recipe.dismissed],
+        all_clear=ALL_CLEAR,
+        scope=evaluation and scope(dataset, recipe),
+        question=QUESTION,
+        questions=questions,
+        metric=metric,
+        answers=answers(recipe),
         searched=searched,
         verified=verified,
         versions={"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
@@ -93,6 +105,11 @@ def table_report(dataset: Dataset, recipe: Recipe, pins: Pins) -> str:
 
 
 def _rendered(template: str, **values: Any) -> str:
+    return _environment().get_template(template).render(values)
+
+
+@cache
+def _environment() -> Environment:
     environment = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
         autoescape=True,
@@ -100,9 +117,9 @@ def _rendered(template: str, **values: Any) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    environment.filters |= {"cell": _cell, "drawn": _drawn, "thawed": thawed}
+    environment.filters |= {"cell": _cell, "drawn": _drawn, "listed": listed, "thawed": thawed}
     environment.globals |= {"most_rows": MOST_ROWS, "most_columns": MOST_COLUMNS}
-    return environment.get_template(template).render(values)
+    return environment
 
 
 def _profile(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
@@ -112,9 +129,10 @@ def _profile(dataset: Dataset, recipe: Recipe) -> pd.DataFrame:
 
 
 def _role(dataset: Dataset, recipe: Recipe, name: str) -> str:
-    return (
-        "target" if name == recipe.target else recipe.roles.get(name, "feature" if name in dataset.types else "unused")
-    )
+    if name == recipe.target:
+        return "target"
+    unused = "too late" if made_from(dataset.table, recipe.too_late, [name]) else "unused"
+    return recipe.roles.get(name, "feature" if name in dataset.types else unused)
 
 
 def _table_steps(recipe: Recipe) -> Iterator[tuple[str, str, pd.DataFrame]]:
@@ -161,7 +179,9 @@ def _cell(value: Any) -> str:
 
 def _drawn(picture: go.Figure, title: str) -> Markup:
     """At a fixed width, which fits a printed page."""
-    drawn = go.Figure(picture).update_layout(title_layout(picture, title, 72), width=700)
-    drawn.layout.template = {"layout": ON_PAPER}
-    drawn.layout.title.font.weight = "bold"
-    return Markup(drawn.to_html(full_html=False, include_plotlyjs=False, config={"displayModeBar": False}))
+    drawn = picture.to_dict()  # a copy of the figure would validate every trace anew
+    layout = drawn["layout"] | title_layout(picture, title, 72) | {"width": 700, "template": {"layout": ON_PAPER}}
+    if heading := layout.get("title"):
+        layout["title"] = heading | {"font": heading.get("font", {}) | {"weight": "bold"}}
+    options = {"full_html": False, "include_plotlyjs": False, "validate": False, "config": {"displayModeBar": False}}
+    return Markup(to_html(drawn | {"layout": layout}, **options))

@@ -1,11 +1,14 @@
 """A bundle in a few lines: what it predicts, how, and how well."""
 
+import json
 from collections.abc import Mapping
 from html import escape
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from core.advice.finding import FLATTERING
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS, metric_name
 from core.export.shipped import Shipped
@@ -33,7 +36,32 @@ def summary(model: Shipped, metrics: Mapping[str, Any]) -> Summary:
         name = metric_name(recipe.metric) if recipe.metric else next(iter(scores))
         found[METRICS[name].label] = _scores(name, scores[name], metrics)
     found["Findings"] = [each["message"] for each in metrics.get("findings", []) if not each["dismissed"]]
+    found["Questions"] = list(map(_question, metrics.get("questions", [])))
+    found["Known in time"] = [listed(recipe.known, 8)] if recipe.known else []
+    found["Too late"] = [listed(recipe.too_late, 8)] if recipe.too_late else []
     return {heading: lines for heading, lines in found.items() if lines}
+
+
+def serious_findings(metrics: Mapping[str, Any]) -> list[str]:
+    """The messages of the open ones. In an earlier release's bundle, only its kind tells that one is serious."""
+    findings = (each for each in metrics.get("findings", []) if not each["dismissed"])
+    return [each["message"] for each in findings if each.get("serious", each["kind"] in FLATTERING)]
+
+
+def serious_findings_in(folder: Path) -> list[str]:
+    """Scoring does not need `metrics.json`, so a lost or damaged one stops nothing."""
+    try:
+        return serious_findings(json.loads((folder / "metrics.json").read_bytes()))
+    except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
+        return []
+
+
+def _question(asked: Mapping[str, Any]) -> str:
+    question = f"Is {quoted(asked['column'])} known at the moment you predict?"
+    if asked["without"] is None:
+        return question
+    label = METRICS[asked["metric"]].label
+    return f"{question} {label} is {_shown(asked['with'])} with it and {_shown(asked['without'])} without."
 
 
 def _labelled(label: str, settings: str) -> str:

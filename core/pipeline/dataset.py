@@ -1,6 +1,6 @@
 """A table as a recipe sees it: features, target, and the rows held out for the test."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -85,6 +85,11 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
                 f"There is no column called {quoted(column)} for the {role} role. Choose another column for it, "
                 f"or none. The table has {listed(table.kinds, 8)}."
             )
+    if unknown := [name for name in recipe.too_late if name not in table.kinds]:
+        raise FoldwiseError(
+            f'There is no column called {quoted(unknown[0])}, which the recipe has under "too_late". Take that answer '
+            f"back, or mend its spelling. The table has {listed(table.kinds, 8)}."
+        )
     group, time = _only(recipe, "group"), _only(recipe, "time")
     digest = digest_of(table.digest, recipe.digest(*FITTED_FIELDS))
     notes: list[str] = []
@@ -150,12 +155,22 @@ def _times(table: Table, name: str) -> np.ndarray:
     return moments(table.frame[name])
 
 
+def made_from(table: Table, columns: Iterable[str], among: Iterable[str]) -> list[str]:
+    """Those that are one of the columns, or are computed from one."""
+    given = set(columns)
+    return [name for name in among if name in given or not given.isdisjoint(table.sources(name))] if given else []
+
+
 def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, ColumnType]:
     asked = {name for name in recipe.also_features if recipe.roles.get(name) in ("group", "time")}
     candidates = [name for name in table.kinds if name != recipe.target and (name not in recipe.roles or name in asked)]
+    late = made_from(table, recipe.too_late, candidates)
+    candidates = [name for name in candidates if name not in late]
     sources = [name for name in table.sources(recipe.target or "") if name in candidates and name not in asked]
     filled = table.frame[candidates].count()
     left_out = {
+        "not known at the moment of predicting": [name for name in late if name in recipe.too_late],
+        "computed from a column that comes too late": [name for name in late if name not in recipe.too_late],
         "identifiers": [name for name in candidates if table.kinds[name] == "identifier" and name not in asked],
         "empty": [name for name in candidates if not filled[name]],
         "computed from the target": [name for name in candidates if recipe.target in table.sources(name)],

@@ -68,5 +68,7 @@ def with_names(recipe: Recipe, names: dict[str, str]) -> Recipe:
         roles={name_of(name): role for name, role in recipe.roles.items()},
         also_features=list(map(name_of, recipe.also_features)),
         kept_sources=list(map(name_of, recipe.kept_sources)),
+        known=list(map(name_of, recipe.known)),
+        too_late=list(map(name_of, recipe.too_late)),
         steps=list(map(in_step, recipe.steps)),
     )

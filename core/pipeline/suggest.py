@@ -18,7 +18,7 @@ def with_target(recipe: Recipe, table: Table, name: str | None, task: Task | Non
     """With another target or task, and without what only made sense for the old one."""
     roles = {column: role for column, role in recipe.roles.items() if column != name}
     if name != recipe.target:
-        recipe = recipe.but(kept_sources=(), dismissed=())
+        recipe = recipe.but(kept_sources=(), dismissed=(), known=(), too_late=())
     model, wanted = recipe.model, None if name is None else task or possible_tasks(table, name)[0]
     if model and wanted and wanted not in MODELS[model.kind].estimators:
         model = None

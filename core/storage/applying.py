@@ -112,6 +112,9 @@ class _Taking:
                 self.recipe = self.recipe.but(table=(*self.recipe.table, step.but(enabled=False)))
         for name, role in saved.roles.items():
             self.takes(f"The {role} role is left out.", False, roles=self.recipe.roles | {name: role})
+        for name in saved.too_late:
+            self.takes("An answer is left out.", False, too_late=(*self.recipe.too_late, name))
+        self.recipe = self.recipe.but(known=[name for name in saved.known if name in self.columns])
         self.recipe = self.recipe.but(
             also_features=saved.also_features, kept_sources=saved.kept_sources, dismissed=saved.dismissed, cv=saved.cv
         )

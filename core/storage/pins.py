@@ -97,6 +97,6 @@ def renumbered(pins: Iterable[Pin]) -> Pins:
 
 def _digests(recipe: Recipe) -> tuple[str, str]:
     """Of what is spelled out, so that a setting that a later release adds changes neither."""
-    data = recipe.but(dismissed=()).to_data()
+    data = recipe.but(dismissed=(), known=()).to_data()
     table, whole = (json.dumps(part, sort_keys=True) for part in ([data.get("read"), data.get("table")], data))
     return digest_of(table), digest_of(whole)

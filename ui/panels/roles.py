@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.models.catalog import MODELS
 from core.phrases import listed
+from core.pipeline.dataset import made_from
 from core.pipeline.suggest import suggested, with_column_role, with_kept_sources, with_role, with_target
 from core.pipeline.target import Target, possible_tasks
 from core.recipe.recipe import Recipe, Role
@@ -97,6 +98,9 @@ def role_picker(workspace: Workspace, name: str) -> None:
     present = "target" if name == recipe.target else recipe.roles.get(name, "")
     suited = [role for role in labels if role != "time" or table.kinds[name] in ("datetime", "numeric")]
     why = ["A column with no role is a feature, if its kind can be one.", *map(": ".join, ROLES.values())]
+    if made_from(table, recipe.too_late, [name]):
+        labels[""] = "Too late"
+        why[0] = "It is no feature, as it is not known at the moment you predict. The Advisor page has that answer."
 
     def assigned(recipe: Recipe, role: Any) -> Recipe:
         return with_column_role(recipe, workspace.prepared, name, role or None)

@@ -140,7 +140,7 @@ def nested_panel(dataset: Dataset, recipe: Recipe) -> None:
         kinds = pick_many(
             "Against other models", others, "nested:models", [], format_func=lambda kind: MODELS[kind].label, help=why
         )
-    arguments = dataset, recipe.but(dismissed=()), kinds, outer, inner
+    arguments = dataset, recipe.but(dismissed=(), known=()), kinds, outer, inner
     if found := computed("nested", "Nested cross-validation", nested_with_others, *arguments, unasked=False):
         charts.show(compared(found.comparison, found.metric), "nested")
         score_table(found.comparison.table(found.metric), "Each model's fair score")

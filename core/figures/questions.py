@@ -1,0 +1,20 @@
+"""What is at stake in a question about a column."""
+
+import pandas as pd
+
+from core.advice.questions import Question, Questions
+from core.evaluation.evaluate import shown
+from core.evaluation.metrics import METRICS
+from core.figures.palette import BLUE, GREY, faded
+from core.figures.shapes import bars
+from core.figures.style import Chart
+
+
+def with_and_without(asked: Questions, question: Question, metric: str) -> Chart:
+    label = METRICS[metric].label
+    scores = {"With it": asked.scores, "Without it": question.without, "Baseline": asked.baseline}
+    values = [each[metric] for each in scores.values()]
+    drawn = bars(list(scores), values, "", colour=[BLUE, faded(BLUE, 0.5), GREY], labels=list(map(shown, values)))
+    drawn.update_layout(height=110, margin_t=6)
+    numbers = pd.DataFrame({"model": list(scores), label: values})
+    return Chart(drawn, asked.sentence(question, metric), numbers, title=f"{label} with and without {question.column}")
