@@ -23,14 +23,16 @@ if sections("advisor:section", "Findings", "What is each step worth?") == "Findi
         advice.card(workspace, finding)
     verdict = st.container()
     advice.dismissed([each for each in found if each not in standing])
+    asking = st.container()
+    questions.what_was_checked(dataset, recipe)
     with contained():
-        evaluated(dataset, recipe)
-    settled = questions.section(dataset, recipe)
+        evaluated(dataset, recipe)  # first, as it is the shorter job
+    with asking:
+        settled = questions.section(dataset, recipe)
     if not standing and settled:
         verdict.success(ALL_CLEAR, icon=":material/check:")
     elif not standing:
         verdict.info(ALL_CLEAR, icon=":material/info:")
-    questions.what_was_checked(dataset, recipe)
 elif any(place.step.enabled for place in recipe.places()):
     metric = metric_picker()
     if worth := computed(

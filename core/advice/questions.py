@@ -188,12 +188,13 @@ def _gathered(found: Sequence[Question], evaluation: Evaluation, dataset: Datase
     """The smallest losses are noise, so there the order stays as it is."""
     ordered = sorted(found, key=lambda each: (not each.without, -each.lost if each.lost >= _NOTICED else 0))
     size = sample_size(dataset)
+    note = f"The scores with and without are from one sample of {size:,} training rows."
     return Questions(
         tuple(ordered),
         _means(evaluation, evaluation.cv),
         _means(evaluation, evaluation.baseline),
         deciding_metric(evaluation.target),
-        f"The questions' scores are from one sample of {size:,} training rows." if size < len(dataset.train) else "",
+        note if size < len(dataset.train) else "",
     )
 
 

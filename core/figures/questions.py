@@ -14,7 +14,9 @@ def with_and_without(asked: Questions, question: Question, metric: str) -> Chart
     label = METRICS[metric].label
     scores = {"With it": asked.scores, "Without it": question.without, "Baseline": asked.baseline}
     values = [each[metric] for each in scores.values()]
-    drawn = bars(list(scores), values, "", colour=[BLUE, faded(BLUE, 0.5), GREY], labels=list(map(shown, values)))
-    drawn.update_layout(height=110, margin_t=6)
+    # Beside the names, since the label of a bar just below zero would run into them.
+    names = [f"{name}: {shown(round(value, 3) + 0.0)}" for name, value in zip(scores, values, strict=True)]
+    drawn = bars(names, values, "", colour=[BLUE, faded(BLUE, 0.5), GREY])
+    drawn.update_layout(height=125, margin_t=22).update_traces(hovertemplate="%{hovertext}<extra></extra>")
     numbers = pd.DataFrame({"model": list(scores), label: values})
     return Chart(drawn, asked.sentence(question, metric), numbers, title=f"{label} with and without {question.column}")

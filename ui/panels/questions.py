@@ -31,7 +31,7 @@ def section(dataset: Dataset, recipe: Recipe) -> bool:
         for question in unanswered[:AT_ONCE]:
             _card(asked, question, chosen_metric(recipe.metric, dataset.needing_target()))
         more = [f"{counted(len(later), 'more question')} will follow."] if (later := unanswered[AT_ONCE:]) else []
-        remark(" ".join(filter(None, [*more, "Both scores are cross-validated on the same folds.", asked.note])))
+        remark(" ".join(filter(None, [*more, asked.note, "Both scores are cross-validated on the same folds."])))
     elif asked and asked.each:
         say("You have answered for every column that carries the model.")
     elif asked:

@@ -1,0 +1,27 @@
+"""Answering the advisor's questions."""
+
+from core.advice.scope import ALL_CLEAR
+from tests.advice.trips import source, trips
+from tests.pages.driver import App
+from tests.support import recipe
+
+
+def test_the_questions_come_until_they_are_answered_and_only_then_is_the_page_green():
+    app = App(source(trips()), recipe(target="late", cv={"folds": 3})).open("advisor")
+    assert "**Is** `delay` **known" in app.text
+    assert ALL_CLEAR in [each.value for each in app.test.info]
+    assert not app.test.success
+
+    app.click("No, it comes later")
+    assert app.recipe.too_late == ("delay",)
+    assert "**Is** `delay`" not in app.text
+    before = {name: app.work.tasks.latest(name) for name in ("questions", "evaluate")}
+    app.click("Yes, it is known")
+    assert app.recipe.known == ("length",)
+    assert all(app.work.tasks.latest(name) is task for name, task in before.items())
+    assert [each.value for each in app.test.success] == [ALL_CLEAR]
+
+    app.click("Take back")
+    assert (app.recipe.known, app.recipe.too_late) == ((), ("delay",))
+    assert "**Is** `length` **known" in app.text
+    assert not app.test.success
