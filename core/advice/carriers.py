@@ -24,7 +24,7 @@ _ROWS_READ, _MOST_BLOCKS = 5000, 20
 class Carrier:
     column: str
     share: float
-    """Of the predictions that it explains, or else of the gain over the baseline that shuffling it loses."""
+    """Of the gain over the baseline, that shuffling it loses."""
     sure: bool = True
     """If not, only a fit without it can tell: its weight may merely cancel that of a collinear column."""
 
@@ -47,7 +47,7 @@ def carriers(dataset: Dataset, evaluation: Evaluation, model: Model | None) -> l
     predicted = predictions.predicted[:, None] if predictions.scores is None else predictions.scores
     centred, frame = predicted - predicted.mean(axis=0), dataset.table.frame[used].iloc[predictions.rows]
     codes = {name: _codes(frame[name]) for name in used}
-    found = {name: Carrier(name, share) for name, share in _followed(codes, centred)}
+    found = {name: Carrier(name, losses[name]) for name in _followed(codes, centred)}
     for name in (name for name in losses.index[losses >= REAL_SHARE] if name in codes and name not in found):
         sure = not MODELS[model.kind].linear or explained(codes[name], centred) >= REAL_SHARE
         found[name] = Carrier(name, losses[name], sure)
@@ -64,7 +64,7 @@ def _is_used(evaluation: Evaluation, name: str) -> bool:
     )
 
 
-def _followed(codes: Mapping[str, np.ndarray], centred: np.ndarray) -> Iterator[tuple[str, float]]:
+def _followed(codes: Mapping[str, np.ndarray], centred: np.ndarray) -> Iterator[str]:
     """The column that explains most of the predictions, then the one for most of what is left, and so on."""
     rest, left, total = dict(codes), centred, (centred**2).sum()
     while rest and 0 < total < np.inf:
@@ -72,7 +72,7 @@ def _followed(codes: Mapping[str, np.ndarray], centred: np.ndarray) -> Iterator[
         shares = {name: explained(each, left) * unexplained for name, each in rest.items()}
         if not shares[best := max(shares, key=shares.__getitem__)] >= REAL_SHARE:
             return
-        yield best, shares[best]
+        yield best
         left = left - pd.DataFrame(left).groupby(rest.pop(best)).transform("mean").to_numpy()
 
 

@@ -56,7 +56,7 @@ class Questions:
     """The metric by which they were picked."""
     note: str = ""
 
-    def open(self, recipe: Recipe) -> list[Question]:
+    def unanswered(self, recipe: Recipe) -> list[Question]:
         return [question for question in self.each if question.column not in answers(recipe)]
 
     def sentence(self, question: Question, metric: str) -> str:
@@ -83,7 +83,7 @@ class Questions:
 
         return [
             {"column": each.column, "metric": metric, "with": known(self.scores), "without": known(each.without)}
-            for each in self.open(recipe)
+            for each in self.unanswered(recipe)
         ]
 
 
@@ -110,7 +110,10 @@ def questions(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> 
 
 
 def open_questions(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -> Questions:
-    """For a bundle. Each column costs a cross-validation, so after the first only those that dominate are weighed."""
+    """For a bundle. Each column costs a cross-validation, so only those that dominate are weighed.
+
+    A sample is quick beside the rest of a large table's bundle, so there the first question always is.
+    """
     rows, plain = sampled(dataset), _comparable(recipe)
     if rows is not dataset or plain.cv != recipe.cv:
         try:
@@ -119,7 +122,9 @@ def open_questions(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -> 
             return Questions(note=f"The columns that carry the model are not known. {error}")
     found: list[Question] = []
     for each in (each for each in carriers(rows, evaluation, recipe.model) if each.column not in answers(recipe)):
-        if not found or (each.sure and each.share >= _DOMINANT and len(found) < AT_ONCE):
+        weighed = sum(bool(question.without) for question in found)
+        dominates = each.share >= _DOMINANT and weighed < (AT_ONCE if each.sure else 1)
+        if dominates or (rows is not dataset and not weighed):
             found += _weighed(rows, plain, evaluation, [each])
         elif each.sure:
             found.append(Question(each.column))

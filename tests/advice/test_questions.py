@@ -36,7 +36,7 @@ def test_the_scores_are_scikit_learns_on_the_same_folds():
     assert found.scores["r2"] == pytest.approx(r2())
     assert [each.without["r2"] for each in found.each] == pytest.approx([r2("delay"), r2("length")])
     assert found.sentence(found.each[0], "r2") == f"R² is {r2():.3f} with “delay” and {r2('delay'):.3f} without it."
-    assert [each.column for each in found.open(with_answer(made, "delay", True))] == ["length"]
+    assert [each.column for each in found.unanswered(with_answer(made, "delay", True))] == ["length"]
 
 
 def test_without_a_column_is_the_score_after_a_no_also_where_others_are_made_of_it():
@@ -84,12 +84,13 @@ def test_a_flat_accuracy_does_not_hide_what_is_at_stake():
     assert f"ROC AUC is {found.scores['roc_auc']:.3f} with it" in found.sentence(found.each[0], "accuracy")
 
 
-def test_a_bundle_weighs_the_first_open_question_and_names_the_lesser_ones():
-    dataset, made = prepared(read(trips()), **QUICK)
+def test_a_bundle_weighs_the_open_questions_that_dominate_and_names_the_lesser_ones():
+    rows = trips().assign(late=lambda rows: rows["late"] - rows["length"])
+    dataset, made = prepared(read(rows), **QUICK)
     evaluation, every = evaluate(dataset, made, explain=True), questions(dataset, made)
     first, second = open_questions(dataset, made, evaluation).each
     assert (first, second.column, second.without) == (every.each[0], "length", {})
-    assert open_questions(dataset, with_answer(made, "delay", True), evaluation).each == every.each[1:]
+    assert open_questions(dataset, with_answer(made, "delay", True), evaluation).each == (second,)
 
 
 @pytest.mark.parametrize("role", ["group", "time"])

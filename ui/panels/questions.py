@@ -26,7 +26,7 @@ def section(dataset: Dataset, recipe: Recipe) -> bool:
     quick = sample_size(dataset) * len(dataset.types) <= QUICK_CELLS
     plain = with_model(recipe.bare(), dataset)
     asked = computed("questions", "Weighing the columns", questions, dataset, plain, unasked=quick, outdated=False)
-    unanswered = asked.open(recipe) if asked else []
+    unanswered = asked.unanswered(recipe) if asked else []
     if asked and unanswered:
         for question in unanswered[:AT_ONCE]:
             _card(asked, question, chosen_metric(recipe.metric, dataset.needing_target()))
