@@ -98,7 +98,7 @@ def _print_results(run: "Run", notes: list[str]) -> None:
     for remark in (*unlike(recipe, table), *bundle.notes, *guarded, *notes):
         print(f"Note: {remark}")
     findings = [each for each in done.findings if each.key not in recipe.dismissed]
-    on_one_screen = sys.stdout.isatty() and sys.stderr.isatty()
+    on_one_screen = all(stream and stream.isatty() for stream in (sys.stdout, sys.stderr))
     for finding in (each for each in findings if not (each.flatters and on_one_screen)):
         print(f"Finding ({finding.kind}): {finding.message}")
     _print_questions(done)
@@ -130,7 +130,7 @@ def _print_questions(done: "Delivery") -> None:
 
 
 def _warn_of(serious_findings: list[str]) -> None:
-    sys.stdout.flush()  # so that a log of both streams keeps their order
+    print(end="", flush=True)  # so that a log of both streams keeps their order
     for message in serious_findings:
         print(f"Warning: The model's score may be too good. {message}", file=sys.stderr)
 
@@ -153,7 +153,8 @@ def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) ->
         else:
             progress(0, f"Reading {file.name}")
             done = [score_path(model, file, out, encoding, progress)]
-    _warn_of(serious_findings_in(bundle))
+    if any(not each.error for each in done):
+        _warn_of(serious_findings_in(bundle))
     for note in model.notes:
         print(f"Note: {note}", file=sys.stderr)
     for written in (each for each in done if not each.error):
