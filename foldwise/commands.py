@@ -153,7 +153,7 @@ def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) ->
         else:
             progress(0, f"Reading {file.name}")
             done = [score_path(model, file, out, encoding, progress)]
-    if any(not each.error for each in done):
+    if not any(each.error for each in done):  # a mistake ends with its one line
         _warn_of(serious_findings_in(bundle))
     for note in model.notes:
         print(f"Note: {note}", file=sys.stderr)

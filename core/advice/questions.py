@@ -41,7 +41,7 @@ class Question:
 
     @property
     def covered(self) -> bool:
-        return self.lost < REAL_SHARE
+        return abs(self.lost) < REAL_SHARE
 
 
 @dataclass(frozen=True)

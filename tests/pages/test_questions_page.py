@@ -25,3 +25,8 @@ def test_the_questions_come_until_they_are_answered_and_only_then_is_the_page_gr
     assert (app.recipe.known, app.recipe.too_late) == ((), ("delay",))
     assert "**Is** `length` **known" in app.text
     assert not app.test.success
+
+
+def test_a_late_column_does_not_look_like_a_feature_in_its_menu():
+    app = App(source(trips(30)), recipe(target="late", too_late=["delay"])).open("table")
+    assert app.widget("selectbox", "Role").options[0] == "Too late"
