@@ -12,6 +12,7 @@ NAMES = (
     "searches",
     "metrics",
     "advisor",
+    "leaks",
     "fitting",
     "predicting",
     "width",

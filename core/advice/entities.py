@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from core.advice.finding import Finding, Kind, figures, ignoring
-from core.advice.naming import FEW_ROWS, Entities, is_named, is_ordinary, may_be_entities
+from core.advice.naming import FEW_ROWS, Entities, is_named, is_ordinary, is_period, may_be_entities
 from core.advice.recognition import Gap, gap_of
 from core.advice.regrouping import regrouped, regrouped_with_gaps
 from core.advice.sample import Sample, as_numbers, explained, outcomes
@@ -91,7 +91,7 @@ def _overlap(sample: Sample, name: str, group: str | None) -> _Overlap | None:
     dataset, (train, test), named = sample.dataset, sample.sides, _is_named(sample, name)
     column = dataset.table.frame[name]
     commonest = sample.frame[name].value_counts().max()
-    if is_ordinary(name) or commonest > max((0.2 if named else 0.1) * len(sample.rows), 10):
+    if is_period(name) or commonest > max((0.2 if named else 0.1) * len(sample.rows), 10):
         return None
     if not named and commonest > 2000 * len(sample.rows) / len(train) + 10:
         return None
@@ -114,6 +114,8 @@ def _overlap(sample: Sample, name: str, group: str | None) -> _Overlap | None:
     if not named and explained(entity, aims) < 0.05:
         return None
     entities = Entities(entity, _others(sample, name, rows), aims, everywhere)
+    if is_ordinary(name) and not entities.are_a_panel():  # a country is an entity only with a row for each year
+        return None
     groups = codes_of(dataset.table.frame[group].iloc[rows]) if group and name != group else None
     nested = groups is not None and settles(groups, entity) >= SAME
     ties = groups is not None and nested and len(np.unique(groups)) <= 3 * len(distinct)

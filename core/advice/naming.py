@@ -22,11 +22,12 @@ _ENTITY = re.compile(
     r"|visitor|volunteer|worker"
 )
 _ORDINARY = re.compile(
-    r"age|area|brand|breed|carrier|categor(y|ie)|channel|city|colou?r|country|county|currency|date|day|department"
-    r"|dest(ination)?|diagnosis|district|education|genre|grade|hour|industry|job|language|level|make|manufacturer"
-    r"|model|month|nation(ality)?|neighbou?rhood|occupation|origin|period|post(al)?|profession|province|quarter|region"
-    r"|season|sector|species|state|status|time|title|town|type|wave|week|year|yr|zip|zone"
+    r"area|brand|breed|carrier|categor(y|ie)|channel|city|colou?r|country|county|currency|department|dest(ination)?"
+    r"|diagnosis|district|education|genre|grade|industry|job|language|level|make|manufacturer|model|nation(ality)?"
+    r"|neighbou?rhood|occupation|origin|post(al)?|profession|province|region|sector|species|state|status|title|town"
+    r"|type|zip|zone"
 )
+_PERIOD = re.compile(r"age|date|day|hour|month|period|quarter|season|time|wave|week|year|yr")
 _LABEL = re.compile(r"\s*(?<![a-z])(id|no|nr|num|number|name|code|key|ref|hash|address)$|(id|name|code|nr|nummer)$")
 
 
@@ -39,6 +40,10 @@ def _noun(name: str) -> str:
 def is_ordinary(name: str) -> bool:
     """Also as an id: `country_id` is still a country."""
     return bool(_ORDINARY.fullmatch(_noun(name).rpartition(" ")[2]))
+
+
+def is_period(name: str) -> bool:
+    return bool(_PERIOD.fullmatch(_noun(name).rpartition(" ")[2]))
 
 
 def is_named(name: str, numeric: bool) -> bool:

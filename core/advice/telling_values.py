@@ -17,6 +17,8 @@ LIKELIER = 40
 RIGHT = 0.95
 """The share of the rule's rows that must be of the class."""
 _FEWEST_ROWS, _MOST_VALUES = 20, 12
+_Condition = tuple[str, bool, np.ndarray, list[np.ndarray]]
+"""In words, whether it is about a gap or a zero, its rows, and the rows with the next numbers."""
 
 
 @dataclass(frozen=True)
@@ -59,9 +61,13 @@ def value_leak(sample: Sample, name: str) -> Finding | None:
 
 
 def _rules(sample: Sample, name: str) -> Iterator[_Rule]:
-    for codes, outcomes in _classes(sample):
+    gaps, values = list(_gaps(sample.frame[name])), list(_values(sample.frame[name]))
+    searches = [(*each, gaps + values) for each in _classes(sample)]
+    # An island may rule a species out, but a gap has no such honest reason.
+    searches += [(*each, gaps) for each in _each_against_the_rest(sample) if gaps]
+    for codes, outcomes, conditions in searches:
         sizes = np.bincount(codes, minlength=len(outcomes))
-        for condition, about_absence, holds, beside in _conditions(sample.frame[name]):
+        for condition, about_absence, holds, beside in conditions:
             counts = np.bincount(codes[holds], minlength=len(outcomes))
             best = int(counts.argmax())
             hits, inside = int(counts[best]), int(sizes[best])
@@ -83,11 +89,20 @@ def _classes(sample: Sample) -> Iterator[tuple[np.ndarray, list[str]]]:
             yield some.astype(int), ["0", "not 0"]
 
 
-def _conditions(column: pd.Series) -> Iterator[tuple[str, bool, np.ndarray, list[np.ndarray]]]:
-    """Each in words, whether it is about a gap or a zero, its rows, and the rows with the next numbers."""
-    known = column.notna().to_numpy()
-    if not known.all():
+def _each_against_the_rest(sample: Sample) -> Iterator[tuple[np.ndarray, list[str]]]:
+    names = sample.dataset.needing_target().names
+    if 2 < len(names) <= _MOST_VALUES:
+        for code, name in enumerate(map(quoted, names)):
+            yield (sample.y != code).astype(int), [name, f"not {name}"]
+
+
+def _gaps(column: pd.Series) -> Iterator[_Condition]:
+    if not (known := column.notna().to_numpy()).all():
         yield from (("is missing", True, ~known, []), ("is filled in", True, known, []))
+
+
+def _values(column: pd.Series) -> Iterator[_Condition]:
+    known = column.notna().to_numpy()
     codes, values = pd.factorize(column, sort=column.dtype.kind == "f")
     counts = np.bincount(codes[known], minlength=len(values))
     for code in np.argsort(-counts, kind="stable")[:_MOST_VALUES]:

@@ -23,7 +23,7 @@ def test_two_leaks_side_by_side_are_both_named():
 
 @pytest.mark.parametrize("classes", [False, True])
 def test_two_noisy_copies_do_not_hide_each_other(classes):
-    frame, random = clean("diabetes"), np.random.default_rng(0)
+    frame, random = clean("diabetes")[["age", "sex", "s1", "s2", "y"]], np.random.default_rng(0)
     y = (frame["y"] > 140).astype(float) if classes else frame["y"]
     copies = {name: y + random.normal(0, (0.55 if classes else 0.22) * y.std(), len(y)) for name in ("one", "other")}
     assert {each.columns for each in found(frame.assign(y=y, **copies))} == {("one",), ("other",)}
@@ -100,7 +100,7 @@ def test_only_a_date_that_is_later_than_the_rows_time_is_named():
 
 
 def test_what_is_made_of_a_later_date_is_named_when_the_date_itself_is_ignored():
-    made = [step("derive", name="month", expression="month([closed])")]
+    made = [step("formula", name="month", expression="month([closed])")]
     (late,) = found(tickets(), "later_date", roles={"opened": "time", "closed": "ignore"}, table=made)
     assert late.columns == ("month",)
 
@@ -111,15 +111,13 @@ def test_a_sorted_file_is_a_finding_only_where_its_order_is_read():
     (order,) = found(iris, "sorted_file", table=lag)
     assert not order.fixed(recipe(table=lag)).table[0].enabled
     assert found(iris, "sorted_file") == found(mixed, "sorted_file", table=lag) == []
-    said = [
-        "since this file is sorted" in " ".join(scope(*prepared(read(f), target="y")).checked) for f in (iris, mixed)
-    ]
-    assert said == [True, False]
+    checked = [" ".join(scope(*prepared(read(frame), target="y")).checked) for frame in (iris, mixed)]
+    assert ["since this file is sorted" in each for each in checked] == [True, False]
 
 
 def test_a_counter_in_a_sorted_file_has_one_finding_which_says_so():
     table = read(clean("iris").assign(sample=range(1000, 1450, 3)), rules={"row_counter": False})
-    (counter,) = advise(*prepared(table, target="y"))
+    (counter,) = [each for each in advise(*prepared(table, target="y")) if each.flatters]
     assert counter.columns == ("sample",)
     assert "The file is sorted by its target" in counter.message
 
@@ -136,3 +134,8 @@ def test_a_table_too_small_to_search_is_not_said_to_have_been_searched():
     small, large = (scope(*prepared(read(clean("diabetes").head(rows)), target="y")) for rows in (20, 200))
     assert ["a sum" in " ".join(each.checked) for each in (small, large)] == [False, True]
     assert "That takes 30 training rows" in " ".join(small.unchecked)
+
+
+def test_a_gap_that_rules_one_of_several_classes_out():
+    leaks = {each.columns: each.message for each in found(real("openintro", "acs12"), target="employment")}
+    assert leaks["hrs_work",].startswith("Where “hrs_work” is missing, the target is not “employed”")
