@@ -11,6 +11,7 @@ from core.explore.searching import Found, search
 from core.pipeline.check import Trial, try_recipe
 from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
 from core.pipeline.fitter import checked_model
+from core.pipeline.suggest import with_group_folds
 from core.pipeline.table_phase import run_table_phase, step_title
 from core.recipe.counters import with_counters_in_use
 from core.recipe.history import History
@@ -113,6 +114,8 @@ class Workspace:
 
     def steadied(self, edited: Recipe) -> Recipe:
         """An edit of the present recipe, with whatever it takes to change no other choice."""
+        if edited.with_role("group") != self.recipe.with_role("group"):
+            edited = with_group_folds(edited)
         edited = with_same_rows(self.table, self.recipe, edited)
         edited = with_same_roles(self.recipe, edited, self.prepared_by)
         return with_same_aim(self.recipe, edited, self.dataset_of)

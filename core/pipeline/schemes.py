@@ -23,7 +23,7 @@ def in_effect(cv: CrossValidation, structure: Structure) -> CrossValidation:
 
 def comparable(cv: CrossValidation) -> CrossValidation:
     """For work that fits many recipes, and weighs their gaps against the folds' spread."""
-    return CrossValidation() if cv.scheme in ("leave_one_out", "bootstrap") else cv
+    return CrossValidation(stratify_groups=cv.stratify_groups) if cv.scheme in ("leave_one_out", "bootstrap") else cv
 
 
 def scheme_folds(

@@ -8,6 +8,7 @@ from sklearn.model_selection import GroupShuffleSplit, train_test_split
 from core.errors import FoldwiseError
 from core.phrases import counted
 from core.portable.folds import Structure, cut_folds, most_folds
+from core.portable.group_folds import stratified_group_folds
 from core.portable.rare_classes import can_stratify, hold_out_classes
 from core.portable.time_splits import forward_folds, hold_out_latest, kept_apart
 from core.recipe.recipe import CrossValidation, Split
@@ -38,6 +39,12 @@ def hold_out(structure: Structure, split: Split, notes: list[str]) -> Fold:
     return hold_out_classes(structure.classes, split.test_size, split.seed)
 
 
+def is_stratified(structure: Structure, cv: CrossValidation) -> bool:
+    """Whether k folds keep each class's share."""
+    possible = structure.classes is not None and structure.times is None
+    return possible and cv.stratify and (structure.groups is None or cv.stratify_groups)
+
+
 def folds_of(structure: Structure, cv: CrossValidation, seed: int, notes: list[str]) -> list[Fold]:
     """For each fold, the positions that train and those that validate."""
     most = most_folds(structure, cv.stratify)
@@ -48,6 +55,9 @@ def folds_of(structure: Structure, cv: CrossValidation, seed: int, notes: list[s
         return [_kept_apart(structure, *fold, notes) for fold in folds]
     what = "rows in the classes" if structure.classes is not None and cv.stratify else "rows"
     count = _affordable(cv.folds, most, what if structure.groups is None else "groups", notes)
+    if structure.classes is not None and structure.groups is not None and is_stratified(structure, cv):
+        shuffling = seed if cv.shuffle or cv.repeats > 1 else None
+        return stratified_group_folds(structure.classes, structure.groups, count, shuffling, cv.repeats)
     return cut_folds(structure, count, seed, cv.shuffle, cv.stratify, cv.repeats)
 
 

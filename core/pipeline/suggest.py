@@ -51,6 +51,11 @@ def with_column_role(recipe: Recipe, table: Table, name: str, role: Role | Liter
     return with_role(recipe, role, [name] if role in ("group", "time") else [*recipe.with_role(role), name])
 
 
+def with_group_folds(recipe: Recipe) -> Recipe:
+    """New work stratifies its group folds. A recipe that does not say so keeps the folds that it always had."""
+    return recipe.but(cv=recipe.cv.but(stratify_groups=bool(recipe.with_role("group"))))
+
+
 def with_kept_sources(recipe: Recipe, names: list[str]) -> Recipe:
     """With exactly these of a derived target's sources as features, even if they were ignored."""
     roles = {column: role for column, role in recipe.roles.items() if column not in names or role != "ignore"}
@@ -81,7 +86,7 @@ def suggested(dataset: Dataset, recipe: Recipe) -> Recipe:
     if len(levels) > len(many):
         steps.append(Step(kind="one_hot", columns="categorical"))
     model = chosen_model(None, dataset.target.task) if dataset.target else None
-    return recipe.but(steps=tuple(steps), model=model)
+    return with_group_folds(recipe).but(steps=tuple(steps), model=model)
 
 
 def usual_position(recipe: Recipe, step: Step) -> int:

@@ -12,7 +12,7 @@ from core.evaluation.evaluate import baseline_scores
 from core.evaluation.significance import overlap
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
-from core.recipe.recipe import CrossValidation, Recipe
+from core.recipe.recipe import Recipe
 from core.recipe.search import Search
 from core.tuning.search import planned, search_on
 
@@ -34,7 +34,7 @@ def nested(
 ) -> Nested:
     """Each recipe has its own search. The outer folds, and the metric, are those of the first."""
     first, notes = next(iter(recipes.values())), list[str]()
-    plain = CrossValidation(shuffle=first.cv.shuffle, stratify=first.cv.stratify)
+    plain = first.cv.but(scheme="kfold", repeats=1)
     folds, results = dataset.folds(plain.but(folds=outer), notes), {}
     winners: dict[str, list[str]] = {name: [] for name in recipes}
     with pool_for(dataset) as pool:

@@ -255,6 +255,11 @@ SCANT = {
         {"cv": {"scheme": "leave_one_out"}, "split": {"test_size": 0}},
     ),
     "groups are repeated": (["yes", "no"] * 30, {"roles": {"shop": "group"}, "cv": {"folds": 9, "repeats": 2}}),
+    "groups are stratified": (["a", "b", "b", "c"] * 20, {"roles": {"shop": "group"}, "cv": {"stratify_groups": True}}),
+    "stratified groups are repeated": (
+        ["yes", "no", "no"] * 25,
+        {"roles": {"shop": "group"}, "cv": {"folds": 3, "repeats": 2, "stratify_groups": True}},
+    ),
     "time has a gap": (["yes", "no"] * 30, {"split": {"gap": 3}, "cv": {"scheme": "holdout"}, **BY_TIME}),
     "a calibration has rows to spare": (
         ["yes", "no"] * 70,

@@ -7,6 +7,8 @@ import streamlit as st
 
 from core.models.catalog import MODELS, chosen_model, models_for, switched
 from core.pipeline.schemes import in_effect
+from core.pipeline.splits import is_stratified
+from core.pipeline.suggest import with_group_folds
 from core.pipeline.target import Target
 from core.recipe.params import Params
 from core.recipe.recipe import CrossValidation, Model, Recipe, Scheme
@@ -67,6 +69,10 @@ def model_form(recipe: Recipe, target: Target) -> None:
         )
 
 
+def _stratified(recipe: Recipe, stratify: bool) -> Recipe:
+    return with_group_folds(recipe.but(cv=recipe.cv.but(stratify=stratify)))
+
+
 def validation_form(recipe: Recipe) -> None:
     dataset = need_table().dataset
     structure, cv = dataset.structure, in_effect(recipe.cv, dataset.structure)
@@ -98,8 +104,11 @@ def validation_form(recipe: Recipe) -> None:
             of("cv", "repeats", cv.repeats).number("Repeats", 1, 100)
         if cv.scheme in ("kfold", "holdout") and not timed:
             of("cv", "shuffle", cv.shuffle or cv.repeats > 1).toggle("Shuffle the folds", disabled=cv.repeats > 1)
-            if structure.classes is not None and not structure.governed:
-                of("cv", "stratify", cv.stratify).toggle("Stratify", help="Keeps each class's share in every fold.")
+            if structure.classes is not None:
+                limit = "" if structure.groups is None else ", as far as whole groups allow"
+                editing("cv:stratify", is_stratified(structure, cv), _stratified).toggle(
+                    "Stratify", help=f"Keeps each class's share in every fold{limit}."
+                )
         if timed:
             why = "In days, or in a numeric time's own unit. Use the time that it takes for a row's target to be known."
             of("split", "gap", float(recipe.split.gap)).number(

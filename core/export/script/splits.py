@@ -8,9 +8,10 @@ from sklearn import model_selection as ms
 from core.export.script.literals import Code, Writer
 from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import in_effect
-from core.pipeline.splits import group_hold_out
+from core.pipeline.splits import group_hold_out, is_stratified
 from core.portable.folds import Structure, cut_folds, most_folds
 from core.portable.group_codes import group_codes
+from core.portable.group_folds import stratified_group_folds
 from core.portable.leaving_out import bootstrap_folds, leaving_out
 from core.portable.ordering import natural_order
 from core.portable.rare_classes import can_stratify, hold_out_classes
@@ -121,6 +122,10 @@ def fold_lines(dataset: Dataset, recipe: Recipe, write: Writer, as_list: bool) -
         if apart := _kept_apart("fold", structure, "[train]", write):
             lines.append(f"folds = [{apart} for fold in folds]")
         return lines
+    if grouped and is_stratified(structure, cv):
+        classes = Code("np.unique(y_train, return_inverse=True)[1]")
+        shuffling = seed if cv.shuffle or cv.repeats > 1 else None
+        return [f"folds = {write.call(stratified_group_folds, classes, units, count, shuffling, cv.repeats)}{last}"]
     splitter = _splitter(structure, cv, count, seed, write)
     if not (grouped or last or as_list):
         return [f"folds = {splitter}"]
@@ -131,7 +136,7 @@ def fold_lines(dataset: Dataset, recipe: Recipe, write: Writer, as_list: bool) -
 
 
 def _splitter(structure: Structure, cv: CrossValidation, count: int, seed: int, write: Writer) -> Code:
-    stratified = structure.classes is not None and cv.stratify
+    stratified = is_stratified(structure, cv)
     if cv.repeats > 1 and structure.groups is not None:  # one generator shuffles each repeat anew
         return write.call(ms.GroupKFold, count, shuffle=True, random_state=Code(f"np.random.RandomState({seed})"))
     if cv.repeats > 1:
