@@ -11,6 +11,8 @@ MOST_OUTLIERS_DRAWN = 50
 QQ_POINTS = 400
 SHIFTED, MOVED = 0.1, 0.25
 """The usual bounds on the population stability index."""
+ANOTHER_PERIOD = "another period"
+"""The verdict on a date that differs from training only as time goes by."""
 
 
 @dataclass(frozen=True)

@@ -86,14 +86,14 @@ class ColumnSchema(Frozen):
             common = pd.Index(self.levels[:BINS], dtype=object)
             codes, last = common.get_indexer(column.astype(object)) % (len(common) + 1), len(common) + 1
         else:
-            codes, last = np.searchsorted(self.edges or (), _numbers(column)), len(self.edges or ()) + 1
+            codes, last = np.searchsorted(self.edges or (), as_floats(column)), len(self.edges or ()) + 1
         return np.bincount(np.where(column.isna(), last, codes), minlength=last + 1)
 
     def describing(self, column: pd.Series) -> Self:
         if self.kind in ("text", "identifier"):
             return self
         if self.kind in ("numeric", "datetime"):
-            known = (values := _numbers(column))[np.isfinite(values)]
+            known = (values := as_floats(column))[np.isfinite(values)]
             edges = np.quantile(known, np.arange(1, BINS) / BINS, method="lower") if len(known) else known
             span = (known.min(), known.max()) if len(known) and self.kind == "numeric" else None
             found = self.but(edges=np.unique(edges).tolist(), span=span)
@@ -172,7 +172,7 @@ def date_of(days: float) -> pd.Timestamp:
     return pd.Timestamp(np.datetime64(round(days * 86_400), "s"))
 
 
-def _numbers(column: pd.Series) -> np.ndarray:
+def as_floats(column: pd.Series) -> np.ndarray:
     # In NumPy, which keeps the column's unit: nanoseconds end in 2262.
     if column.dtype.kind == "M":
         return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from core.explore.distribution import MOVED, SHIFTED
+from core.explore.distribution import ANOTHER_PERIOD, MOVED, SHIFTED
 from core.figures.palette import BLUE, GREY, GUIDE, ORANGE, RED
 from core.figures.shapes import bars
 from core.figures.style import Chart, nothing_to_draw
@@ -24,6 +24,8 @@ def drift(table: pd.DataFrame) -> Chart:
     sentence = (
         f"Past the dashed line, a column has moved: {listed(moved)}." if len(moved) else "No column has moved far."
     )
+    if len(later := table["column"][table["verdict"] == ANOTHER_PERIOD]):
+        sentence += f" Another period than training's is no drift: {listed(later)}."
     return Chart(drawn, sentence, table, title="Drift of each column from the training data")
 
 

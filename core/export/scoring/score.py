@@ -14,6 +14,7 @@ from core.export.front import gaps_among
 from core.export.output.files import CsvStyle, guard_note, guarded
 from core.export.schema import BundleSchema
 from core.export.scoring.new_rows import Pieces, as_written, cells_of, texts_of
+from core.export.scoring.periods import periods
 from core.export.scoring.tally import Tally
 from core.export.shipped import Shipped, answers
 from core.formula.truth import truth_of
@@ -78,7 +79,8 @@ class Scorer:
 
     def __init__(self, model: Shipped, with_problems: bool = False) -> None:
         """Unless `with_problems`, the column for them starts with the first piece that has one."""
-        self.model, self.tally, self.added, self._with_problems = model, Tally(model.schema), 0, with_problems
+        self.model, self.added, self._with_problems = model, 0, with_problems
+        self.tally = Tally(model.schema, periods(model.schema, model.recipe))
         columns, target = model.schema.columns, model.schema.target
         self._parsed = {name: each.spelling for name, each in columns.items() if each.kind in ("numeric", "datetime")}
         self._trained = self._parsed | ({target.name: target.spelling} if target and target.name not in columns else {})

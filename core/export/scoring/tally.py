@@ -1,6 +1,7 @@
 """What scoring has seen so far: unseen levels, drift, and how right it was. Its size does not grow with the rows."""
 
 from collections import Counter
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
@@ -9,8 +10,9 @@ from scipy.stats import chi2
 from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS, Scores, score
 from core.evaluation.predictions import Predictions
-from core.explore.distribution import MOVED, SHIFTED
+from core.explore.distribution import ANOTHER_PERIOD, MOVED, SHIFTED
 from core.export.schema import MOST_LEVELS, BundleSchema
+from core.export.scoring.periods import Period
 from core.phrases import counted, figure, listed, quoted
 from core.pipeline.target import Target
 from core.recipe.recipe import Task
@@ -20,11 +22,12 @@ _MOST_NAMED, _MOST_NOTES = 1000, 100
 
 
 class Tally:
-    def __init__(self, schema: BundleSchema) -> None:
+    def __init__(self, schema: BundleSchema, periods: Mapping[str, Period]) -> None:
         self.schema, self.rows, self.unread, self.unlabelled = schema, 0, 0, 0
         self.first_problem, self._first_unread = "", 0
         self._notes: dict[str, bool] = {}
         self._bins: dict[str, np.ndarray] = {}
+        self._periods, self._outside = periods, {name: np.zeros(2, int) for name in periods}
         self._unseen: dict[str, Counter[str]] = {}
         self._strangers: Counter[str] = Counter()
         self._far: Counter[str] = Counter()
@@ -47,9 +50,12 @@ class Tally:
         for name, column in self.schema.columns.items():
             if column.shares:
                 self._bins[name] = self._bins.get(name, 0) + column.binned(typed[name])
+            if period := self._periods.get(name):
+                self._outside[name] += period.outside(typed[name])
             if column.span:
                 low, high = column.span
-                self._far[name] += int((np.abs(typed[name] - (low + high) / 2) > 1.5 * (high - low)).sum())
+                far = np.abs(typed[name] - (low + high) / 2) > 1.5 * (high - low)
+                self._far[name] += int((far & (typed[name] < period.start) if period else far).sum())
             if column.levels is not None and len(column.levels) < MOST_LEVELS:
                 unseen = typed[name][~typed[name].isin(column.levels)].value_counts()
                 self._strangers[name] += int(unseen.sum())
@@ -93,11 +99,11 @@ class Tally:
         rows = []
         for name, counts in self._bins.items():
             before = np.array(self.schema.columns[name].shares)
-            used = (before > 0) | (counts > 0)
-            old, new = before[used].clip(1e-4), (counts[used] + 5 * before[used].clip(1e-4)) / (counts.sum() + 5)
-            chance = chi2.isf(0.001, max(used.sum() - 1, 1)) / counts.sum()
-            index = max(float((new - old) @ np.log(new / old)) - chance, 0)
-            verdict = "moved" if index >= MOVED else "shifted a little" if index >= SHIFTED else "stable"
+            index, calm = _stability_index(before, counts), "stable"
+            if period := self._periods.get(name):
+                calm = ANOTHER_PERIOD if index >= SHIFTED else calm
+                index = _stability_index(*period.rebinned(before, counts, self._outside[name]))
+            verdict = "moved" if index >= MOVED else "shifted a little" if index >= SHIFTED else calm
             rows.append((name, index, verdict, before[-1], counts[-1] / counts.sum()))
         table = pd.DataFrame(rows, columns=["column", "index", "verdict", "missing in training", "missing here"])
         return table.sort_values("index", ascending=False, kind="stable", ignore_index=True)
@@ -132,3 +138,10 @@ class Tally:
                 f"These columns have moved from the training data, so the scores may not hold: {listed(moved)}."
             )
         return (*said, *self._notes)
+
+
+def _stability_index(before: np.ndarray, counts: np.ndarray) -> float:
+    used = (before > 0) | (counts > 0)
+    old, new = before[used].clip(1e-4), (counts[used] + 5 * before[used].clip(1e-4)) / (counts.sum() + 5)
+    chance = chi2.isf(0.001, max(used.sum() - 1, 1)) / counts.sum()
+    return max(float((new - old) @ np.log(new / old)) - chance, 0)
