@@ -18,6 +18,7 @@ from ui.components.jobs import computed, is_small
 from ui.components.navigation import link, next_step
 from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, pick_many, sections
+from ui.panels import advice
 from ui.panels.evaluating import fitted_part, metric_picker, score_the_adopted
 from ui.panels.results import score_table
 from ui.state.session import session
@@ -75,6 +76,7 @@ if section == "Models":
     )
     metric = metric_picker()
     if kinds and (found := work("compare", "Comparing models", compare_models, dataset, recipe, kinds)):
+        advice.beside_the_score()
         charts.show(compared(found, metric), "models")
         go_on(found, metric, "compare:model")
         score_table(
@@ -87,6 +89,7 @@ if section == "Models":
 elif section == "Imbalance":
     say(majority_sentence(dataset))
     if found := work("remedies", "Comparing remedies", compare_remedies, dataset, recipe):
+        advice.beside_the_score()
         charts.show(compared(found, "balanced_accuracy"), "remedies")
         shown = ["roc_auc_ovr", "f1_macro"] if target.positive is None else ["recall", "precision", "f1", "roc_auc"]
         score_table(
@@ -98,6 +101,7 @@ elif section == "Imbalance":
             "as a threshold on the Decide page does without bending the probabilities."
         )
 elif runs := {run.number: run for run in session().work.runs}:
+    advice.beside_the_score()
     score_table(runs_table(list(runs.values()), metric_picker()), "The runs so far")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         run = runs[pick("Run", list(reversed(runs)), "compare:run", format_func=lambda n: runs[n].title, width=420)]

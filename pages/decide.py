@@ -13,7 +13,7 @@ from ui.components import charts
 from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.components.widgets import button, offer
-from ui.panels import results
+from ui.panels import advice, results
 from ui.panels.deciding import rule_form, slider
 from ui.panels.evaluating import evaluated
 from ui.panels.roles import positive_picker
@@ -32,6 +32,7 @@ elif evaluation := evaluated(dataset, recipe):
         positive_picker(target)
         rule = rule_form(evaluation, recipe.threshold_rule)
     with result, contained():
+        advice.beside_the_score()
         tradeoff = view(out_of_fold_tradeoff, evaluation, rule.share)
         held = evaluation.threshold
         threshold = slider(tradeoff, rule, held if recipe.threshold_rule == rule else None)

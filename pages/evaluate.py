@@ -27,7 +27,7 @@ with result, contained():
         charts.show(view(split_diagram, dataset, recipe.but(steps=(), model=None).bare()), "split")
     else:
         target = evaluation.target
-        advice.beside_the_score(need_table())
+        advice.beside_the_score(remarks=True)
         of_classes = ["Confusion matrix", "ROC and precision-recall", "Calibration", "Lift"]
         of_task = of_classes if target.classes else ["Predicted against actual", "Residuals"]
         section = sections(f"evaluate:{target.task}", "Scores", *of_task, "Learning curve", "Validation curve")

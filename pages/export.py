@@ -31,7 +31,7 @@ if dataset.target is None:
     st.info("With no target, the pipeline prepares rows and predicts nothing.", icon=":material/info:")
     link("load", "Choose a target on the Load page")
 else:
-    advice.beside_the_score(workspace)
+    advice.beside_the_score(remarks=True, in_full=True)
     with st.container(horizontal=True):
         contents_form(workspace)
 

@@ -16,6 +16,7 @@ from ui.components import charts
 from ui.components.jobs import computed
 from ui.components.text import code, prose, remark, say
 from ui.components.widgets import kept, pick, pick_or_none, sections, uploader
+from ui.panels import advice
 from ui.panels.delivering import Deliverables, contents_for_scoring, delivered
 from ui.panels.reading import ENCODINGS
 from ui.panels.results import score_table
@@ -81,6 +82,7 @@ if delivery and sections("score:section", "A file", "One row") == "A file":
         if len(scored.scores):
             with right:
                 st.subheader("Scores")
+                advice.beside_the_score()
                 score_table(scored.scores, "The metrics on this file", height="content")
                 st.caption("The file has the target. Rows that the pipeline was fitted on flatter these.")
 elif delivery:

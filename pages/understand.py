@@ -20,6 +20,7 @@ from ui.components.jobs import computed, is_small
 from ui.components.navigation import next_step
 from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, sections
+from ui.panels import advice
 from ui.panels.evaluating import evaluated, explained, fitted_part, metric_picker
 from ui.state.work import edit, need_table, need_target, view
 
@@ -29,6 +30,7 @@ recipe, target = scored_part(workspace.recipe), dataset.needing_target()
 plain, run = fitted_part(dataset, recipe), partial(computed, unasked=is_small(dataset), outdated=False)
 model = model_label(plain.model, target.task)
 linear = ["Coefficients"] * bool(plain.model and has_coefficients(plain.model))
+advice.beside_the_score()
 section = sections("understand:section", "Importance", *linear, "Partial dependence", "Worst rows", "Segments")
 
 if section == "Importance":

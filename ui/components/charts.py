@@ -15,6 +15,7 @@ from core.figures.titles import Overlaid, title_layout
 from core.phrases import shortened
 from core.storage.pins import MOST_NOTE, MOST_TITLE, added, new_pin
 from ui.components import pictures
+from ui.components.pictures import Lines, in_one
 from ui.components.text import prose
 from ui.components.widgets import Bound, button, kept
 from ui.state.pins import change_pins
@@ -34,20 +35,20 @@ def show(
     # The chart's own title is in the key, so an edited one does not stay on when this place shows something else.
     edited = kept(f"title:{name}:{chart.title}", shortened(chart.title, MOST_TITLE))
     title = edited.value.strip() or chart.title
-    about = " ".join(dict.fromkeys(filter(None, [*session().messages.about_charts, about])))
+    lines = [*session().messages.about_charts, about]
     with st.container(gap="xsmall"):
-        selection = picture(chart, name, title, about, brief=brief, selectable=selectable, key=key)
+        selection = picture(chart, name, title, lines, brief=brief, selectable=selectable, key=key)
         with st.container(horizontal=True, horizontal_alignment="right", wrap=False):
             if not brief:
                 st.markdown(prose(chart.sentence), width="stretch")
             if chart.figure.data:
-                _pin_menu(chart, name, edited.key, about)
+                _pin_menu(chart, name, edited.key, lines)
                 _save_menu(chart, name, edited)
     return selection
 
 
 def picture(
-    chart: Chart, name: str, title: str, about: str, *, brief: bool = False, selectable: bool = False, key: str = ""
+    chart: Chart, name: str, title: str, about: Lines, *, brief: bool = False, selectable: bool = False, key: str = ""
 ) -> Any:
     config = {
         "displaylogo": False,
@@ -74,15 +75,15 @@ def _save_menu(chart: Chart, name: str, title: Bound) -> None:
                 download(chart.numbers, name)
 
 
-def _pin_menu(chart: Chart, name: str, title_key: str, about: str) -> None:
+def _pin_menu(chart: Chart, name: str, title_key: str, about: Lines) -> None:
     note, recipe, choices = kept(f"note:{title_key}", ""), need_table().recipe, session().inputs.choices
     times = f"pinned:{name}"
 
     def pin() -> None:
         title = str(choices.get(title_key, "")).strip() or chart.title
-        words = {"title": title, "sentence": chart.sentence, "note": str(choices.get(note.key, "")), "about": about}
+        words = {"title": title, "sentence": chart.sentence, "note": str(choices.get(note.key, ""))}
         try:
-            change_pins(added, new_pin(chart.figure.to_json(), recipe, **words))
+            change_pins(added, new_pin(chart.figure.to_json(), recipe, about=in_one(about), **words))
         except FoldwiseError as error:
             st.toast(prose(str(error)), icon=":material/error:", duration="long")
             return

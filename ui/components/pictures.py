@@ -1,6 +1,7 @@
 """The browser's part in a chart, which is in pictures.js, and the marks on the page that it goes by."""
 
 import json
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from urllib.parse import quote
@@ -10,6 +11,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from core.figures.titles import ON_PAPER
 from core.table.table import digest_of
+from ui.state.session import LateLine, session
+
+Lines = Sequence[str | LateLine]
 
 _STYLE = """
 button[data-picture] {
@@ -31,13 +35,23 @@ def _script() -> str:
     return f"<script>{script.replace('ON_PAPER', json.dumps(ON_PAPER))}</script>"
 
 
-def frame(name: str, title: str, about: str) -> DeltaGenerator:
+def in_one(lines: Lines) -> str:
+    return " ".join(dict.fromkeys(filter(None, map(str, lines))))
+
+
+def frame(name: str, title: str, about: Lines) -> DeltaGenerator:
     """The place for a chart that is to have this title, on screen and in its images."""
     place = st.container(key=f"picture-{digest_of(name)}", gap=None)
-    # Not as entities: Streamlit drops an attribute that seems to close a tag.
-    said = f'data-title="{quote(" ".join(title.split()))}" data-about="{quote(" ".join(about.split()))}"'
-    place.html(f'<span hidden data-title-of="{digest_of(name)}" {said}></span>')
+    mark = place.html(_mark(name, title, about))
+    if waiting := session().messages.drawn_last:
+        waiting.append(lambda: mark.html(_mark(name, title, about)))
     return place
+
+
+def _mark(name: str, title: str, about: Lines) -> str:
+    # Not as entities: Streamlit drops an attribute that seems to close a tag.
+    said = f'data-title="{quote(" ".join(title.split()))}" data-about="{quote(" ".join(in_one(about).split()))}"'
+    return f'<span hidden data-title-of="{digest_of(name)}" {said}></span>'
 
 
 def saving(name: str) -> DeltaGenerator:

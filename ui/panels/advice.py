@@ -1,12 +1,17 @@
 """The advisor on screen: its badge, its findings, and what a step is worth."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
+from typing import Any
 
 import streamlit as st
 
 from core.advice import advisor
-from core.advice.finding import FLATTERING, Finding
+from core.advice.caveat import caveat, named
+from core.advice.finding import Finding, ignoring
 from core.advice.worth import Worth
+from core.errors import FoldwiseError
 from core.evaluation.evaluate import scored_part
 from core.figures import comparison as figures
 from core.phrases import counted, listed
@@ -16,11 +21,12 @@ from core.workspace import Workspace
 from ui.components import charts
 from ui.components.jobs import computed
 from ui.components.navigation import PAGES
-from ui.components.text import contained, prose, remark, say
-from ui.components.widgets import button
+from ui.components.text import code, contained, prose, refuse, remark, say
+from ui.components.widgets import button, menu
 from ui.panels.evaluating import latest
-from ui.state.session import panel_state
-from ui.state.work import edit, view
+from ui.state.background import Background
+from ui.state.session import LateLine, panel_state, session
+from ui.state.work import edit, need_table, view
 
 
 @dataclass
@@ -30,38 +36,98 @@ class _Cards:
 
 
 def findings(workspace: Workspace) -> list[Finding]:
-    """Dismissed or not. Those about the score appear once there is one."""
+    """Dismissed or not. Those about the score appear once there is one. It waits for the checks on the data."""
     dataset, recipe = workspace.dataset, workspace.recipe
     if dataset.target is None:
         return []
+    try:
+        of_data = panel_state(Background, "advisor").result(*_data_checks(workspace))
+    except FoldwiseError as error:
+        raise FoldwiseError(f"The advisor could not check the data. {error}") from error
     evaluation, present = latest(workspace)
     found = [
-        *view(advisor.check_data, dataset, recipe.bare().but(steps=(), model=None, cv={})),
+        *of_data,
         *view(advisor.check_recipe, dataset, recipe.but(search=None, dismissed=())),
         *(view(advisor.check_scores, evaluation, recipe.bare()) if present else []),
     ]
     return advisor.ranked(found, recipe)
 
 
+def is_checking(workspace: Workspace) -> bool:
+    """Whether `findings` would have to wait. Asking starts the checks."""
+    has_target = workspace.dataset.target is not None
+    return has_target and not panel_state(Background, "advisor").started(*_data_checks(workspace)).done()
+
+
+def _data_checks(workspace: Workspace) -> tuple[str, Callable[[], list[Finding]]]:
+    recipe = workspace.recipe
+    dataset = workspace.dataset_of(recipe)
+    return dataset.digest, partial(advisor.check_data, dataset, recipe.bare().but(steps=(), model=None, cv={}))
+
+
 def standing(workspace: Workspace) -> list[Finding]:
     return [each for each in findings(workspace) if each.key not in workspace.recipe.dismissed]
 
 
-def badge(workspace: Workspace) -> None:
-    if found := standing(workspace):
-        colour = "red" if found[0].kind in FLATTERING else "orange"
-        label = f"Advisor :{colour}-badge[{counted(len(found), 'finding')}]"
-        st.page_link(PAGES["advisor"].path, label=label, icon=":material/warning:")
-    elif workspace.dataset.target:
-        st.page_link(PAGES["advisor"].path, label="Advisor :green-badge[no finding]", icon=":material/check:")
+def _serious(workspace: Workspace) -> list[Finding]:
+    return [each for each in standing(workspace) if each.flatters]
 
 
-def beside_the_score(workspace: Workspace) -> None:
-    if found := standing(workspace):
-        lead = "This score may be too good" if found[0].kind in FLATTERING else "The advisor has a remark"
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            titles = dict.fromkeys(each.title[0].lower() + each.title[1:] for each in found)
-            st.warning(f"{lead}: {'; '.join(titles)}.", icon=":material/warning:")
+def badge(workspace: Workspace, score: Any) -> None:
+    """`score` is the box of the sidebar's score, if it shows one."""
+    if workspace.dataset.target is None:
+        return
+    place = st.empty()
+
+    def link(colour: str, words: str, icon: str, why: str | None = None) -> None:
+        label = f"Advisor :{colour}-badge[{words}]"
+        place.page_link(PAGES["advisor"].path, label=label, icon=f":material/{icon}:", help=why)
+
+    def draw() -> None:
+        try:
+            found = standing(workspace)
+        except FoldwiseError as error:
+            link("orange", "could not check", "error", prose(str(error)))
+            return
+        if found:
+            link("red" if found[0].flatters else "orange", counted(len(found), "finding"), "warning")
+        else:
+            words = "no open finding" if findings(workspace) else "no finding"
+            link("gray", words, "search", "It has looked for the usual faults, and cannot see every leak.")
+        if score and (serious := _serious(workspace)):
+            score.markdown(f":red-badge[:material/warning: May be too good] {prose(named(serious, most=3))}")
+
+    if is_checking(workspace):
+        link("gray", "checking", "hourglass_top")
+        session().messages.drawn_last.append(draw)
+    else:
+        draw()
+
+
+def beside_the_score(*, remarks: bool = False, in_full: bool = False) -> None:
+    """The open serious findings: here, and in the pins and images of the charts that follow.
+
+    With `remarks`, the other findings too. `in_full` gives each serious one's message.
+    """
+    workspace, messages, place = need_table(), session().messages, st.empty()
+    about = LateLine("The advisor had not checked the data.")
+    messages.about_charts.append(about)
+
+    def draw() -> None:
+        try:
+            found, serious = standing(workspace), _serious(workspace)
+        except FoldwiseError as error:
+            with place:
+                refuse(str(error))
+            return
+        about.text = caveat(serious)
+        if not (words := prose(caveat(found if remarks else serious))):
+            place.empty()
+            return
+        if in_full:
+            words += "".join(f"\n- {prose(each.message)}" for each in serious)
+        with place.container(horizontal=True, vertical_alignment="center", wrap=False):
+            st.warning(words, icon=":material/warning:")
             st.page_link(
                 PAGES["advisor"].path,
                 label="See why",
@@ -69,6 +135,12 @@ def beside_the_score(workspace: Workspace) -> None:
                 icon_position="right",
                 width="content",
             )
+
+    if is_checking(workspace):
+        place.caption(":material/hourglass_top: The advisor is checking the data.")
+        messages.drawn_last.append(draw)
+    else:
+        draw()
 
 
 def card(workspace: Workspace, finding: Finding) -> None:
@@ -82,7 +154,7 @@ def card(workspace: Workspace, finding: Finding) -> None:
         with picture:
             charts.show(figures.evidence(finding), f"evidence:{key}", brief=True)
         with words:
-            effect = ":red-badge[Flatters the score]" if finding.kind in FLATTERING else ":orange-badge[Worth a look]"
+            effect = ":red-badge[Flatters the score]" if finding.flatters else ":orange-badge[Worth a look]"
             st.markdown(f"**{finding.title}** {effect}")
             say(finding.message)
             with st.container(horizontal=True):
@@ -90,6 +162,9 @@ def card(workspace: Workspace, finding: Finding) -> None:
                     recipe = workspace.recipe
                     fix = finding.fixed if callable(finding.edit) else carried_over(recipe, finding.fixed(recipe))
                     button(finding.remedy, key=f"fix:{key}", type="primary", on_click=edit, args=(fix,))
+                    if finding.kind == "target_leak" and len(finding.columns) > 1:
+                        alone = {code(name): partial(edit, ignoring([name])) for name in finding.columns}
+                        menu("Ignore only one", alone, f"one:{key}")
                     button(
                         "Try it",
                         key=f"try:{key}",
@@ -127,6 +202,7 @@ def dismissed(found: list[Finding]) -> None:
 
 def worth(found: Worth, metric: str, name: str) -> None:
     table = found.table(metric)
+    beside_the_score()
     charts.show(figures.worth(table, metric), name)
     charts.table(table, "Each one's gain, its interval, and the scores with and without it")
     remark(

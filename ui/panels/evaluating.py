@@ -3,6 +3,7 @@
 from functools import partial
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from core.evaluation.engine import with_model
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, scored_part, shown, with_choices
@@ -49,22 +50,23 @@ def score_the_adopted(dataset: Dataset) -> None:
         evaluated(dataset, workspace.recipe, asked=True)
 
 
-def sidebar_score(workspace: Workspace) -> None:
-    """Only the present recipe's score stands as the score."""
+def sidebar_score(workspace: Workspace) -> DeltaGenerator | None:
+    """Only the present recipe's score stands as the score. Returns its box, if there is such a score."""
     evaluation, present = latest(workspace)
     if evaluation is None:
         st.caption("No score yet.")
-        return
-    with st.container(border=True, gap=None):
+        return None
+    with (box := st.container(border=True, gap=None)):
         if not present:
             st.metric("Cross-validated score", "–")
             st.markdown(":orange-badge[:material/history: Outdated] :gray[Evaluate again]")
-            return
+            return None
         metric = headline(workspace.recipe, evaluation.metrics)
         st.metric(f"{METRICS[metric].label}, cross-validated", evaluation.summary(metric))
         st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric).mean)}]")
         if evaluation.choices:
             st.caption(f"Allows for the choice of {joined(evaluation.choices)}.")
+    return box
 
 
 def explained(dataset: Dataset, recipe: Recipe) -> Evaluation | None:

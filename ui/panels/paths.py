@@ -15,6 +15,7 @@ from ui.components import charts
 from ui.components.jobs import computed, is_small
 from ui.components.text import remark
 from ui.components.widgets import kept, offer, pick, switch
+from ui.panels import advice
 from ui.panels.evaluating import score_the_adopted
 from ui.panels.model import validation_form
 from ui.state.work import edit
@@ -38,6 +39,7 @@ def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
     if path is None:
         return
 
+    advice.beside_the_score()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         metric = switch("Judged by", {name: LABELS[name] for name in path.curves}, "path:metric")
         choice = switch("Penalty", {"best": "Best", "conservative": "Conservative"}, "path:choice")

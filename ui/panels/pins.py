@@ -38,7 +38,7 @@ def _card(pin: Pin, context: str, first: bool, last: bool) -> None:
     name = f"pin:{pin.id}"
     picture, words = st.columns([5, 2], gap="medium")
     with picture:
-        charts.picture(Chart(thawed(pin.figure), pin.sentence, title=pin.title), name, pin.title, pin.about)
+        charts.picture(Chart(thawed(pin.figure), pin.sentence, title=pin.title), name, pin.title, [pin.about])
         say(pin.sentence)
         remark(context)
     with words, pictures.saving(name):

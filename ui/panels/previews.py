@@ -78,6 +78,7 @@ def step_preview(workspace: Workspace, recipe: Recipe, position: int, topic: Top
         st.info(f"No {takes} column is left at this point in the recipe, so this step would do nothing.")
         return
     if topic == "select":
+        advice.beside_the_score()
         charts.show(selection.chosen(preview.learned).of(entry.label), "selected")
         say(preview.notes[0])
         charts.table(preview.learned, "What the step found in the training rows")

@@ -21,6 +21,7 @@ from ui.components import charts
 from ui.components.jobs import computed, progress_of
 from ui.components.text import refuse, remark, say, warn
 from ui.components.widgets import button, kept, offer, pick, pick_many, sections
+from ui.panels import advice
 from ui.panels.evaluating import score_the_adopted
 from ui.panels.results import score_table
 from ui.state.session import session
@@ -60,6 +61,7 @@ def _digest(dataset: Dataset, recipe: Recipe) -> str:
 def search_panel(dataset: Dataset, recipe: Recipe) -> None:
     tasks = session().work.tasks
     if (task := tasks.latest("search")) and task.job.active:
+        advice.beside_the_score()
         progress_of("search", task, _best_so_far)
         return
     ahead = view(estimate, dataset, recipe, view(timing, dataset, recipe.bare()))
@@ -89,6 +91,7 @@ def _best_so_far() -> None:
 
 def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
     best, present = found.best, _is_for(found, dataset, recipe)
+    advice.beside_the_score()
     with st.container(border=True):
         say(found.sentence(recipe))
         with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -142,6 +145,7 @@ def nested_panel(dataset: Dataset, recipe: Recipe) -> None:
         )
     arguments = dataset, recipe.but(dismissed=()), kinds, outer, inner
     if found := computed("nested", "Nested cross-validation", nested_with_others, *arguments, unasked=False):
+        advice.beside_the_score()
         charts.show(compared(found.comparison, found.metric), "nested")
         score_table(found.comparison.table(found.metric), "Each model's fair score")
         charts.table(found.chosen(), "What the search chose in each outer fold")

@@ -34,6 +34,7 @@ def _draw(page: Any) -> None:
     workspace, tasks = now.work.workspace, now.work.tasks
     tasks.on_screen.clear()
     now.messages.about_charts.clear()
+    drawn_last = now.messages.drawn_last = []
     with st.sidebar:
         st.markdown("## :material/stacks: Foldwise")
         if workspace is None:
@@ -41,7 +42,7 @@ def _draw(page: Any) -> None:
         else:
             from ui.shell.sidebar import sidebar  # brings in scikit-learn, which the first page should not wait for
 
-            badge = sidebar(workspace)
+            score, badge = sidebar(workspace)
 
     with st.container():  # always there, so that a message does not shift and redraw the page below
         _messages(now.messages, page.title, workspace)
@@ -61,11 +62,14 @@ def _draw(page: Any) -> None:
 
         pictures.install()
         with badge, contained():
-            advice.badge(workspace)
+            advice.badge(workspace, score)
     with st.sidebar:
         for name, task in tasks.running().items():
             if name not in tasks.on_screen:
                 progress_of(name, task)
+    for draw in drawn_last:
+        with contained():
+            draw()
 
 
 def _messages(messages: Messages, title: str, workspace: "Workspace | None") -> None:

@@ -32,13 +32,13 @@ class _Dialog:
         self.edited = mark, mark.place.step
 
 
-def sidebar(workspace: Workspace) -> Any:
-    """Returns the place for the advisor's badge, which is filled last so that no page waits for the checks."""
+def sidebar(workspace: Workspace) -> tuple[Any, Any]:
+    """Returns the score's box, if any, and the place for the advisor's badge. The advisor fills them after the page."""
     table, target = workspace.table, workspace.dataset.target
     aim = f"Target {code(target.name)} ({target.task})" if target else "No target yet"
     kept = f", {workspace.prepared.rows:,} rows kept" if workspace.prepared.rows < table.rows else ""
     st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns{kept}]  \n{aim}")
-    sidebar_score(workspace)
+    score = sidebar_score(workspace)
     badge = st.container()
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
@@ -68,7 +68,7 @@ def sidebar(workspace: Workspace) -> Any:
                 st.caption(prose(", ".join(settings)))
     if panel_state(_Dialog).edited:
         _edit_dialog()
-    return badge
+    return score, badge
 
 
 def _step(workspace: Workspace, place: Place) -> None:

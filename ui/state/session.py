@@ -60,6 +60,16 @@ class Opening:
 
 
 @dataclass
+class LateLine:
+    """A line about charts that may be known only at the end of the run."""
+
+    text: str
+
+    def __str__(self) -> str:
+        return self.text
+
+
+@dataclass
 class Messages:
     """What the top of the page has to say."""
 
@@ -67,8 +77,10 @@ class Messages:
     """Why the last edit was not made."""
     unsaved: str | None = None
     """Why the work could not be kept."""
-    about_charts: list[str] = field(default_factory=list)
+    about_charts: list[str | LateLine] = field(default_factory=list)
     """What holds for the charts that this run has yet to draw, such as a filter. Their pins and images say it too."""
+    drawn_last: list[Callable[[], object]] = field(default_factory=list)
+    """What fills the places that this run has kept for work in the background, in order."""
     _notice: str | None = None
     _shown_at: object = None
 
