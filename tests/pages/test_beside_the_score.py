@@ -52,7 +52,8 @@ def test_a_finding_stands_beside_every_score_until_it_is_dismissed_and_is_looked
     assert warnings(app.open("export")) == [f"{WARNING}\n- They add up."]
     app.open("score").test.file_uploader[0].upload("new.csv", ROWS.to_csv(index=False).encode())
     assert warnings(app.settle()) == [WARNING]
-    assert any("May be too good] `a` and `b*`" in each.value for each in app.test.sidebar.markdown)
+    assert any("May be too good" in each.value for each in app.test.sidebar.markdown)
+    assert "`a` and `b*`" in [each.value for each in app.test.sidebar.caption]
     app.open("evaluate").set("selectbox", "Model", "tree").open("advisor").click("Dismiss").open("evaluate")
     assert "too good" not in app.text
     assert len(checks) == 1

@@ -50,8 +50,11 @@ def test_the_folds_are_scikit_learns(frame, cv, splitter):
     assert checked(dataset_of(read(frame), made).folds(made.cv, [])) == checked(expected)
 
 
-@pytest.mark.parametrize(("rows", "patients", "repeats"), [(60_000, 20_000, 1), (3000, 100, 3)])
-def test_many_groups_and_repeats_get_even_folds_that_differ(rows, patients, repeats):
+@pytest.mark.parametrize(
+    ("rows", "patients", "repeats", "splitter", "spread"),
+    [(60_000, 20_000, 1, GroupKFold, 0.1), (3000, 100, 3, StratifiedGroupKFold, 1)],
+)
+def test_many_groups_and_repeats_get_even_folds_that_differ(rows, patients, repeats, splitter, spread):
     classes, groups = visits(rows, patients)
     folds = stratified_group_folds(classes, groups, 5, 0, repeats)
     assert np.array_equal(np.bincount(np.concatenate(checked(folds))), np.full(rows, repeats))
@@ -59,9 +62,10 @@ def test_many_groups_and_repeats_get_even_folds_that_differ(rows, patients, repe
     for fit, check in folds:
         assert len(fit) + len(check) == rows
         assert not set(groups[fit]) & set(groups[check])
-    plain = checked(GroupKFold(5, shuffle=True, random_state=0).split(groups, groups=groups))
-    for measure in (len, lambda check: classes[check].mean()):
-        assert np.std([measure(check) for check in checked(folds)]) < np.std([measure(check) for check in plain]) / 4
+    stock = checked(splitter(5, shuffle=True, random_state=0).split(groups, classes, groups))
+    for label in (0, 1):
+        ours, theirs = (np.std([(classes[check] == label).sum() for check in each]) for each in (checked(folds), stock))
+        assert ours <= spread * theirs + 1
 
 
 def test_a_class_in_five_of_many_groups_is_in_each_fold():

@@ -59,6 +59,20 @@ def is_checking(workspace: Workspace) -> bool:
     return has_target and not panel_state(Background, "advisor").started(*_data_checks(workspace)).done()
 
 
+def fill_in(workspace: Workspace, places: list[Callable[[], object]]) -> None:
+    """Ends a run: waits for the checks, and draws what had to wait for them.
+
+    No progress bar moves until the run ends. So it gives way to one whose job is over, and that starts the next run.
+    """
+    tasks = session().work.tasks
+    while places and not panel_state(Background, "advisor").has_ended(*_data_checks(workspace)):
+        if tasks.on_screen - set(tasks.running()):
+            return
+    for draw in places:
+        with contained():
+            draw()
+
+
 def _data_checks(workspace: Workspace) -> tuple[str, Callable[[], list[Finding]]]:
     recipe = workspace.recipe
     dataset = workspace.dataset_of(recipe)
@@ -95,7 +109,8 @@ def badge(workspace: Workspace, score: Any) -> None:
             words = "no open finding" if findings(workspace) else "no finding"
             link("gray", words, "search", "It has looked for the usual faults, and cannot see every leak.")
         if score and (serious := _serious(workspace)):
-            score.markdown(f":red-badge[:material/warning: May be too good] {prose(named(serious, most=3))}")
+            score.markdown(":red-badge[:material/warning: May be too good]")
+            score.caption(prose(named(serious, most=3)))
 
     if is_checking(workspace):
         link("gray", "checking", "hourglass_top")

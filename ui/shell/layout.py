@@ -67,9 +67,8 @@ def _draw(page: Any) -> None:
         for name, task in tasks.running().items():
             if name not in tasks.on_screen:
                 progress_of(name, task)
-    for draw in drawn_last:
-        with contained():
-            draw()
+    if workspace:
+        advice.fill_in(workspace, drawn_last)
 
 
 def _messages(messages: Messages, title: str, workspace: "Workspace | None") -> None:

@@ -34,11 +34,16 @@ class Background:
                 self._futures.popitem(last=False)
             return self._futures[key]
 
+    def has_ended(self, key: Hashable, compute: Callable[[], object]) -> bool:
+        """After one short turn of waiting. The next click stops the waiting run, and the work goes on."""
+        session()  # where Streamlit stops a run that has been overtaken
+        wait([future := self.started(key, compute)], _TURN)
+        return future.done() and not future.cancelled()
+
     def result(self, key: Hashable, compute: Callable[[], T]) -> T:
-        """Waits for it. The next click stops the waiting run, and the work goes on."""
-        while not wait([future := self.started(key, compute)], _TURN).done or future.cancelled():
-            session()  # where Streamlit stops a run that has been overtaken
-        found, problem = future.result()
+        while not self.has_ended(key, compute):
+            pass
+        found, problem = self.started(key, compute).result()
         if problem is not None:
             raise FoldwiseError(problem)
         return found
