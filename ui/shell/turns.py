@@ -2,6 +2,9 @@
 
 Streamlit drops a report that the next one overtakes before its callbacks have run. On a slow line they come in
 bunches: a click is then lost, and so is a value that was entered just before leaving the page.
+
+A session's runs also share the page that is asked for. So a run that was starting when a click to another page overtook
+it, such as a progress bar's, can put its own page back. That click is then reported once more.
 """
 
 import asyncio
@@ -32,9 +35,13 @@ class _Line:
         self._receive, self._send = receive, send
         self._started, self._closed, self._noted = False, False, asyncio.Event()
         self._noted.set()
+        self._page, self._landed_on, self._landed = "", "", asyncio.Event()
+        self._leaving: tuple[str, Message] | None = None
+        """The page that the last report asked for, if it was another, and that report."""
 
     async def receive(self) -> Message:
-        message = await self._receive()
+        lost = await self._lost_click()
+        message = lost or await self._receive()
         report = BackMsg()
         with suppress(DecodeError):  # Streamlit refuses it
             report.ParseFromString(message.get("bytes") or b"")
@@ -46,17 +53,36 @@ class _Line:
             else:
                 self._started = False
                 self._noted.clear()
+                page = report.rerun_script.page_script_hash
+                if page not in ("", self._page) and not lost and not report.rerun_script.fragment_id:
+                    self._leaving = page, message
+                    self._landed.clear()
         return {"type": "websocket.disconnect", "code": 1006} if self._closed else message
 
+    async def _lost_click(self) -> Message | None:
+        if self._leaving is None:
+            return None
+        (page, message), self._leaving = self._leaving, None
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._landed.wait(), _PATIENCE)
+            return None if self._landed_on == page else message
+        return None
+
     async def send(self, message: Message) -> None:
-        if not self._noted.is_set():
-            kind = ForwardMsg.FromString(message.get("bytes") or b"").WhichOneof("type")
-            self._started |= kind == "new_session"
-            if self._started and kind in _AFTER_CALLBACKS:
-                self._noted.set()
+        answer = ForwardMsg.FromString(message.get("bytes") or b"")
+        kind = answer.WhichOneof("type")
+        self._started |= kind == "new_session"
+        if self._started and kind in _AFTER_CALLBACKS:
+            self._noted.set()
+        if kind == "navigation":
+            self._page = answer.navigation.page_script_hash
+            if self._started and not self._landed.is_set():
+                self._landed_on = self._page
+                self._landed.set()
         try:
             await self._send(message)
         except OSError:  # the tab was closed, perhaps while a report of it was waiting
             self._closed = True
             self._noted.set()
+            self._landed.set()
             raise
