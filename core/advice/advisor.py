@@ -3,19 +3,10 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.advice import (
-    copies,
-    drift,
-    entities,
-    file_order,
-    filters,
-    identifiers,
-    later_dates,
-    leaks,
-    preparation,
-    scores,
-)
+from core.advice import drift, preparation, scores
 from core.advice.finding import KINDS, Finding
+from core.advice.leaks import file_order, filters, identifiers, later_dates, search
+from core.advice.overlaps import copies, entities
 from core.advice.sample import Sample
 from core.evaluation.evaluate import Evaluation, evaluate
 from core.evaluation.metrics import METRICS, chosen_metric
@@ -30,7 +21,7 @@ def check_data(dataset: Dataset, recipe: Recipe) -> list[Finding]:
     sample = Sample(dataset)
     checks = entities.repeated_entities, identifiers.used_ids, later_dates.later_dates
     found = [finding for check in checks for finding in check(sample, recipe)]
-    found += leaks.target_leaks(sample, {name for each in found for name in each.columns})
+    found += search.target_leaks(sample, {name for each in found for name in each.columns})
     return [*found, *copies.copied_rows(sample, recipe), *drift.time_orders(sample, recipe)]
 
 
@@ -54,10 +45,9 @@ def advise(dataset: Dataset, recipe: Recipe, evaluation: Evaluation | None = Non
 
 
 def ranked(findings: Iterable[Finding], recipe: Recipe) -> list[Finding]:
-    """The gravest first. A column that a step drops by name does no harm."""
+    """The gravest first. A column that a step drops by name does no harm, and breaks any formula that it is in."""
     dropped = {name for _, step in recipe.active("steps") if step.kind == "drop_columns" for name in step.columns}
-    of_columns = "target_leak", "later_date", "identifier"
-    live = [each for each in findings if not (each.kind in of_columns and dropped.issuperset(each.columns))]
+    live = [each for each in findings if not each.is_mended_by(dropped)]
     return sorted(live, key=lambda each: (list(KINDS).index(each.kind), -each.strength))
 
 

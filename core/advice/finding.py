@@ -1,6 +1,6 @@
 """One thing that the advisor has found."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, Literal
@@ -35,6 +35,7 @@ KINDS: dict[Kind, str] = {
 }
 """Each kind's title, the gravest first. Those up to an id are serious: they flatter the score. The others waste it."""
 FLATTERING = tuple(KINDS)[: list(KINDS).index("identifier") + 1]
+IGNORE = "Ignore it", "Ignore them"
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,12 +66,17 @@ class Finding:
         """What the recipe remembers of a dismissed finding."""
         return ":".join([self.kind, *self.columns[: self.flatters]])
 
+    def is_mended_by(self, dropped: set[str]) -> bool:
+        if self.kind == "target_leak":
+            return not dropped.isdisjoint(self.columns)
+        return self.remedy in IGNORE and dropped.issuperset(self.columns)
+
     def fixed(self, recipe: Recipe) -> Recipe:
         return self.edit(recipe) if callable(self.edit) else recipe.but(**self.edit)
 
     def to_data(self, recipe: Recipe) -> dict[str, Any]:
         found = {"kind": self.kind, "columns": list(self.columns), "message": self.message}
-        return found | {"fix": self.remedy, "dismissed": self.key in recipe.dismissed}
+        return found | {"fix": self.remedy, "serious": self.flatters, "dismissed": self.key in recipe.dismissed}
 
 
 def figures(measure: str, values: dict[str, float]) -> pd.Series:
@@ -78,8 +84,12 @@ def figures(measure: str, values: dict[str, float]) -> pd.Series:
 
 
 def leak(columns: tuple[str, ...], message: str, evidence: pd.Series, strength: float) -> Finding:
-    remedy = "Ignore it" if len(columns) == 1 else "Ignore them"
-    return Finding("target_leak", columns, message, evidence, remedy, ignoring(columns), strength)
+    return to_ignore("target_leak", columns, message, evidence, strength)
+
+
+def to_ignore(kind: Kind, columns: Sequence[str], message: str, evidence: pd.Series, strength: float = 0) -> Finding:
+    """One that is mended by doing without its columns."""
+    return Finding(kind, tuple(columns), message, evidence, IGNORE[len(columns) > 1], ignoring(columns), strength)
 
 
 def giving_role(name: str, role: Role) -> Callable[[Recipe], Recipe]:

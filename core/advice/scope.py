@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from core.advice.arithmetic import MOST_PAIRED, MOST_TERMS
-from core.advice.leaks import FEWEST_ROWS, MOST_JUDGED
+from core.advice.leaks.arithmetic import MOST_PAIRED, MOST_TERMS
+from core.advice.leaks.search import FEWEST_ROWS, MOST_JUDGED
 from core.advice.sample import MOST_COLUMNS, MOST_ROWS, Sample
 from core.phrases import listed, quoted
 from core.pipeline.dataset import Dataset

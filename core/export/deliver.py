@@ -63,8 +63,7 @@ def deliver(
         verified = verify(bundle.pickled(), bundle.fitted, dataset, recipe, probe)
     progress(0.9, "Asking the advisor")
     findings = tuple(advise(dataset, recipe, evaluation) if dataset.target else ())
-    listed = [each.to_data(recipe) | {"serious": each.flatters} for each in findings]
-    metrics = json.loads(bundle.files["metrics.json"]) | {"findings": listed}
+    metrics = json.loads(bundle.files["metrics.json"]) | {"findings": [each.to_data(recipe) for each in findings]}
     questions = open_questions(dataset, recipe, evaluation) if evaluation else Questions()
     if evaluation and questions.each:
         metrics["questions"] = questions.to_data(recipe, chosen_metric(recipe.metric, evaluation.target))

@@ -6,8 +6,8 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from benchmarks.faults import clean
-from core.advice.copies import copied_rows
-from core.advice.entities import repeated_entities
+from core.advice.overlaps.copies import copied_rows
+from core.advice.overlaps.entities import repeated_entities
 from core.advice.sample import Sample
 from core.pipeline.dataset import dataset_of
 from tests.export.test_script import assert_all_agree

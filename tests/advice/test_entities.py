@@ -8,7 +8,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.model_selection import GroupKFold, KFold, cross_val_score
 
 from core.advice.advisor import advise
-from core.advice.entities import repeated_entities
+from core.advice.overlaps.entities import repeated_entities
 from core.advice.sample import Sample
 from core.pipeline.dataset import dataset_of
 from tests.support import FAULTS, prepared, read, real, recipe, step
@@ -96,8 +96,9 @@ def test_real_categories_and_measurements_are_no_entities_even_without_their_nam
     assert said(frame.rename(columns=lambda each: "y" if each == target else f"v{frame.columns.get_loc(each)}")) == []
 
 
-def test_a_country_is_no_entity_even_in_a_panel():
-    assert said(real("gapminder", "gapminder"), "lifeExp") == []
+def test_a_country_is_an_entity_only_where_it_has_a_row_for_each_year():
+    assert said(frame := real("gapminder", "gapminder"), "lifeExp") == [("group_overlap", "country")]
+    assert said(frame.drop(columns="year"), "lifeExp") == []
 
 
 def test_under_a_time_role_only_a_target_that_never_changes_is_a_fault():

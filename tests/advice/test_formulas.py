@@ -4,8 +4,8 @@ import pytest
 from sklearn.feature_selection import SequentialFeatureSelector
 from sklearn.linear_model import LinearRegression
 
-from core.advice.leaks import target_leaks
-from core.advice.regression import forward
+from core.advice.leaks.regression import forward
+from core.advice.leaks.search import target_leaks
 from core.advice.sample import Sample
 from tests.support import prepared, read, real
 

@@ -47,7 +47,7 @@ def findings(workspace: Workspace) -> list[Finding]:
     evaluation, present = latest(workspace)
     found = [
         *of_data,
-        *view(advisor.check_recipe, dataset, recipe.but(search=None, dismissed=())),
+        *view(advisor.check_recipe, dataset, recipe.but(search=None, dismissed=(), known=())),
         *(view(advisor.check_scores, evaluation, recipe.bare()) if present else []),
     ]
     return advisor.ranked(found, recipe)

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.advice.finding import Finding, figures, leak
-from core.advice.formula import Formula
-from core.advice.regression import HOLDS_IN, forward, sparse_fit, spread, typical
+from core.advice.leaks.formula import Formula
+from core.advice.leaks.regression import HOLDS_IN, forward, sparse_fit, spread, typical
+from core.advice.leaks.terms import Numbers, Term, clock_times, each_as, matrix, pairs, rates
 from core.advice.sample import Sample
-from core.advice.terms import Numbers, Term, clock_times, each_as, matrix, pairs, rates
 from core.phrases import figure
 
 CLOSE, CLOSE_IF_PLAIN = 0.05, 0.12

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from core.advice.finding import Finding, figures, giving_role
+from core.advice.finding import Finding, figures, to_ignore
 from core.advice.sample import Sample
 from core.phrases import percent, quoted
 from core.recipe.recipe import Recipe
@@ -35,4 +35,4 @@ def used_ids(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
                 f"{_SORTED * (sample.is_sorted and in_order)}{sample.note}"
             )
             evidence = figures("Count", {"Rows": rows, "Distinct values": column.nunique()})
-            yield Finding("identifier", (name,), message, evidence, "Ignore it", giving_role(name, "ignore"), distinct)
+            yield to_ignore("identifier", [name], message, evidence, distinct)

@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from core.advice.arithmetic import likeliest
 from core.advice.finding import Finding, figures, leak
-from core.advice.formula import sum_text
-from core.advice.regression import forward
+from core.advice.leaks.arithmetic import likeliest
+from core.advice.leaks.formula import sum_text
+from core.advice.leaks.regression import forward
+from core.advice.leaks.terms import Term, columns_of, each_as, matrix, pairs
 from core.advice.sample import Sample
-from core.advice.terms import Term, columns_of, each_as, matrix, pairs
 from core.phrases import figure, joined, quoted
 
 NEAR = 0.1
@@ -83,7 +83,11 @@ def cut_leak(sample: Sample, names: Sequence[str]) -> Finding | None:
     if not (names and 2 <= len(target.classes) <= MOST_BANDS):
         return None
     for columns, text, values in _scores(sample, names):
-        if (bands := _bands(values, sample.y)) and bands.is_defined(len(columns)) and _all_needed(sample, columns, bands):
+        if (
+            (bands := _bands(values, sample.y))
+            and bands.is_defined(len(columns))
+            and _all_needed(sample, columns, bands)
+        ):
             shown = _day if len(columns) == 1 and sample.dataset.types[columns[0]] == "datetime" else figure
             message = (
                 f"The target is cut from {text}: {bands.text(target.names, shown)}. That holds in "

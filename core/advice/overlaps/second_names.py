@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import numpy as np
 import pandas as pd
 
-from core.advice.naming import is_named
+from core.advice.overlaps.naming import is_named
 from core.advice.sample import Sample
 
 SAME = 0.8

@@ -8,12 +8,12 @@ from itertools import islice
 import numpy as np
 import pandas as pd
 
-from core.advice.finding import Finding, Kind, figures, ignoring
-from core.advice.naming import FEW_ROWS, Entities, is_named, is_ordinary, is_period, may_be_entities
-from core.advice.recognition import Gap, gap_of
-from core.advice.regrouping import regrouped, regrouped_with_gaps
+from core.advice.finding import Finding, Kind, figures, to_ignore
+from core.advice.overlaps.naming import FEW_ROWS, Entities, is_named, is_ordinary, is_period, may_be_entities
+from core.advice.overlaps.recognition import Gap, gap_of
+from core.advice.overlaps.regrouping import regrouped, regrouped_with_gaps
+from core.advice.overlaps.second_names import SAME, codes_of, count_pairs, is_label, second_names, settles
 from core.advice.sample import Sample, as_numbers, explained, outcomes
-from core.advice.second_names import SAME, codes_of, count_pairs, is_label, second_names, settles
 from core.errors import FoldwiseError
 from core.phrases import counted, listed, percent, quoted
 from core.portable.group_codes import group_codes
@@ -230,9 +230,7 @@ def _still_features(sample: Sample, group: str, features: list[str]) -> Iterator
             f"The group {quoted(group)} is also named by {listed(names)}, which the model still gets. It can learn "
             f"{counted(counts[names[0]], 'name')} by heart, and will meet none of them again."
         )
-        yield Finding(
-            "second_name", tuple(names), message, figures("Distinct values", counts), "Ignore it", ignoring(names)
-        )
+        yield to_ignore("second_name", names, message, figures("Distinct values", counts))
 
 
 def _measured(overlap: _Overlap, gap: Gap, name: str) -> str:

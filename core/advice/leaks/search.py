@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator
 
-from core.advice.alone import standing_out
-from core.advice.arithmetic import formula_leak
-from core.advice.cuts import band_leak, cut_leak
 from core.advice.finding import Finding
+from core.advice.leaks.alone import standing_out
+from core.advice.leaks.arithmetic import formula_leak
+from core.advice.leaks.cuts import band_leak, cut_leak
+from core.advice.leaks.telling_values import value_leak
 from core.advice.sample import Sample
-from core.advice.telling_values import value_leak
 
 FEWEST_ROWS = 30
 MOST_JUDGED = 30

@@ -8,7 +8,7 @@ import pandas as pd
 from sklearn.tree import DecisionTreeRegressor
 
 from core.advice.finding import Finding, figures, leak
-from core.advice.regression import spread, typical
+from core.advice.leaks.regression import spread, typical
 from core.advice.sample import Sample, as_numbers
 from core.phrases import quoted
 

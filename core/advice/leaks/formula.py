@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.advice.regression import REACH, spread, typical
-from core.advice.terms import Numbers, Term, columns_of, matrix
+from core.advice.leaks.regression import REACH, spread, typical
+from core.advice.leaks.terms import Numbers, Term, columns_of, matrix
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from core.advice.finding import Finding, figures, ignoring
+from core.advice.finding import Finding, figures, to_ignore
 from core.advice.sample import Sample
 from core.phrases import duration, listed, percent, quoted
 from core.recipe.recipe import Recipe
@@ -45,5 +45,4 @@ def _later(sample: Sample, name: str, time: str, wait: pd.Series, used: tuple[st
         f"{f' The model sees it through {listed(made)}.' * bool(made)}{sample.note}"
     )
     evidence = figures("Training rows", {"Later": len(later), "Not later": len(wait) - len(later)})
-    remedy = "Ignore it" if len(used) == 1 else "Ignore them"
-    return Finding("later_date", used, message, evidence, remedy, ignoring(used), len(later) / len(wait))
+    return to_ignore("later_date", used, message, evidence, len(later) / len(wait))

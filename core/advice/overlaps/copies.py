@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 from pandas.util import hash_array
 
-from core.advice.entities import repeated_entities
 from core.advice.finding import Finding, figures
-from core.advice.nearness import near_copies
+from core.advice.overlaps.entities import repeated_entities
+from core.advice.overlaps.nearness import near_copies
 from core.advice.sample import MOST_ROWS, Sample, outcomes
 from core.phrases import joined, percent
 from core.recipe.recipe import Recipe, Step

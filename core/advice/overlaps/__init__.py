@@ -1,0 +1,1 @@
+"""Test rows that training has already met: the same entity, or a copy of the row."""
