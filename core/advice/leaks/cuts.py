@@ -21,11 +21,13 @@ from core.phrases import figure, joined, quoted
 
 NEAR = 0.1
 """How near a line a row is at it, as a share of the distance between the number's 10th and 90th percentiles."""
-CROWD = 12
+CROWD, FITTED = 12, 3
 """The rows that must be at the lines: so many for each column, and for each row on the wrong side."""
 MOST_BANDS, MOST_SUMMED = 20, 6
 _PAIRS = "{} − {}", "{} + {}", "{} / {}", "{} × {}", "{} / {}²"
 _TRIED = 300
+_Score = tuple[tuple[str, ...], str, np.ndarray, bool]
+"""Its columns, its formula, its values, and whether it has weights that were fitted."""
 
 
 @dataclass(frozen=True)
@@ -39,8 +41,11 @@ class _Bands:
     wrong: int
     crowd: int
 
-    def is_defined(self, columns: int) -> bool:
-        return self.crowd >= CROWD * (columns + self.wrong) and self.wrong <= 0.02 * self.rows
+    def is_defined(self, columns: int, fitted: bool = False) -> bool:
+        """Weights that were `fitted` find some line between any two kinds, so it takes more rows to trust them."""
+        return (
+            self.crowd >= CROWD * (columns + self.wrong) * (FITTED if fitted else 1) and self.wrong <= 0.02 * self.rows
+        )
 
     def text(self, names: Sequence[str], shown: Callable[[float], str] = figure) -> str:
         first, *later = (quoted(names[each]) for each in self.classes)
@@ -82,12 +87,9 @@ def cut_leak(sample: Sample, names: Sequence[str]) -> Finding | None:
     names = [name for name in names if name in sample.amounts]
     if not (names and 2 <= len(target.classes) <= MOST_BANDS):
         return None
-    for columns, text, values in _scores(sample, names):
-        if (
-            (bands := _bands(values, sample.y))
-            and bands.is_defined(len(columns))
-            and _all_needed(sample, columns, bands)
-        ):
+    for columns, text, values, fitted in _scores(sample, names):
+        bands = _bands(values, sample.y)
+        if bands and bands.is_defined(len(columns), fitted) and _all_needed(sample, columns, bands):
             shown = _day if len(columns) == 1 and sample.dataset.types[columns[0]] == "datetime" else figure
             message = (
                 f"The target is cut from {text}: {bands.text(target.names, shown)}. That holds in "
@@ -107,7 +109,7 @@ def _day(days: float) -> str:
     return str(np.datetime64(int(days // 1), "D"))
 
 
-def _scores(sample: Sample, names: Sequence[str]) -> Iterator[tuple[tuple[str, ...], str, np.ndarray]]:
+def _scores(sample: Sample, names: Sequence[str]) -> Iterator[_Score]:
     """Numbers that put the two commonest classes in order, those of the fewest columns first."""
     random = np.random.default_rng(0)
     two = np.argsort(-np.bincount(sample.y, minlength=2))[:2]
@@ -123,14 +125,14 @@ def _scores(sample: Sample, names: Sequence[str]) -> Iterator[tuple[tuple[str, .
             agreement = np.abs(np.nansum(signs, axis=1)) / np.maximum(np.isfinite(signs).sum(axis=1), _TRIED / 4)
             for best in np.argsort(-agreement, kind="stable")[:5]:
                 if agreement[best] >= 0.95:
-                    yield terms[best].columns, terms[best].text, terms[best].of(sample.amounts)
+                    yield terms[best].columns, terms[best].text, terms[best].of(sample.amounts), False
     if len(names) > 1:
         yield from _sums(sample, each_as("{}", names), numbers, side, two)
 
 
 def _sums(
     sample: Sample, terms: list[Term], numbers: dict[str, np.ndarray], side: np.ndarray, two: np.ndarray
-) -> Iterator[tuple[tuple[str, ...], str, np.ndarray]]:
+) -> Iterator[_Score]:
     """Weighted sums of more and more columns, by logistic regression."""
     terms = [terms[each] for each in forward(np.nan_to_num(matrix(terms, numbers)), side, MOST_SUMMED)]
     rows = np.flatnonzero(np.isin(sample.y, two))
@@ -138,7 +140,9 @@ def _sums(
     X, y = np.nan_to_num(matrix(terms, sample.amounts)) if terms else np.empty((0, 0)), sample.y[rows] == two[1]
     found = []
     while len(terms) > 1 and (weights := _separating(X[:, rows], y)) is not None:
-        found.append((columns_of(terms), sum_text(terms, [float(f"{each:.2g}") for each in weights]), weights @ X))
+        plain = bool(np.all(np.abs(np.abs(weights) - 1) < 0.15))
+        shown = [float(np.sign(each) if plain else f"{each:.3g}") for each in weights]
+        found.append((columns_of(terms), sum_text(terms, shown), shown @ X, not plain))
         least = int(np.argmin(np.abs(weights) * X.std(axis=1)))
         terms, X = terms[:least] + terms[least + 1 :], np.delete(X, least, axis=0)
     yield from reversed(found)

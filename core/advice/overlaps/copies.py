@@ -49,7 +49,7 @@ def _exact(sample: Sample) -> tuple[Finding, np.ndarray] | None:
     firsts = np.unique(codes, return_index=True)[1][codes]
     later = np.flatnonzero(firsts != np.arange(len(train)))
     pairs = np.array([later, firsts[later]])[:, :MOST_ROWS]
-    if not _share_their_target(sample, train[pairs]):
+    if not _share_their_target(sample, train[pairs]) or np.mean(np.not_equal(*target.y[train[pairs]])) > 0.5:
         return None
     message = (
         f"{found:,} of {len(test):,} test rows ({percent(found / len(test))}) have an exact copy in training, where "
@@ -68,7 +68,7 @@ def _share_their_target(sample: Sample, pairs: np.ndarray) -> bool:
         return False
     aims = outcomes(sample.dataset, np.append(pairs, sample.rows))
     one, other = np.split(aims[: pairs.size], 2)
-    return bool(((one - other) ** 2).sum() <= 0.4 * (one**2 + other**2).sum())
+    return bool(((one - other) ** 2).sum() <= 0.25 * (one**2 + other**2).sum())
 
 
 def _near(sample: Sample) -> tuple[Finding, np.ndarray] | None:
