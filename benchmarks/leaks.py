@@ -1,6 +1,6 @@
 """How many of the documented leaks in real tables the advisor names, and its alarms on clean ones.
 
-`python -m benchmarks.leaks tuning` runs only the half that the thresholds may be set on.
+`python -m benchmarks.leaks tuning` runs only the part that the thresholds may be set on.
 """
 
 import json
@@ -99,11 +99,11 @@ def _share(what: str, leaks: Sequence[Outcome]) -> str:
     return f"{what}: {found + asked} of {len(leaks)} named ({share:.0%}), {found} by a finding, {asked} by a question"
 
 
-def report(half: str) -> None:
-    entries = [entry for entry in TABLES if entry["half"] == half]
+def report(part: str) -> None:
+    entries = [entry for entry in TABLES if entry["part"] == part]
     tables = [outcomes(entry) for entry in entries if entry["leaks"]]
     leaks = [each for table in tables for each in table]
-    print(f"The {half} half; the target is 85%, and a leak alarm on one clean table at most")
+    print(f"The {part} part; the target is 85%, and a leak alarm on one clean table at most")
     print(_share("Each table's worst leak", [max(table, key=lambda each: each.gain) for table in tables]))
     print(_share("Leaks that flatter the score", [each for each in leaks if each.gain >= FLATTERS]))
     print(_share("All leaks", leaks))
@@ -119,9 +119,9 @@ def report(half: str) -> None:
     print(f"A leak alarm on {alarms} of {len(clean)} clean tables", flush=True)
 
 
-def main(halves: Sequence[str] = ("tuning", "held out")) -> None:
-    for half in halves:
-        report(half)
+def main(parts: Sequence[str] = ("tuning", "held out")) -> None:
+    for part in parts:
+        report(part)
 
 
 if __name__ == "__main__":

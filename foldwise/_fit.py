@@ -61,7 +61,7 @@ def fit(
         )
     warn_of(note.text for note in done.table.notes if note.check)
     warn_of(unlike(done.given, done.table))
-    warn_of(each.message for each in done.delivery.findings if each.flatters and each.key not in given.dismissed)
+    warn_of(each.message for each in done.delivery.findings if each.flatters and not each.is_dismissed(given))
     return Model(done.delivery.bundle.shipped, done.delivery.bundle.files)
 
 

@@ -97,7 +97,7 @@ def _print_results(run: "Run", notes: list[str]) -> None:
     guarded = filter(None, (guard_note_on(name, data) for name, data in bundle.files.items()))
     for remark in (*unlike(recipe, table), *bundle.notes, *guarded, *notes):
         print(f"Note: {remark}")
-    findings = [each for each in done.findings if each.key not in recipe.dismissed]
+    findings = [each for each in done.findings if not each.is_dismissed(recipe)]
     on_one_screen = all(stream and stream.isatty() for stream in (sys.stdout, sys.stderr))
     for finding in (each for each in findings if not (each.flatters and on_one_screen)):
         print(f"Finding ({finding.kind}): {finding.message}")

@@ -18,7 +18,7 @@ recipe = workspace.recipe
 
 if sections("advisor:section", "Findings", "What is each step worth?") == "Findings":
     found = advice.findings(workspace)
-    standing = [each for each in found if each.key not in recipe.dismissed]
+    standing = [each for each in found if not each.is_dismissed(recipe)]
     for finding in standing:
         advice.card(workspace, finding)
     verdict = st.container()

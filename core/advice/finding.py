@@ -35,6 +35,7 @@ KINDS: dict[Kind, str] = {
 }
 """Each kind's title, the gravest first. Those up to an id are serious: they flatter the score. The others waste it."""
 FLATTERING = tuple(KINDS)[: list(KINDS).index("identifier") + 1]
+_OF_TIMING = "target_leak", "later_date"
 IGNORE = "Ignore it", "Ignore them"
 
 
@@ -66,6 +67,15 @@ class Finding:
         """What the recipe remembers of a dismissed finding."""
         return ":".join([self.kind, *self.columns[: self.flatters]])
 
+    def is_dismissed(self, recipe: Recipe) -> bool:
+        """To say that its columns are known at the moment of predicting dismisses a leak too."""
+        return self.key in recipe.dismissed or (self.kind in _OF_TIMING and set(self.columns) <= set(recipe.known))
+
+    def brought_back(self, recipe: Recipe) -> Recipe:
+        recipe = recipe.but(dismissed=[each for each in recipe.dismissed if each != self.key])
+        doubted = self.columns if self.is_dismissed(recipe) else ()
+        return recipe.but(known=[name for name in recipe.known if name not in doubted])
+
     def is_mended_by(self, dropped: set[str]) -> bool:
         if self.kind == "target_leak":
             return not dropped.isdisjoint(self.columns)
@@ -76,7 +86,7 @@ class Finding:
 
     def to_data(self, recipe: Recipe) -> dict[str, Any]:
         found = {"kind": self.kind, "columns": list(self.columns), "message": self.message}
-        return found | {"fix": self.remedy, "serious": self.flatters, "dismissed": self.key in recipe.dismissed}
+        return found | {"fix": self.remedy, "serious": self.flatters, "dismissed": self.is_dismissed(recipe)}
 
 
 def figures(measure: str, values: dict[str, float]) -> pd.Series:

@@ -35,7 +35,7 @@ def unscaled(dataset: Dataset, recipe: Recipe, model: ModelEntry) -> Iterator[Fi
         flow: Flow = fit_steps(on_trial(dataset), recipe, some_rows(dataset), upto)
     if len(names := flow.named("numeric")) < 2:
         return
-    numbers = flow.X[names]
+    numbers = flow.X[names].clip(-1e150, 1e150)  # larger ones have no square
     spreads = numbers.std()[numbers.max() > numbers.min()].dropna().sort_values(ascending=False)
     # Against the lower quartile, so that a few nearly constant columns raise no alarm.
     if len(spreads) < 2 or spreads.iloc[0] < UNEVEN * (narrow := spreads.iloc[len(spreads) * 3 // 4]):

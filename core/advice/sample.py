@@ -67,7 +67,7 @@ class Sample:
         for name in (target.name, *self.likeliest):
             column = self.frame[name]
             if column.dtype.kind == "M":
-                found[name] = ((column - pd.Timestamp(0, tz=column.dt.tz)) / pd.Timedelta(days=1)).to_numpy()
+                found[name] = (column.to_numpy("M8[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "D")
             elif column.dtype.kind == "f":
                 found[name] = as_numbers(column)
             elif self.dataset.table.kinds[name] == "boolean" and name != target.name:

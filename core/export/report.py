@@ -68,7 +68,7 @@ def report(
         charts=list(_charts(evaluation, metric)) if evaluation else [],
         importance=evaluation and understanding.importance(evaluation, metric),
         findings=findings,
-        serious=[each for each in findings if each.flatters and each.key not in recipe.dismissed],
+        serious=[each for each in findings if each.flatters and not each.is_dismissed(recipe)],
         all_clear=ALL_CLEAR,
         scope=evaluation and scope(dataset, recipe),
         question=QUESTION,

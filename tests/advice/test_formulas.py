@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -49,7 +51,7 @@ FORMULAS = {
     "y = a × b + c, exactly": lambda d: d.a * d.b + d.c,
     "y = kg / m², to within": lambda d: (d.kg / d.m**2).round(1),
     "y = 100 × a / c − 100, to within": lambda d: (100 * (d.a - d.c) / d.c).round(1),
-    "1 / y = lost / won + 1, exactly": lambda d: d.won / (d.won + d.lost),
+    "1 / y = a / kg + c / kg, exactly": lambda d: d.kg / (d.a + d.c),
     "y = 1440 × (end − start), to within": lambda d: ((d.end - d.start).dt.total_seconds() / 60).round(),
     "y = a − c − 10, exactly": lambda d: (d.a - d.c - 10).clip(lower=0),
     "y = log(a), exactly": lambda d: np.log(d.a),
@@ -81,6 +83,28 @@ def test_a_part_may_have_gaps(counts_as_nothing):
     gappy = frame.c.where(frame.index % 2 == 0)
     frame = frame.assign(y=frame.a + (gappy.fillna(0) if counts_as_nothing else frame.c), c=gappy)
     assert plainly(leaks(frame)[0]).startswith("y = a + c, exactly")
+
+
+def test_a_share_of_a_whole():
+    (found,) = leaks(orders().assign(y=lambda d: (d.won / (d.won + d.lost)).round(3)))
+    assert plainly(found).split(",")[0] in ("y = won / (won + lost)", "y = 1 − lost / (lost + won)")
+
+
+def test_rows_with_a_gap_in_a_part_are_not_counted_against_the_total():
+    frame, random = orders(1500), np.random.default_rng(0)
+    parts = frame[["a", "c", "kg"]].mask(random.random((1500, 3)) < 0.2)
+    dataset, _ = prepared(read(frame.assign(y=frame.a + frame.c + frame.kg, **parts)), target="y")
+    (found,), whole = target_leaks(Sample(dataset), []), len(parts.iloc[dataset.train].dropna())
+    assert plainly(found).startswith(f"y = a + c + kg, exactly, in {whole} of {whole} training rows in which it can")
+
+
+def test_the_count_holds_for_the_formula_as_it_is_written():
+    frame = orders().assign(y=lambda d: (d.a / 0.92).round(2))
+    dataset, _ = prepared(read(frame), target="y")
+    (found,), rows = target_leaks(Sample(dataset), []), frame.iloc[dataset.train]
+    factor, within, unit, count = re.match(r"y = (.+) × a, to within ([\d.]+)(%?), in (\d+)", plainly(found)).groups()
+    errors = 100 * np.log(rows.y / rows.a / float(factor)) if unit else rows.y - float(factor) * rows.a
+    assert (errors.abs() <= float(within)).sum() == int(count) > 310
 
 
 def test_one_formula_does_not_hide_another():

@@ -139,3 +139,40 @@ def test_a_table_too_small_to_search_is_not_said_to_have_been_searched():
 def test_a_gap_that_rules_one_of_several_classes_out():
     leaks = {each.columns: each.message for each in found(real("openintro", "acs12"), target="employment")}
     assert leaks["hrs_work",].startswith("Where “hrs_work” is missing, the target is not “employed”")
+
+
+@pytest.mark.parametrize(("share", "nothing"), [(0.2, None), (0.2, 0), (0.4, "none")])
+def test_a_column_that_is_set_for_a_small_part_of_a_minority(share, nothing):
+    frame, random = clean("diabetes").assign(y=lambda rows: rows["y"] > 200), np.random.default_rng(0)
+    values = random.choice(list("ABCDE"), len(frame)) if nothing else random.gamma(2, 300, len(frame)).round(2)
+    frame["agency"] = pd.Series(values).where(frame["y"] & (random.random(len(frame)) < share), nothing)
+    assert [each.columns for each in found(frame)] == [("agency",)]
+
+
+@pytest.mark.parametrize(("zone", "minutes", "later"), [("Asia/Tokyo", -1, False), ("Etc/GMT+5", 1, True)])
+def test_times_in_two_zones_are_compared_as_instants(zone, minutes, later):
+    frame = tickets()[["logged", "y"]].assign(logged=lambda rows: rows["logged"].dt.tz_localize("UTC"))
+    frame["other"] = (frame["logged"] + pd.to_timedelta(minutes * (10 + frame.index % 90), "m")).dt.tz_convert(zone)
+    assert bool(found(frame, "later_date", roles={"logged": "time"})) == later
+
+
+def test_the_last_day_of_the_calendar_may_stand_for_still_open():
+    frame = tickets().assign(y=lambda rows: rows["closed"].notna())
+    frame["closed"] = frame["closed"].astype(str).where(frame["y"], "9999-12-31")
+    assert [each.columns for each in found(frame)] == [("closed",)]
+
+
+def test_numbers_too_large_to_square_raise_no_warning(recwarn):
+    frame = clean("iris").assign(huge=np.random.default_rng(0).normal(size=150) * 1e300)
+    assert [each.columns for each in found(frame, "unscaled")] == [("huge",)]
+    assert not [each for each in recwarn if each.category is RuntimeWarning]
+
+
+def test_saying_that_a_column_is_known_in_time_dismisses_its_leak():
+    dataset, made = prepared(read(real("AER", "CreditCard")), target="card", known=["share", "age"])
+    leaks = {each.columns[0]: each for each in advise(dataset, made) if each.flatters}
+    assert {name: each.to_data(made)["dismissed"] for name, each in leaks.items()} == {
+        "share": True,
+        "expenditure": False,
+    }
+    assert leaks["share"].brought_back(made).known == ("age",)

@@ -80,7 +80,7 @@ def _data_checks(workspace: Workspace) -> tuple[str, Callable[[], list[Finding]]
 
 
 def standing(workspace: Workspace) -> list[Finding]:
-    return [each for each in findings(workspace) if each.key not in workspace.recipe.dismissed]
+    return [each for each in findings(workspace) if not each.is_dismissed(workspace.recipe)]
 
 
 def _serious(workspace: Workspace) -> list[Finding]:
@@ -186,17 +186,13 @@ def card(workspace: Workspace, finding: Finding) -> None:
                         help="Cross-validates before and after, and changes nothing.",
                         on_click=try_it,
                     )
-                button("Dismiss", key=f"dismiss:{key}", type="tertiary", on_click=_dismiss, args=(finding.key, True))
+                button("Dismiss", key=f"dismiss:{key}", type="tertiary", on_click=_dismiss, args=(finding.key,))
         if cards.trying == key:
             _before_and_after(workspace, workspace.steadied(finding.fixed(workspace.recipe)))
 
 
-def _dismiss(key: str, away: bool) -> None:
-    def change(recipe: Recipe) -> Recipe:
-        others = [each for each in recipe.dismissed if each != key]
-        return recipe.but(dismissed=[*others, key] if away else others)
-
-    edit(change)
+def _dismiss(key: str) -> None:
+    edit(lambda recipe: recipe.but(dismissed=list(dict.fromkeys([*recipe.dismissed, key]))))
 
 
 def _before_and_after(workspace: Workspace, fixed: Recipe) -> None:
@@ -212,7 +208,7 @@ def dismissed(found: list[Finding]) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(prose(f"Dismissed: {finding.title.lower()} {listed(finding.columns)}"), width="content")
             key = f"back:{finding.key}:{finding.columns}"
-            button("Bring back", key=key, type="tertiary", on_click=_dismiss, args=(finding.key, False))
+            button("Bring back", key=key, type="tertiary", on_click=edit, args=(finding.brought_back,))
 
 
 def worth(found: Worth, metric: str, name: str) -> None:

@@ -17,7 +17,7 @@ CLOSE, CLOSE_IF_PLAIN = 0.05, 0.12
 ALONE_HOLDS_IN, COARSE_HOLDS_IN = 0.85, 0.95
 """Last year's figure is often this year's, and a target of a few values often equals a formula by chance."""
 MOST_TERMS, MOST_PAIRED = 30, 20
-_MOST_ROWS, _FEWEST_ROWS, _ROWS_A_TERM = 500, 24, 4
+_MOST_ROWS, _FEWEST_ROWS, _ROWS_A_TERM, _MOST_GAPPY = 500, 24, 4, 6
 
 
 @dataclass(frozen=True)
@@ -51,15 +51,16 @@ def formula_leak(sample: Sample, names: Sequence[str]) -> Finding | None:
 
 
 def _finding(sample: Sample, found: _Tested) -> Finding:
-    formula, errors = found.formula.in_order(list(sample.frame)), np.abs(found.errors)
+    formula, errors = found.formula.in_order(list(sample.frame)), found.errors
     within = 1e-3 * found.allowed
     how = "exactly"
     if found.error > 1e-5 or np.mean(errors <= within) < np.mean(errors <= found.allowed) - 0.1:
         within = float(f"{1.5 * np.quantile(errors[errors <= found.allowed], 0.99):.1g}")
         how = f"to within {figure(100 * within)}%" if formula.left.is_log else f"to within {figure(within)}"
     right = int((errors <= within).sum())
+    which = " in which it can be worked out" if len(errors) < len(sample.rows) else ""
     message = (
-        f"{formula.text}, {how}, in {right:,} of {len(errors):,} training rows. "
+        f"{formula.text}, {how}, in {right:,} of {len(errors):,} training rows{which}. "
         f"A model only has to do the arithmetic.{sample.note}"
     )
     evidence = figures("Training rows", {"The formula holds": right, "It does not": len(errors) - right})
@@ -72,24 +73,31 @@ def _formulas(amounts: Numbers, target: str, names: Sequence[str], dates: Sequen
     values, counts = np.unique(y, return_counts=True)
     # A value that many rows share, such as a floor of 0, would pass for a formula or hide one.
     varied = y != values[counts.argmax()] if counts.max() > len(y) / 5 else np.ones(len(y), bool)
-    masks = [np.ones(len(y), bool)]
-    for known in (~np.isnan(amounts[name]) for name in names[:4]):
-        if known.mean() < 0.9 and not any((known == each).mean() > 0.98 for each in masks):
-            masks.append(known)
-    for known in masks:
+    for known in _complete_rows(amounts, names):
         rows = np.random.default_rng(0).permutation(np.flatnonzero(known & varied))
         if len(rows) >= _FEWEST_ROWS:
-            sought, fresh = np.split(rows, [min(_MOST_ROWS, len(rows) * 2 // 3)])
+            sought = rows[: min(_MOST_ROWS, len(rows) * 2 // 3)]
+            fresh = varied & ~np.isin(np.arange(len(y)), sought)
             numbers = {name: amounts[name][sought] for name in (target, *names)}
-            tested = (_tested(formula, amounts, fresh, known) for formula in _sought(numbers, target, names, dates))
-            yield from filter(None, tested)
+            yield from filter(None, (_tested(each, amounts, fresh) for each in _sought(numbers, target, names, dates)))
+
+
+def _complete_rows(amounts: Numbers, names: Sequence[str]) -> Iterator[np.ndarray]:
+    """All rows; then those without a gap in more and more of the likeliest columns, each time that they are fewer."""
+    last = known = np.ones(len(amounts[names[0]]), bool)
+    yield known
+    for name in names[:_MOST_GAPPY]:
+        if (fewer := known & ~np.isnan(amounts[name])).sum() >= 2 * _FEWEST_ROWS:
+            known = fewer
+        if known.sum() < 0.85 * last.sum():
+            yield (last := known)
 
 
 def _sought(numbers: Numbers, target: str, names: Sequence[str], dates: Sequence[str]) -> Iterator[Formula]:
     """Dates are only added and subtracted."""
     singles, names = each_as("{}", names), [name for name in names if name not in dates]
     logs = each_as("log({})", names)
-    paired = singles + pairs(likeliest(numbers, target, names), "{} × {}", "{} / {}")
+    paired = singles + pairs(likeliest(numbers, target, names), "{} × {}", "{} / {}", "{0} / ({0} + {1})")
     forms = (
         ("{}", singles + clock_times(names, numbers), MOST_TERMS),
         ("log({})", logs, 6),
@@ -125,11 +133,11 @@ def _rounding(y: np.ndarray) -> float:
     return 0.55 * float(steps.min()) if len(steps) and steps.min() <= spread(y) / 2 else 0
 
 
-def _tested(formula: Formula, amounts: Numbers, fresh: np.ndarray, among: np.ndarray) -> _Tested | None:
-    """It must hold in rows that it was not sought in."""
-    left, errors = formula.left.of(amounts), formula.errors(amounts)
-    fresh = fresh[~np.isnan(left[fresh])]
-    if len(fresh) < _FEWEST_ROWS // 3 or not (scale := spread(y := left[fresh])):
+def _tested(formula: Formula, amounts: Numbers, fresh: np.ndarray) -> _Tested | None:
+    """It must hold in rows that it was not sought in. Those with a gap count only if it holds with 0 in the gap."""
+    left, errors = formula.left.of(amounts), np.abs(formula.errors(amounts))
+    known, complete = ~np.isnan(left), ~np.isnan(matrix(formula.terms, amounts)).any(axis=0)
+    if (fresh & known).sum() < _FEWEST_ROWS // 3 or not (scale := spread(y := left[fresh & known])):
         return None
     counts = np.unique(amounts[formula.left.columns[0]], return_counts=True)[1]
     coarse = np.sort(counts)[-11:-1].sum() > 0.9 * (counts.sum() - counts.max())
@@ -137,6 +145,9 @@ def _tested(formula: Formula, amounts: Numbers, fresh: np.ndarray, among: np.nda
     close = scale * (CLOSE_IF_PLAIN if formula.is_plain else CLOSE * min(1, 5 / len(formula.terms)))
     close = min(close, CLOSE) if formula.left.is_log else close  # a spread of logarithms can be a hundredfold
     for allowed, needed in ((close, share), (_rounding(y), COARSE_HOLDS_IN)):
-        if allowed and np.mean(np.abs(errors[fresh]) <= allowed) >= needed:
-            return _Tested(formula, errors[among & ~np.isnan(left)], typical(errors[fresh]) / scale, allowed)
+        gaps_fit = 2 * (errors[known & ~complete] <= allowed).sum() >= (known & ~complete).sum()
+        rows = known if gaps_fit else known & complete
+        tried = errors[rows & fresh]
+        if allowed and len(tried) >= _FEWEST_ROWS // 3 and np.mean(tried <= allowed) >= needed:
+            return _Tested(formula, errors[rows], typical(tried) / scale, allowed)
     return None

@@ -13,7 +13,7 @@ from scipy.special import expit
 
 from core.advice.finding import Finding, figures, leak
 from core.advice.leaks.arithmetic import likeliest
-from core.advice.leaks.formula import sum_text
+from core.advice.leaks.formula import number, sum_text
 from core.advice.leaks.regression import forward
 from core.advice.leaks.terms import Term, columns_of, each_as, matrix, pairs
 from core.advice.sample import Sample
@@ -36,7 +36,7 @@ class _Bands:
 
     classes: np.ndarray
     starts: np.ndarray
-    """The lowest value of each class but the first."""
+    """Where each class but the first begins."""
     rows: int
     wrong: int
     crowd: int
@@ -47,7 +47,7 @@ class _Bands:
             self.crowd >= CROWD * (columns + self.wrong) * (FITTED if fitted else 1) and self.wrong <= 0.02 * self.rows
         )
 
-    def text(self, names: Sequence[str], shown: Callable[[float], str] = figure) -> str:
+    def text(self, names: Sequence[str], shown: Callable[[float], str] = number) -> str:
         first, *later = (quoted(names[each]) for each in self.classes)
         bands = [f"{name} from {shown(start)}" for name, start in zip(later, self.starts, strict=True)]
         return joined([f"{first} at its lowest", *bands])
@@ -77,9 +77,17 @@ def _bands(values: np.ndarray, codes: np.ndarray) -> _Bands | None:
         below, above = values[:line] >= values[line] - 1.001 * near, values[line:] <= values[line - 1] + 1.001 * near
         fewer = min(below.sum(), above.sum())
         crowd[max(line - fewer * 2, line - below.sum()) : line + min(fewer * 2, above.sum())] = True
-        starts.append(values[line])
+        starts.append(_roundest(values[line - 1], values[line]))
     wrong = int((np.searchsorted(np.sort(starts), values, "right") != ranks).sum())
     return _Bands(classes, np.array(starts), len(values), wrong, int(crowd.sum()))
+
+
+def _roundest(below: float, first: float) -> float:
+    """The number of the fewest digits that is above one value, and not above the next."""
+    for places in range(-15, 15):
+        if below < (rounded := round(float(np.floor(first * 10.0**places)) / 10.0**places, places)) <= first:
+            return rounded + 0.0
+    return first
 
 
 def cut_leak(sample: Sample, names: Sequence[str]) -> Finding | None:
@@ -90,7 +98,7 @@ def cut_leak(sample: Sample, names: Sequence[str]) -> Finding | None:
     for columns, text, values, fitted in _scores(sample, names):
         bands = _bands(values, sample.y)
         if bands and bands.is_defined(len(columns), fitted) and _all_needed(sample, columns, bands):
-            shown = _day if len(columns) == 1 and sample.dataset.types[columns[0]] == "datetime" else figure
+            shown = _day if len(columns) == 1 and sample.dataset.types[columns[0]] == "datetime" else number
             message = (
                 f"The target is cut from {text}: {bands.text(target.names, shown)}. That holds in "
                 f"{bands.rows - bands.wrong:,} of {bands.rows:,} training rows, right up to the line.{sample.note}"
@@ -106,7 +114,7 @@ def _all_needed(sample: Sample, columns: Sequence[str], bands: _Bands) -> bool:
 
 
 def _day(days: float) -> str:
-    return str(np.datetime64(int(days // 1), "D"))
+    return str(np.datetime64(round(days * 86_400), "s")).removesuffix("T00:00:00").replace("T", " ")
 
 
 def _scores(sample: Sample, names: Sequence[str]) -> Iterator[_Score]:

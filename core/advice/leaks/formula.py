@@ -8,6 +8,9 @@ import numpy as np
 from core.advice.leaks.regression import REACH, spread, typical
 from core.advice.leaks.terms import Numbers, Term, columns_of, matrix
 
+_DIGITS = (1, 2, 3, 4, 5, 7, 10)
+"""All of them are shown, so that the counts hold for the formula as it is written."""
+
 
 @dataclass(frozen=True)
 class Formula:
@@ -46,12 +49,14 @@ class Formula:
         errors = np.abs(self.errors(numbers))
         allowed = max(1.3 * typical(errors), 1e-7 * spread(self.left.of(numbers)))
         fitting = np.mean(errors <= REACH * allowed)
-        for digits in (1, 2, 3, 15):
+        for digits in _DIGITS:
             tried = replace(self, coefficients=tuple(_round(each, digits) for each in self.coefficients), constant=0)
             constant = float(np.median(tried.errors(numbers)))
-            is_factor = replace(tried, constant=constant)._is_product
-            factors = [np.log(_round(np.exp(constant), each)) for each in (1, 3)] if is_factor else []
-            for each in (0, *factors, *(_to_digits(constant, each) for each in (1, 3)), constant):
+            if replace(tried, constant=constant)._is_product:
+                constants = [float(np.log(_round(np.exp(constant), each))) for each in _DIGITS]
+            else:
+                constants = [_to_digits(constant, each) for each in _DIGITS]
+            for each in (0, *constants):
                 errors = np.abs(replace(tried, constant=each).errors(numbers))
                 if typical(errors) <= allowed and np.mean(errors <= REACH * allowed) >= fitting - 0.01:
                     return replace(tried, constant=each)
@@ -67,35 +72,35 @@ class Formula:
             return f"{self.left.text} = {sum_text(self.terms, self.coefficients, self.constant)}"
         powers = list(zip(self.terms, self.coefficients, strict=True))
         above, below = ([_power(term, sign * each) for term, each in powers if sign * each > 0] for sign in (1, -1))
-        factor = _number(np.exp(self.constant))
+        factor = number(np.exp(self.constant))
         above = [factor, *above] if factor != "1" or not above else above
         return f"{self.left.factor} = {' / '.join([' × '.join(above), *below])}"
 
 
 def sum_text(terms: Sequence[Term], coefficients: Sequence[float], constant: float = 0) -> str:
     parts = sorted(zip(coefficients, (term.text for term in terms), strict=True), key=lambda each: each[0] < 0)
-    sizes = {_number(abs(each)) for each, _ in parts}
+    sizes = {number(abs(each)) for each, _ in parts}
     if len(parts) > 1 and len(sizes) == 1 and sizes != {"1"}:
         parts = [(abs(parts[0][0]), f"({sum_text(terms, np.sign(coefficients).tolist())})")]
     signed = [(each, _times(abs(each), text)) for each, text in parts]
     if constant:
-        signed.insert(0 if signed[0][0] < 0 < constant else len(signed), (constant, _number(abs(constant))))
+        signed.insert(0 if signed[0][0] < 0 < constant else len(signed), (constant, number(abs(constant))))
     return " ".join(f"{'−' if each < 0 else '+'} {text}" for each, text in signed).removeprefix("+ ")
 
 
 def _times(size: float, text: str) -> str:
-    if _number(size) == "1":
+    if number(size) == "1":
         return text
-    divides = 0 < size < 1 and len(_number(1 / size)) <= len(_number(size)) - 2
-    return f"{text} / {_number(1 / size)}" if divides else f"{_number(size)} × {text}"
+    divides = 0 < size < 1 and len(number(1 / size)) <= len(number(size)) - 2
+    return f"{text} / {number(1 / size)}" if divides else f"{number(size)} × {text}"
 
 
 def _power(term: Term, exponent: float) -> str:
-    return term.factor + {"1": "", "2": "²", "3": "³"}.get(_number(exponent), f"^{_number(exponent)}")
+    return term.factor + {"1": "", "2": "²", "3": "³"}.get(number(exponent), f"^{number(exponent)}")
 
 
-def _number(value: float) -> str:
-    return f"{value:,.0f}" if 1e4 <= abs(value) < 1e15 else f"{value:.5g}"
+def number(value: float) -> str:
+    return f"{value:{',' if abs(value) >= 1e4 else ''}.{_DIGITS[-1]}g}"
 
 
 def _to_digits(value: float, digits: int) -> float:

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from core.advice.finding import Finding, figures, to_ignore
 from core.advice.sample import Sample
 from core.phrases import duration, listed, percent, quoted
 from core.recipe.recipe import Recipe
+from core.table.notation.calendar import Clock
+from core.table.notation.zones import ahead
 
 LATER = 0.05
 """The share of a column's dates that must be later."""
@@ -18,17 +21,26 @@ def later_dates(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
     table, features = sample.dataset.table, sample.dataset.types
     dates = table.names("datetime")
     for time in (name for name in recipe.with_role("time") if name in dates):
-        now = sample.frame[time]
         for name in (name for name in dates if name != time and time not in table.sources(name)):
             used = tuple(each for each in features if each == name or name in table.sources(each))
-            if used and (found := _later(sample, name, time, _wait(sample.frame[name], now), used)):
+            if used and (found := _later(sample, name, time, _wait(sample, name, time), used)):
                 yield found
 
 
-def _wait(dates: pd.Series, now: pd.Series) -> pd.Series:
+def _wait(sample: Sample, name: str, time: str) -> pd.Series:
     """Where the row's time is a whole day, an hour of that day is not later."""
-    whole_days = (now == now.dt.normalize()).all()
-    return ((dates.dt.normalize() if whole_days else dates) - now).dropna()
+    dates, now = sample.frame[name], sample.frame[time]
+    if (now == now.dt.normalize()).all():
+        return (dates.dt.normalize() - now).dropna()
+    own, other = (_offsets(sample.dataset.table.spellings[each].calendar.clock) for each in (name, time))
+    if own and other and own != other:  # each keeps the hour on its own clock
+        dates = dates - (ahead(np.array(own)).max() - ahead(np.array(other)).min())
+    return (dates - now).dropna()
+
+
+def _offsets(clock: Clock | None) -> tuple[str, ...] | None:
+    """None for times that had no zone."""
+    return clock.offsets if clock else ("Z",)
 
 
 def _later(sample: Sample, name: str, time: str, wait: pd.Series, used: tuple[str, ...]) -> Finding | None:

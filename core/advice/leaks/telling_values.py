@@ -10,8 +10,9 @@ from core.advice.finding import Finding, figures, leak
 from core.advice.sample import Sample
 from core.phrases import figure, percent, quoted
 
-COVERS, COVERS_IF_FILLED = 0.5, 0.25
-"""The share of a class that the rule must cover; less, if it is about a gap or a zero."""
+COVERS, COVERS_IF_FILLED, COVERS_IF_RARE = 0.5, 0.25, 0.1
+"""The share of a class that the rule must cover; less, if it is about a gap, a zero or a "none"; and less again, if it
+is then flawless for a class of the minority."""
 LIKELIER = 40
 """How many times as often the rule must hold in the class as outside it."""
 RIGHT = 0.95
@@ -38,9 +39,10 @@ class _Rule:
 
     @property
     def settles(self) -> bool:
+        flawless = self.about_absence and not self.misses and self.inside < self.outside
         return (
-            self.hits >= max(_FEWEST_ROWS, RIGHT * (self.hits + self.misses))
-            and self.covers >= (COVERS_IF_FILLED if self.about_absence else COVERS)
+            self.hits >= max(_FEWEST_ROWS // 2 if flawless else _FEWEST_ROWS, RIGHT * (self.hits + self.misses))
+            and self.covers >= (COVERS_IF_RARE if flawless else COVERS_IF_FILLED if self.about_absence else COVERS)
             and self.covers * self.outside >= LIKELIER * max(self.misses, 0.5)
         )
 
@@ -53,8 +55,8 @@ def value_leak(sample: Sample, name: str) -> Finding | None:
     rows, others = rule.hits + rule.misses, rule.inside + rule.outside - rule.hits - rule.misses
     message = (
         f"Where {quoted(name)} {rule.condition}, the target is {rule.outcome} in {rule.hits:,} of {rows:,} training "
-        f"rows, which is {percent(rule.covers)} of all such rows. If that is only known once the outcome is, the score "
-        f"is a lie.{sample.note}"
+        f"rows. They are {percent(rule.covers)} of all the rows with that outcome. If the column is only known once "
+        f"the outcome is, the score is a lie.{sample.note}"
     )
     shares = {f"Where it {rule.condition}": rule.hits / rows, "Elsewhere": (rule.inside - rule.hits) / others}
     return leak((name,), message, figures(f"Share that is {rule.outcome}", shares), rule.covers)
@@ -111,7 +113,8 @@ def _values(column: pd.Series) -> Iterator[_Condition]:
             text = figure(value) if isinstance(value, float) else quoted(value)
             zero = isinstance(value, float) and value == 0 and len(values) > _MOST_VALUES
             yield f"is {text}", zero, codes == code, _beside(codes, counts, code) if isinstance(value, float) else []
-            yield f"is not {text}", zero, known & (codes != code), []
+            none = len(values) > 3 and counts[code] > known.sum() / 2
+            yield f"is not {text}", zero or none, known & (codes != code), []
 
 
 def _beside(codes: np.ndarray, counts: np.ndarray, code: int) -> list[np.ndarray]:

@@ -24,6 +24,7 @@ _OPERATIONS: dict[str, Callable[..., np.ndarray]] = {
     "{} − {}": np.subtract,
     "{} × {}": np.multiply,
     "{} / {}": np.divide,
+    "{0} / ({0} + {1})": lambda a, b: a / (a + b),
     "{} / {}²": lambda a, b: a / b**2,
 }
 
