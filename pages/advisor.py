@@ -9,7 +9,7 @@ from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.components.widgets import sections
 from ui.panels import advice, questions
-from ui.panels.evaluating import evaluated, metric_picker
+from ui.panels.evaluating import evaluated, latest, metric_picker
 from ui.state.work import need_table, need_target
 
 st.title("Advisor")
@@ -26,10 +26,14 @@ if sections("advisor:section", "Findings", "What is each step worth?") == "Findi
     asking = st.container()
     questions.what_was_checked(dataset, recipe)
     with contained():
+        if not (is_small(dataset) or latest(workspace)[1]):
+            st.caption("The checks for a lack of signal and for overfitting wait for a score on all the rows.")
         evaluated(dataset, recipe)  # first, as it is the shorter job
     with asking:
         settled = questions.section(dataset, recipe)
-    if not standing and settled:
+    if found and not standing:
+        verdict.info("No finding is open, as you have dismissed what the checks found.", icon=":material/info:")
+    elif not standing and settled:
         verdict.success(ALL_CLEAR, icon=":material/check:")
     elif not standing:
         verdict.info(ALL_CLEAR, icon=":material/info:")

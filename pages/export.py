@@ -9,10 +9,11 @@ from core.evaluation.thresholds import threshold_sentence
 from core.export.report import with_pins
 from core.export.script.train import train_script
 from core.export.tables import Format, predictions_file, transformed_with_notes
-from core.phrases import counted, listed
+from core.markdown import prose
+from core.phrases import counted, listed, quoted
 from ui.components.jobs import computed
 from ui.components.navigation import link, next_step
-from ui.components.text import prose, remark, say
+from ui.components.text import remark, say
 from ui.components.widgets import sections, switch
 from ui.panels import advice
 from ui.panels.delivering import contents_chosen, contents_form, delivered
@@ -53,6 +54,11 @@ if delivery := delivered(workspace, contents):
     if bundle.evaluation and contents.model:
         say(bundle.evaluation.verdict(headline(recipe, bundle.evaluation.metrics)))
         remark(*filter(None, [view(threshold_sentence, bundle.evaluation, recipe.threshold_rule)]))
+    if bundle.evaluation and (asked := delivery.questions.each):
+        question = f"Is {quoted(asked[0].column)} known at the moment you predict?"
+        sentence = delivery.questions.sentence(asked[0], headline(recipe, bundle.evaluation.metrics))
+        st.info(prose(f"{question} {sentence}"), icon=":material/help:")
+        link("advisor", f"Answer {counted(len(asked), 'open question')} on the Advisor page")
     if bundle.evaluation and bundle.evaluation.test:
         remark("The report and metrics.json hold the test scores, so open them last.")
     if pins:

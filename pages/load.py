@@ -5,13 +5,14 @@ from collections.abc import Callable
 import streamlit as st
 
 from core.figures.tables import MOST_COLUMNS, MOST_ROWS, profile_table, rows_table
+from core.markdown import code
 from core.phrases import counted, quoted
 from core.recipe.recipe import Recipe
 from core.table.options import ReadOptions
 from core.table.read import layout_choices
 from ui.components import charts
 from ui.components.navigation import next_step
-from ui.components.text import code, refuse
+from ui.components.text import refuse
 from ui.components.widgets import button, sections
 from ui.panels import kept_work, opening, reading
 from ui.state.keeping import go_back

@@ -11,10 +11,11 @@ from core.export.schema import ColumnSchema
 from core.export.scoring.score import score_row, score_source
 from core.figures.drift import drift, row_answer
 from core.figures.tables import answers_first
+from core.markdown import code, prose
 from core.phrases import counted
 from ui.components import charts
 from ui.components.jobs import computed
-from ui.components.text import code, prose, remark, say
+from ui.components.text import remark, say
 from ui.components.widgets import kept, pick, pick_or_none, sections, uploader
 from ui.panels import advice
 from ui.panels.delivering import Deliverables, contents_for_scoring, delivered

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from core.advice import drift, preparation, scores
 from core.advice.finding import KINDS, Finding
-from core.advice.leaks import file_order, filters, identifiers, later_dates, search
+from core.advice.leaks import arithmetic, file_order, filters, identifiers, later_dates, search
 from core.advice.overlaps import copies, entities
 from core.advice.sample import Sample
 from core.evaluation.evaluate import Evaluation, evaluate
@@ -22,7 +22,8 @@ def check_data(dataset: Dataset, recipe: Recipe) -> list[Finding]:
     checks = entities.repeated_entities, identifiers.used_ids, later_dates.later_dates
     found = [finding for check in checks for finding in check(sample, recipe)]
     found += search.target_leaks(sample, {name for each in found for name in each.columns})
-    return [*found, *copies.copied_rows(sample, recipe), *drift.time_orders(sample, recipe)]
+    others = arithmetic.late_parts, copies.copied_rows, drift.time_orders
+    return found + [finding for check in others for finding in check(sample, recipe)]
 
 
 def check_recipe(dataset: Dataset, recipe: Recipe) -> list[Finding]:

@@ -36,6 +36,7 @@ def _drift(sample: Sample, name: str) -> Finding | None:
     numbers = sample.numbers.loc[
         known, [each for each in sample.numbers.columns[:200] if name not in table.sources(each)]
     ]
+    numbers = numbers.loc[:, ~_parts_of(sample.frame[name][known], numbers)]
     ranks = numbers.loc[:, numbers.max() > numbers.min()].rank(pct=True).fillna(0.5)
     ranks = ranks.loc[:, [not (each.is_monotonic_increasing and each.is_unique) for _, each in ranks.items()]]
     aims = sample.outcomes[known]
@@ -66,6 +67,14 @@ def _drift(sample: Sample, name: str) -> Finding | None:
     evidence = pd.Series(pd.Series(values[known]).groupby(period).mean().to_numpy(), starts.to_numpy(), name=measure)
     edit = giving_role(name, "time")
     return Finding("time_order", (name,), message, evidence, "Split by time", edit, drifting[what])
+
+
+def _parts_of(dates: pd.Series, numbers: pd.DataFrame) -> np.ndarray:
+    """Which of the numbers the file itself has taken from the date."""
+    on = dates.dt
+    parts = on.year, on.quarter, on.month, on.isocalendar().week, on.day_of_year, on.year * 100 + on.month
+    values = numbers.to_numpy(float)
+    return np.any([(values == part.to_numpy(float)[:, None]).mean(axis=0) > 0.9 for part in parts], axis=0)
 
 
 def _plotted(sample: Sample, name: str) -> tuple[np.ndarray, str]:

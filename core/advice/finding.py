@@ -10,13 +10,14 @@ import pandas as pd
 from core.recipe.recipe import Phase, Recipe, Role, Step
 
 Kind = Literal[
-    "target_leak", "later_date", "target_filter", "sorted_file", "group_overlap", "second_name", "duplicates",
-    "near_copies", "time_order", "identifier", "no_signal", "imbalance", "overfit", "unscaled", "false_order",
-    "too_wide", "unshuffled",
+    "target_leak", "later_date", "late_parts", "target_filter", "sorted_file", "group_overlap", "second_name",
+    "duplicates", "near_copies", "time_order", "identifier", "no_signal", "imbalance", "overfit", "unscaled",
+    "false_order", "too_wide", "unshuffled",
 ]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "target_leak": "A column gives the target away",
     "later_date": "A date lies after the row's own time",
+    "late_parts": "Features rebuild a column that comes too late",
     "target_filter": "Rows are picked by their target",
     "sorted_file": "The file is sorted by its target",
     "group_overlap": "The same entities train and test",
@@ -77,7 +78,7 @@ class Finding:
         return recipe.but(known=[name for name in recipe.known if name not in doubted])
 
     def is_mended_by(self, dropped: set[str]) -> bool:
-        if self.kind == "target_leak":
+        if self.kind in ("target_leak", "late_parts"):
             return not dropped.isdisjoint(self.columns)
         return self.remedy in IGNORE and dropped.issuperset(self.columns)
 

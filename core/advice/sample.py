@@ -62,9 +62,12 @@ class Sample:
 
     @cached_property
     def amounts(self) -> dict[str, np.ndarray]:
-        """Those of the target and the likeliest features that can be reckoned with. Dates are days, and yes is 1."""
+        return self.amounts_of([self.dataset.needing_target().name, *self.likeliest])
+
+    def amounts_of(self, names: list[str]) -> dict[str, np.ndarray]:
+        """Of the columns that can be reckoned with. Dates are days, and yes is 1."""
         target, found = self.dataset.needing_target(), {}
-        for name in (target.name, *self.likeliest):
+        for name in names:
             column = self.frame[name]
             if column.dtype.kind == "M":
                 found[name] = (column.to_numpy("M8[ms]") - np.datetime64(0, "ms")) / np.timedelta64(1, "D")

@@ -84,7 +84,7 @@ def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     trained, held_out = evaluation.own.scores[name], evaluation.estimate(name)
     message = (
         f"{METRICS[name].label} is {shown(trained)} on rows that the model was fitted on, and {shown(held_out.mean)} "
-        "on others. The second figure is honest, and a simpler model may raise it."
+        "on others. The second figure is the one that counts, and a simpler model may raise it."
     )
     restrained = model.but(params=model.params | MODELS[model.kind].restrained)
     simpler = Model(kind="ridge") if model.kind == "linear" else restrained

@@ -4,7 +4,6 @@ import hashlib
 import io
 import json
 import pickle
-import textwrap
 import zipfile
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -23,6 +22,7 @@ from core.export.refitting import refitting
 from core.export.schema import BundleSchema
 from core.export.shipped import Shipped, check_of
 from core.export.usage import requirements, usage
+from core.markdown import prose
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted, fit_recipe
 from core.pipeline.plan import STARTING
@@ -148,14 +148,15 @@ def build_bundle(
     return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted)
 
 
-def with_warnings(readme: str, findings: Sequence[str]) -> str:
-    """Under its heading, as a block of code, in which no name is read as markup."""
-    if not findings:
-        return readme
+def with_warnings(readme: str, findings: Sequence[str], questions: Sequence[str] = ()) -> str:
+    """Under its heading. They are no block of code, as the README's blocks are there to be run."""
     heading, rest = readme.split("\n\n", 1)
-    blocks = [textwrap.fill(each, 110, initial_indent="    ", subsequent_indent="    ") for each in findings]
-    lead = "**Its scores may be too good.** These serious findings of the advisor are open:"
-    return "\n\n".join([heading, lead, *blocks, rest])
+    leads = {
+        "**Its scores may be too good.** These serious findings of the advisor are open:": findings,
+        "Its scores hold only if these columns are known in time, which nobody has confirmed:": questions,
+    }
+    lists = [f"{lead}\n\n" + "\n".join(f"- {prose(each)}" for each in lines) for lead, lines in leads.items() if lines]
+    return "\n\n".join([heading, *lists, rest])
 
 
 def final_fit(dataset: Dataset, recipe: Recipe, contents: Contents) -> Fitted:

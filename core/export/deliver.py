@@ -12,7 +12,7 @@ from core.evaluation.metrics import chosen_metric
 from core.export.bundle import Bundle, Contents, build_bundle, final_fit, with_warnings
 from core.export.report import report
 from core.export.script.train import train_script
-from core.export.summary import serious_findings
+from core.export.summary import open_questions_in, serious_findings
 from core.export.verify import Probe, verify
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
@@ -69,12 +69,13 @@ def deliver(
         metrics["questions"] = questions.to_data(recipe, chosen_metric(recipe.metric, evaluation.target))
     metrics |= {"search": searched.to_data()} if searched else {}
     progress(0.95, "Writing the script and the report")
+    doubts = serious_findings(metrics), open_questions_in(metrics)
     texts = {
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "recipe.json": stamped(recipe, dataset).to_json(),
         "train.py": train_script(dataset, recipe, contents.rows, contents.model),
         "report.html": report(dataset, recipe, bundle, findings, questions, searched, verified),
-        "README.md": with_warnings(bundle.files["README.md"].decode(), serious_findings(metrics)),
+        "README.md": with_warnings(bundle.files["README.md"].decode(), *doubts),
     }
     files = bundle.files | {name: text.encode() for name, text in texts.items()}
     return Delivery(replace(bundle, files=files, fitted=None), recipe, findings, searched, verified, questions)

@@ -36,7 +36,7 @@ def summary(model: Shipped, metrics: Mapping[str, Any]) -> Summary:
         name = metric_name(recipe.metric) if recipe.metric else next(iter(scores))
         found[METRICS[name].label] = _scores(name, scores[name], metrics)
     found["Findings"] = [each["message"] for each in metrics.get("findings", []) if not each["dismissed"]]
-    found["Questions"] = list(map(_question, metrics.get("questions", [])))
+    found["Questions"] = open_questions_in(metrics)
     found["Known in time"] = [listed(recipe.known, 8)] if recipe.known else []
     found["Too late"] = [listed(recipe.too_late, 8)] if recipe.too_late else []
     return {heading: lines for heading, lines in found.items() if lines}
@@ -54,6 +54,10 @@ def serious_findings_in(folder: Path) -> list[str]:
         return serious_findings(json.loads((folder / "metrics.json").read_bytes()))
     except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
         return []
+
+
+def open_questions_in(metrics: Mapping[str, Any]) -> list[str]:
+    return list(map(_question, metrics.get("questions", [])))
 
 
 def _question(asked: Mapping[str, Any]) -> str:

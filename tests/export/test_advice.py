@@ -14,6 +14,7 @@ from core.advice.scope import ALL_CLEAR, scope
 from core.export.bundle import with_warnings
 from core.export.deliver import deliver
 from core.export.output.ownership import unchanged_files
+from core.markdown import prose
 from foldwise.cli import main
 from tests.advice.trips import trips
 from tests.support import prepared, read, recipe
@@ -75,15 +76,14 @@ def test_the_report_the_readme_and_the_summary_lead_with_the_finding(leaky):
     assert LEAK.encode() not in (folder / "b" / "report.html").read_bytes().split(b"<body>")[1].split(b"<figure>")[0]
     heading, lead, block, *_ = (folder / "b" / "README.md").read_text("utf-8").split("\n\n")
     assert (heading, "may be too good" in lead) == ("# A pipeline made with Foldwise", True)
-    assert " ".join(block.split()) == metrics["findings"][0]["message"]
+    assert block == f"- {prose(metrics['findings'][0]['message'])}"
     assert f"Is “{LEAK}” known at the moment you predict? R² is 1.000 with it" in repr(foldwise.load(folder / "b"))
 
 
-def test_no_line_of_a_finding_leaves_the_readmes_block_of_code():
-    readme = with_warnings("# Title\n\nRest\n", ["a\n\n# b\r<i> " + "*c* " * 90, "[d](e)"])
-    _, _, *code, last = filter(None, readme.splitlines())
-    assert {line[:4] for line in code} == {"    "}
-    assert (code[-1], last) == ("    [d](e)", "Rest")
+def test_a_finding_is_one_line_of_text_in_the_readme_and_no_code_to_run():
+    readme = with_warnings("# Title\n\nRest\n", ["“a\n\n# b\r<i>” is *c*"], ["Is “[d](e)” known?"])
+    _, _, finding, _, question, last = filter(None, readme.splitlines())
+    assert (finding, question, last) == ("- `a  # b <i>` is `*c*`", "- Is `[d](e)` known?", "Rest")
 
 
 def test_predict_repeats_the_open_serious_findings_of_any_bundle(leaky, tmp_path):

@@ -76,7 +76,7 @@ def test_one_column_of_a_formula_can_be_left_out(checks):
     app = opened().open("advisor")
     next(each for each in app.test.main.menu_button if each.label == "Ignore only one").click("`b*`")
     assert app.settle().recipe.roles == {"b*": "ignore"}
-    assert badge(app).label == "Advisor :gray-badge[no finding]"
+    assert badge(app).label == "Advisor :blue-badge[2 open questions]"
 
 
 def test_a_check_that_fails_is_no_all_clear(monkeypatch):

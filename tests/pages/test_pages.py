@@ -6,13 +6,13 @@ import streamlit as st
 
 from core.examples import EXAMPLES
 from core.examples.coupons import coupons_csv
+from core.markdown import code, prose
 from core.steps.catalog import STEPS
 from core.table.source import Source
 from tests.pages.driver import App
 from tests.steps.rows import make_rows
 from tests.support import EXPECTED, INPUTS, pipeline_of, recipe, step
 from ui.components.navigation import PAGES
-from ui.components.text import code, prose
 
 
 @pytest.fixture

@@ -11,8 +11,10 @@ def test_the_questions_come_until_they_are_answered_and_only_then_is_the_page_gr
     assert "**Is** `delay` **known" in app.text
     assert ALL_CLEAR in [each.value for each in app.test.info]
     assert not app.test.success
+    assert "Known when you predict? `delay`" in " ".join(each.value for each in app.test.sidebar.caption)
+    assert "Is `delay` known at the moment" in " ".join(each.value for each in app.open("export").test.info)
 
-    app.click("No, it comes later")
+    app.open("advisor").click("No, it comes later")
     assert app.recipe.too_late == ("delay",)
     assert "**Is** `delay`" not in app.text
     before = {name: app.work.tasks.latest(name) for name in ("questions", "evaluate")}
@@ -25,6 +27,12 @@ def test_the_questions_come_until_they_are_answered_and_only_then_is_the_page_gr
     assert (app.recipe.known, app.recipe.too_late) == ((), ("delay",))
     assert "**Is** `length` **known" in app.text
     assert not app.test.success
+
+
+def test_a_dismissed_finding_is_no_all_clear():
+    rows = trips().assign(copy=lambda rows: rows["late"] * 2)
+    app = App(source(rows), recipe(target="late", cv={"folds": 3})).open("advisor").click("Dismiss")
+    assert [each.value[:18] for each in (*app.test.info, *app.test.success)] == ["No finding is open"]
 
 
 def test_a_late_column_does_not_look_like_a_feature_in_its_menu():

@@ -12,11 +12,11 @@ from core.errors import FoldwiseError
 from core.figures.style import Chart
 from core.figures.tables import MOST_COLUMNS, displayable
 from core.figures.titles import Overlaid, title_layout
+from core.markdown import prose
 from core.phrases import shortened
 from core.storage.pins import MOST_NOTE, MOST_TITLE, added, new_pin
 from ui.components import pictures
 from ui.components.pictures import Lines, in_one
-from ui.components.text import prose
 from ui.components.widgets import Bound, button, kept
 from ui.state.pins import change_pins
 from ui.state.session import session

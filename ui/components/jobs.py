@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import streamlit as st
 
+from core.markdown import prose
 from core.table.table import digest_of
-from ui.components.text import prose, refuse
+from ui.components.text import refuse
 from ui.components.widgets import button, offer
 from ui.state.acts import carry_out
 from ui.state.session import session
@@ -65,6 +66,12 @@ def computed(
             session().messages.about_charts.append("This result is of an earlier recipe or setting.")
             return done.job.result
     return None
+
+
+def already(name: str, *args: Any) -> Any:
+    """What `computed` has found for these arguments, or None. It starts nothing."""
+    done = session().work.tasks.finished(name)
+    return done.job.result if done and done.digest == digest_of(*map(identity, args)) else None
 
 
 def quickly(name: str, title: str, function: Callable[..., T], dataset: "Dataset", *args: Any) -> T | None:

@@ -10,10 +10,12 @@ import streamlit as st
 from core.advice import advisor
 from core.advice.caveat import caveat, named
 from core.advice.finding import Finding, ignoring
+from core.advice.questions import answers
 from core.advice.worth import Worth
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import scored_part
 from core.figures import comparison as figures
+from core.markdown import code, prose
 from core.phrases import counted, listed
 from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
@@ -21,9 +23,10 @@ from core.workspace import Workspace
 from ui.components import charts
 from ui.components.jobs import computed
 from ui.components.navigation import PAGES
-from ui.components.text import code, contained, prose, refuse, remark, say
+from ui.components.text import contained, refuse, remark, say
 from ui.components.widgets import button, menu
 from ui.panels.evaluating import latest
+from ui.panels.questions import still_open
 from ui.state.background import Background
 from ui.state.session import LateLine, panel_state, session
 from ui.state.work import edit, need_table, view
@@ -103,14 +106,21 @@ def badge(workspace: Workspace, score: Any) -> None:
         except FoldwiseError as error:
             link("orange", "could not check", "error", prose(str(error)))
             return
+        asked = still_open(workspace.dataset, workspace.recipe)
         if found:
             link("red" if found[0].flatters else "orange", counted(len(found), "finding"), "warning")
+        elif asked:
+            link("blue", counted(len(asked), "open question"), "help")
         else:
             words = "no open finding" if findings(workspace) else "no finding"
             link("gray", words, "search", "It has looked for the usual faults, and cannot see every leak.")
         if score and (serious := _serious(workspace)):
             score.markdown(":red-badge[:material/warning: May be too good]")
             score.caption(prose(named(serious, most=3)))
+        elif score and asked:
+            score.caption(prose(f"Known when you predict? {listed(asked, most=3)}"))
+        elif score and asked is None and not answers(workspace.recipe):
+            score.caption("Are its columns known when you predict? The advisor asks.")
 
     if is_checking(workspace):
         link("gray", "checking", "hourglass_top")
@@ -177,7 +187,7 @@ def card(workspace: Workspace, finding: Finding) -> None:
                     recipe = workspace.recipe
                     fix = finding.fixed if callable(finding.edit) else carried_over(recipe, finding.fixed(recipe))
                     button(finding.remedy, key=f"fix:{key}", type="primary", on_click=edit, args=(fix,))
-                    if finding.kind == "target_leak" and len(finding.columns) > 1:
+                    if finding.kind in ("target_leak", "late_parts") and len(finding.columns) > 1:
                         alone = {code(name): partial(edit, ignoring([name])) for name in finding.columns}
                         menu("Ignore only one", alone, f"one:{key}")
                     button(

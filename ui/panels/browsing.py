@@ -9,11 +9,11 @@ from core.explore.row_rule import Rules
 from core.explore.searching import Found
 from core.explore.sorting import Order
 from core.export.output.extract import Extract
+from core.markdown import prose
 from core.phrases import counted, listed, quoted
 from core.pipeline.view_steps import search_rules
 from core.table.table import Table
 from core.workspace import Workspace
-from ui.components.text import prose
 from ui.components.widgets import Bound, switch
 from ui.panels.downloads import file_buttons
 from ui.panels.grid import bring_into_view, rename_in_grid

@@ -7,13 +7,14 @@ import streamlit as st
 
 from core.figures.plots import Plot, offered
 from core.figures.tables import column_facts
+from core.markdown import code
 from core.pipeline.renaming import final_names, renamed
 from core.pipeline.view_steps import steps_for
 from core.steps.catalog import STEPS
 from core.table.options import Kind
 from core.table.table import Table
 from core.workspace import Workspace
-from ui.components.text import code, remark
+from ui.components.text import remark
 from ui.components.widgets import Bound, button, editing
 from ui.panels.plotting import open_plot
 from ui.panels.roles import role_picker

@@ -7,9 +7,10 @@ from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import METRICS
 from core.evaluation.tradeoff import CUT_METRICS, Tradeoff
+from core.markdown import code
 from core.recipe.rule import Goal, Rule
 from core.table.table import digest_of
-from ui.components.text import code, refuse
+from ui.components.text import refuse
 from ui.components.widgets import Bound, button, kept, pick
 from ui.state.session import panel_state
 

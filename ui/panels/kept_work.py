@@ -6,9 +6,10 @@ from functools import partial
 import streamlit as st
 
 from core.errors import FoldwiseError
+from core.markdown import code, prose
 from core.phrases import counted, figure, listed, quoted, shortened
 from core.storage.store import Entry, Store
-from ui.components.text import code, prose, say
+from ui.components.text import say
 from ui.components.widgets import button, menu
 from ui.state.keeping import resume
 from ui.state.session import session

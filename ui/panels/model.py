@@ -5,6 +5,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.markdown import code
 from core.models.catalog import MODELS, chosen_model, models_for, switched
 from core.pipeline.schemes import in_effect
 from core.pipeline.splits import is_stratified
@@ -13,7 +14,6 @@ from core.pipeline.target import Target
 from core.recipe.params import Params
 from core.recipe.recipe import CrossValidation, Model, Recipe, Scheme
 from ui.components.forms import params_form
-from ui.components.text import code
 from ui.components.widgets import Bound, editing
 from ui.state.work import edit, need_table
 

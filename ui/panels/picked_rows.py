@@ -11,6 +11,7 @@ from core.explore.picking import Picked, picked
 from core.explore.row_rule import Rules
 from core.figures.gestures import gesture_of
 from core.figures.style import Chart
+from core.markdown import prose
 from core.phrases import counted, percent, quoted
 from core.pipeline.columns import unique
 from core.pipeline.ruled import column_step, dropping_step, filter_steps
@@ -19,7 +20,7 @@ from core.recipe.recipe import Step
 from core.table.table import Table
 from core.workspace import Memo
 from ui.components import charts
-from ui.components.text import prose, say
+from ui.components.text import say
 from ui.components.widgets import button, kept, offer
 from ui.panels.downloads import download_rows
 from ui.panels.grid import grid

@@ -7,11 +7,12 @@ import streamlit as st
 
 from core.figures.style import Chart
 from core.figures.titles import thawed
+from core.markdown import prose
 from core.phrases import quoted
 from core.recipe.recipe import Recipe
 from core.storage.pins import MOST_NOTE, MOST_TITLE, Pin, in_order, moved, removed, reworded
 from ui.components import charts, pictures
-from ui.components.text import prose, remark, say
+from ui.components.text import remark, say
 from ui.components.widgets import Bound, button
 from ui.state.pins import change_pins
 from ui.state.session import panel_state, session

@@ -9,12 +9,13 @@ from core.advice.scope import scope
 from core.evaluation.engine import with_model
 from core.evaluation.metrics import chosen_metric
 from core.figures.questions import with_and_without
+from core.markdown import code, prose
 from core.phrases import counted, quoted
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from ui.components import charts
-from ui.components.jobs import QUICK_CELLS, computed
-from ui.components.text import code, contained, prose, remark, say
+from ui.components.jobs import QUICK_CELLS, already, computed
+from ui.components.text import contained, remark, say
 from ui.components.widgets import button
 from ui.state.work import edit
 
@@ -24,8 +25,8 @@ def section(dataset: Dataset, recipe: Recipe) -> bool:
     st.subheader(QUESTION, anchor=False)
     st.caption("The data cannot tell a strong cause from a column that is filled in later. You can.")
     quick = sample_size(dataset) * len(dataset.types) <= QUICK_CELLS
-    plain = with_model(recipe.bare(), dataset)
-    asked = computed("questions", "Weighing the columns", questions, dataset, plain, unasked=quick, outdated=False)
+    arguments = _arguments(dataset, recipe)
+    asked = computed("questions", "Weighing the columns", questions, *arguments, unasked=quick, outdated=False)
     unanswered = asked.unanswered(recipe) if asked else []
     if asked and unanswered:
         for question in unanswered[:AT_ONCE]:
@@ -38,6 +39,16 @@ def section(dataset: Dataset, recipe: Recipe) -> bool:
         say("There is nothing to ask: no single column carries a real share of a gain over the baseline.")
     _answers(recipe)
     return asked is not None and not unanswered
+
+
+def still_open(dataset: Dataset, recipe: Recipe) -> list[str] | None:
+    """The columns, or None if the questions have not been worked out for this recipe."""
+    asked: Questions | None = already("questions", *_arguments(dataset, recipe))
+    return [each.column for each in asked.unanswered(recipe)] if asked else None
+
+
+def _arguments(dataset: Dataset, recipe: Recipe) -> tuple[Dataset, Recipe]:
+    return dataset, with_model(recipe.bare(), dataset)
 
 
 def _card(asked: Questions, question: Question, metric: str) -> None:

@@ -5,11 +5,11 @@ from typing import Any, get_args
 
 import streamlit as st
 
+from core.markdown import prose
 from core.table.cutting.separators import SEPARATORS
 from core.table.notes import Note
 from core.table.options import Kind, ReadOptions
 from core.table.table import Table, digest_of
-from ui.components.text import prose
 from ui.components.widgets import Bound, button, pick
 
 Change = Callable[[Callable[[ReadOptions], ReadOptions]], None]

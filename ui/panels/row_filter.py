@@ -9,12 +9,12 @@ import streamlit as st
 
 from core.explore.levels import MISSING
 from core.explore.row_rule import RowRule, Rules, level_choices
+from core.markdown import code
 from core.phrases import joined, listed, quoted
 from core.pipeline.view_steps import with_filter
 from core.table.options import Kind
 from core.table.table import Table
 from core.workspace import Workspace
-from ui.components.text import code
 from ui.components.widgets import Bound, button
 from ui.state.session import panel_state, session
 from ui.state.work import edit, need_table, view

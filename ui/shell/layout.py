@@ -4,9 +4,10 @@ from typing import TYPE_CHECKING, Any
 
 import streamlit as st
 
+from core.markdown import prose
 from ui.components.jobs import progress_of
 from ui.components.navigation import follow, link
-from ui.components.text import contained, prose, warn
+from ui.components.text import contained, warn
 from ui.shell.browsers import browser_key
 from ui.state import keeping
 from ui.state.acts import carry_out

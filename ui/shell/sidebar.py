@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.markdown import code, prose
 from core.models.catalog import MODELS, chosen_model, model_settings
 from core.phrases import listed
 from core.recipe.edits import Bookmark
@@ -14,7 +15,7 @@ from core.recipe.recipe import Place, Step
 from core.steps.catalog import STEPS, summary
 from core.workspace import Workspace
 from ui.components.forms import step_form
-from ui.components.text import code, prose, refuse
+from ui.components.text import refuse
 from ui.components.widgets import button, menu
 from ui.panels.evaluating import sidebar_score
 from ui.panels.roles import ROLES

@@ -4,20 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
-from core.advice.finding import Finding, figures, leak
+from core.advice.finding import Finding, figures, leak, to_ignore
 from core.advice.leaks.formula import Formula
 from core.advice.leaks.regression import HOLDS_IN, forward, sparse_fit, spread, typical
 from core.advice.leaks.terms import Numbers, Term, clock_times, each_as, matrix, pairs, rates
 from core.advice.sample import Sample
-from core.phrases import figure
+from core.phrases import figure, quoted
+from core.recipe.recipe import Recipe
 
 CLOSE, CLOSE_IF_PLAIN = 0.05, 0.12
 """How far a formula may be off, as a share of the target's spread; more, if all its coefficients are 1 or −1."""
 ALONE_HOLDS_IN, COARSE_HOLDS_IN = 0.85, 0.95
 """Last year's figure is often this year's, and a target of a few values often equals a formula by chance."""
 MOST_TERMS, MOST_PAIRED = 30, 20
-_MOST_ROWS, _FEWEST_ROWS, _ROWS_A_TERM, _MOST_GAPPY = 500, 24, 4, 6
+_MOST_ROWS, _FEWEST_ROWS, _ROWS_A_TERM, _MOST_GAPPY, _MOST_LATE = 500, 24, 4, 6, 4
 
 
 @dataclass(frozen=True)
@@ -38,19 +40,38 @@ class _Tested:
 
 
 def formula_leak(sample: Sample, names: Sequence[str]) -> Finding | None:
-    target, amounts = sample.dataset.needing_target().name, sample.amounts
+    target = sample.dataset.needing_target().name
+    if len(sample.dataset.schema.classes) == 2 or not (found := _best(sample, sample.amounts, target, names)):
+        return None
+    columns, sentence, evidence = _told(sample, found)
+    return leak(columns, f"{sentence} A model only has to do the arithmetic.{sample.note}", evidence, 1)
+
+
+def late_parts(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
+    """Features from which a column that comes too late can be worked out. One of them is then late too."""
+    names = sample.likeliest if recipe.too_late else []
+    for late in (name for name in recipe.too_late[-_MOST_LATE:] if name in sample.frame):
+        if found := _best(sample, sample.amounts | sample.amounts_of([late]), late, names):
+            columns, sentence, evidence = _told(sample, found)
+            message = f"{sentence} So the model can work out {quoted(late)}, which comes too late.{sample.note}"
+            yield to_ignore("late_parts", columns, message, evidence)
+            names = [name for name in names if name not in columns]
+
+
+def _best(sample: Sample, amounts: Numbers, target: str, names: Sequence[str]) -> _Tested | None:
     names = [name for name in names if name in amounts]
-    if target not in amounts or not names or len(sample.dataset.schema.classes) == 2:
+    if target not in amounts or not names:
         return None
     found: list[_Tested] = []
     for tested in _formulas(amounts, target, names, sample.dataset.table.names("datetime")):
         found.append(tested)
         if tested.error < 1e-9 and len(tested.formula.columns) == 1:
             break
-    return _finding(sample, min(found, key=lambda each: each.cost)) if found else None
+    return min(found, key=lambda each: each.cost, default=None)
 
 
-def _finding(sample: Sample, found: _Tested) -> Finding:
+def _told(sample: Sample, found: _Tested) -> tuple[tuple[str, ...], str, pd.Series]:
+    """Its columns, a sentence, and its counts."""
     formula, errors = found.formula.in_order(list(sample.frame)), found.errors
     within = 1e-3 * found.allowed
     how = "exactly"
@@ -59,12 +80,9 @@ def _finding(sample: Sample, found: _Tested) -> Finding:
         how = f"to within {figure(100 * within)}%" if formula.left.is_log else f"to within {figure(within)}"
     right = int((errors <= within).sum())
     which = " in which it can be worked out" if len(errors) < len(sample.rows) else ""
-    message = (
-        f"{formula.text}, {how}, in {right:,} of {len(errors):,} training rows{which}. "
-        f"A model only has to do the arithmetic.{sample.note}"
-    )
+    sentence = f"{formula.text}, {how}, in {right:,} of {len(errors):,} training rows{which}."
     evidence = figures("Training rows", {"The formula holds": right, "It does not": len(errors) - right})
-    return leak(formula.columns, message, evidence, 1)
+    return formula.columns, sentence, evidence
 
 
 def _formulas(amounts: Numbers, target: str, names: Sequence[str], dates: Sequence[str]) -> Iterator[_Tested]:
@@ -72,7 +90,7 @@ def _formulas(amounts: Numbers, target: str, names: Sequence[str], dates: Sequen
     y = amounts[target]
     values, counts = np.unique(y, return_counts=True)
     # A value that many rows share, such as a floor of 0, would pass for a formula or hide one.
-    varied = y != values[counts.argmax()] if counts.max() > len(y) / 5 else np.ones(len(y), bool)
+    varied = ~np.isnan(y) & ((y != values[counts.argmax()]) | (counts.max() <= len(y) / 5))
     for known in _complete_rows(amounts, names):
         rows = np.random.default_rng(0).permutation(np.flatnonzero(known & varied))
         if len(rows) >= _FEWEST_ROWS:
