@@ -19,6 +19,7 @@ CLOSE, CLOSE_IF_PLAIN = 0.05, 0.12
 ALONE_HOLDS_IN, COARSE_HOLDS_IN = 0.85, 0.95
 """Last year's figure is often this year's, and a target of a few values often equals a formula by chance."""
 MOST_TERMS, MOST_PAIRED = 30, 20
+_EXACT = 0.003
 _MOST_ROWS, _FEWEST_ROWS, _ROWS_A_TERM, _MOST_GAPPY, _MOST_LATE = 500, 24, 4, 6, 4
 
 
@@ -51,7 +52,8 @@ def late_parts(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
     """Features from which a column that comes too late can be worked out. One of them is then late too."""
     names = sample.likeliest if recipe.too_late else []
     for late in (name for name in recipe.too_late[-_MOST_LATE:] if name in sample.frame):
-        if found := _best(sample, sample.amounts | sample.amounts_of([late]), late, names):
+        found = _best(sample, sample.amounts | sample.amounts_of([late]), late, names)
+        if found and found.error <= _EXACT:  # a timetable comes close to the true time, and is known
             columns, sentence, evidence = _told(sample, found)
             message = f"{sentence} So the model can work out {quoted(late)}, which comes too late.{sample.note}"
             yield to_ignore("late_parts", columns, message, evidence)
@@ -59,7 +61,7 @@ def late_parts(sample: Sample, recipe: Recipe) -> Iterator[Finding]:
 
 
 def _best(sample: Sample, amounts: Numbers, target: str, names: Sequence[str]) -> _Tested | None:
-    names = [name for name in names if name in amounts]
+    names = [name for name in names if name in amounts and _varies(amounts[name])]
     if target not in amounts or not names:
         return None
     found: list[_Tested] = []
@@ -68,6 +70,11 @@ def _best(sample: Sample, amounts: Numbers, target: str, names: Sequence[str]) -
         if tested.error < 1e-9 and len(tested.formula.columns) == 1:
             break
     return min(found, key=lambda each: each.cost, default=None)
+
+
+def _varies(values: np.ndarray) -> bool:
+    """A column that is 1 or empty varies too, since a gap may count as 0."""
+    return bool(np.ptp(np.nan_to_num(values)))
 
 
 def _told(sample: Sample, found: _Tested) -> tuple[tuple[str, ...], str, pd.Series]:
