@@ -58,7 +58,7 @@ if delivery := delivered(workspace, contents):
         question = f"Is {quoted(asked[0].column)} known at the moment you predict?"
         sentence = delivery.questions.sentence(asked[0], headline(recipe, bundle.evaluation.metrics))
         st.info(prose(f"{question} {sentence}"), icon=":material/help:")
-        link("advisor", f"Answer {counted(len(asked), 'open question')} on the Advisor page")
+        link("advisor", "Answer on the Advisor page")
     if bundle.evaluation and bundle.evaluation.test:
         remark("The report and metrics.json hold the test scores, so open them last.")
     if pins:

@@ -28,6 +28,8 @@ def scope(dataset: Dataset, recipe: Recipe) -> Scope:
             "A target that is a sum, a difference, a product or a ratio of columns, or is cut from one.",
             "A value or a gap that settles a class.",
         ]
+        if recipe.too_late:
+            checked.append("Features from which a column that comes too late can be worked out.")
         unchecked += _beyond_the_search(dataset)
     dates = dataset.table.names("datetime")
     if timed := [name for name in recipe.with_role("time") if name in dates]:

@@ -3,6 +3,8 @@ import pandas as pd
 import pytest
 
 from benchmarks.faults import clean
+from benchmarks.leaks import TABLES as REAL_TABLES
+from benchmarks.leaks import outcomes
 from core.advice.advisor import advise
 from core.advice.scope import scope
 from core.evaluation.evaluate import evaluate
@@ -190,3 +192,12 @@ def test_a_dates_own_month_is_no_sign_of_drift():
     frame = tickets()[["opened", "y"]].assign(month=lambda rows: rows["opened"].dt.month)
     assert found(frame, "time_order") == []
     assert len(found(frame.assign(month=frame["month"] * 2.5), "time_order")) == 1
+
+
+def test_the_benchmark_tells_findings_from_questions():
+    named = {
+        entry["name"]: [each.named_by for each in outcomes(entry)]
+        for entry in REAL_TABLES
+        if (entry["package"], entry["name"]) in (("AER", "CreditCard"), ("HSAUR", "Forbes2000"))
+    }
+    assert named == {"CreditCard": ["a finding", "a finding"], "Forbes2000": ["a question"]}

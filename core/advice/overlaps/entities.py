@@ -198,7 +198,7 @@ def _met(sample: Sample, recipe: Recipe, overlap: _Overlap, same: list[str], gap
     untimed = [] if _can_split(sample, first) else recipe.with_role("time")
     remedy = "Split by it, not by time" if untimed else "Make it the group"
     edit = partial(regrouped, first, others, untimed, stays=not is_label(sample, first))
-    return Finding("group_overlap", tuple(same), message, _scores(gap), remedy, edit, gap.size)
+    return Finding("group_overlap", tuple(same), message, _scores(overlap, gap), remedy, edit, gap.size)
 
 
 def _tied(sample: Sample, overlap: _Overlap, same: list[str], gap: Gap, group: str) -> Finding:
@@ -208,7 +208,7 @@ def _tied(sample: Sample, overlap: _Overlap, same: list[str], gap: Gap, group: s
         f"One {quoted(name)} can have several values of the group {quoted(group)}. {_measured(overlap, gap, name)}"
     )
     kind: Kind = "second_name" if overlap.ties else "group_overlap"
-    found = Finding(kind, tuple(same), message, _scores(gap), strength=gap.size)
+    found = Finding(kind, tuple(same), message, _scores(overlap, gap), strength=gap.size)
     codes, groups = codes_of(frame[name]), codes_of(frame[group])
     edit = partial(regrouped, name, same[1:], [group])
     if overlap.nested and (codes < 0).any() and "f" not in (frame[name].dtype.kind, frame[group].dtype.kind):
@@ -235,18 +235,25 @@ def _still_features(sample: Sample, group: str, features: list[str]) -> Iterator
 
 def _measured(overlap: _Overlap, gap: Gap, name: str) -> str:
     fixed = ", and one row of each gives the target of its others away" if overlap.gives_away else ""
-    masked = (
-        " The gap is small only while other columns predict as well." if overlap.gives_away and gap.size < GAP else ""
+    measured = (
+        f" On {len(overlap.rows):,} training rows, a quick model has a skill of {gap.met:.2f} for those that it has "
+        f"met, and {gap.new:.2f} for new ones."
     )
     return (
         f"{percent(overlap.shared).capitalize()} of the test rows have a {quoted(name)} that is also in training"
-        f"{fixed}. On {len(overlap.rows):,} training rows, a quick model has a skill of {gap.met:.2f} for those that "
-        f"it has met, and {gap.new:.2f} for new ones.{masked} The score holds only if you will predict for the same "
+        f"{fixed}.{'' if _is_masked(overlap, gap) else measured} The score holds only if you will predict for the same "
         "ones."
     )
 
 
-def _scores(gap: Gap) -> pd.Series:
+def _is_masked(overlap: _Overlap, gap: Gap) -> bool:
+    """While another column, such as a leak, predicts as well, the gap shows nothing."""
+    return overlap.gives_away and gap.size < GAP
+
+
+def _scores(overlap: _Overlap, gap: Gap) -> pd.Series:
+    if _is_masked(overlap, gap):
+        return figures("Share", {"Test rows seen before": overlap.shared, "Target fixed by it": overlap.constancy})
     return figures("Skill, from 0 (guessing) to 1", {"Entities met in training": gap.met, "New entities": gap.new})
 
 
