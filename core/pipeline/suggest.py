@@ -86,7 +86,8 @@ def suggested(dataset: Dataset, recipe: Recipe) -> Recipe:
     if len(levels) > len(many):
         steps.append(Step(kind="one_hot", columns="categorical"))
     model = chosen_model(None, dataset.target.task) if dataset.target else None
-    return with_group_folds(recipe).but(steps=tuple(steps), model=model)
+    cv = recipe.cv.but(stratify_groups=bool(dataset.schema.classes))  # also for a group role that is added by hand
+    return recipe.but(steps=tuple(steps), model=model, cv=cv)
 
 
 def usual_position(recipe: Recipe, step: Step) -> int:

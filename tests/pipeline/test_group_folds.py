@@ -88,7 +88,7 @@ def test_giving_the_role_or_taking_the_suggestion_asks_for_it_and_no_other_edit_
     assert new.steadied(giving_role("patient", "group")(new.recipe)).cv.stratify_groups
     assert new.steadied(with_column_role(new.recipe, new.table, "patient", "group")).cv.stratify_groups
     assert suggested(old.dataset, GROUPED).cv.stratify_groups
-    assert suggested(new.dataset, new.recipe).cv == new.recipe.cv
+    assert suggested(new.dataset, new.recipe).cv == new.recipe.cv.but(stratify_groups=True)
     assert old.steadied(GROUPED.but(model={"kind": "tree"})).cv == GROUPED.cv
     assert old.steadied(renamed(GROUPED, old.table, "patient", "person")).cv == GROUPED.cv
 

@@ -27,7 +27,6 @@ from ui.components.text import contained, refuse, remark, say
 from ui.components.widgets import button, menu
 from ui.panels.evaluating import latest
 from ui.panels.questions import still_open
-from ui.state.background import Background
 from ui.state.session import LateLine, panel_state, session
 from ui.state.work import edit, need_table, view
 
@@ -44,7 +43,7 @@ def findings(workspace: Workspace) -> list[Finding]:
     if dataset.target is None:
         return []
     try:
-        of_data = panel_state(Background, "advisor").result(*_data_checks(workspace))
+        of_data = session().work.background.result(*_data_checks(workspace))
     except FoldwiseError as error:
         raise FoldwiseError(f"The advisor could not check the data. {error}") from error
     evaluation, present = latest(workspace)
@@ -59,7 +58,7 @@ def findings(workspace: Workspace) -> list[Finding]:
 def is_checking(workspace: Workspace) -> bool:
     """Whether `findings` would have to wait. Asking starts the checks."""
     has_target = workspace.dataset.target is not None
-    return has_target and not panel_state(Background, "advisor").started(*_data_checks(workspace)).done()
+    return has_target and not session().work.background.started(*_data_checks(workspace)).done()
 
 
 def fill_in(workspace: Workspace, places: list[Callable[[], object]]) -> None:
@@ -68,7 +67,7 @@ def fill_in(workspace: Workspace, places: list[Callable[[], object]]) -> None:
     No progress bar moves until the run ends. So it gives way to one whose job is over, and that starts the next run.
     """
     tasks = session().work.tasks
-    while places and not panel_state(Background, "advisor").has_ended(*_data_checks(workspace)):
+    while places and not session().work.background.has_ended(*_data_checks(workspace)):
         if tasks.on_screen - set(tasks.running()):
             return
     for draw in places:

@@ -7,8 +7,9 @@ from concurrent.futures import Future, ThreadPoolExecutor, wait
 from threading import Lock
 from typing import Any, TypeVar
 
+import streamlit as st
+
 from core.errors import FoldwiseError, minding_memory
-from ui.state.session import session
 
 T = TypeVar("T")
 
@@ -36,7 +37,7 @@ class Background:
 
     def has_ended(self, key: Hashable, compute: Callable[[], object]) -> bool:
         """After one short turn of waiting. The next click stops the waiting run, and the work goes on."""
-        session()  # where Streamlit stops a run that has been overtaken
+        st.session_state.get("session")  # where Streamlit stops a run that has been overtaken
         wait([future := self.started(key, compute)], _TURN)
         return future.done() and not future.cancelled()
 

@@ -13,6 +13,7 @@ import streamlit as st
 
 from core.table.options import ReadOptions
 from core.table.source import Source
+from ui.state.background import Background
 from ui.state.tasks import Tasks
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ class Work:
 
     workspace: "Workspace | None" = None
     tasks: Tasks = field(default_factory=Tasks)
+    background: Background = field(default_factory=Background)
     test_looks: set[str] = field(default_factory=set)
     """The evaluations whose test scores have been shown."""
     runs: "list[Run]" = field(default_factory=list)
