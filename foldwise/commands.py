@@ -113,15 +113,15 @@ def _print_results(run: "Run", notes: list[str]) -> None:
 
 
 def _print_questions(done: "Delivery") -> None:
+    from core.advice.questions import question_about
     from core.evaluation.metrics import chosen_metric
-    from core.phrases import quoted
 
     asked, evaluation = done.questions, done.bundle.evaluation
     if not (asked.each and evaluation):
         return
     metric = chosen_metric(done.recipe.metric, evaluation.target)
     for each in asked.each:
-        print(f"Question: Is {quoted(each.column)} known at the moment you predict? {asked.sentence(each, metric)}")
+        print(f"Question: {question_about(each.column)} {asked.sentence(each, metric)}")
     if asked.note:
         print(f"      {asked.note}")
     first = asked.each[0].column

@@ -4,13 +4,14 @@ from functools import partial
 
 import streamlit as st
 
+from core.advice.questions import question_about
 from core.evaluation.evaluate import scored_part
 from core.evaluation.thresholds import threshold_sentence
 from core.export.report import with_pins
 from core.export.script.train import train_script
 from core.export.tables import Format, predictions_file, transformed_with_notes
 from core.markdown import prose
-from core.phrases import counted, listed, quoted
+from core.phrases import counted, listed
 from ui.components.jobs import computed
 from ui.components.navigation import link, next_step
 from ui.components.text import remark, say
@@ -55,9 +56,8 @@ if delivery := delivered(workspace, contents):
         say(bundle.evaluation.verdict(headline(recipe, bundle.evaluation.metrics)))
         remark(*filter(None, [view(threshold_sentence, bundle.evaluation, recipe.threshold_rule)]))
     if bundle.evaluation and (asked := delivery.questions.each):
-        question = f"Is {quoted(asked[0].column)} known at the moment you predict?"
         sentence = delivery.questions.sentence(asked[0], headline(recipe, bundle.evaluation.metrics))
-        st.info(prose(f"{question} {sentence}"), icon=":material/help:")
+        st.info(prose(f"{question_about(asked[0].column)} {sentence}"), icon=":material/help:")
         link("advisor", "Answer on the Advisor page")
     if bundle.evaluation and bundle.evaluation.test:
         remark("The report and metrics.json hold the test scores, so open them last.")

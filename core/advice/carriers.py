@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 
 from core.advice.sample import as_numbers, blocks, explained
-from core.advice.scores import no_signal
+from core.advice.scores import deciding_metric, no_signal
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.importance import importances
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.dataset import Dataset
-from core.pipeline.target import Target
 from core.recipe.recipe import Model
 
 REAL_SHARE = 0.1
@@ -27,11 +26,6 @@ class Carrier:
     """Of the gain over the baseline, that shuffling it loses."""
     sure: bool = True
     """If not, only a fit without it can tell: its weight may merely cancel that of a collinear column."""
-
-
-def deciding_metric(target: Target) -> str:
-    """One that no threshold and no rare class can flatten, whatever the headline metric is."""
-    return "r2" if not target.classes else "roc_auc_ovr" if target.positive is None else "roc_auc"
 
 
 def carriers(dataset: Dataset, evaluation: Evaluation, model: Model | None) -> list[Carrier]:

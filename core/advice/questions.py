@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from core.advice.carriers import REAL_SHARE, Carrier, carriers, deciding_metric
+from core.advice.carriers import REAL_SHARE, Carrier, carriers
+from core.advice.scores import deciding_metric
 from core.errors import FoldwiseError
 from core.evaluation.engine import cross_validate_all
 from core.evaluation.evaluate import Evaluation, evaluate, shown
@@ -85,6 +86,10 @@ class Questions:
             {"column": each.column, "metric": metric, "with": known(self.scores), "without": known(each.without)}
             for each in self.unanswered(recipe)
         ]
+
+
+def question_about(column: str) -> str:
+    return f"Is {quoted(column)} known at the moment you predict?"
 
 
 def answers(recipe: Recipe) -> dict[str, bool]:

@@ -13,6 +13,7 @@ from core.models.catalog import MODELS
 from core.phrases import percent, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.suggest import with_step
+from core.pipeline.target import Target
 from core.portable.cuts import usual_threshold
 from core.recipe.recipe import Model, Recipe, Step
 from core.steps.catalog import STEPS
@@ -54,7 +55,7 @@ def skews_probabilities(recipe: Recipe) -> bool:
 
 
 def no_signal(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
-    name = _threshold_free(evaluation)
+    name = deciding_metric(evaluation.target)
     ours, theirs = evaluation.estimate(name), evaluation.baseline(name)
     gap = corrected_gap(ours, theirs, name, 1 / max(len(evaluation.folds) - 1, 1))
     if np.isnan(gap.mean) or gap.mean > 0.15 or (gap.mean > 0.02 and not gap.p > 0.05):
@@ -80,7 +81,7 @@ def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     if not (gap := outcomes[0].scores[name] - folds.mean) > max(WIDE_GAP, 2 * folds.std / np.sqrt(len(folds.folds))):
         return
     # The figures quoted are those of the table of scores, so under a threshold they are of a metric that ignores it.
-    name = name if evaluation.threshold is None else _threshold_free(evaluation)
+    name = name if evaluation.threshold is None else deciding_metric(evaluation.target)
     trained, held_out = evaluation.own.scores[name], evaluation.estimate(name)
     message = (
         f"{METRICS[name].label} is {shown(trained)} on rows that the model was fitted on, and {shown(held_out.mean)} "
@@ -93,6 +94,6 @@ def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     yield Finding("overfit", (), message, evidence, remedy, {"model": simpler}, min(gap, 1))
 
 
-def _threshold_free(evaluation: Evaluation) -> str:
-    target = evaluation.target
+def deciding_metric(target: Target) -> str:
+    """One that no threshold and no rare class can flatten, whatever the headline metric is."""
     return "r2" if not target.classes else "roc_auc_ovr" if target.positive is None else "roc_auc"
