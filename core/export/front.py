@@ -20,6 +20,7 @@ from core.export.typers.any_case import in_trained_case, lookup, trained_texts
 from core.export.typers.cells import GAPS_AT
 from core.export.typers.levels import AS_TEXT
 from core.pipeline.columns import unique
+from core.pipeline.plan import STARTING
 from core.portable.chaining import Function, chained
 from core.portable.giving import giving
 from core.portable.picking import pick
@@ -131,6 +132,15 @@ def unfolded(pipeline: Any) -> Any:
     if isinstance(pipeline, Pipeline) and pipeline.steps[0][0] == "front":
         return Pipeline([*pipeline[0].steps, *pipeline.steps[1:]])
     return pipeline
+
+
+def around_features(pipeline: Pipeline) -> tuple[Steps, Steps]:
+    """The steps that make the typed features of raw rows, and the fitted ones after them."""
+    steps: Steps = []
+    for name, step in unfolded(pipeline).steps:
+        steps += step.steps if name == "features" and isinstance(step, Pipeline) else [(name, step)]
+    cut = [name for name, _ in steps].index(STARTING[-1]) + 1
+    return steps[:cut], steps[cut:]
 
 
 def gaps_among(pipeline: Pipeline, name: str, texts: list[str]) -> list[str]:

@@ -9,6 +9,7 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.explore.levels import MISSING
 from core.phrases import counted, listed, quoted
+from core.pipeline.row_weights import checked_weights
 from core.pipeline.schemes import scheme_folds
 from core.pipeline.splits import Fold, hold_out
 from core.pipeline.table_phase import TYPE_OF, run_table_phase
@@ -21,7 +22,7 @@ from core.steps._columns import ColumnType, Schema
 from core.steps._levels import RARE
 from core.table.table import Table, digest_of
 
-FITTED_FIELDS = ("steps", "model", "cv", *UNFITTED_FIELDS)
+FITTED_FIELDS = ("steps", "model", "target_transform", "cv", *UNFITTED_FIELDS)
 """The parts of a recipe that a dataset does not depend on."""
 
 
@@ -90,7 +91,7 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
             f'There is no column called {quoted(unknown[0])}, which the recipe has under "too_late". Take that answer '
             f"back, or mend its spelling. The table has {listed(table.kinds, 8)}."
         )
-    group, time = _only(recipe, "group"), _only(recipe, "time")
+    group, time, weight = _only(recipe, "group"), _only(recipe, "time"), _only(recipe, "weight")
     digest = digest_of(table.digest, recipe.digest(*FITTED_FIELDS))
     notes: list[str] = []
     target = None
@@ -102,7 +103,12 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
             if name is not None and not (known := is_known(table.frame[name])).all():
                 notes.append(f"Left out {counted(int((~known).sum()), 'row')} with no {what} in {quoted(name)}.")
                 table = table.taking(known, ("known", name))
+        if weight is not None and not (counts := checked_weights(table, weight) > 0).all():
+            notes.append(f"Left out {counted(int((~counts).sum()), 'row')} with a weight of 0 in {quoted(weight)}.")
+            table = table.taking(counts, ("counts", weight))
         target = target_of(table, recipe.target, recipe.task, recipe.positive)
+        if weight is not None:
+            target = replace(target, weights=table.frame[weight].to_numpy())
         if recipe.auc_within is not None and target.positive is not None:
             target = replace(target, within=pd.factorize(table.column(recipe.auc_within))[0])
 

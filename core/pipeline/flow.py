@@ -47,6 +47,8 @@ class Flow:
     notes: tuple[str, ...] = ()
     structure: Structure | None = field(default=None, repr=False)
     """Of these rows, if a group or time role governs inner folds."""
+    weights: np.ndarray | None = field(default=None, repr=False)
+    """Of these rows, under a weight role."""
 
     @classmethod
     def of(cls, dataset: Dataset, rows: np.ndarray, orders: Mapping[str, ColumnType] | None = None) -> "Flow":
@@ -57,6 +59,7 @@ class Flow:
         flow = cls(
             X, dataset.y(rows), replace(start, parts=()), lineage, structure=structure if structure.governed else None
         )
+        flow = replace(flow, weights=dataset.target.weights_of(rows) if dataset.target else None)
         numbers = X[flow.named("numeric")]
         if infinite := list(numbers.columns[np.isinf(numbers.to_numpy(float)).any(axis=0)]):
             return replace(flow, notes=(f"Infinite values count as missing in {listed(infinite)}.",)).following(start)

@@ -31,10 +31,16 @@ class Target:
     """With two classes, the position of the one that precision, recall and the curves speak of."""
     within: np.ndarray | None = field(default=None, repr=False)
     """Each row's group for `roc_auc_within`, or -1."""
+    weights: np.ndarray | None = field(default=None, repr=False)
+    """Under a weight role, how much each row counts. All are above 0."""
+
+    def weights_of(self, rows: np.ndarray) -> np.ndarray | None:
+        return None if self.weights is None else self.weights[rows]
 
     def shares(self, rows: np.ndarray) -> np.ndarray:
         """Of each class, among these rows."""
-        return np.bincount(self.y[rows], minlength=len(self.classes)) / len(rows)
+        counts = np.bincount(self.y[rows], self.weights_of(rows), len(self.classes))
+        return counts / counts.sum()
 
     def labels(self, y: np.ndarray) -> np.ndarray:
         if self.task == "regression":

@@ -18,8 +18,9 @@ MOST_DEPTH = 20
 MOST_STEPS = 2000
 _TOO_DEEP = f"The recipe is nested more than {MOST_DEPTH} deep, which is the limit. Take out the spare brackets."
 
-Role = Literal["group", "time", "id", "ignore"]
+Role = Literal["group", "time", "weight", "id", "ignore"]
 Task = Literal["classification", "regression"]
+TargetTransform = Literal["log", "log1p", "sqrt", "yeo-johnson"]
 Selector = Literal["all", "numeric", "categorical", "sparse"]
 Phase = Literal["table", "steps"]
 Label = str | bool | int | float
@@ -82,6 +83,8 @@ class Recipe(Frozen):
     target: str | None = None
     task: Task | None = None
     positive: Label | None = None
+    target_transform: TargetTransform | None = None
+    """The scale on which the model learns a numeric target. Its answers are in the target's own units."""
     roles: dict[str, Role] = {}
     also_features: tuple[str, ...] = ()
     """The group or time column, if the model may learn from it as well."""
