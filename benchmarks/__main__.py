@@ -15,6 +15,7 @@ NAMES = (
     "leaks",
     "fitting",
     "predicting",
+    "effects",
     "width",
     "pages",
     "exploring",

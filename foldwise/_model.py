@@ -11,6 +11,7 @@ from sklearn.pipeline import Pipeline
 from core.errors import FoldwiseError, minding_memory
 from core.export.output.destination import Destination
 from core.export.output.manifest import FILES
+from core.export.scoring.extras import Extras
 from core.export.scoring.score import Scorer, whole, with_answers
 from core.export.shipped import Shipped
 from core.export.summary import as_html, as_text, summary
@@ -48,7 +49,15 @@ class Model:
         """What the advisor found: `kind`, `columns`, `message`, `fix`, and whether it is `serious` and `dismissed`."""
         return self.metrics.get("findings", [])
 
-    def predict(self, data: Data, encoding: str | None = None) -> pd.DataFrame:
+    def predict(
+        self,
+        data: Data,
+        encoding: str | None = None,
+        *,
+        explain: bool = False,
+        reasons: int = 0,
+        interval: float | None = None,
+    ) -> pd.DataFrame:
         """The rows with their answers, as `foldwise predict` writes them.
 
         A row that cannot be read has no `prediction`, and its reason under `problem`. That, unseen levels and
@@ -57,9 +66,12 @@ class Model:
         Args:
             data: A path, or a DataFrame, which keeps its index and its types.
             encoding: Of a text file, if it is not to be detected.
+            explain: Adds `effect_base` and `effect_<column>` for each feature, which add up to the answer.
+            reasons: Adds so many of the largest effects in words, as `reason_1` and so on.
+            interval: A level such as 0.9. Adds `lower` and `upper` or, for classes, `possible`.
         """
-        scorer = Scorer(self._shipped)
         with minding_memory():
+            scorer = Scorer(self._shipped, Extras(explain, reasons, interval))
             (scored,) = scorer.frames(whole(source_of(data)), encoding)
         routine = scorer.tally.routine()
         warn_of(each for each in scorer.tally.warnings() if each not in routine)

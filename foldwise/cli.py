@@ -58,7 +58,16 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_argument("file", type=Path, metavar="FILE")
     predict.add_argument("--out", type=Path, metavar="FILE", required=True)
     predict.add_argument("--encoding", metavar="NAME", help="of the text, if it is not to be detected")
-    predict.set_defaults(run=lambda given: commands.predict(given.bundle, given.file, given.out, given.encoding))
+    predict.add_argument("--explain", action="store_true", help="add each feature's effect on the answer")
+    predict.add_argument("--reasons", type=int, default=0, metavar="N", help="add the N largest effects in words")
+    predict.add_argument(
+        "--interval", type=float, metavar="LEVEL", help="add bounds, or the possible classes, at a level such as 0.9"
+    )
+    predict.set_defaults(
+        run=lambda given: commands.predict(
+            given.bundle, given.file, given.out, given.encoding, given.explain, given.reasons, given.interval
+        )
+    )
 
     keeping = choices.add_parser("kept", help="list, save or delete the work that the app keeps in the data folder")
     act = keeping.add_mutually_exclusive_group()

@@ -135,24 +135,35 @@ def _warn_of(serious_findings: list[str]) -> None:
         print(f"Warning: The model's score may be too good. {message}", file=sys.stderr)
 
 
-def predict(bundle: Path, file: Path, out: Path, encoding: str | None = None) -> None:
+def predict(
+    bundle: Path,
+    file: Path,
+    out: Path,
+    encoding: str | None = None,
+    explain: bool = False,
+    reasons: int = 0,
+    interval: float | None = None,
+) -> None:
     if out.suffix.lower() in (".xlsx", ".xls", ".gz", ".zip"):
         raise FoldwiseError(f"--out cannot end in {out.suffix}: the output is CSV, or Parquet if it ends in .parquet.")
+    from core.export.scoring.extras import Extras
     from core.export.scoring.stream import claiming, outputs_of, score_path, score_paths
     from core.export.shipped import Shipped
     from core.export.summary import serious_findings_in
 
     outputs, model = outputs_of(file, out), Shipped.from_folder(bundle)
+    extras = Extras(explain, reasons, interval)
+    extras.check(model)
     with (
         tidy_when_stopped(),
         claiming(list(outputs.values()), bundle),
         shown_progress(file.is_dir()) as progress,
     ):
         if file.is_dir():
-            done = score_paths(model, outputs, encoding, progress)
+            done = score_paths(model, outputs, encoding, extras, progress)
         else:
             progress(0, f"Reading {file.name}")
-            done = [score_path(model, file, out, encoding, progress)]
+            done = [score_path(model, file, out, encoding, extras, progress)]
     if not any(each.error for each in done):  # a mistake ends with its one line
         _warn_of(serious_findings_in(bundle))
     for note in model.notes:

@@ -10,9 +10,10 @@ from core.evaluation.dependence import partial_dependence
 from core.evaluation.evaluate import evaluate, scored_part, shown
 from core.evaluation.importance import MOST_COLUMNS
 from core.evaluation.metrics import score
+from core.explain.training_rows import effects_on_some_rows
 from core.explore.association import first_to_show
 from core.figures import understanding as figures
-from core.figures.tables import beside_rows
+from core.figures.effects import summary
 from core.models.catalog import model_label
 from core.phrases import counted, quoted
 from ui.components import charts
@@ -22,6 +23,7 @@ from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, sections
 from ui.panels import advice
 from ui.panels.evaluating import evaluated, explained, fitted_part, metric_picker
+from ui.panels.worst_rows import worst_rows
 from ui.state.work import edit, need_table, need_target, view
 
 st.title("Understand")
@@ -31,13 +33,18 @@ plain, run = fitted_part(dataset, recipe), partial(computed, unasked=is_small(da
 model = model_label(plain.model, target.task)
 linear = ["Coefficients"] * bool(plain.model and has_coefficients(plain.model))
 advice.beside_the_score()
-section = sections("understand:section", "Importance", *linear, "Partial dependence", "Worst rows", "Segments")
+section = sections(
+    "understand:section", "Importance", "Effects", *linear, "Partial dependence", "Worst rows", "Segments"
+)
 
 if section == "Importance":
     metric = metric_picker()
     shuffling = partial(evaluate, explain=True)
     if shuffled := explained(dataset, recipe) or run("explain", "Shuffling each column", shuffling, dataset, recipe):
         charts.show(view(figures.importance, shuffled, metric), "importance")
+elif section == "Effects":
+    if effects := run("effects", "Explaining some rows", effects_on_some_rows, dataset, plain):
+        charts.show(summary(effects, "training row").of(model), "effects")
 elif section == "Coefficients":
     if found := run("coefficients", "Coefficients", coefficients, dataset, plain):
         name = pick(
@@ -56,13 +63,7 @@ elif section == "Partial dependence":
 elif evaluation := evaluated(dataset, recipe):
     predictions = evaluation.out_of_fold()
     if section == "Worst rows":
-        worst = segments.worst(predictions)
-        say(
-            f"The {counted(len(worst.rows), 'row')} predicted worst out of fold. Look for wrong labels, and "
-            "for what no column tells."
-        )
-        rows = beside_rows(segments.answers(worst, dataset), dataset.table, worst.rows)
-        charts.table(rows, "The worst-predicted rows", index=True, height=520)
+        worst_rows(dataset, plain, predictions)
     else:
         names = [name for name in dataset.table.names() if name != target.name] or [target.name]
         with st.container(horizontal=True, wrap=False):

@@ -7,6 +7,7 @@ from typing import Any
 
 from core.examples.churn import churn_csv
 from core.examples.coupons import coupons_csv
+from core.examples.houses import houses_csv
 from core.recipe.recipe import Recipe
 from core.table.source import Source
 
@@ -90,6 +91,14 @@ _ALL = [
         "B. Efron, T. Hastie, I. Johnstone and R. Tibshirani",
         "progression",
         lambda: _from_scikit_learn("load_diabetes", "progression", scaled=False),
+    ),
+    Example(
+        "houses",
+        "House prices",
+        "1,500 sales. Regression on a skewed price: ask why, and how sure.",
+        "Made-up rows, in which an old house's price is the harder to foresee",
+        "price",
+        houses_csv,
     ),
     Example(
         "coupons",

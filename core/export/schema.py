@@ -6,6 +6,9 @@ import numpy as np
 import pandas as pd
 from pydantic import JsonValue
 
+from core.explain.explainer import MOST_FEATURES
+from core.explain.typical import typical_rows
+from core.pipeline.dataset import Dataset
 from core.pipeline.target import Target
 from core.table.notation.calendar import Calendar
 from core.table.notation.spelling import Fractions, Repair, Spelling
@@ -146,6 +149,8 @@ class BundleSchema(Frozen):
     strays: dict[int, dict[str, str]] | None = None
     """The training file's own stray rows, as its `Origin` has them."""
     check: Check | None = None
+    typical_rows: dict[str, list[float | str | None]] | None = None
+    """By feature, the made-up rows that effects are measured from."""
 
     @classmethod
     def of(cls, table: Table, columns: list[str]) -> Self:
@@ -166,6 +171,16 @@ class BundleSchema(Frozen):
         name = table.file_names.get(target.name, target.name)
         about = TargetSchema(name=name, names=target.names, positive=target.positive, **spelling)
         return self.but(columns=columns, target=about)
+
+    def with_typical_rows(self, dataset: Dataset, rows: np.ndarray) -> Self:
+        if len(dataset.types) > MOST_FEATURES:
+            return self
+        columns = typical_rows(dataset, rows).items()
+        return self.but(typical_rows={name: list(map(_as_json, column)) for name, column in columns})
+
+
+def _as_json(value: object) -> float | str | None:
+    return None if pd.isna(value) else value if isinstance(value, float) else str(value)
 
 
 def date_of(days: float) -> pd.Timestamp:

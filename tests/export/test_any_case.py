@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from sklearn import clone, config_context
 
-from core.export.scoring.score import score_row
+from core.export.scoring.one_row import score_row
 from core.export.script.train import train_script
 from tests.export.test_front import typing_of
 from tests.export.test_new_rows import scored

@@ -16,7 +16,8 @@ import pytest
 from core.errors import FoldwiseError
 from core.export.deliver import deliver
 from core.export.output.files import to_csv, to_parquet
-from core.export.scoring.score import score_row, score_source
+from core.export.scoring.one_row import score_row
+from core.export.scoring.score import score_source
 from core.export.scoring.stream import score_path
 from core.export.script.train import train_script
 from core.figures.tables import answers_first, displayable

@@ -11,7 +11,8 @@ from sklearn.metrics import accuracy_score, roc_auc_score
 
 from core.errors import FoldwiseError
 from core.export.scoring import tally
-from core.export.scoring.score import Scorer, score_row, score_source
+from core.export.scoring.one_row import score_row
+from core.export.scoring.score import Scorer, score_source
 from core.export.scoring.stream import score_path
 from core.export.shipped import Shipped
 from core.table.cutting import pieces

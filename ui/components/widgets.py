@@ -168,6 +168,16 @@ def headed_table(frame: Any, key: str, on_heading: Callable[[str], object], **mo
     st.dataframe(frame, key=key, on_select=on_trigger(key, clicked), selection_mode="single-column", **more)
 
 
+def row_clicks(key: str, on_row: Callable[[int], object]) -> dict[str, Any]:
+    """What makes a table report the position of the row in which a cell is clicked."""
+
+    def clicked(state: Any) -> None:
+        for position, _ in state["selection"]["cells"] if state else ():
+            on_row(position)
+
+    return {"key": key, "on_select": on_trigger(key, clicked), "selection_mode": "single-cell"}
+
+
 def button(label: str, *, on_click: Callable[..., object], args: Sequence[Any] = (), **more: Any) -> None:
     st.button(label, on_click=on_trigger(more.get("key", label), lambda _: on_click(*args)), **more)
 

@@ -10,9 +10,11 @@ import pyarrow as pa
 
 from core.errors import FoldwiseError
 from core.evaluation.predictions import Predictions
+from core.explain.explainer import Effects
 from core.export.front import gaps_among
 from core.export.output.files import CsvStyle, guard_note, guarded
 from core.export.schema import BundleSchema
+from core.export.scoring.extras import NO_EXTRAS, Extras
 from core.export.scoring.new_rows import Pieces, as_written, cells_of, texts_of
 from core.export.scoring.periods import periods
 from core.export.scoring.tally import Tally
@@ -20,7 +22,7 @@ from core.export.shipped import Shipped, answers
 from core.formula.truth import truth_of
 from core.phrases import quoted
 from core.pipeline.columns import all_unique
-from core.progress import Progress, silent
+from core.progress import Progress, part_of, silent
 from core.table.cutting.cells import Cells, TextColumn
 from core.table.inference.as_trained import Reread, as_trained
 from core.table.inference.kinds import habits_of
@@ -50,35 +52,38 @@ class Scored:
     """How many rows have a problem in place of an answer."""
     style: CsvStyle = field(default_factory=CsvStyle)
     """Of the file that was scored, which its download follows."""
+    typed: pd.DataFrame | None = field(default=None, repr=False)
+    """The columns that the pipeline takes, so that any row can be explained later."""
+    effects: Effects | None = field(default=None, repr=False)
+    """Of the rows that got an answer, if they were asked for."""
+
+    def has_answer(self, position: int) -> bool:
+        return not self.unread or pd.isna(self.frame.iloc[position, -1])
 
 
-def score_source(model: Shipped, source: Source, encoding: str | None = None, progress: Progress = silent) -> Scored:
-    scorer = Scorer(model)
+def score_source(
+    model: Shipped, source: Source, encoding: str | None = None, extras: Extras = NO_EXTRAS, progress: Progress = silent
+) -> Scored:
+    scorer = Scorer(model, extras, progress)
     (frame,), tally = scorer.frames(whole(source), encoding), scorer.tally
     warnings = (*tally.warnings(), *filter(None, [guard_note(guarded(frame))]))
     figures = tally.drift(), tally.score_table(), tally.routine(), tally.unread
-    return Scored(frame, warnings, scorer.added, *figures, scorer.style())
+    return Scored(frame, warnings, scorer.added, *figures, scorer.style(), scorer.typed, scorer.effects)
 
 
 def whole(source: Source) -> Pieces:
     return lambda layout: iter([(source, layout)])
 
 
-def score_row(model: Shipped, row: Mapping[str, Any]) -> pd.DataFrame:
-    if step := model.needs_history:
-        raise FoldwiseError(f"The step {step} needs the neighbouring rows, so one row cannot be scored. Score a file.")
-    rows = pd.DataFrame([{name: np.nan if value is None else value for name, value in row.items()}])
-    for name, column in model.schema.columns.items():
-        if column.fractions and name in rows and rows[name].dtype.kind in "if":
-            rows[name] = _for_the_pickle(rows[name].to_numpy(float), column.spelling)
-    return answers(model.pipeline, model.schema, rows)[1]
-
-
 class Scorer:
     """Scores one file, whole or a piece at a time."""
 
-    def __init__(self, model: Shipped, with_problems: bool = False) -> None:
+    def __init__(
+        self, model: Shipped, extras: Extras = NO_EXTRAS, progress: Progress = silent, with_problems: bool = False
+    ) -> None:
         """Unless `with_problems`, the column for them starts with the first piece that has one."""
+        extras.check(model)
+        self._extras, self._progress = extras, progress
         self.model, self.added, self._with_problems = model, 0, with_problems
         self.tally = Tally(model.schema, periods(model.schema, model.recipe))
         columns, target = model.schema.columns, model.schema.target
@@ -90,6 +95,9 @@ class Scorer:
         self._latest: Cells | None = None
         self.places: np.ndarray | None = None
         """If the latest piece lost rows, where each of the others was."""
+        self.typed: pd.DataFrame | None = None
+        self.effects: Effects | None = None
+        """These two are of the latest piece."""
 
     def frames(self, pieces: Pieces, encoding: str | None) -> Iterator[pd.DataFrame]:
         """The scored pieces. After the last it raises, if no row could be read."""
@@ -122,10 +130,13 @@ class Scorer:
         for note in gathered([*cells.notes, *(note for name in self._parsed for note in read[name].notes)]):
             if note.check or note.fix or not self.tally.rows:
                 self.tally.note(self._placed(note.text), routine=not note.check)
+        explaining = part_of(self._progress, 0, 1, f"After row {self.tally.rows:,}: " if self.tally.rows else "")
         self.tally.count(typed[usable], problems)
         if schema.target and schema.target.name in read and "prediction" in added:
             labels = pd.Series(read[schema.target.name].values), texts_of(cells.columns[schema.target.name])
             self._judge(labels[0][usable], labels[1][usable], added[usable])
+        added, effects = self._extras.beside(added, self.model, typed, explaining)
+        self.typed, self.effects = typed, effects and effects.taking(np.flatnonzero(usable))
         if self._with_problems or self.tally.unread:
             nullable = {name: _NULLABLE[each.kind] for name, each in added.dtypes.items() if each.kind in _NULLABLE}
             added = added.astype(nullable)[usable].reindex(added.index)
@@ -148,7 +159,7 @@ class Scorer:
     def _cells(self, name: str, cells: Cells, read: dict[str, Reread]) -> Any:
         if name not in self._parsed:
             return texts_of(cells.columns[name])
-        return _for_the_pickle(read[name].values, self._parsed[name])
+        return for_the_pickle(read[name].values, self._parsed[name])
 
     def _problems(self, cells: Cells, read: dict[str, Reread]) -> pd.Series:
         """For each row, why it cannot be read, or a gap."""
@@ -197,7 +208,7 @@ class Scorer:
             )
 
 
-def _for_the_pickle(values: np.ndarray, trained: Spelling) -> Any:
+def for_the_pickle(values: np.ndarray, trained: Spelling) -> Any:
     """Typed values, so written that the pickle cannot take them for another unit."""
     if trained.durations:
         return pd.to_timedelta(values, unit="h" if trained.hours else "s")

@@ -13,6 +13,7 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.export.output.files import guard_note, guarded, to_arrow, to_csv
 from core.export.output.ownership import check_not_inputs, check_replaceable, check_was_scored, stamp
+from core.export.scoring.extras import NO_EXTRAS, Extras
 from core.export.scoring.score import Scorer, whole
 from core.export.shipped import Shipped
 from core.jobs.pool import Pool
@@ -43,13 +44,18 @@ class _LateProblem(Exception):
 
 
 def score_path(
-    model: Shipped, path: Path, out: Path, encoding: str | None = None, progress: Progress = silent
+    model: Shipped,
+    path: Path,
+    out: Path,
+    encoding: str | None = None,
+    extras: Extras = NO_EXTRAS,
+    progress: Progress = silent,
 ) -> Written:
     """The output is Parquet if its name says so, and CSV otherwise."""
     try:
-        return _written(Scorer(model), path, out, encoding, progress)
+        return _written(Scorer(model, extras, progress), path, out, encoding, progress)
     except _LateProblem:
-        return _written(Scorer(model, with_problems=True), path, out, encoding, progress)
+        return _written(Scorer(model, extras, progress, with_problems=True), path, out, encoding, progress)
 
 
 def _written(scorer: Scorer, path: Path, out: Path, encoding: str | None, progress: Progress) -> Written:
@@ -132,10 +138,14 @@ def claiming(outputs: Sequence[Path], bundle: Path) -> Iterator[None]:
 
 
 def score_paths(
-    model: Shipped, outputs: Mapping[Path, Path], encoding: str | None = None, progress: Progress = silent
+    model: Shipped,
+    outputs: Mapping[Path, Path],
+    encoding: str | None = None,
+    extras: Extras = NO_EXTRAS,
+    progress: Progress = silent,
 ) -> list[Written]:
     """On this machine's cores or on the cluster, whose workers must see both folders."""
-    work = [(path.absolute(), out.parent.resolve() / out.name, encoding) for path, out in outputs.items()]
+    work = [(path.absolute(), out.parent.resolve() / out.name, encoding, extras) for path, out in outputs.items()]
     done: dict[int, Written] = {}
     progress(0, f"0 of {counted(len(work), 'file')} scored")
     with Pool(model) as pool, closing(pool.map(_one_of_many, work)) as results:
@@ -145,7 +155,7 @@ def score_paths(
     return [done[position] for position in sorted(done)]
 
 
-def _one_of_many(model: Shipped, work: tuple[Path, Path, str | None]) -> Written:
+def _one_of_many(model: Shipped, work: tuple[Path, Path, str | None, Extras]) -> Written:
     try:
         return score_path(model, *work)
     except FoldwiseError as error:

@@ -1,0 +1,87 @@
+"""Blending rows with the typical rows, before the fitted steps or, where that gives the same, after them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from core.explain.shapley import Design
+
+Steps = Sequence[tuple[str, Any]]
+
+
+def through(steps: Steps, X: Any) -> Any:
+    for _, step in steps:
+        X = X if isinstance(step, str) else step.transform(X)
+    return X
+
+
+@dataclass(frozen=True)
+class Blender:
+    stacked: pd.DataFrame
+    """The rows, and below them the typical rows."""
+    rows: int
+    feature: np.ndarray
+    """For each column, the position of the feature that it was made of."""
+    steps: Steps
+    """Those that a blend still has to go through."""
+    marks: np.ndarray
+    """For each of `stacked` and each feature, a random number that stands for its value."""
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, partners: pd.DataFrame, feature: np.ndarray, steps: Steps) -> Self:
+        stacked, random = pd.concat([rows, partners], ignore_index=True), np.random.default_rng(0)
+        marks = np.zeros((len(stacked), feature.max() + 1), np.uint64)
+        for (_, column), position in zip(stacked.items(), feature, strict=True):
+            marks[:, position] += random.integers(2**64, size=len(stacked) + 1, dtype=np.uint64)[column.factorize()[0]]
+        return cls(stacked, len(rows), feature, steps, marks)
+
+    def distinct(self, rows: np.ndarray, plan: Design) -> tuple[Any, np.ndarray]:
+        """The plan's blends of these rows, each once and prepared; and for each row, where its blends are among them.
+
+        Many are the same, as rows share levels and zeros.
+        """
+        keys = np.where(plan.own, self.marks[rows, None], self.marks[self.rows + plan.partner]).sum(axis=2)
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        row, blend = np.divmod(firsts, len(plan.own))
+        return self.prepared(rows[row], plan.partner[blend], plan.own[blend]), places.reshape(keys.shape)
+
+    def prepared(self, row: np.ndarray, partner: np.ndarray, own: np.ndarray) -> Any:
+        """As the model takes them: each row with its `own` features, and the others from its partner."""
+        if self.steps:
+            source = np.where(own[:, self.feature].T, row, self.rows + partner)
+            columns = zip(self.stacked.items(), source, strict=True)
+            return through(self.steps, pd.DataFrame({name: _taken(column, at) for (name, column), at in columns}))
+        values = np.ascontiguousarray(self.stacked, dtype=float)
+        blends = values[self.rows + partner]
+        np.copyto(blends, values[row], where=own[:, self.feature])
+        return pd.DataFrame(blends, columns=self.stacked.columns, copy=False)
+
+    def past_the_steps(self) -> Self:
+        """So that only the model sees each blend. As it is, if a step makes a column of several features."""
+        plain = through(self.steps, self.stacked)
+        if not isinstance(plain, pd.DataFrame) or any(dtype.kind not in "fiub" for dtype in plain.dtypes):
+            return self
+        values, features, partners = plain.to_numpy(float), self.feature.max() + 1, len(plain) - self.rows
+        pairs = np.arange(max(self.rows, partners))
+        row, partner = pairs % self.rows, pairs % partners
+        # Each feature alone, from the row into its partner and the other way round.
+        alone = np.vstack([np.eye(features, dtype=bool), ~np.eye(features, dtype=bool)]).repeat(len(pairs), axis=0)
+        tried = self.prepared(np.tile(row, 2 * features), np.tile(partner, 2 * features), alone).to_numpy(float)
+        before = np.stack([values[self.rows + partner], values[row]])
+        moved = _differs(tried.reshape(2, features, len(pairs), -1), before[:, None]).any(axis=(0, 2))
+        if (moved.sum(axis=0) != _differs(*before).any(axis=0)).any():
+            return self
+        return replace(
+            self, stacked=pd.DataFrame(values, columns=plain.columns), feature=moved.argmax(axis=0), steps=()
+        )
+
+
+def _taken(column: pd.Series, positions: np.ndarray) -> pd.Series:
+    return pd.Series(column.array.take(positions), dtype=column.dtype)
+
+
+def _differs(one: np.ndarray, other: np.ndarray) -> np.ndarray:
+    return (one != other) & ~(np.isnan(one) & np.isnan(other))

@@ -1,0 +1,111 @@
+"""What if: a form with one row's raw values, whose answer and explanation follow each edit."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import streamlit as st
+
+from core.evaluation.evaluate import shown
+from core.explain.reasons import signed
+from core.export.schema import ColumnSchema
+from core.export.scoring.extras import Extras
+from core.export.scoring.one_row import Start, answer_to
+from core.export.shipped import Shipped
+from core.figures.drift import row_answer
+from core.figures.effects import waterfall
+from core.markdown import code
+from core.phrases import figure, listed, quoted
+from ui.components import charts
+from ui.components.navigation import go_to
+from ui.components.text import remark, say
+from ui.components.widgets import Bound, button
+from ui.state.session import panel_state
+
+_MOST_FIELDS, _MOST_LEVELS = 120, 1000
+SECTION = "What if"
+
+
+@dataclass
+class WhatIf:
+    start: Start = field(default_factory=Start)
+    edits: dict[str, Any] = field(default_factory=dict)
+    """By the column's kind and name, so that none outlasts a change of kind."""
+    opened: int = 0
+
+    @property
+    def sections_key(self) -> str:
+        """New tabs take the place of the old when a row is sent here, as nothing is written to a widget."""
+        return f"score:section:{self.opened}"
+
+
+def what_if_button(start: Start, key: str, **more: Any) -> None:
+    def opened() -> None:
+        state = panel_state(WhatIf)
+        state.start, state.edits, state.opened = start, {}, state.opened + 1
+        go_to("score", {state.sections_key: SECTION})
+
+    button("What if this row were different?", key=key, on_click=opened, icon=":material/tune:", **more)
+
+
+def what_if(model: Shipped, level: float | None) -> None:
+    state, columns = panel_state(WhatIf), model.schema.columns
+    first = state.start.row_for(model.schema)
+    row = {name: state.edits.get(f"{column.kind}:{name}", first[name]) for name, column in columns.items()}
+    changed = [name for name in row if row[name] != first[name]]
+    form, result = st.columns([2, 3], gap="large")
+    with form:
+        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
+            limit = f" Only the first {_MOST_FIELDS} can be changed." if len(columns) > _MOST_FIELDS else ""
+            with st.container(width="stretch"):
+                say(f"The fields start at {state.start.name}.{limit}")
+            button("Start over", key="what if:again", on_click=state.edits.clear, disabled=not changed, type="tertiary")
+        with st.container(height=620 if len(columns) > 14 else "content"), st.grid(min_column_width=150, gap="small"):
+            for name, column in list(columns.items())[:_MOST_FIELDS]:
+                _field(name, column, row[name], state.edits)
+    with result:
+        _answer(model, row, first if changed else None, changed, level)
+
+
+def _field(name: str, column: ColumnSchema, value: Any, edits: dict[str, Any]) -> None:
+    label, key = code(name), f"{column.kind}:{name}"
+    bound = partial(Bound, f"row:{key}", on_change=lambda new: edits.update({key: None if new == "" else new}))
+    if column.kind == "numeric":
+        label += " (hours since midnight)" if column.hours else " (seconds)" if column.durations else ""
+        bound(value).optional_number(label, none="Missing")
+    elif column.kind == "datetime":
+        bound(value).moment(label)
+    elif column.levels:
+        levels = list(dict.fromkeys([*column.levels[:_MOST_LEVELS], value or "", ""]))
+        bound(value or "").selectbox(label, levels, format_func=lambda level: level or "Missing")
+    else:
+        bound(value or "").text(label)
+
+
+def _answer(
+    model: Shipped, row: Mapping[str, Any], first: Mapping[str, Any] | None, changed: list[str], level: float | None
+) -> None:
+    found, target = answer_to(model, row, first, Extras(interval=level)), model.schema.target
+    if target is None or found.number is None:
+        charts.table(found.answer.T.reset_index(names="Column").rename(columns={0: "Value"}), "The answer for this row")
+        return
+    cells = found.answer.iloc[0]
+    with st.container(horizontal=True):
+        change = None if found.change is None else f"{signed(found.change) if found.change else 0} from the start"
+        moved = partial(st.metric, border=True, height="stretch", delta=change, delta_color="off")
+        if target.names:
+            st.metric(f"Predicted {code(target.name)}", code(str(cells["prediction"])), border=True, height="stretch")
+            moved(f"{found.measure.capitalize()} of {code(found.of)}", figure(found.number))
+        else:
+            moved(f"Predicted {code(target.name)}", shown(found.number))
+        if level and not target.names:
+            bounds = f"{shown(cells['lower'])} to {shown(cells['upper'])}"
+            st.metric(f"{level:.0%} interval", bounds, border=True, height="stretch")
+    if level and target.names:
+        say(f"Possible at {level:.0%}: {quoted(cells['possible'], 200)}.")
+    remark(*found.doubts, *([f"Changed: {listed(changed)}."] if changed else []))
+    if found.effects:
+        charts.show(waterfall(found.effects, "the row in the form"), "what-if")
+    if len(target.names) > 2:
+        charts.show(row_answer(found.answer), "row")
