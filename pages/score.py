@@ -4,7 +4,7 @@ import streamlit as st
 
 from ui.components.widgets import sections
 from ui.panels.delivering import contents_for_scoring, delivered
-from ui.panels.scoring import level_picker, score_a_file
+from ui.panels.scoring import score_a_file
 from ui.panels.what_if import SECTION, WhatIf, what_if
 from ui.state.session import panel_state
 from ui.state.work import need_table
@@ -19,6 +19,6 @@ if delivery := delivered(workspace, contents):
     if (threshold := delivery.recipe.threshold) is not None:
         st.caption(f"A row is positive from a score of {threshold:g} up, as set on the Decide page.")
     if sections(panel_state(WhatIf).sections_key, "A file", SECTION) == SECTION:
-        what_if(model, level_picker(model, "score:level") if model.schema.target else None)
+        what_if(model)
     else:
         score_a_file(model)

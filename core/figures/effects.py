@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 
 from core.explain.explainer import Effects
 from core.explain.reasons import reasons, signed, written
@@ -28,8 +29,8 @@ def waterfall(found: Effects, row: str) -> Chart:
 
     axis = ticks(["Typical rows", *names, "This row"], 32, lines=2)
     drawn = blank(what[0].upper() + what[1:], height=90 + rows_height(axis["ticktext"], 27))
-    line = {"color": GREY, "width": 1, "shape": "vh"}
-    drawn.add_scatter(x=np.r_[ends, answer], y=np.arange(len(ends) + 1), mode="lines", line=line, hoverinfo="skip")
+    joints = (np.arange(len(ends))[:, None] + [0, 1, np.nan]).ravel()
+    drawn.add_scatter(x=ends.repeat(3), y=joints, mode="lines", line={"color": GREY, "width": 1}, hoverinfo="skip")
     drawn.add_bar(
         x=steps,
         base=ends[:-1],
@@ -88,6 +89,8 @@ def summary(found: Effects, rows: str = "row") -> Chart:
                     hovertext=[text(written(value)) for value in values[chosen]],
                     hovertemplate="%{hovertext}: %{x:+,.3~r}<extra></extra>",
                 )
+        if values.dtype.kind not in "fM":
+            _name_the_outer_levels(drawn, values, some.effects[name], place)
     bar = {"title": "Value", "tickvals": [0.05, 0.95], "ticktext": ["low", "high"], "thickness": 10, "len": 0.7}
     drawn.update_layout(coloraxis={"colorscale": _LOW_TO_HIGH, "cmin": 0, "cmax": 1, "colorbar": bar})
     drawn.add_vline(0, line=GUIDE).update_xaxes(zeroline=False, showgrid=True)
@@ -104,6 +107,15 @@ def summary(found: Effects, rows: str = "row") -> Chart:
         sentence += f" These are the {len(top)} columns that move it most, of {len(sizes):,}."
     numbers = pd.DataFrame({"column": sizes.index, "mean size of effect": sizes.array})
     return Chart(drawn, sentence, numbers, title=f"Effect of each column on the {what}")
+
+
+def _name_the_outer_levels(drawn: go.Figure, levels: pd.Series, effects: pd.Series, place: int) -> None:
+    """The level that lowers the answer most on average, and the one that raises it most."""
+    means = effects.groupby(levels.map(written).to_numpy()).mean()
+    for level, x, side in ((means.idxmin(), effects.min(), -1), (means.idxmax(), effects.max(), 1)):
+        if side * means[level] > 0:
+            anchor = {"xanchor": "left" if side > 0 else "right", "xshift": 6 * side}
+            drawn.add_annotation(x=x, y=place, text=text(level, 18), showarrow=False, font={"size": 11}, **anchor)
 
 
 def _what(found: Effects, whose: str) -> str:

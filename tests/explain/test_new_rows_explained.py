@@ -96,11 +96,11 @@ def test_the_form_starts_at_a_scored_row_and_follows_an_edit(bundle, houses):
     model = Shipped.from_folder(bundle)
     scored = score_source(model, Source("new.csv", houses.head(5).to_csv(index=False).encode()))
     first = Start.at("row 4", scored.typed, 3).row_for(model.schema)
-    same = answer_to(model, first, None, Extras())
+    same = answer_to(model, first, None)
     assert same.number == scored.frame["prediction"][3]
     pd.testing.assert_frame_equal(same.effects.effects, why(model, scored.typed, 3).effects)
 
-    edited = answer_to(model, first | {"living_area": 9000.0}, first, Extras())
+    edited = answer_to(model, first | {"living_area": 9000.0}, first)
     expected = model.pipeline.predict(houses.iloc[[3]].assign(living_area=9000)).item()
     assert edited.change == expected - same.number != 0
     assert edited.effects.answers == pytest.approx([expected])

@@ -23,15 +23,8 @@ from ui.panels import advice
 from ui.panels.delivering import Deliverables
 from ui.panels.reading import ENCODINGS
 from ui.panels.results import score_table
-from ui.panels.what_if import what_if_button
+from ui.panels.what_if import level_picker, what_if_button
 from ui.state.session import panel_state, session
-
-LEVELS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.99)
-
-
-def level_picker(model: Shipped, key: str) -> float | None:
-    label = "Possible classes at" if model.schema.target and model.schema.target.names else "Interval"
-    return pick(label, LEVELS, key, format_func=lambda level: f"{level:.0%}" if level else "None", width=150) or None
 
 
 def score_a_file(model: Shipped) -> None:
@@ -73,7 +66,7 @@ def score_a_file(model: Shipped) -> None:
 
 
 def _extras_form(model: Shipped) -> Extras:
-    level = level_picker(model, "score:level")
+    level = level_picker(model, "score:level", 0)
     count = pick("Reasons in words", range(6), "score:reasons", format_func=lambda each: str(each or "None"), width=150)
     explain = toggle("Each column's effect", "score:explain", help="Adds a column for each feature. It takes longer.")
     return Extras(explain, count, level)

@@ -10,20 +10,20 @@ import streamlit as st
 from core.evaluation.evaluate import shown
 from core.explain.reasons import signed
 from core.export.schema import ColumnSchema
-from core.export.scoring.extras import Extras
 from core.export.scoring.one_row import Start, answer_to
 from core.export.shipped import Shipped
 from core.figures.drift import row_answer
 from core.figures.effects import waterfall
-from core.markdown import code
+from core.markdown import code, prose
 from core.phrases import figure, listed, quoted
 from ui.components import charts
 from ui.components.navigation import go_to
 from ui.components.text import remark, say
-from ui.components.widgets import Bound, button
+from ui.components.widgets import Bound, button, pick
 from ui.state.session import panel_state
 
 _MOST_FIELDS, _MOST_LEVELS = 120, 1000
+_LEVELS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.99)
 SECTION = "What if"
 
 
@@ -49,23 +49,30 @@ def what_if_button(start: Start, key: str, **more: Any) -> None:
     button("What if this row were different?", key=key, on_click=opened, icon=":material/tune:", **more)
 
 
-def what_if(model: Shipped, level: float | None) -> None:
+def level_picker(model: Shipped, key: str, default: float) -> float | None:
+    label = "Possible classes at" if model.schema.target and model.schema.target.names else "Interval"
+    level = pick(label, _LEVELS, key, default, format_func=lambda each: f"{each:.0%}" if each else "None", width=150)
+    return level or None
+
+
+def what_if(model: Shipped) -> None:
     state, columns = panel_state(WhatIf), model.schema.columns
     first = state.start.row_for(model.schema)
     row = {name: state.edits.get(f"{column.kind}:{name}", first[name]) for name, column in columns.items()}
     changed = [name for name in row if row[name] != first[name]]
-    form, result = st.columns([2, 3], gap="large")
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+        limit = f" Only the first {_MOST_FIELDS} can be changed." if len(columns) > _MOST_FIELDS else ""
+        edited = f" Changed: {listed(changed)}." if changed else " Change one, and the answer follows."
+        st.markdown(prose(f"The fields start at {state.start.name}.{limit}{edited}"), width="stretch")
+        button("Start over", key="what if:again", on_click=state.edits.clear, disabled=not changed)
+        level = level_picker(model, "what if:level", 0.9) if model.schema.target else None
+    form, result = st.columns([2, 3], gap="medium")
     with form:
-        with st.container(horizontal=True, vertical_alignment="center", wrap=False):
-            limit = f" Only the first {_MOST_FIELDS} can be changed." if len(columns) > _MOST_FIELDS else ""
-            with st.container(width="stretch"):
-                say(f"The fields start at {state.start.name}.{limit}")
-            button("Start over", key="what if:again", on_click=state.edits.clear, disabled=not changed, type="tertiary")
         with st.container(height=620 if len(columns) > 14 else "content"), st.grid(min_column_width=150, gap="small"):
             for name, column in list(columns.items())[:_MOST_FIELDS]:
                 _field(name, column, row[name], state.edits)
     with result:
-        _answer(model, row, first if changed else None, changed, level)
+        _answer(model, row, first if changed else None, level)
 
 
 def _field(name: str, column: ColumnSchema, value: Any, edits: dict[str, Any]) -> None:
@@ -83,10 +90,8 @@ def _field(name: str, column: ColumnSchema, value: Any, edits: dict[str, Any]) -
         bound(value or "").text(label)
 
 
-def _answer(
-    model: Shipped, row: Mapping[str, Any], first: Mapping[str, Any] | None, changed: list[str], level: float | None
-) -> None:
-    found, target = answer_to(model, row, first, Extras(interval=level)), model.schema.target
+def _answer(model: Shipped, row: Mapping[str, Any], first: Mapping[str, Any] | None, level: float | None) -> None:
+    found, target = answer_to(model, row, first, level), model.schema.target
     if target is None or found.number is None:
         charts.table(found.answer.T.reset_index(names="Column").rename(columns={0: "Value"}), "The answer for this row")
         return
@@ -99,12 +104,12 @@ def _answer(
             moved(f"{found.measure.capitalize()} of {code(found.of)}", figure(found.number))
         else:
             moved(f"Predicted {code(target.name)}", shown(found.number))
-        if level and not target.names:
+        if "lower" in cells:
             bounds = f"{shown(cells['lower'])} to {shown(cells['upper'])}"
             st.metric(f"{level:.0%} interval", bounds, border=True, height="stretch")
-    if level and target.names:
+    if "possible" in cells:
         say(f"Possible at {level:.0%}: {quoted(cells['possible'], 200)}.")
-    remark(*found.doubts, *([f"Changed: {listed(changed)}."] if changed else []))
+    remark(*found.doubts)
     if found.effects:
         charts.show(waterfall(found.effects, "the row in the form"), "what-if")
     if len(target.names) > 2:

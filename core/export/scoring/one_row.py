@@ -1,6 +1,7 @@
 """The answer for one row that is typed in, and how an edit has changed it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Self
 
@@ -58,7 +59,9 @@ def score_row(model: Shipped, row: Mapping[str, Any]) -> pd.DataFrame:
     return _typed_and_scored(model, row)[1]
 
 
-def answer_to(model: Shipped, row: Mapping[str, Any], before: Mapping[str, Any] | None, extras: Extras) -> Answer:
+def answer_to(
+    model: Shipped, row: Mapping[str, Any], before: Mapping[str, Any] | None, level: float | None = None
+) -> Answer:
     typed, answer = _typed_and_scored(model, row)
     target = model.schema.target
     if target is None or "prediction" not in answer:
@@ -75,11 +78,22 @@ def answer_to(model: Shipped, row: Mapping[str, Any], before: Mapping[str, Any] 
     change = None if before is None else number - float(score_row(model, before)[column].iloc[0])
     tally = Tally(model.schema, {})
     tally.count(typed, pd.Series([None], dtype="str"))
+    effects, doubts, extras = None, list(tally.warnings()), Extras(interval=level)
+    with _noting_refusal(doubts):
+        extras.check(model)
+        answer = extras.beside(answer, model, typed, silent)[0]
+    with _noting_refusal(doubts):
+        effects = why(model, typed, 0)
+    return Answer(answer, measure, of, number, change, effects, tuple(doubts))
+
+
+@contextmanager
+def _noting_refusal(doubts: list[str]) -> Iterator[None]:
+    """The answer stands, even where a bundle has too few rows for its interval or too many features for effects."""
     try:
-        effects, doubts = why(model, typed, 0), tally.warnings()
+        yield
     except FoldwiseError as error:
-        effects, doubts = None, (*tally.warnings(), str(error))
-    return Answer(extras.beside(answer, model, typed, silent)[0], measure, of, number, change, effects, doubts)
+        doubts.append(str(error))
 
 
 def _typed_and_scored(model: Shipped, row: Mapping[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
