@@ -67,10 +67,10 @@ def what_if(model: Shipped) -> None:
         button("Start over", key="what if:again", on_click=state.edits.clear, disabled=not changed)
         level = level_picker(model, "what if:level", 0.9) if model.schema.target else None
     form, result = st.columns([2, 3], gap="medium")
-    with form:
-        with st.container(height=620 if len(columns) > 14 else "content"), st.grid(min_column_width=150, gap="small"):
-            for name, column in list(columns.items())[:_MOST_FIELDS]:
-                _field(name, column, row[name], state.edits)
+    box = form.container(height=620 if len(columns) > 14 else "content")
+    with box, st.grid(min_column_width=150, gap="small"):
+        for name, column in list(columns.items())[:_MOST_FIELDS]:
+            _field(name, column, row[name], state.edits)
     with result:
         _answer(model, row, first if changed else None, level)
 
