@@ -31,6 +31,7 @@ class ModelEntry(Entry):
     takes_gaps: bool = False
     takes_sparse: bool = True
     takes_several_classes: bool = True
+    takes_weights: bool = True
     probabilities: bool = True
     linear: bool = False
     needs_scaling: bool = False

@@ -19,6 +19,7 @@ ENTRIES = [
             Choice("weights", "Votes", "uniform", {"uniform": "Equal", "distance": "By closeness"}),
             Number("p", "Minkowski power", 2, 1, 10, whole=True, help="1 is Manhattan, 2 Euclidean.", advanced=True),
         ),
+        takes_weights=False,
         check_size=check_neighbours,
         safeguard=lambda params: FOR_DISTANCES,
         needs_scaling=True,

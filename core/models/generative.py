@@ -43,6 +43,7 @@ ENTRIES = [
         estimators={"classification": LinearDiscriminantAnalysis},
         params=(SHRINKAGE,),
         takes_sparse=False,
+        takes_weights=False,
         linear=True,
         check_size=check_discriminant,
         adapt=_solver_for_shrinkage,

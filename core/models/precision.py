@@ -17,8 +17,8 @@ _SLACK = 10
 
 @dataclass(frozen=True)
 class Safeguard:
-    fit: Callable[[Any, Any, Any], Any]
-    """From an unfitted estimator, X and y, the fitted model. `train.py` may hold it, so it is portable."""
+    fit: Callable[[Any, Any, Any, Any], Any]
+    """From an unfitted estimator, X, y and the weights, the fitted model. `train.py` may hold it, so it is portable."""
     needed: Callable[[Any, Any], bool | np.bool]
     """From X and y, whether `fit` may differ from the estimator's own on some of these rows."""
     magnifies: bool = False

@@ -18,7 +18,7 @@ from core.pipeline.model import CALIBRATION_FOLDS, fit_model, unwrapped, wrapped
 from core.pipeline.splits import inner_folds
 from core.pipeline.stages import finished
 from core.pipeline.target import Target
-from core.portable.wrappers import fit_wrappers, held_out_scores
+from core.portable.wrappers import HeldOut, fit_wrappers, held_out_scores
 from core.recipe.recipe import Model, Recipe
 
 
@@ -94,14 +94,16 @@ class Fitter:
         folds = inner_folds(structure, CALIBRATION_FOLDS, self.dataset.schema.seed)
         return [(Fitter(self.dataset, self.rows[fit]), self.rows[check]) for fit, check in folds]
 
-    def _held_out(self, recipe: Recipe, flow: Flow) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    def _held_out(self, recipe: Recipe, flow: Flow) -> Iterator[HeldOut]:
         """The whole recipe is fitted again in each inner fold, so no resampled copy of a row validates its original."""
-        y, classes, scored = self.dataset.needing_target().y, np.unique(np.asarray(flow.y)), 0
+        target, classes, scored = self.dataset.needing_target(), np.unique(np.asarray(flow.y)), 0
         for fitter, check in self._inner:
             estimator = fitter.fit(recipe).estimator
-            scores, positions = held_out_scores(estimator, fitter.transformed(check), y[check], classes)
-            scored += len(positions)
-            yield scores, positions
+            found = held_out_scores(
+                estimator, fitter.transformed(check), target.y[check], classes, target.weights_of(check)
+            )
+            scored += len(found[0])
+            yield found
         if not scored:
             raise FoldwiseError("There are too few rows of each class to calibrate. Switch calibration off.")
 
@@ -114,6 +116,10 @@ def family(model: Model) -> Model:
 
 def checked_model(model: Model | None, target: Target) -> Model:
     model = chosen_model(model, target.task)
+    if target.weights is not None and not MODELS[model.kind].takes_weights:
+        raise FoldwiseError(
+            f"{MODELS[model.kind].label} cannot take row weights. Choose another model, or do without the weight role."
+        )
     if model.calibration and not target.classes:
         raise FoldwiseError("Calibration needs a target of classes. Switch it off.")
     if model.threshold is not None and target.positive is None:

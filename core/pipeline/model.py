@@ -54,10 +54,10 @@ def unwrapped(model: Model) -> Model:
 def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tuple[Any, list[str]]:
     """Without its wrappers. It learns class positions, which is faster, unless it is to answer in a target's labels."""
     assert flow.y is not None
-    entry, schema, X, y, notes = MODELS[model.kind], flow.schema, flow.X, flow.y, []
+    entry, schema, X, y, weights, notes = MODELS[model.kind], flow.schema, flow.X, flow.y, flow.weights, []
     if model.sample and len(y) > model.sample:
         rows = sampled_rows(y, model.sample, schema.seed, bool(schema.classes))
-        X, y = getattr(X, "iloc", X)[rows], y[rows]
+        X, y, weights = getattr(X, "iloc", X)[rows], y[rows], None if weights is None else weights[rows]
         notes.append(f"The model learns from a sample of {model.sample:,} rows.")
     with blaming(f"The model ({entry.label})"):
         params, note = _settled(model, schema)
@@ -65,7 +65,7 @@ def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tu
             entry.check_size(params, X, y, len(schema.classes))
         estimator, guard = make_model(unwrapped(model), schema), safeguard(model, flow)
         labels = labelled_as.labels(y) if labelled_as else y
-        fitted = fit_adapted(estimator, row_major(X), labels, guard.fit if guard else None)
+        fitted = fit_adapted(estimator, row_major(X), labels, guard.fit if guard else None, weights)
     if isinstance(fitted, DummyClassifier):
         return fitted, ["A fold's training rows had one class, so it predicts that class."]
     if params.get("n_neighbors", 0) > len(y):

@@ -7,6 +7,8 @@ import pandas as pd
 from sklearn.base import BaseEstimator, clone, is_classifier
 from sklearn.dummy import DummyClassifier
 
+from core.portable.weighted_fit import fit_weighted
+
 
 def sampled_rows(y: np.ndarray, most: int, seed: int, classes: bool) -> np.ndarray:
     """At random, but with a row of every class."""
@@ -15,13 +17,13 @@ def sampled_rows(y: np.ndarray, most: int, seed: int, classes: bool) -> np.ndarr
     return np.sort(order[np.union1d(np.arange(min(most, len(y))), firsts)])
 
 
-def fit_adapted(estimator: Any, X: Any, y: np.ndarray, safeguard: Any = None) -> Any:
+def fit_adapted(estimator: Any, X: Any, y: np.ndarray, safeguard: Any = None, weights: Any = None) -> Any:
     """Rows of one class predict that class, and there are no more neighbours than rows."""
     if is_classifier(estimator) and len(pd.unique(y)) < 2:
         return DummyClassifier().fit(X, y)
     if getattr(estimator, "n_neighbors", 0) > len(y):
         estimator.set_params(n_neighbors=len(y))
-    return safeguard(estimator, X, y) if safeguard else estimator.fit(X, y)
+    return (safeguard or fit_weighted)(estimator, X, y, weights)
 
 
 class AdaptedModel(BaseEstimator):
@@ -30,10 +32,10 @@ class AdaptedModel(BaseEstimator):
     def __init__(self, estimator: Any, safeguard: Any = None, sample: int | None = None, seed: int = 0) -> None:
         self.estimator, self.safeguard, self.sample, self.seed = estimator, safeguard, sample, seed
 
-    def fit(self, X: Any, y: Any) -> Self:
-        y = np.asarray(y)
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> Self:
+        y, weights = np.asarray(y), None if sample_weight is None else np.asarray(sample_weight, float)
         if self.sample:
             rows = sampled_rows(y, self.sample, self.seed, is_classifier(self.estimator))
-            X, y = getattr(X, "iloc", X)[rows], y[rows]
-        self.fitted_ = fit_adapted(clone(self.estimator), X, y, self.safeguard)
+            X, y, weights = getattr(X, "iloc", X)[rows], y[rows], None if weights is None else weights[rows]
+        self.fitted_ = fit_adapted(clone(self.estimator), X, y, self.safeguard, weights)
         return self

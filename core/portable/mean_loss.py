@@ -2,8 +2,11 @@
 
 from typing import Any
 
+from core.portable.weighted_fit import fit_weighted
 
-def fit_with_penalty(estimator: Any, X: Any, y: Any, alpha: float) -> Any:
+
+def fit_with_penalty(estimator: Any, X: Any, y: Any, weights: Any, alpha: float) -> Any:
     """C weighs the penalty against the summed loss, and `alpha` against the mean. So C depends on the rows."""
     name = next(name for name in estimator.get_params() if name.endswith("__C"))
-    return estimator.set_params(**{name: 1 / (alpha * len(y))}).fit(X, y)
+    rows = len(y) if weights is None else float(weights.sum())
+    return fit_weighted(estimator.set_params(**{name: 1 / (alpha * rows)}), X, y, weights)

@@ -7,6 +7,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from core.portable.column_sizes import behind, on_dense, size_and_span
+from core.portable.weighted_fit import fit_weighted
 
 
 def remote_columns(X: Any, slack: float = 1) -> np.ndarray:
@@ -15,8 +16,9 @@ def remote_columns(X: Any, slack: float = 1) -> np.ndarray:
     return size * slack > np.maximum(1e6, 100 * span)
 
 
-def fit_centred(estimator: Any, X: Any, y: Any) -> Any:
-    return behind([("centred", on_dense(X, StandardScaler(with_std=False)), remote_columns(X))], estimator, X).fit(X, y)
+def fit_centred(estimator: Any, X: Any, y: Any, weights: Any) -> Any:
+    centred = "centred", on_dense(X, StandardScaler(with_std=False)), remote_columns(X)
+    return fit_weighted(behind([centred], estimator, X), X, y, weights)
 
 
 def drowns_a_column(X: Any, slack: float = 1) -> bool:
@@ -25,5 +27,6 @@ def drowns_a_column(X: Any, slack: float = 1) -> bool:
     return bool(span.max() * slack > 3e4 * span[span > 0].min(initial=np.inf))
 
 
-def fit_standardised(estimator: Any, X: Any, y: Any) -> Any:
-    return (make_pipeline(StandardScaler(), estimator) if drowns_a_column(X) else estimator).fit(X, y)
+def fit_standardised(estimator: Any, X: Any, y: Any, weights: Any) -> Any:
+    model = make_pipeline(StandardScaler(), estimator) if drowns_a_column(X) else estimator
+    return fit_weighted(model, X, y, weights)

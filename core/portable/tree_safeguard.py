@@ -10,9 +10,9 @@ from sklearn.base import is_regressor
 from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import QuantileTransformer, StandardScaler
-from sklearn.utils.class_weight import compute_sample_weight
 
 from core.portable.column_sizes import on_dense, size_and_span
+from core.portable.weighted_fit import fit_weighted
 
 
 def blurred_columns(X: Any, slack: float = 1) -> np.ndarray:
@@ -46,20 +46,16 @@ def _ranking_in_place(X: Any, chosen: np.ndarray) -> ColumnTransformer:
     return ColumnTransformer(parts, sparse_threshold=1)
 
 
-def fit_trees(estimator: Any, X: Any, y: Any) -> Any:
+def fit_trees(estimator: Any, X: Any, y: Any, weights: Any) -> Any:
     """On the ranks of the columns that a tree would blur. It needs only their order."""
-    model, weights = estimator, "sample_weight"
+    model = estimator
     if is_regressor(estimator) and is_faint(y):
         model = TransformedTargetRegressor(estimator, transformer=StandardScaler(), check_inverse=False)
     if (chosen := blurred_columns(X)).any():
         model = make_pipeline(_ranking_in_place(X, chosen), model)
-        weights = f"{model.steps[-1][0]}__sample_weight"
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "n_quantiles")  # fewer rows simply give fewer
-        if not getattr(estimator, "class_weight", None):
-            return model.fit(X, y)
         # A forest looks up the weight of the label "1" under the number 1, and fails. The rows' weights give the same.
-        estimator.set_params(class_weight=None)
-        model.fit(X, y, **{weights: compute_sample_weight("balanced", y)})
-    estimator.set_params(class_weight="balanced")
-    return model
+        if weights is None and getattr(estimator, "class_weight", None):
+            weights = np.ones(len(y))
+        return fit_weighted(model, X, y, weights)

@@ -32,7 +32,7 @@ def model_code(flow: Flow, model: Model, dataset: Dataset, recipe: Recipe, write
         if isinstance(part, FrozenEstimator):
             cut = write.call(Code(f"{write(part.estimator)}.fit"), *CUT_AT_HALF)
             estimator.set_params(**{name: write.call(FrozenEstimator, cut)})
-    if options or _may_run_short(dataset, recipe, model, y):
+    if options or dataset.needing_target().weights is not None or _may_run_short(dataset, recipe, model, y):
         return write.call(AdaptedModel, estimator, **options)
     return Code(write(estimator))
 

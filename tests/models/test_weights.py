@@ -1,0 +1,112 @@
+"""A row of weight 3 counts as three rows. Where chance or a count of rows rules that out, it is scikit-learn's fit."""
+
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.linear_model import LinearRegression, LogisticRegression
+
+from core.errors import FoldwiseError
+from core.models.catalog import MODELS, models_for
+from core.pipeline.fit import fit_recipe
+from core.pipeline.model import make_model
+from core.pipeline.splits import inner_folds
+from core.portable.adapted_model import AdaptedModel, sampled_rows
+from tests.models.test_refit import FEW, METHODS, TARGETS, rows_of
+from tests.support import prepared, read
+
+WEIGHTS = np.random.default_rng(0).integers(1, 5, 90)
+BY_ROWS = ("forest", "boosting")
+"""A forest draws as many rows as there are, and boosting counts the rows in a leaf."""
+SETTLED = {"svm": {"gamma": 0.1}, "tree": {"max_depth": 2}}
+"""The usual gamma comes from the unweighted rows, and deep down a tree breaks ties by rounding."""
+
+
+def table_of(target, **column):
+    rows = rows_of(1, len(WEIGHTS), target, **column)
+    return rows.assign(w=WEIGHTS * np.where(rows["y"] > rows["y"].iloc[0], 2, 1))
+
+
+def repeated(rows):
+    return rows.loc[rows.index.repeat(rows["w"])].drop(columns="w")
+
+
+def ready(rows, model, **fields):
+    table, roles = read(rows, columns={"a": {"kind": "numeric"}}), {"w": "weight"} if "w" in rows else {}
+    return prepared(table, target="y", roles=roles, model=model, split={"test_size": 0}, **fields)
+
+
+def fitted(rows, model, **fields):
+    dataset, made = ready(rows, model, **fields)
+    return pickle.loads(pickle.dumps(fit_recipe(dataset, made, dataset.train).pipeline))
+
+
+def answers(model, X):
+    return next(getattr(model, name) for name in reversed(METHODS) if hasattr(model, name))(X)
+
+
+def assert_as_repeated(rows, model, tolerance=5e-3, **fields):
+    model = model | {"params": (FEW | SETTLED).get(model["kind"], {}) | model.get("params", {})}
+    X = rows[list("abcde")]
+    found, expected, unweighted = (
+        answers(fitted(each, model, **fields), X) for each in (rows, repeated(rows), rows.drop(columns="w"))
+    )
+    assert found == pytest.approx(expected, abs=tolerance * expected.std())
+    assert found != pytest.approx(unweighted, abs=tolerance * expected.std())
+
+
+def cases():
+    for target, (task, classes) in TARGETS.items():
+        for entry in models_for(task, classes):
+            if entry.takes_weights and entry.kind not in BY_ROWS:
+                yield target, {"kind": entry.kind}
+                if classes > 2 and "class_weight" in entry.params_for(task):
+                    yield target, {"kind": entry.kind, "params": {"class_weight": "balanced"}}
+    yield "three", {"kind": "logistic", "params": {"multi_class": "ovr", "class_weight": "balanced"}}
+    yield "two", {"kind": "logistic", "params": {"solver": "liblinear"}, "threshold": 0.3}
+
+
+@pytest.mark.parametrize(("target", "model"), list(cases()), ids=str)
+def test_whole_weights_equal_repeated_rows(target, model):
+    assert_as_repeated(table_of(target), model)
+
+
+@pytest.mark.parametrize(
+    ("target", "kind"), [("number", "ridge"), ("two", "logistic"), ("two", "naive_bayes"), ("number", "tree")]
+)
+def test_so_they_do_with_a_column_at_risk(target, kind):
+    assert_as_repeated(table_of(target, unit=1e5, origin=2e14), {"kind": kind})
+
+
+@pytest.mark.parametrize("kind", BY_ROWS)
+@pytest.mark.parametrize("target", ["number", "three"])
+def test_ensembles_fit_as_scikit_learn_does_with_the_weights(target, kind):
+    rows, model = table_of(target), {"kind": kind, "params": FEW[kind]}
+    X, stock = rows[list("abcde")], MODELS[kind].estimators[TARGETS[target][0]](**FEW[kind], random_state=0)
+    assert answers(fitted(rows, model), X) == pytest.approx(answers(stock.fit(X, rows["y"], rows["w"]), X))
+
+
+@pytest.mark.parametrize("method", ["sigmoid", "isotonic"])
+def test_a_calibration_is_weighted_in_its_folds_and_over_them(method):
+    rows, model = table_of("two"), {"kind": "logistic", "calibration": method}
+    X, folds = rows[list("abcde")], inner_folds(ready(rows, model)[0].structure, 5, 0)
+    stock = CalibratedClassifierCV(LogisticRegression(), method=method, cv=folds, ensemble=False)
+    expected = stock.fit(X, rows["y"], rows["w"]).predict_proba(X)
+    assert fitted(rows, model).predict_proba(X) == pytest.approx(expected, abs=1e-6)
+
+
+def test_a_sample_keeps_its_rows_weights_in_the_app_and_in_the_script():
+    rows, model = table_of("number"), {"kind": "linear", "sample": 40}
+    X, some = rows[list("abcde")], rows.iloc[sampled_rows(rows["y"].to_numpy(), 40, 0, False)]
+    expected = LinearRegression().fit(some[list(X)], some["y"], some["w"]).predict(X)
+    assert fitted(rows, model).predict(X) == pytest.approx(expected)
+    dataset, made = ready(rows, model)
+    adapted = AdaptedModel(make_model(made.model, dataset.schema), sample=40).fit(X, rows["y"], rows["w"])
+    assert adapted.fitted_.predict(X) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize("kind", ["knn", "linear_discriminant"])
+def test_a_model_that_takes_no_weights_says_so(kind):
+    with pytest.raises(FoldwiseError, match=r"cannot take row weights\. Choose another model"):
+        fitted(table_of("two"), {"kind": kind})
