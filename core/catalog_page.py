@@ -3,6 +3,7 @@
 import json
 
 from core.formula.functions import FUNCTIONS
+from core.models._base import ModelEntry
 from core.models.catalog import MODELS
 from core.phrases import joined
 from core.recipe.entry import Entry
@@ -28,10 +29,15 @@ def catalog_page() -> str:
         lines += ["", f"## {title}", "", "| Step | Use | Runs | Parameters |", "|---|---|---|---|"]
         lines += [_row(entry, _runs(entry)) for entry in about(topic)]
     lines += ["", "## Models", "", "| Model | Use | For | Parameters |", "|---|---|---|---|"]
-    lines += [_row(entry, joined(entry.estimators)) for entry in MODELS]
+    lines += [_row(entry, _suits(entry)) for entry in MODELS]
     lines += ["", "## Functions in formulas", "", "| Function | Gives |", "|---|---|"]
     lines += [f"| `{builtin.usage}` | {builtin.help} |" for builtin in FUNCTIONS.values()]
     return "\n".join(lines) + "\n"
+
+
+def _suits(entry: ModelEntry) -> str:
+    tasks = joined(entry.estimators)
+    return tasks if entry.takes_weights else f"{tasks}, without row weights"
 
 
 def _runs(entry: StepEntry) -> str:

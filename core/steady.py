@@ -9,7 +9,9 @@ from core.models.catalog import MODELS
 from core.phrases import joined, listed, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.renaming import final_names, names_after, renames, with_names
+from core.pipeline.suiting import domain_of, model_objection
 from core.pipeline.table_phase import run_table_phase, step_columns
+from core.pipeline.target import Target
 from core.recipe.recipe import Recipe
 from core.steps._base import RowFilter
 from core.steps.catalog import STEPS
@@ -58,6 +60,7 @@ def with_same_roles(before: Recipe, after: Recipe, prepared: Callable[[Recipe], 
 def with_same_aim(before: Recipe, after: Recipe, dataset_of: Callable[[Recipe], Dataset]) -> Recipe:
     """Other rows keep the task and the positive class, and another target keeps a metric that suits it."""
     old, new = dataset_of(before), dataset_of(after)
+    after = _without_unsuited(before, after, new.target)
     if old.target is None or new.target is None:
         return after
     if (before.target, before.task) != (after.target, after.task):
@@ -73,12 +76,25 @@ def with_same_aim(before: Recipe, after: Recipe, dataset_of: Callable[[Recipe], 
     return after
 
 
+def _without_unsuited(before: Recipe, after: Recipe, target: Target | None) -> Recipe:
+    """A transform goes with its target, or gives way to a model with a log scale. A model goes if it cannot follow."""
+    retargeted = (before.target, before.task) != (after.target, after.task)
+    if retargeted and target and after.model and model_objection(after.model, target):
+        after = after.but(model=None)
+    if before.target_transform is None or after.target_transform != before.target_transform:
+        return after
+    gone = retargeted and (target is None or target.classes or before.target != after.target)
+    return after.but(target_transform=None) if gone or (after.model and domain_of(after.model)) else after
+
+
 def notices(before: Recipe, asked: Recipe, made: Recipe) -> Iterator[str]:
     """What an edit did beyond what was asked."""
     if steps := [f"step {number}" for number, step in made.active("table") if step != asked.table[number - 1]]:
         yield f"So that the rows stay the same, {joined(steps)} now names the columns that it looked at."
     if (before.target, before.task) != (asked.target, asked.task) and (lost := _lost(before, made)):
         yield f"Removed with the change of target: {joined(lost)}."
+    elif asked.target_transform and not made.target_transform:
+        yield "The target transform is removed, since this model has a log scale of its own."
 
 
 def _lost(before: Recipe, after: Recipe) -> list[str]:
@@ -89,6 +105,8 @@ def _lost(before: Recipe, after: Recipe) -> list[str]:
         lost.append(f"the model {MODELS[before.model.kind].label}")
     elif before.model and after.model and before.model.calibration != after.model.calibration:
         lost.append("the calibration")
+    if before.target_transform and not after.target_transform:
+        lost.append("the target transform")
     if before.metric in METRICS and after.metric is None:
         lost.append(f"the metric {METRICS[before.metric].label}")
     return [*lost, "the search"] if before.search and after.search is None else lost

@@ -11,7 +11,8 @@ from core.evaluation.timing import SAMPLE_ROWS
 from core.figures.class_curves import overlaid
 from core.figures.comparison import compared
 from core.figures.evaluation import majority_sentence
-from core.models.catalog import MODELS, models_for
+from core.models.catalog import MODELS
+from core.pipeline.suiting import usable_models
 from core.recipe.edits import carried_over
 from ui.components import charts
 from ui.components.jobs import computed, is_small
@@ -64,7 +65,7 @@ def go_on(found: Comparison, metric: str, key: str) -> None:
 
 
 if section == "Models":
-    entries = models_for(target.task, len(target.classes))
+    entries, left_out = usable_models(target)
     quick = [
         each.kind
         for each in entries
@@ -74,6 +75,8 @@ if section == "Models":
     kinds = pick_many(
         "Models", [each.kind for each in entries], "compare:models", usual, format_func=lambda kind: MODELS[kind].label
     )
+    if left_out:
+        remark(left_out)
     metric = metric_picker()
     if kinds and (found := work("compare", "Comparing models", compare_models, dataset, recipe, kinds)):
         advice.beside_the_score()

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from core.advice import drift, preparation, scores
+from core.advice import drift, preparation, scores, skew
 from core.advice.finding import KINDS, Finding
 from core.advice.leaks import arithmetic, file_order, filters, identifiers, later_dates, search
 from core.advice.overlaps import copies, entities
@@ -39,9 +39,14 @@ def check_scores(evaluation: Evaluation, recipe: Recipe) -> list[Finding]:
     return [*scores.no_signal(evaluation, model), *scores.overfit(evaluation, model)]
 
 
+def check_target(dataset: Dataset, recipe: Recipe) -> list[Finding]:
+    """It may fit the recipe on a sample, so it is for one that has been scored."""
+    return list(skew.skewed_target(dataset, recipe))
+
+
 def advise(dataset: Dataset, recipe: Recipe, evaluation: Evaluation | None = None) -> list[Finding]:
     """Every finding, dismissed or not."""
-    of_scores = check_scores(evaluation, recipe) if evaluation else []
+    of_scores = [*check_scores(evaluation, recipe), *check_target(dataset, recipe)] if evaluation else []
     return ranked([*check_data(dataset, recipe), *check_recipe(dataset, recipe), *of_scores], recipe)
 
 

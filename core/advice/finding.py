@@ -12,7 +12,7 @@ from core.recipe.recipe import Phase, Recipe, Role, Step
 Kind = Literal[
     "target_leak", "later_date", "late_parts", "target_filter", "sorted_file", "group_overlap", "second_name",
     "duplicates", "near_copies", "time_order", "identifier", "no_signal", "imbalance", "overfit", "unscaled",
-    "false_order", "too_wide", "unshuffled",
+    "false_order", "too_wide", "skewed_target", "unshuffled",
 ]  # fmt: skip
 KINDS: dict[Kind, str] = {
     "target_leak": "A column gives the target away",
@@ -32,6 +32,7 @@ KINDS: dict[Kind, str] = {
     "unscaled": "The columns are not on one scale",
     "false_order": "Levels are given an order that they lack",
     "too_wide": "One-hot encoding explodes",
+    "skewed_target": "The target is learned better on another scale",
     "unshuffled": "The folds follow a sorted file",
 }
 """Each kind's title, the gravest first. Those up to an id are serious: they flatter the score. The others waste it."""

@@ -16,6 +16,7 @@ from core.models.catalog import MODELS, switched
 from core.phrases import joined
 from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import comparable
+from core.pipeline.suiting import domain_of
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe, Step
 from core.steps.catalog import STEPS, about
@@ -113,12 +114,18 @@ def compare(dataset: Dataset, recipes: Mapping[str, Recipe], progress: Progress 
 
 
 def with_each_model(dataset: Dataset, recipe: Recipe, kinds: Sequence[str]) -> dict[str, Recipe]:
-    """The recipe's own model keeps its settings, apart from the threshold. The others share only its class weights."""
+    """The recipe's own model keeps its settings, apart from the threshold. The others share only its class weights.
+
+    One with a log scale of its own does without the target transform.
+    """
     own = with_model(recipe.bare(), dataset).with_threshold(None)
     assert own.model is not None
+    models = [own.model if kind == own.model.kind else switched(own.model, kind) for kind in kinds]
     return {
-        MODELS[kind].label: own if kind == own.model.kind else own.but(model=switched(own.model, kind))
-        for kind in kinds
+        MODELS[model.kind].label: own.but(
+            model=model, target_transform=None if domain_of(model) else own.target_transform
+        )
+        for model in models
     }
 
 
@@ -146,6 +153,9 @@ def compare_models(dataset: Dataset, recipe: Recipe, kinds: Sequence[str], progr
     if unweighted and recipe.model and recipe.model.params.get("class_weight"):
         note = f"These take no class weights, and ran without: {joined(unweighted, 12)}. Up-sampling suits them all."
         return replace(found, notes=(note, *found.notes))
+    if plain := [name for name, each in recipes.items() if each.target_transform != recipe.target_transform]:
+        note = f"These have a log scale of their own, and ran without the target transform: {joined(plain, 12)}."
+        return replace(found, notes=(note, *found.notes))
     return found
 
 
@@ -154,7 +164,8 @@ def compare_remedies(dataset: Dataset, recipe: Recipe, progress: Progress = sile
 
 
 def adopting(recipe: Recipe, other: Recipe) -> Recipe:
-    """With the steps and the model of a recipe that was tried. The threshold stays while its scale does."""
+    """With the steps, model and transform of a recipe that was tried. The threshold stays while its scale does."""
     old, new = recipe.model, other.model
     alike = old and new and (old.kind, old.calibration) == (new.kind, new.calibration)
-    return recipe.but(steps=other.steps, model=new).with_threshold(recipe.threshold if alike else None)
+    adopted = recipe.but(steps=other.steps, model=new, target_transform=other.target_transform)
+    return adopted.with_threshold(recipe.threshold if alike else None)

@@ -26,6 +26,10 @@ from core.recipe.recipe import Recipe
 
 HEAVY_ROWS = 20_000
 NOT_CONVERGED = "Fitting stopped before it converged. Scale the columns, or allow more iterations."
+FAR_OUT = (
+    "Undoing the target transform gave a prediction of over 3 times the largest training target. Clip the columns' "
+    "outliers, or use Yeo-Johnson, which stays within the training range."
+)
 
 
 @dataclass(frozen=True)
@@ -128,7 +132,9 @@ def _fit_and_score_one(fitter: Fitter, recipe: Recipe, request: Request) -> Fold
             own = predict(fit.estimator, fitter.transformed(rows), rows, target)
         shuffled = shuffled_scores(dataset, recipe, fit, request.check, request.shuffle) if request.shuffle else None
     training = score(own, target) if own else {}
-    result = FoldResult(score(predictions, target), training, shuffled=shuffled, seconds=seconds, notes=fit.notes)
+    far_out = recipe.target_transform and predictions.predicted.max() > 3 * np.abs(target.y[request.train]).max()
+    notes = (*fit.notes, FAR_OUT) if far_out else fit.notes
+    result = FoldResult(score(predictions, target), training, shuffled=shuffled, seconds=seconds, notes=notes)
     return replace(result, predictions=predictions, own=own) if request.keep else result
 
 

@@ -1,12 +1,13 @@
 """A penalty path, and how each penalty does out of fold, with all preprocessing fitted in each fold."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
 from scipy.special import expit
 from scipy.stats import rankdata
+from sklearn.metrics import roc_auc_score
 
 from core.errors import FoldwiseError
 from core.evaluation.choosing import lead, leads, picked_by_the_others, record_of
@@ -15,12 +16,16 @@ from core.evaluation.metrics import Scores, score
 from core.evaluation.predictions import Predictions
 from core.models.penalised import KIND_FOR, Loss
 from core.models.penalty_path import fit_path, outputs, penalties
+from core.models.target_scales import SCALES, learned_scale
+from core.phrases import quoted
 from core.pipeline.dataset import Dataset
+from core.pipeline.fitter import checked_model
+from core.pipeline.flow import Flow
 from core.pipeline.stages import finished, fit_steps
 from core.pipeline.target import Target
 from core.portable.fair_cuts import parts_of
 from core.progress import Progress, silent
-from core.recipe.recipe import Model, Recipe
+from core.recipe.recipe import Model, Recipe, TargetTransform
 
 LABELS = {"error": "Error rate", "auc": "ROC AUC", "mse": "Mean squared error"}
 MOST_SCORES = 100_000_000
@@ -96,20 +101,23 @@ def penalty_path(
         raise FoldwiseError(
             "The path keeps 100 predictions for each row and class, and these are too many. Filter the rows."
         )
-    notes = list(dataset.notes)
-    folds, model = dataset.folds(recipe.cv, notes), Model(kind=KIND_FOR[loss])
+    notes, transform = list(dataset.notes), recipe.target_transform
+    folds, model = dataset.folds(recipe.cv, notes), checked_model(Model(kind=KIND_FOR[loss]), target, transform)
+    if transform:
+        learned = SCALES[transform].of.format(quoted(target.name))
+        notes.append(f"The coefficients are for {learned}, and the errors in the target's own units.")
     with noting_warnings(notes):
         progress(0, "All training rows")
         whole = finished(fit_steps(dataset, recipe, dataset.train), model)
-        X, own = np.asarray(whole.X, float), outputs(np.asarray(whole.y), classes, target.positive or 0)
-        alphas = penalties(X, own, loss, l1_ratio)
-        path, scores = fit_path(X, own, loss, l1_ratio, alphas), []
+        X, own = np.asarray(whole.X, float), _to_learn(whole, target, transform)[0]
+        alphas = penalties(X, own, loss, l1_ratio, whole.weights)
+        path, scores = fit_path(X, own, loss, l1_ratio, alphas, whole.weights), []
         for done, (train, check) in enumerate(folds, 1):
             progress(done / (len(folds) + 1), f"Fold {done} of {len(folds)}")
             flow = finished(fit_steps(dataset, recipe, train), model)
-            own = outputs(np.asarray(flow.y), classes, target.positive or 0)
-            fitted = fit_path(np.asarray(flow.X, float), own, loss, l1_ratio, alphas)
-            scores.append(fitted.scores(np.asarray(flow.transform(dataset, check), float)))
+            own, back = _to_learn(flow, target, transform)
+            fitted = fit_path(np.asarray(flow.X, float), own, loss, l1_ratio, alphas, flow.weights)
+            scores.append(back(fitted.scores(np.asarray(flow.transform(dataset, check), float))))
     held_out = judges = [(check, each) for (_, check), each in zip(folds, scores, strict=True)]
     rows, pooled = (np.concatenate(each) for each in zip(*held_out, strict=True))
     if len(folds) == 1 or recipe.cv.scheme == "leave_one_out":
@@ -130,6 +138,17 @@ def penalty_path(
     )
 
 
+def _to_learn(
+    flow: Flow, target: Target, transform: TargetTransform | None
+) -> tuple[np.ndarray, Callable[[np.ndarray], np.ndarray]]:
+    """The outputs, and what takes scores back to the target's units."""
+    own = outputs(np.asarray(flow.y), len(target.classes), target.positive or 0)
+    if transform is None:
+        return own, np.asarray
+    scale = learned_scale(transform, own, flow.weights)
+    return scale.transform(own), lambda scores: scale.inverse_transform(scores.reshape(-1, 1)).reshape(scores.shape)
+
+
 def _names(target: Target) -> tuple[str, ...]:
     return (target.names[target.positive],) if target.positive is not None else target.names or (target.name,)
 
@@ -138,7 +157,8 @@ def _curve(metric: str, target: Target, loss: Loss, folds: list[_Fold], judges: 
     """`judges` are the folds, or parts that stand in for them."""
 
     def measure(rows: np.ndarray, scores: np.ndarray) -> np.ndarray:
-        return _measure(metric, outputs(target.y[rows], len(target.classes), target.positive or 0), scores, _CUTS[loss])
+        actual = outputs(target.y[rows], len(target.classes), target.positive or 0)
+        return _measure(metric, actual, scores, _CUTS[loss], target.weights_of(rows))
 
     def scored(positions: Iterable[int]) -> list[Scores]:
         taken = ((rows, scores[:, at]) for (rows, scores), at in zip(judges, positions, strict=True))
@@ -165,16 +185,18 @@ def _predictions(target: Target, loss: Loss, rows: np.ndarray, scores: np.ndarra
     return Predictions(rows, target.y[rows], scores.argmax(axis=1), scores, loss == "logistic")
 
 
-def _measure(metric: str, Y: np.ndarray, scores: np.ndarray, cut: float) -> np.ndarray:
+def _measure(metric: str, Y: np.ndarray, scores: np.ndarray, cut: float, weights: np.ndarray | None) -> np.ndarray:
     """For every penalty at once."""
     if metric == "mse":
-        return np.mean((scores[:, :, 0] - Y) ** 2, axis=0)
+        return np.average((scores[:, :, 0] - Y) ** 2, 0, weights)
     if metric == "error":
         wrong = (scores[:, :, 0] > cut) != Y if Y.shape[1] == 1 else scores.argmax(axis=2) != Y.argmax(axis=1)[:, None]
-        return wrong.mean(axis=0)
-    areas = [
-        (rankdata(scores[:, :, k], axis=0)[Y[:, k] > 0].mean(axis=0) - (positives + 1) / 2) / (len(Y) - positives)
-        for k, positives in enumerate(Y.sum(axis=0))
-        if 0 < positives < len(Y)
-    ]
+        return np.average(wrong, 0, weights)
+    areas = [_areas(Y[:, k] > 0, scores[:, :, k], weights) for k in np.flatnonzero(np.ptp(Y, axis=0))]
     return np.mean(areas, axis=0) if areas else np.full(scores.shape[1], np.nan)
+
+
+def _areas(positive: np.ndarray, scores: np.ndarray, weights: np.ndarray | None) -> np.ndarray:
+    if weights is not None:
+        return np.array([roc_auc_score(positive, each, sample_weight=weights) for each in scores.T])
+    return (rankdata(scores, axis=0)[positive].mean(axis=0) - (positive.sum() + 1) / 2) / np.sum(~positive)

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
+from core.models.domains import Domain
 from core.models.precision import Safeguard
 from core.recipe.entry import Entry
 from core.recipe.params import Choice, Number, Params
@@ -22,6 +23,9 @@ CLASS_WEIGHT = Choice(
     help="Balanced makes each class count the same, however few rows it has.",
     advanced=True,
 )
+QUANTILE = Number(
+    "quantile", "Quantile", 0.5, 0.001, 0.999, help="The share of rows that should lie below the prediction."
+)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,6 +40,8 @@ class ModelEntry(Entry):
     linear: bool = False
     needs_scaling: bool = False
     """Whether it measures distances or penalises coefficients, so that a column's unit sways it."""
+    sums_losses: bool = False
+    """Whether its penalty stands against the sum of the losses, so that the size of the weights sways it."""
     splits_values: bool = False
     """Whether only the order of a column's values matters to it, as to a tree."""
     members: str | None = None
@@ -57,17 +63,24 @@ class ModelEntry(Entry):
     make: Callable[[Params, Task, int], Any] | None = None
     """From the parameters, the task and the seed, the unfitted model, where it is more than one of `estimators`."""
 
+    for_numbers: tuple[str, ...] = ()
+    """The parameters that it has in regression, whether its estimator knows them or not, and only there."""
+    domain: Callable[[Params], Domain | None] | None = None
+    """From the parameters, the targets that it can take, if it has a log link."""
+
     def params_for(self, task: Task) -> list[str]:
         if self.make:
             return [param.name for param in self.params]
-        known = self.estimators[task]().get_params()
+        known, for_numbers = set(self.estimators[task]().get_params()), set(self.for_numbers)
+        known = known | for_numbers if task == "regression" else known - for_numbers
         return [param.name for param in self.params if param.name in known]
 
     def build(self, params: Params, task: Task, seed: int) -> Any:
         if self.make:
             return self.make(params, task, seed)
         estimator = self.estimators[task]()
-        given = self.fixed | params
+        idle = [name for name in self.for_numbers if task != "regression" or not self.param(name).applies(params)]
+        given = self.fixed | {name: value for name, value in params.items() if name not in idle}
         if given.get("random_state") is None:
             given["random_state"] = seed
         known = estimator.get_params()

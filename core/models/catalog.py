@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 
 from core.errors import FoldwiseError
-from core.models import distances, generative, linear, penalised, trees
+from core.models import amounts, distances, generative, linear, penalised, trees
 from core.models._base import ModelEntry
+from core.models.target_scales import transform_settings
 from core.recipe.entry import Catalog
-from core.recipe.recipe import Model, Task
+from core.recipe.recipe import Model, TargetTransform, Task
 
 MODELS: Catalog[ModelEntry] = Catalog(
-    "model", [*linear.ENTRIES, *distances.ENTRIES, *trees.ENTRIES, *generative.ENTRIES, *penalised.ENTRIES]
+    "model",
+    [*linear.ENTRIES, *distances.ENTRIES, *trees.ENTRIES, *generative.ENTRIES, *penalised.ENTRIES, *amounts.ENTRIES],
 )
 
 
@@ -30,6 +32,8 @@ def chosen_model(model: Model | None, task: Task) -> Model:
         others = ", ".join(each.kind for each in models_for(task))
         raise FoldwiseError(f"{entry.label} cannot do {task}. Change the task, or choose among: {others}.")
     entry.resolve(model.params)
+    if task == "classification" and "scale_target" in model.params:  # released work has it, whatever its task
+        return model.but(params={name: value for name, value in model.params.items() if name != "scale_target"})
     return model
 
 
@@ -40,17 +44,19 @@ def ensemble_size(model: Model) -> int:
     return size if isinstance(size, int) else 1
 
 
-def labelled_settings(model: Model, names: Iterable[str]) -> dict[str, object]:
+def labelled_settings(
+    model: Model, names: Iterable[str], transform: TargetTransform | None = None
+) -> dict[str, object]:
     """Those of the named parameters that apply, and then the model's options, in the forms' words."""
     entry = MODELS[model.kind]
     params, options = entry.resolve(model.params), model.model_dump(exclude={"kind", "params"}, exclude_none=True)
     shown = {each.label: each.show(params[each.name]) for each in map(entry.param, names) if each.applies(params)}
-    return {**shown, **{name.capitalize(): value for name, value in options.items()}}
+    return {**shown, **{name.capitalize(): value for name, value in options.items()}, **transform_settings(transform)}
 
 
-def model_settings(model: Model) -> list[str]:
+def model_settings(model: Model, transform: TargetTransform | None = None) -> list[str]:
     """What the recipe sets."""
-    return [f"{label} = {value}" for label, value in labelled_settings(model, model.params).items()]
+    return [f"{label} = {value}" for label, value in labelled_settings(model, model.params, transform).items()]
 
 
 def switched(model: Model, kind: str) -> Model:

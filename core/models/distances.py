@@ -6,7 +6,7 @@ from sklearn.svm import SVC, SVR
 from core.models._base import CLASS_WEIGHT, C, ModelEntry
 from core.models.precision import FOR_DISTANCES
 from core.models.sizes import check_neighbours
-from core.recipe.params import SEED, Choice, Number
+from core.recipe.params import SEED, Choice, Flag, Number
 
 ENTRIES = [
     ModelEntry(
@@ -33,8 +33,10 @@ ENTRIES = [
         help="Strong on small, scaled tables, and slow past some 20,000 rows. It gives no probabilities.",
         estimators={"classification": SVC, "regression": SVR},
         safeguard=lambda params: FOR_DISTANCES,
+        for_numbers=("scale_target",),
         probabilities=False,
         needs_scaling=True,
+        sums_losses=True,
         growth=2.1,
         searched=("kernel", "C", "gamma"),
         restrained={"C": 0.3, "gamma": "scale"},
@@ -61,6 +63,13 @@ ENTRIES = [
             ),
             Number("degree", "Degree", 3, 1, 10, whole=True, when={"kernel": ("poly",)}, sweep=(1, 2, 3, 4, 5)),
             Number("epsilon", "Error that costs nothing", 0.1, 0, advanced=True),
+            Flag(
+                "scale_target",
+                "Scale the target",
+                True,
+                help="C and the error that costs nothing are then in standard deviations of the target.",
+                advanced=True,
+            ),
             CLASS_WEIGHT,
             SEED,
         ),

@@ -64,6 +64,7 @@ ENTRIES = [
         safeguard=lambda params: for_linear(1 / params["C"], params["fit_intercept"], "descent"),
         linear=True,
         needs_scaling=True,
+        sums_losses=True,
         searched=("C",),
         restrained={"C": 0.03},
     ),
@@ -86,6 +87,7 @@ ENTRIES = [
         fixed={"tol": 1e-10},  # where it stops on sparse columns
         safeguard=lambda params: for_linear(params["alpha"], params["fit_intercept"]),
         probabilities=False,
+        sums_losses=True,
         searched=("alpha",),
         **_PENALISED,
     ),

@@ -47,6 +47,10 @@ def check_logistic(params: Params, X: Any, y: Any, classes: int) -> None:
         check_room(X.shape[1] * at_once * 8 * _LBFGS_VECTORS, what, "Pool rare levels, or select columns.", copies=1)
 
 
+def check_newton(params: Params, X: Any, y: Any, classes: int) -> None:
+    check_crossed(X.shape[1], "Select columns first, or use boosting with this loss.")
+
+
 def check_discriminant(params: Params, X: Any, y: Any, classes: int) -> None:
     if params["shrinkage"] is not None:
         check_crossed(X.shape[1], "Switch shrinkage off, or select columns first.")

@@ -10,14 +10,29 @@ from sklearn.ensemble import (
 )
 from sklearn.tree import DecisionTreeClassifier, DecisionTreeRegressor
 
-from core.models._base import CLASS_WEIGHT, ModelEntry
+from core.models._base import CLASS_WEIGHT, QUANTILE, ModelEntry
+from core.models.domains import NOT_NEGATIVE, POSITIVE
 from core.models.precision import for_trees
 from core.models.sizes import check_boosting, check_forest
-from core.recipe.params import SEED, Number
+from core.recipe.params import SEED, Choice, Number
 
 _DEPTH = Number("max_depth", "Depth", None, 1, whole=True, words={None: "no limit"}, sweep=(1, 2, 3, 5, 7, 10, 15))
 _LEAF = Number("min_samples_leaf", "Fewest rows in a leaf", 1, 1, whole=True, sweep=(1, 2, 5, 10, 20, 50))
 _SPLIT = Number("min_samples_split", "Fewest rows to split", 2, 2, whole=True, advanced=True)
+_LOSS = Choice(
+    "loss",
+    "Loss",
+    "squared_error",
+    {
+        "squared_error": "Squared error",
+        "absolute_error": "Absolute error",
+        "poisson": "Poisson",
+        "gamma": "Gamma",
+        "quantile": "Quantile",
+    },
+    help="Absolute error predicts the median. Poisson suits counts, and gamma amounts above 0.",
+    sweep=("squared_error", "absolute_error"),
+)
 
 ENTRIES = [
     ModelEntry(
@@ -72,6 +87,8 @@ ENTRIES = [
         searched=("learning_rate", "max_leaf_nodes"),
         restrained={"max_leaf_nodes": 4, "learning_rate": 0.05},
         params=(
+            _LOSS,
+            replace(QUANTILE, when={"loss": ("quantile",)}),
             Number("learning_rate", "Learning rate", 0.1, 1e-4, 10, log=True, sweep=(0.01, 0.03, 0.1, 0.3, 1)),
             Number("max_iter", "Rounds", 100, 1, 10_000, whole=True, sweep=(10, 25, 50, 100, 200)),
             Number("max_leaf_nodes", "Leaves", 31, 2, whole=True, advanced=True, sweep=(2, 4, 8, 16, 31, 63)),
@@ -81,6 +98,8 @@ ENTRIES = [
             CLASS_WEIGHT,
             SEED,
         ),
+        for_numbers=("loss", "quantile"),
+        domain=lambda params: {"poisson": NOT_NEGATIVE, "gamma": POSITIVE}.get(params["loss"]),
         check_size=check_boosting,
         takes_sparse=False,
         takes_gaps=True,

@@ -9,7 +9,7 @@ from sklearn.compose import ColumnTransformer, TransformedTargetRegressor
 from sklearn.ensemble import VotingRegressor
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.preprocessing import FunctionTransformer, StandardScaler
 
 
 def weights_of(model: Any) -> np.ndarray:
@@ -18,12 +18,22 @@ def weights_of(model: Any) -> np.ndarray:
         case OneVsRestClassifier() | VotingRegressor():
             return np.vstack([weights_of(each) for each in model.estimators_])
         case TransformedTargetRegressor():
-            return weights_of(model.regressor_) * model.transformer_.scale_
+            return weights_of(model.regressor_) * _unit(model.transformer_)
         case Pipeline(steps=[(_, VotingRegressor() as regression), _]):  # the cut after it has a slope of 1
             return weights_of(regression)
         case Pipeline():
             return _before(model[0], weights_of(model[-1]))
     return model.coef_.toarray() if issparse(model.coef_) else np.atleast_2d(model.coef_)
+
+
+def _unit(transformer: Any) -> Any:
+    """What standardising divided the target by. Under a log link that only moves the intercept."""
+    match transformer:
+        case StandardScaler(with_mean=True):
+            return transformer.scale_
+        case Pipeline(steps=[(_, FunctionTransformer()), *_]):  # Yeo-Johnson has no unit of its own to go back to
+            return _unit(transformer[-1])
+    return 1
 
 
 def _before(scaler: Any, weights: np.ndarray) -> np.ndarray:

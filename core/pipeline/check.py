@@ -37,7 +37,7 @@ class Trial:
 def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
     for step in (*recipe.table, *recipe.steps):
         STEPS[step.kind].resolve(step.params)
-    model = checked_model(recipe.model, dataset.target) if dataset.target else None
+    model = checked_model(recipe.model, dataset.target, recipe.target_transform) if dataset.target else None
     flow = tried(dataset, recipe)
     return Trial((finished(flow, model) if model else flow).steps)
 

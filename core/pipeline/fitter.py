@@ -17,9 +17,10 @@ from core.pipeline.frames import row_major
 from core.pipeline.model import CALIBRATION_FOLDS, fit_model, unwrapped, wrapped
 from core.pipeline.splits import inner_folds
 from core.pipeline.stages import finished
+from core.pipeline.suiting import model_objection, transform_objection
 from core.pipeline.target import Target
 from core.portable.wrappers import HeldOut, fit_wrappers, held_out_scores
-from core.recipe.recipe import Model, Recipe
+from core.recipe.recipe import Model, Recipe, TargetTransform
 
 
 @dataclass(frozen=True)
@@ -58,8 +59,8 @@ class Fitter:
     def fit(self, recipe: Recipe, labelled: bool = False) -> Fit:
         """The estimator answers in class positions, or if `labelled` in the target's own labels."""
         target = self.dataset.needing_target()
-        model, flow = checked_model(recipe.model, target), self.flow(recipe)
-        estimator, notes = self._estimator(flow, model, target if labelled else None)
+        model, flow = checked_model(recipe.model, target, recipe.target_transform), self.flow(recipe)
+        estimator, notes = self._estimator(flow, model, target if labelled else None, recipe.target_transform)
         schema = flow.schema if labelled else replace(flow.schema, classes=tuple(range(len(target.classes))))
         held_out = self._held_out(recipe.but(model=unwrapped(model)), flow) if model.calibration else ()
         estimator = fit_wrappers(wrapped(estimator, model, schema), held_out)
@@ -73,18 +74,20 @@ class Fitter:
             self._transformed[key] = row_major(self._latest.flow.transform(self.dataset, rows))
         return self._transformed[key]
 
-    def _estimator(self, flow: Flow, model: Model, labelled_as: Target | None) -> tuple[Any, list[str]]:
+    def _estimator(
+        self, flow: Flow, model: Model, labelled_as: Target | None, transform: TargetTransform | None
+    ) -> tuple[Any, list[str]]:
         """A smaller forest is the first trees of a larger one with the same seed."""
         entry = MODELS[model.kind]
         if entry.members is None:
-            return fit_model(flow, model, labelled_as)
-        key, size = (family(model), labelled_as is None), entry.resolve(model.params)[entry.members]
+            return fit_model(flow, model, labelled_as, transform)
+        key, size = (family(model), labelled_as is None, transform), entry.resolve(model.params)[entry.members]
         known, largest = self._ensemble
         if known == key and len(getattr(largest, "estimators_", ())) >= size:
             smaller = copy.copy(largest).set_params(**{entry.members: size})
             smaller.estimators_ = largest.estimators_[:size]
             return smaller, []
-        estimator, notes = fit_model(flow, model, labelled_as)
+        estimator, notes = fit_model(flow, model, labelled_as, transform)
         self._ensemble = key, estimator
         return estimator, notes
 
@@ -114,12 +117,10 @@ def family(model: Model) -> Model:
     return model.but(params={name: value for name, value in model.params.items() if name != members})
 
 
-def checked_model(model: Model | None, target: Target) -> Model:
+def checked_model(model: Model | None, target: Target, transform: TargetTransform | None = None) -> Model:
     model = chosen_model(model, target.task)
-    if target.weights is not None and not MODELS[model.kind].takes_weights:
-        raise FoldwiseError(
-            f"{MODELS[model.kind].label} cannot take row weights. Choose another model, or do without the weight role."
-        )
+    if objection := model_objection(model, target) or transform_objection(transform, model, target):
+        raise FoldwiseError(objection)
     if model.calibration and not target.classes:
         raise FoldwiseError("Calibration needs a target of classes. Switch it off.")
     if model.threshold is not None and target.positive is None:

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import numpy as np
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.dummy import DummyClassifier
 from sklearn.model_selection import FixedThresholdClassifier, StratifiedKFold
@@ -9,22 +10,32 @@ from sklearn.multiclass import OneVsRestClassifier
 
 from core.errors import FoldwiseError
 from core.models.catalog import MODELS
-from core.models.precision import Safeguard
+from core.models.precision import Safeguard, for_target_scale
+from core.models.target_scales import on_scale
+from core.models.weights import weights_of
 from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
 from core.pipeline.table_phase import blaming
 from core.pipeline.target import Target
 from core.portable.adapted_model import fit_adapted, sampled_rows
 from core.recipe.params import Params
-from core.recipe.recipe import Model
+from core.recipe.recipe import Model, TargetTransform
 from core.steps._base import Stage
 from core.steps._columns import Schema
 from core.steps.catalog import STEPS
 
 CALIBRATION_FOLDS = 5
+_OFF_SCALE = (
+    "A weight counts as so many rows. These are far {} the model's penalty: tune it, or divide the weights by their "
+    "mean with a formula."
+)
+_ALL_ZERO = (
+    "The penalty set every coefficient to 0. It is in the units of the target as the model learns it: lower it, or "
+    "use Penalised least squares, which scales the target."
+)
 
 
-def make_model(model: Model, schema: Schema) -> Any:
+def make_model(model: Model, schema: Schema, transform: TargetTransform | None = None) -> Any:
     """The final estimator, unfitted."""
     assert schema.task is not None
     entry, params, several = MODELS[model.kind], _settled(model, schema)[0], len(schema.classes) > 2
@@ -33,7 +44,7 @@ def make_model(model: Model, schema: Schema) -> Any:
     estimator = entry.build(params, schema.task, schema.seed)
     if several and (params.get("solver") == "liblinear" or params.get("multi_class") == "ovr"):
         estimator = OneVsRestClassifier(estimator)
-    return wrapped(estimator, model, schema)
+    return wrapped(on_scale(estimator, transform, _scales_target(model, schema)), model, schema)
 
 
 def wrapped(estimator: Any, model: Model, schema: Schema) -> Any:
@@ -51,7 +62,9 @@ def unwrapped(model: Model) -> Model:
     return model.but(calibration=None, threshold=None)
 
 
-def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tuple[Any, list[str]]:
+def fit_model(
+    flow: Flow, model: Model, labelled_as: Target | None = None, transform: TargetTransform | None = None
+) -> tuple[Any, list[str]]:
     """Without its wrappers. It learns class positions, which is faster, unless it is to answer in a target's labels."""
     assert flow.y is not None
     entry, schema, X, y, weights, notes = MODELS[model.kind], flow.schema, flow.X, flow.y, flow.weights, []
@@ -63,22 +76,33 @@ def fit_model(flow: Flow, model: Model, labelled_as: Target | None = None) -> tu
         params, note = _settled(model, schema)
         if entry.check_size:
             entry.check_size(params, X, y, len(schema.classes))
-        estimator, guard = make_model(unwrapped(model), schema), safeguard(model, flow)
+        estimator, guard = make_model(unwrapped(model), schema, transform), safeguard(model, flow, transform)
         labels = labelled_as.labels(y) if labelled_as else y
         fitted = fit_adapted(estimator, row_major(X), labels, guard.fit if guard else None, weights)
     if isinstance(fitted, DummyClassifier):
         return fitted, ["A fold's training rows had one class, so it predicts that class."]
     if params.get("n_neighbors", 0) > len(y):
         note = "There are fewer training rows than neighbours, so all were used."
+    if weights is not None and entry.sums_losses and params.get("C") != np.inf and not 0.05 < weights.mean() < 20:
+        notes.append(
+            _OFF_SCALE.format("above 1, which weakens" if weights.mean() > 1 else "below 1, which strengthens")
+        )
+    if model.kind in ("lasso", "elastic_net") and not weights_of(fitted).any():
+        note = _ALL_ZERO
     return fitted, [*notes, note] if note else notes
 
 
-def safeguard(model: Model, flow: Flow) -> Safeguard | None:
+def safeguard(model: Model, flow: Flow, transform: TargetTransform | None) -> Safeguard | None:
     """A projection's last axes may hold nothing but rounding errors, which must stay as small as they are."""
     make = MODELS[model.kind].safeguard
     guard = make(_settled(model, flow.schema)[0]) if make else None
     projected = any(STEPS[each.step.kind].stage == Stage.PROJECT and each.inputs for each in flow.steps)
-    return None if guard and guard.magnifies and projected else guard
+    guard = None if guard and guard.magnifies and projected else guard
+    return for_target_scale(guard, transform) if transform or _scales_target(model, flow.schema) else guard
+
+
+def _scales_target(model: Model, schema: Schema) -> bool:
+    return schema.task == "regression" and _settled(model, schema)[0].get("scale_target", False)
 
 
 def _settled(model: Model, schema: Schema) -> tuple[Params, str | None]:

@@ -21,8 +21,8 @@ def fit_adapted(estimator: Any, X: Any, y: np.ndarray, safeguard: Any = None, we
     """Rows of one class predict that class, and there are no more neighbours than rows."""
     if is_classifier(estimator) and len(pd.unique(y)) < 2:
         return DummyClassifier().fit(X, y)
-    if getattr(estimator, "n_neighbors", 0) > len(y):
-        estimator.set_params(n_neighbors=len(y))
+    if getattr(inner := getattr(estimator, "regressor", estimator), "n_neighbors", 0) > len(y):
+        inner.set_params(n_neighbors=len(y))
     return (safeguard or fit_weighted)(estimator, X, y, weights)
 
 

@@ -1,7 +1,5 @@
 """Fitting a model so that a row of weight 3 counts as three rows, in each of the estimators that it is made of."""
 
-from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -25,7 +23,7 @@ def fit_weighted(model: Any, X: Any, y: Any, weights: np.ndarray | None) -> Any:
                 X = fit_weighted(part, X, y, weights).transform(X)
             fit_weighted(model[-1], X, y, weights)
         case TransformedTargetRegressor():
-            fit_on_scale(model, X, y, weights, partial(fit_weighted, weights=weights))
+            fit_on_scale(model, X, y, weights)
         case OneVsRestClassifier(estimator=inner):
             model.set_params(estimator=DummyClassifier()).fit(X, y).set_params(estimator=inner)
             sides = model.label_binarizer_.transform(y).toarray().T
@@ -52,11 +50,11 @@ def balanced_weights(y: Any, weights: np.ndarray) -> np.ndarray:
     return weights * (totals.sum() / (len(totals) * totals))[positions]
 
 
-def fit_on_scale(model: Any, X: Any, y: Any, weights: np.ndarray | None, fit: Callable[[Any, Any, Any], Any]) -> Any:
-    """A TransformedTargetRegressor, whose regressor is fitted by `fit`."""
+def fit_on_scale(model: Any, X: Any, y: Any, weights: Any, fit: Any = fit_weighted, learn: Any = fit_weighted) -> Any:
+    """A TransformedTargetRegressor, whose regressor is fitted by `fit` and whose transformer by `learn`."""
     column, transformer = np.asarray(y, float).reshape(-1, 1), model.transformer
-    scale = fit_weighted(clone(transformer), column, None, weights)
-    inner = fit(clone(model.regressor), X, scale.transform(column).ravel())
+    scale = learn(clone(transformer), column, None, weights)
+    inner = fit(clone(model.regressor), X, scale.transform(column).ravel(), weights)
     model.set_params(regressor=FrozenEstimator(inner), transformer=None).fit(X, y)  # which only notes the shapes
     model.regressor_, model.transformer_ = inner, scale
     return model.set_params(regressor=clone(inner), transformer=transformer)

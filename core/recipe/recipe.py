@@ -155,8 +155,15 @@ class Recipe(Frozen):
         return recipe if "kept_sources" in data else recipe.but(kept_sources=recipe._sources_seen())
 
     def as_first_released(self) -> Self:
-        """For what the first release saved: it had no reading rules, and made up to 20,000 polynomial terms unasked."""
+        """For what the first release saved: it had no reading rules, and made up to 20,000 polynomial terms unasked.
+
+        Its support vector machine took the target as it is.
+        """
+        model = self.model
+        if model and model.kind == "svm" and self.task != "classification":
+            model = model.but(params={"scale_target": False} | model.params)
         return self.but(
+            model=model,
             read=self.read.with_first_names_and_kinds(
                 self.target, any("expression" in step.params for step in self.table)
             ),

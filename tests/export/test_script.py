@@ -22,9 +22,11 @@ from core.models.catalog import MODELS
 from core.pipeline.check import try_recipe
 from core.pipeline.dataset import dataset_of
 from core.pipeline.suggest import suggested, with_step
+from core.pipeline.suiting import domain_of
 from core.recipe.params import Choice
 from core.recipe.recipe import Step
 from core.steps.catalog import STEPS
+from tests.steps.cases import ABOVE_ZERO
 from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import (
     ROOT,
@@ -98,6 +100,8 @@ def random_recipes():
         recipes.append(
             recipe(target=target, roles=unused | roles, model=model, cv=cv, split={"seed": int(random.integers(99))})
         )
+        if domain_of(recipes[-1].model):
+            recipes[-1] = recipes[-1].but(table=[ABOVE_ZERO])
     entries, turn = [entry for entry in STEPS if entry.kind not in ELSEWHERE], 0
     for entry in (entries[i] for i in random.permutation(len(entries))):
         for turn in range(turn + 1, turn + 100):  # noqa: B020

@@ -28,7 +28,7 @@ def rows_of(seed, count, target, unit=1, origin=0):
     X = pd.DataFrame(random.normal(seed, 1 + seed / 2, (count, 5)).round(3), columns=list("abcde"))
     y = X[["a", "b", "c"]] @ random.normal(size=3) + random.normal(size=count)
     edges = {"two": [0, 0.2 + seed / 10, 1], "three": [0, 0.2, 0.4 + seed / 10, 1]}.get(target)
-    y = pd.qcut(y, edges, labels=["low", "mid", "top"][: len(edges) - 1]).astype(str) if edges else y
+    y = pd.qcut(y, edges, labels=["low", "mid", "top"][: len(edges) - 1]).astype(str) if edges else y - y.min() + 1
     return X.assign(a=X["a"] * unit + origin, y=y)
 
 

@@ -4,10 +4,14 @@ import pickle
 
 import numpy as np
 import pytest
+import statsmodels.api as sm
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.linear_model import LinearRegression, LogisticRegression
+from sklearn.metrics import mean_squared_error, roc_auc_score
 
 from core.errors import FoldwiseError
+from core.evaluation.coefficients import coefficients
+from core.evaluation.paths import penalty_path
 from core.models.catalog import MODELS, models_for
 from core.pipeline.fit import fit_recipe
 from core.pipeline.model import make_model
@@ -104,6 +108,45 @@ def test_a_sample_keeps_its_rows_weights_in_the_app_and_in_the_script():
     dataset, made = ready(rows, model)
     adapted = AdaptedModel(make_model(made.model, dataset.schema), sample=40).fit(X, rows["y"], rows["w"])
     assert adapted.fitted_.predict(X) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("target", "model"), [("number", {"kind": "linear"}), ("two", {"kind": "logistic", "params": {"C": "none"}})]
+)
+def test_intervals_are_the_sandwich_whatever_the_scale_of_the_weights(target, model):
+    rows = table_of(target)
+    design, w = sm.add_constant(rows[list("abcde")]).to_numpy(), rows["w"].to_numpy()
+    y, family = (
+        (rows["y"], sm.families.Gaussian()) if target == "number" else (rows["y"] == "low", sm.families.Binomial())
+    )
+    fit = sm.GLM(y.to_numpy(float), design, family, freq_weights=w).fit()
+    bread = np.linalg.inv(design.T * w * family.variance(fit.mu) @ design)
+    errors = np.sqrt(np.diag(bread @ (design.T * (w * fit.resid_response) ** 2 @ design) @ bread))
+    (table,) = coefficients(*ready(rows.assign(w=w * 1000), model)).tables.values()
+    assert list(table["coefficient"]) == pytest.approx(fit.params[1:], rel=1e-5)
+    assert list(table["high"] - table["coefficient"]) == pytest.approx(1.95996 * errors[1:], rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("target", "loss", "l1_ratio"), [("number", "squares", 1), ("number", "squares", 0), ("two", "logistic", 1)]
+)
+def test_a_penalty_path_is_that_of_repeated_rows_and_is_judged_by_the_weights(target, loss, l1_ratio):
+    rows = table_of(target)
+    found, expected = (
+        penalty_path(*ready(each, None, cv={"folds": 2}), loss, l1_ratio) for each in (rows, repeated(rows))
+    )
+    assert found.alphas == pytest.approx(expected.alphas)
+    assert found.coefficients == pytest.approx(expected.coefficients, abs=1e-3)
+    y, w = rows["y"][found.rows], rows["w"][found.rows]
+    name, metric, y = ("mse", mean_squared_error, y) if loss == "squares" else ("auc", roc_auc_score, y == "low")
+    assert found.curves[name].pooled[30] == pytest.approx(metric(y, found.scores[:, 30, 0], sample_weight=w))
+
+
+def test_a_note_says_when_the_size_of_the_weights_sways_the_penalty():
+    rows = table_of("number")
+    for kind, factor, noted in (("ridge", 1000, True), ("ridge", 1, False), ("linear", 1000, False)):
+        dataset, made = ready(rows.assign(w=rows["w"] * factor), {"kind": kind})
+        assert ("weakens the model's penalty" in " ".join(fit_recipe(dataset, made, dataset.train).notes)) == noted
 
 
 @pytest.mark.parametrize("kind", ["knn", "linear_discriminant"])

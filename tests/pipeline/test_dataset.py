@@ -80,13 +80,13 @@ def awkward_tables():
     twelve = pd.DataFrame({"a": random.normal(size=12), "b": random.choice(["x", "y"], 12)})
     yield "twelve rows", twelve.assign(y=list("pqr") * 4)
     yield "a lone positive", twelve.assign(y=["no"] * 11 + ["yes"])
-    yield "seven rows", twelve.head(7).assign(y=random.normal(size=7))
+    yield "seven rows", twelve.head(7).assign(y=np.exp(random.normal(size=7)))
     yield (
         "more columns than rows",
         pd.DataFrame(random.normal(size=(15, 200))).add_prefix("c").assign(y=list("pqp") * 5),
     )
     nearly_empty = {"one": [1.0] + [None] * 39, "word": [None] * 39 + ["w"], "same": 3, "ratio": [np.inf, 1.0] * 20}
-    yield "nearly empty columns", pd.DataFrame(nearly_empty | {"y": random.normal(size=40)})
+    yield "nearly empty columns", pd.DataFrame(nearly_empty | {"y": np.exp(random.normal(size=40))})
     levels = [f"shop {n}" for n in random.integers(0, 3000, 6000)]
     yield "thousands of levels", pd.DataFrame({"shop": levels, "y": random.choice(["p", "q"], 6000)})
     names = ["a=b", "remainder", "x__y", "PC1", "{0}", "`q`", "y ", "model", "a: year"]

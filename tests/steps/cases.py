@@ -19,6 +19,8 @@ UNSUITED = {
 
 ROWS = make_rows()
 TABLE = read(ROWS)
+ABOVE_ZERO = step("filter_rows", column="amount", keep="between", low=0.01)
+"""For the models with a log link."""
 ROLES = {"classification": ("label", "amount"), "regression": ("amount", "label")}
 
 
@@ -56,8 +58,15 @@ def cases():
                 name: 10 for name in ("n_estimators", "max_iter") if name in entry.params_for(task) and entry.takes_gaps
             }
             for name, params in variants(entry, few):
-                model = {"kind": entry.kind, "params": params}
-                yield f"{entry.kind}-{task[:5]}-{name}", recipe_for(task, steps=[step("scale")], model=model)
+                if params.keys() <= set(entry.params_for(task)) or params.keys().isdisjoint(entry.for_numbers):
+                    model, table = (
+                        {"kind": entry.kind, "params": params},
+                        [ABOVE_ZERO] if entry.domain and task == "regression" else [],
+                    )
+                    yield (
+                        f"{entry.kind}-{task[:5]}-{name}",
+                        recipe_for(task, table=table, steps=[step("scale")], model=model),
+                    )
 
 
 def lightened(name, made):

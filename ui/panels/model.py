@@ -6,10 +6,12 @@ from typing import Any
 import streamlit as st
 
 from core.markdown import code
-from core.models.catalog import MODELS, chosen_model, models_for, switched
+from core.models.catalog import MODELS, chosen_model, switched
+from core.models.target_scales import SCALES
 from core.pipeline.schemes import in_effect
 from core.pipeline.splits import is_stratified
 from core.pipeline.suggest import with_group_folds
+from core.pipeline.suiting import domain_of, transforms_for, usable_models
 from core.pipeline.target import Target
 from core.recipe.params import Params
 from core.recipe.recipe import CrossValidation, Model, Recipe, Scheme
@@ -37,16 +39,20 @@ def model_form(recipe: Recipe, target: Target) -> None:
     def set_params(change: Callable[[Params], Params]) -> None:
         changing(lambda present: present.but(params=change(present.params)) if present.kind == model.kind else present)
 
+    usable, left_out = usable_models(target)
     Bound("model", model.kind, lambda kind: changing(lambda present: switched(present, kind))).selectbox(
         "Model",
-        list(dict.fromkeys([*(each.kind for each in models_for(target.task, len(target.classes))), model.kind])),
+        list(dict.fromkeys([*(each.kind for each in usable), model.kind])),
         format_func=lambda kind: MODELS[kind].label,
+        help=left_out or None,
     )
-    st.caption(entry.help)
+    st.caption(entry.help if target.weights is None else f"{entry.help} {left_out}")
     with st.container():  # so that the forms below keep their place, and stay open, when the model changes
         params_form(entry, model.params, "model", set_params, entry.params_for(target.task))
         if model.threshold is not None:
             st.caption(f"It cuts at {model.threshold:g}, as set on the Decide page.")
+        if not target.classes:
+            _transform_form(recipe, model, target)
     with st.expander("Calibration and sample" if target.classes else "Sample", type="compact"):
         if target.classes:
             Bound(
@@ -67,6 +73,28 @@ def model_form(recipe: Recipe, target: Target) -> None:
             whole=True,
             help="For a slow model. The steps and the scores still use every row.",
         )
+
+
+def _transform_form(recipe: Recipe, model: Model, target: Target) -> None:
+    usable, has_own = transforms_for(target), domain_of(model) is not None
+    why = (
+        "For a skewed target. The model learns on this scale, and answers in the target's own units: with a typical "
+        "value, which lies below the mean."
+    )
+    why += "".join(
+        f" {each.label} needs a target {each.domain.words}." for name, each in SCALES.items() if name not in usable
+    )
+    editing(
+        "target_transform",
+        recipe.target_transform or "",
+        lambda present, name: present.but(target_transform=name or None),
+    ).selectbox(
+        "Target transform",
+        ["", *usable],
+        format_func=lambda name: SCALES[name].label if name else "None",
+        help="This model has a log scale of its own." if has_own else why,
+        disabled=has_own,
+    )
 
 
 def _stratified(recipe: Recipe, stratify: bool) -> Recipe:
