@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+from sklearn.compose import TransformedTargetRegressor
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.neighbors import KNeighborsRegressor
+from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVR
 
 from core.evaluation.coefficients import coefficients
@@ -102,7 +104,10 @@ def test_logistic_regression_reaches_the_optimum_that_newtons_method_finds(a):
     assert ours.predict_proba(frame) == pytest.approx(theirs.predict_proba(centred), abs=2e-3)
 
 
-@pytest.mark.parametrize(("kind", "theirs"), [("knn", KNeighborsRegressor()), ("svm", SVR())])
+@pytest.mark.parametrize(
+    ("kind", "theirs"),
+    [("knn", KNeighborsRegressor()), ("svm", TransformedTargetRegressor(SVR(), transformer=StandardScaler()))],
+)
 def test_distances_between_stamps_are_those_between_their_minutes(kind, theirs):
     others = pd.DataFrame(np.random.default_rng(1).normal(size=(300, 20))).add_prefix("x")  # so that k-NN squares
     frame, minutes = others.assign(a=UNITS["a stamp"][0], y=U), others.assign(a=(U - U.mean()) * 2000)

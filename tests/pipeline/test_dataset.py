@@ -92,7 +92,9 @@ def awkward_tables():
     names = ["a=b", "remainder", "x__y", "PC1", "{0}", "`q`", "y ", "model", "a: year"]
     yield (
         "odd names",
-        pd.DataFrame(random.normal(size=(30, 9)), columns=names).assign(a=["c", "d"] * 15).rename(columns={"y ": "y"}),
+        pd.DataFrame(np.exp(random.normal(size=(30, 9))), columns=names)
+        .assign(a=["c", "d"] * 15)
+        .rename(columns={"y ": "y"}),
     )
 
 

@@ -57,14 +57,13 @@ def cases():
             few = {
                 name: 10 for name in ("n_estimators", "max_iter") if name in entry.params_for(task) and entry.takes_gaps
             }
+            label = f"{entry.kind}_model" if entry.kind in STEPS else entry.kind
+            table = [ABOVE_ZERO] if entry.domain and task == "regression" else []
             for name, params in variants(entry, few):
-                if params.keys() <= set(entry.params_for(task)) or params.keys().isdisjoint(entry.for_numbers):
-                    model, table = (
-                        {"kind": entry.kind, "params": params},
-                        [ABOVE_ZERO] if entry.domain and task == "regression" else [],
-                    )
+                if task == "regression" or params.keys().isdisjoint(entry.for_numbers):
+                    model = {"kind": entry.kind, "params": params}
                     yield (
-                        f"{entry.kind}-{task[:5]}-{name}",
+                        f"{label}-{task[:5]}-{name}",
                         recipe_for(task, table=table, steps=[step("scale")], model=model),
                     )
 

@@ -14,6 +14,7 @@ from core.figures import before_after
 from core.models.catalog import MODELS
 from core.pipeline.dataset import dataset_of
 from core.pipeline.preview import preview_step
+from core.pipeline.suiting import domain_of
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS, summary
 from tests.steps.cases import DEFAULTS, EVERY_SETTING, ROWS, TABLE
@@ -73,7 +74,7 @@ def with_spoiled_test_rows(dataset, made):
     train, test = (spoiled.table.frame.index.get_indexer(lines[rows]) for rows in (dataset.train, dataset.test))
     test = test[test >= 0]  # a filter may have dropped some
     y, classes = spoiled.target.y.copy(), len(spoiled.target.classes)
-    y[test] = (y[test] + 1) % classes if classes else y[test] * -50
+    y[test] = (y[test] + 1) % classes if classes else y[test] * (50 if domain_of(made.model) else -50)
     return replace(spoiled.within(train, test), target=replace(spoiled.target, y=y))
 
 

@@ -90,8 +90,9 @@ def settings():
         if kind in STEPS:
             params, base = STEPS[kind].params, getattr(made, phase_of(kind))[0].params
         else:
-            taken = MODELS[kind].params_for("regression" if made.target == "amount" else "classification")
-            params, base = [each for each in MODELS[kind].params if each.name in taken], made.model.params
+            entry = MODELS[made.model.kind]
+            taken = entry.params_for("regression" if made.target == "amount" else "classification")
+            params, base = [each for each in entry.params if each.name in taken], made.model.params
         for param in params:
             if not isinstance(param, Choice | Flag | Number) or (kind, param.name) in UNSEEN:
                 continue
