@@ -20,6 +20,7 @@ from core.phrases import quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import Fitter, family
 from core.pipeline.splits import Fold
+from core.pipeline.suiting import domain_of
 from core.pipeline.table_phase import blaming
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
@@ -27,8 +28,8 @@ from core.recipe.recipe import Recipe
 HEAVY_ROWS = 20_000
 NOT_CONVERGED = "Fitting stopped before it converged. Scale the columns, or allow more iterations."
 FAR_OUT = (
-    "Undoing the target transform gave a prediction of over 3 times the largest training target. Clip the columns' "
-    "outliers, or use Yeo-Johnson, which stays within the training range."
+    "A prediction is over 3 times the largest training target, as a log or root scale magnifies an outlying row. Clip "
+    "the columns' outliers, or use a tree model or the Yeo-Johnson transform, which stay within the training range."
 )
 
 
@@ -132,7 +133,8 @@ def _fit_and_score_one(fitter: Fitter, recipe: Recipe, request: Request) -> Fold
             own = predict(fit.estimator, fitter.transformed(rows), rows, target)
         shuffled = shuffled_scores(dataset, recipe, fit, request.check, request.shuffle) if request.shuffle else None
     training = score(own, target) if own else {}
-    far_out = recipe.target_transform and predictions.predicted.max() > 3 * np.abs(target.y[request.train]).max()
+    magnifies = recipe.target_transform or (recipe.model and domain_of(recipe.model))
+    far_out = magnifies and predictions.predicted.max() > 3 * np.abs(target.y[request.train]).max()
     notes = (*fit.notes, FAR_OUT) if far_out else fit.notes
     result = FoldResult(score(predictions, target), training, shuffled=shuffled, seconds=seconds, notes=notes)
     return replace(result, predictions=predictions, own=own) if request.keep else result

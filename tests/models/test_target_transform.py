@@ -60,9 +60,10 @@ def test_predictions_far_outside_the_rows_are_finite_and_in_order(name):
     assert list(found) == sorted(found)
 
 
-def test_a_wild_prediction_is_scored_and_named():
+@pytest.mark.parametrize("fields", [{"target_transform": "log"}, {"model": {"kind": "gamma"}}])
+def test_a_wild_prediction_is_scored_and_named(fields):
     wild = ROWS.assign(a=X["a"].mask(X.index == 3, 1e5))
-    found = evaluate(*prepared(read(wild), target="y", target_transform="log", split={"test_size": 0}))
+    found = evaluate(*prepared(read(wild), target="y", split={"test_size": 0}, **fields))
     assert np.isfinite([found.cv("r2").mean, found.cv("r2").std]).all()
     assert FAR_OUT in found.notes
 

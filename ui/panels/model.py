@@ -46,7 +46,7 @@ def model_form(recipe: Recipe, target: Target) -> None:
         format_func=lambda kind: MODELS[kind].label,
         help=left_out or None,
     )
-    st.caption(entry.help if target.weights is None else f"{entry.help} {left_out}")
+    st.caption(entry.help if target.weights is None else f"{entry.help}\n\n{left_out}")
     with st.container():  # so that the forms below keep their place, and stay open, when the model changes
         params_form(entry, model.params, "model", set_params, entry.params_for(target.task))
         if model.threshold is not None:
