@@ -24,6 +24,8 @@ from core.table.table import Table, digest_of
 
 FITTED_FIELDS = ("steps", "model", "target_transform", "cv", *UNFITTED_FIELDS)
 """The parts of a recipe that a dataset does not depend on."""
+SINGLE_ROLES: tuple[Role, ...] = ("group", "time", "weight")
+"""Only one column can have each, and it may be a feature as well."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +147,7 @@ def _schema(table: Table, features: dict[str, ColumnType], target: Target | None
         with_gaps=frozenset(name for name in levels if table.frame[name].hasnans),
         reserved=frozenset(f"{name}={own}" for name in levels for own in (MISSING, RARE) if own in levels[name]),
         with_hours=frozenset(name for name in dates if table.frame[name].dt.hour.max() > 0),
+        weighted=target is not None and target.weights is not None,
     )
 
 
@@ -168,7 +171,7 @@ def made_from(table: Table, columns: Iterable[str], among: Iterable[str]) -> lis
 
 
 def _features(table: Table, recipe: Recipe, notes: list[str]) -> dict[str, ColumnType]:
-    asked = {name for name in recipe.also_features if recipe.roles.get(name) in ("group", "time")}
+    asked = {name for name in recipe.also_features if recipe.roles.get(name) in SINGLE_ROLES}
     candidates = [name for name in table.kinds if name != recipe.target and (name not in recipe.roles or name in asked)]
     late = made_from(table, recipe.too_late, candidates)
     candidates = [name for name in candidates if name not in late]

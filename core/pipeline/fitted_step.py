@@ -43,4 +43,6 @@ def unwrapped(fitted: Any, picks_columns: bool = False) -> Any:
         fitted = fitted.transformers_[0][1]
     while isinstance(fitted, Pipeline) and fitted.steps[-1][0] == "names":
         fitted = fitted[0] if len(fitted) == 2 else fitted[:-1]
-    return fitted.fitted_ if hasattr(fitted, "estimator") and hasattr(fitted, "fitted_") else fitted
+    while hasattr(fitted, "estimator") and hasattr(fitted, "fitted_"):
+        fitted = fitted.fitted_
+    return fitted

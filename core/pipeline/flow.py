@@ -23,6 +23,7 @@ from core.pipeline.table_phase import blaming, step_title
 from core.pipeline.wide import in_frame, merge, pieces
 from core.portable.folds import Structure
 from core.portable.learner import plain
+from core.portable.weighted_steps import fit_step
 from core.recipe.params import Params
 from core.recipe.recipe import Step
 from core.steps._base import Sampler, TrainingData, Transform
@@ -162,7 +163,7 @@ class Flow:
             return self
         try:
             with blaming("The wide encoding"):
-                X = fit_on_codes(fitted, fitted["join"], self.X, self.y)
+                X = fit_on_codes(fitted, fitted["join"], self.X, self.y, self.weights)
                 made, names = pieces(fitted)
         except FoldwiseError:
             for each in waiting:  # to say which step it was
@@ -196,6 +197,8 @@ class Flow:
             params = entry.resolve(step.params)
             if entry.check and inputs:
                 entry.check(params, data)
+            if self.weights is not None and entry.ignores_weights(params):
+                data.notes.append(f"{step_title(part.number, step)} learns without the weights: each row counts once.")
             record = replace(record, inputs=() if part.waits else tuple(inputs), records=tuple(data.records))
             flow = replace(self, notes=(*self.notes, *data.notes))
             if part.waits:
@@ -216,7 +219,8 @@ class Flow:
         fitted, y, picks = clone(part.estimator), self.y, part.columns is not None
         if entry.tasks and entry.renames and len(self.schema.classes) > 2:  # its columns are named after the classes
             y = np.asarray(self.schema.classes)[y]
-        X = fit_on_codes(fitted, fitted, self.X, y) if entry.takes_codes else fitted.fit_transform(self.X, y)
+        fit = partial(fit_on_codes, fitted) if entry.takes_codes else fit_step
+        X = fit(fitted, self.X, y, self.weights)
         outputs: dict[str, ColumnType] = dict.fromkeys(record.inputs, "sparse")
         if not issparse(X):
             made = X.dtypes.iloc[: X.shape[1] - len(self.known.types) + len(record.inputs)]
@@ -230,9 +234,12 @@ class Flow:
         return replace(flow, known=self.known.after(record.inputs, outputs))
 
     def _resampled(self, part: Part, entry: Sampler, params: Params, record: FittedStep) -> "Flow":
-        sampler, structure = clone(part.transformer), None
+        sampler, structure, weights = clone(part.transformer), None, None
         if entry.synthesises:
             X, y = sampler.fit_resample(self.X, self.y)
+        elif self.weights is not None:
+            X, y = sampler.fit_resample(self.X, self.y, self.weights)
+            structure, weights = self.structure and self.structure.of(sampler.sample_indices_), sampler.weights_
         else:
             positions = np.arange(self.X.shape[0])[:, None]  # which is all that it needs to rebalance
             kept, y = sampler.fit_resample(positions if entry.balances else self.X, self.y)
@@ -242,10 +249,13 @@ class Flow:
             entry.verify(params, sampler)
         record = replace(record, outputs=record.inputs, transformers=((sampler, record.inputs),))
         if entry.balances:
-            sizes = (np.bincount(np.asarray(each), minlength=len(self.schema.classes)) for each in (self.y, y))
-            table = dict(zip(("class", "rows", "become"), (map(str, self.schema.classes), *sizes), strict=True))
+            sizes = partial(np.bincount, minlength=len(self.schema.classes))
+            before, after = np.asarray(self.y), np.asarray(y)
+            table = {"class": list(map(str, self.schema.classes)), "rows": sizes(before), "become": sizes(after)}
+            if weights is not None:
+                table |= {"weight": sizes(before, self.weights), "becomes": sizes(after, weights)}
             record = replace(record, records=(pd.DataFrame(table),))
-        return replace(self._with(part, sampler, X), y=y, structure=structure)._recording(part, record)
+        return replace(self._with(part, sampler, X), y=y, structure=structure, weights=weights)._recording(part, record)
 
     def _with(self, part: Part, fitted: Any, X: Any) -> "Flow":
         return replace(self, X=X, parts=(*self.parts, (part.name, plain(fitted))))

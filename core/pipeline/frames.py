@@ -11,6 +11,8 @@ from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import OneHotEncoder, TargetEncoder
 
+from core.portable.weighted_steps import fit_step
+
 _CELLS_IN_CACHE = 250_000
 
 
@@ -19,7 +21,7 @@ def picked(columns: Any, X: pd.DataFrame) -> list[str]:
     return list(columns(X) if callable(columns) else columns)
 
 
-def fit_on_codes(part: Any, outer: Any, X: pd.DataFrame, y: Any) -> Any:
+def fit_on_codes(part: Any, outer: Any, X: pd.DataFrame, y: Any, weights: np.ndarray | None) -> Any:
     """`fit_transform`, with an encoder's columns as integers: it handles those all at once, and text a cell at a time.
 
     `outer` is the encoder, or the ColumnTransformer that holds it, within `part`.
@@ -30,10 +32,10 @@ def fit_on_codes(part: Any, outer: Any, X: pd.DataFrame, y: Any) -> Any:
     encoded = {name: columns for name, each, columns in resolved if columns and _is_encoder(each)}
     as_codes, levels = _coded(X, [column for columns in encoded.values() for column in columns])
     if not encoded or any(re.search(r"=\d+$", name) for name in X.columns):  # which a code's own column would be called
-        return part.fit_transform(X, y)
+        return fit_step(part, X, y, weights)
     if holds:
         outer.transformers = resolved  # a selector would take the codes for numbers
-    done = part.fit_transform(as_codes, y)
+    done = fit_step(part, as_codes, y, weights)
     for name, columns in encoded.items():
         _relabel(outer.named_transformers_[name] if holds else outer, [levels[column] for column in columns])
     if holds:

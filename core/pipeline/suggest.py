@@ -3,7 +3,7 @@
 from typing import Literal
 
 from core.models.catalog import MODELS, chosen_model
-from core.pipeline.dataset import Dataset
+from core.pipeline.dataset import SINGLE_ROLES, Dataset
 from core.pipeline.plan import DEFAULT_MOST_LEVELS
 from core.pipeline.target import possible_tasks
 from core.recipe.params import Choice
@@ -23,7 +23,7 @@ def with_target(recipe: Recipe, table: Table, name: str | None, task: Task | Non
     if model and wanted and wanted not in MODELS[model.kind].estimators:
         model = None
     model = model and model.but(calibration=model.calibration if wanted == "classification" else None, threshold=None)
-    recipe = recipe.but(threshold_rule=None)
+    recipe = recipe.but(threshold_rule=None, target_transform=None)
     return recipe.but(
         target=name, task=task, positive=None, roles=roles, model=model, metric=None, search=None, auc_within=None
     )
@@ -33,7 +33,7 @@ def with_role(recipe: Recipe, role: Role, names: list[str]) -> Recipe:
     """With exactly these columns in the role."""
     others = {column: given for column, given in recipe.roles.items() if given != role}
     roles = others | dict.fromkeys(names, role)
-    asked = [name for name in recipe.also_features if roles.get(name) in ("group", "time")]
+    asked = [name for name in recipe.also_features if roles.get(name) in SINGLE_ROLES]
     return recipe.but(roles=roles, also_features=asked)
 
 
@@ -48,7 +48,7 @@ def with_column_role(recipe: Recipe, table: Table, name: str, role: Role | Liter
         recipe = with_target(recipe, table, None)
     if role is None:
         return recipe
-    return with_role(recipe, role, [name] if role in ("group", "time") else [*recipe.with_role(role), name])
+    return with_role(recipe, role, [name] if role in SINGLE_ROLES else [*recipe.with_role(role), name])
 
 
 def with_group_folds(recipe: Recipe) -> Recipe:

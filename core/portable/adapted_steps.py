@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from sklearn.base import clone
 from sklearn.feature_selection import SelectKBest
@@ -83,7 +82,7 @@ def with_one_column(selector: Any, X: Any, y: Any) -> Any:
     return SelectKBest(k="all") if X.shape[1] == 1 else None
 
 
-def per_row(selector: Any, X: Any, y: Any) -> Any:
+def per_row(selector: Any, X: Any, y: Any, weights: Any = None) -> Any:
     """The lasso weighs its penalty against the mean loss, where C does against the summed loss."""
-    name = "estimator__model__regressor__alpha"
-    return selector.set_params(**{name: selector.get_params()[name] / np.shape(y)[0]})
+    name, rows = "estimator__model__regressor__alpha", len(y) if weights is None else float(weights.sum())
+    return selector.set_params(**{name: selector.get_params()[name] / rows})

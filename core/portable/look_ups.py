@@ -15,6 +15,7 @@ from core.portable.chaining import chained
 from core.portable.giving import giving
 from core.portable.learner import Learner
 from core.portable.ordering import natural_order
+from core.portable.weighing import WeighingLearner
 
 GAP, UNSEEN = "(missing)", "(never seen)"
 
@@ -109,10 +110,13 @@ class ThresholdEncoder(LookUpEncoder):
 
 
 @dataclass(repr=False, eq=False)
-class CountEncoder(LookUpEncoder):
+class CountEncoder(WeighingLearner, LookUpEncoder):
     normalize: bool = False
 
     def codes(self, column: pd.Series, counts: pd.Series) -> pd.DataFrame:
+        if self.weights_ is not None:
+            sums = pd.Series(self.weights_).groupby(column.astype(object).fillna(GAP).to_numpy()).sum()
+            counts = sums.sort_values(ascending=False)
         counts = counts / counts.sum() if self.normalize else counts
         return counts.reindex([*counts.index, UNSEEN], fill_value=0).to_frame(column.name)
 

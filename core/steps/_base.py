@@ -96,6 +96,8 @@ class StepEntry(Entry):
     needs_scaling: bool = False
     inner_folds: bool = False
     """Whether it validates within its own training rows, so that resampling must wait for it."""
+    unweighted: bool | Callable[[Params], bool] = False
+    """Whether it learns as if each row had the same weight, which a note then says. Otherwise 3 is three rows."""
     check: Callable[[Params, TrainingData], None] | None = None
     """Raises before any work if the rows will not do, or if the result would not fit in memory."""
     verify: Callable[[Params, Any], None] | None = None
@@ -106,6 +108,9 @@ class StepEntry(Entry):
             raise FoldwiseError(f"it needs a target for {' or '.join(self.tasks)}. Choose one, or remove the step.")
         if self.extra:
             self.extra.check()
+
+    def ignores_weights(self, params: Params) -> bool:
+        return self.unweighted(params) if callable(self.unweighted) else self.unweighted
 
     def types(self, params: Params) -> tuple[ColumnType, ...]:
         takes = self.takes(params) if callable(self.takes) else self.takes
@@ -156,7 +161,10 @@ class Sampler(StepEntry):
     """A step that changes which rows train, inside each fold. Other rows pass it by, and the pickle lacks it."""
 
     make: Callable[[Params, Inputs], Any]
-    """An estimator with `fit_resample`. If the step takes columns, they are its `columns` parameter."""
+    """An estimator with `fit_resample`. If the step takes columns, they are its `columns` parameter.
+
+    Under a weight role that takes the weights too, and leaves those of the rows that it gives in `weights_`.
+    """
     learned: Callable[[Any, Sequence[str]], pd.DataFrame] | None = None
     """Unless it rebalances the classes, which the step's record then counts."""
     synthesises: bool = False

@@ -9,6 +9,7 @@ from typing import Any, Literal
 from sklearn.compose import make_column_selector
 from sklearn.preprocessing import FunctionTransformer
 
+from core.portable.weighted_steps import Weighted
 from core.recipe.recipe import Task
 
 ColumnType = Literal["numeric", "categorical", "datetime", "text", "sparse"]
@@ -41,6 +42,8 @@ class Schema:
     """Levels that are called what gaps or pooled levels are, each as `sex=(missing)`."""
     with_hours: frozenset[str] = frozenset()
     """The dates that have times of day."""
+    weighted: bool = False
+    """Whether the rows have weights."""
     trial: bool = False
     """Whether the fit only checks an edit. A slow step may then skip its work, but must leave its columns."""
 
@@ -135,3 +138,7 @@ class Inputs:
 
     def selector(self, chosen: Sequence[Column]) -> Any:
         return selector(chosen, self.columns)
+
+    def weighing(self, estimator: Any, how: Callable[..., Any]) -> Any:
+        """A stock transformer that takes no weights, to be fitted by `how` if the rows have some."""
+        return Weighted(estimator, how) if self.schema.weighted else estimator

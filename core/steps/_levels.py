@@ -63,7 +63,7 @@ def imputer_in(fitted: Any) -> Any:
     """Among the parts that stand around it."""
     while isinstance(fitted, Pipeline):
         fitted = fitted.named_steps.get("fill", fitted[-1])
-    return fitted
+    return getattr(fitted, "fitted_", fitted)
 
 
 def level_name(level: Any) -> str:

@@ -8,6 +8,7 @@ from core.errors import FoldwiseError
 from core.memory import check_room
 from core.phrases import quoted
 from core.portable.resampling import AdaptedSampler
+from core.portable.weighted_resampling import WeightedSampler
 from core.recipe.params import SEED, Number, Params
 from core.steps._base import Sampler, Stage, TrainingData
 from core.steps._columns import Inputs
@@ -23,18 +24,22 @@ def _settings(params: Params, inputs: Inputs) -> dict[str, Any]:
 def _over(params: Params, inputs: Inputs) -> Any:
     from imblearn.over_sampling import RandomOverSampler
 
-    return AdaptedSampler(RandomOverSampler(**_settings(params, inputs)))
+    sampler = RandomOverSampler(**_settings(params, inputs))
+    return WeightedSampler(sampler, grows=True) if inputs.schema.weighted else AdaptedSampler(sampler)
 
 
 def _under(params: Params, inputs: Inputs) -> Any:
     from imblearn.under_sampling import RandomUnderSampler
 
-    return AdaptedSampler(RandomUnderSampler(**_settings(params, inputs)))
+    sampler = RandomUnderSampler(**_settings(params, inputs))
+    return WeightedSampler(sampler, grows=False) if inputs.schema.weighted else AdaptedSampler(sampler)
 
 
 def _smote(params: Params, inputs: Inputs) -> Any:
     from imblearn.over_sampling import SMOTE
 
+    if inputs.schema.weighted:
+        raise FoldwiseError("the rows that it makes up would have no weight. Up-sample instead, or use class weights.")
     return AdaptedSampler(SMOTE(**_settings(params, inputs)))
 
 

@@ -10,6 +10,7 @@ from sklearn.preprocessing import PolynomialFeatures, SplineTransformer
 
 from core.phrases import figure
 from core.portable.adapted_steps import Adapted, distinct_terms
+from core.portable.weighted_ranks import weighted_knots
 from core.recipe.params import Choice, Flag, Number, Params
 from core.steps._base import Stage, TrainingData, Transform
 from core.steps._columns import ANYTHING, Inputs
@@ -37,6 +38,11 @@ def _check_polynomial(params: Params, data: TrainingData) -> None:
 def _learned_polynomial(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
     terms = fitted[-1] if isinstance(fitted, Pipeline) else fitted
     return pd.DataFrame({"term": terms.get_feature_names_out(), "degree": terms.powers_.sum(axis=1)})
+
+
+def _make_spline(params: Params, inputs: Inputs) -> Any:
+    splines = SplineTransformer(**params)
+    return inputs.weighing(splines, weighted_knots) if params["knots"] == "quantile" else splines
 
 
 def _splines(params: Params) -> int:
@@ -103,7 +109,7 @@ ENTRIES = [
             ),
         ),
         headline=("n_knots",),
-        make=lambda params, inputs: SplineTransformer(**params),
+        make=_make_spline,
         check=_check_spline,
         learned=_learned_spline,
         outputs=lambda params, inputs: (f": spline {ANYTHING}",),

@@ -12,6 +12,7 @@ from core.errors import FoldwiseError
 from core.explore.levels import MISSING
 from core.phrases import listed, quoted
 from core.portable.adapted_steps import Adapted, filling_empty_levels
+from core.portable.weighted_fills import weighted_fills
 from core.recipe.params import Choice, Params, Text
 from core.steps._base import Stage, Transform
 from core.steps._columns import ColumnType, Inputs
@@ -41,7 +42,7 @@ def _make(params: Params, inputs: Inputs) -> Any:
     if strategy == "constant":
         for_numbers, for_levels = imputer(fill_value=number), imputer(fill_value=fill or MISSING)
     else:
-        for_numbers, for_levels = imputer(), imputer()
+        for_numbers, for_levels = (inputs.weighing(imputer(), weighted_fills) for _ in range(2))
     if not levels:
         return for_numbers
     both = [("numbers", for_numbers, inputs.selector(numbers)), ("categories", for_levels, inputs.selector(levels))]
@@ -52,7 +53,7 @@ def _make(params: Params, inputs: Inputs) -> Any:
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:
     imputer, fills = imputer_in(fitted), dict[str, Any]()
-    for part in getattr(imputer, "named_transformers_", {"all": imputer}).values():
+    for part in map(imputer_in, getattr(imputer, "named_transformers_", {"all": imputer}).values()):
         if hasattr(part, "statistics_"):
             fills |= dict(zip(part.feature_names_in_, part.statistics_, strict=True))
     shown = [fill if isinstance(fill := fills[name], str) else f"{fill:.6g}" for name in columns]

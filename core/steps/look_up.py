@@ -85,6 +85,7 @@ ENTRIES = [
             Number("encoded_missing_value", "Code of a gap", -1, words={None: "stays a gap"}, advanced=True),
         ),
         makes_gaps=True,
+        unweighted=lambda params: bool(params["max_categories"] or params["min_frequency"]),
         make=_make_ordinal,
         check=_note_left_out,
         frozen="each level's code",

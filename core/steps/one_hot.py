@@ -8,6 +8,7 @@ import pandas as pd
 from sklearn.preprocessing import OneHotEncoder
 
 from core.phrases import joined
+from core.portable.weighted_levels import heaviest_levels
 from core.recipe.params import Choice, Params
 from core.steps._base import Stage, Transform
 from core.steps._columns import ANYTHING, Inputs, pattern_of
@@ -23,7 +24,14 @@ def _is_wide(params: Params, inputs: Inputs) -> bool:
 
 
 def _make(params: Params, inputs: Inputs) -> Any:
-    return OneHotEncoder(**params, sparse_output=_is_wide(params, inputs), feature_name_combiner="{}={}".format)
+    encoder = OneHotEncoder(**params, sparse_output=_is_wide(params, inputs), feature_name_combiner="{}={}".format)
+    by_weight = _may_have_too_many(params, inputs) and not params["min_frequency"]
+    return inputs.weighing(encoder, heaviest_levels) if by_weight else encoder
+
+
+def _may_have_too_many(params: Params, inputs: Inputs) -> bool:
+    most = max(inputs.schema.levels.get(each.name, len(each.order)) for each in inputs.columns)
+    return bool(most + 1 >= (params["max_categories"] or np.inf))
 
 
 def _readable(params: Params, inputs: Inputs) -> dict[str, str]:
@@ -31,8 +39,7 @@ def _readable(params: Params, inputs: Inputs) -> dict[str, str]:
     schema, wanted = inputs.schema, {}
     if any(not each.complete and (each.name in schema.with_gaps or each.order) for each in inputs.columns):
         wanted["nan"] = MISSING
-    most = max(schema.levels.get(each.name, len(each.order)) for each in inputs.columns)
-    if params["min_frequency"] or most + 1 >= (params["max_categories"] or np.inf):
+    if params["min_frequency"] or _may_have_too_many(params, inputs):
         wanted["infrequent_sklearn"] = RARE
     names: dict[str, str] = {}
     for own, readable in wanted.items():
@@ -84,6 +91,7 @@ ENTRIES = [
         takes=("categorical",),
         gapless=True,
         takes_codes=True,
+        unweighted=lambda params: bool(params["min_frequency"]),
         make=_make,
         learned=_learned,
         wide=_is_wide,

@@ -97,6 +97,7 @@ _COMMON: dict[str, Any] = {
     "stage": Stage.PROJECT,
     "headline": ("n_components",),
     "needs_complete": True,
+    "unweighted": True,
 }
 
 ENTRIES = [

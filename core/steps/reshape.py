@@ -11,6 +11,7 @@ from sklearn.preprocessing import PowerTransformer, QuantileTransformer
 
 from core.errors import FoldwiseError
 from core.phrases import counted, figure, quoted
+from core.portable.weighted_ranks import weighted_ranks
 from core.recipe.params import Choice, Flag, Number, Params
 from core.steps._base import Stage, TrainingData, Transform
 from core.steps._columns import Inputs, column_wise
@@ -80,6 +81,7 @@ ENTRIES = [
         headline=("method",),
         makes_gaps=True,
         make=lambda params, inputs: _within_domain(params["method"], PowerTransformer(**params)),
+        unweighted=True,
         check=_check_power,
         learned=_learned_power,
         **_COMMON,
@@ -94,7 +96,7 @@ ENTRIES = [
             Number("n_quantiles", "Quantiles", 1000, 2, 10_000, whole=True, advanced=True),
         ),
         headline=("output_distribution",),
-        make=lambda params, inputs: QuantileTransformer(**params, subsample=None),
+        make=lambda params, inputs: inputs.weighing(QuantileTransformer(**params, subsample=None), weighted_ranks),
         learned=_learned_quantile,
         **_COMMON,
     ),

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 from sklearn.preprocessing import MaxAbsScaler, MinMaxScaler, Normalizer, RobustScaler, StandardScaler
 
+from core.portable.weighted_ranks import weighted_quartiles
 from core.recipe.params import Choice, Flag, Numbers, Params
 from core.steps._base import Stage, Transform
 from core.steps._columns import Inputs
@@ -23,9 +24,8 @@ _STANDARD, _ROBUST = {"method": ("standard",)}, {"method": ("robust",)}
 def _make(params: Params, inputs: Inputs) -> Any:
     scaler = _SCALERS[params["method"]]()
     own = {name: value for name, value in params.items() if name in scaler.get_params()}
-    return scaler.set_params(
-        **{name: tuple(value) if isinstance(value, list) else value for name, value in own.items()}
-    )
+    scaler.set_params(**{name: tuple(value) if isinstance(value, list) else value for name, value in own.items()})
+    return inputs.weighing(scaler, weighted_quartiles) if params["method"] == "robust" else scaler
 
 
 def _learned(fitted: Any, columns: Sequence[str]) -> pd.DataFrame:

@@ -25,6 +25,8 @@ from core.portable.chaining import chained
 from core.portable.selection.by_model import GroupRFE, GroupsFromModel, importances_of
 from core.portable.selection.groups import grouped
 from core.portable.selection.sequential import SEQUENTIAL_MOST_ROWS, SequentialSelector
+from core.portable.selection.weighted import weighted_selection
+from core.portable.weighted_steps import Weighted
 from core.recipe.params import SEED, Choice, Number, Params
 from core.steps._base import TrainingData, Transform
 from core.steps._columns import Inputs
@@ -61,6 +63,8 @@ def _forest(params: Params, inputs: Inputs, trees: int) -> Any:
 def _from_model(params: Params, inputs: Inputs, selector: Any, adapt: Any = None) -> Any:
     if not are_single_numbers(params, inputs):
         return GroupsFromModel(selector, adapt, **grouping(params, inputs))
+    if inputs.schema.weighted:
+        return Weighted(selector, partial(weighted_selection, adapt=adapt) if adapt else weighted_selection)
     return Adapted(selector, adapt) if adapt else selector
 
 
@@ -94,7 +98,7 @@ def _make_recursive(params: Params, inputs: Inputs) -> Any:
     selector = RFE(_standardised(model), n_features_to_select=wanted, step=0.02, importance_getter=getter)
     if not are_single_numbers(params, inputs):
         return GroupRFE(selector, **grouping(params, inputs))
-    return Adapted(selector, with_one_column)
+    return Adapted(inputs.weighing(selector, weighted_selection), with_one_column)
 
 
 def _make_sequential(params: Params, inputs: Inputs) -> Any:
@@ -233,6 +237,7 @@ ENTRIES = [
         headline=("direction", "n_features_to_select"),
         slow=True,
         inner_folds=True,
+        unweighted=True,
         make=_make_sequential,
         check=_check_sequential,
         learned=_learned_subsets,

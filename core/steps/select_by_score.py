@@ -90,6 +90,7 @@ ENTRIES = [
         takes=taking("numeric"),
         needs_complete=True,
         make=lambda params, inputs: CorrelatedColumnDropper(params["max_correlation"], **grouping(params, inputs)),
+        unweighted=True,
         check=_check_correlations,
         learned=lambda fitted, columns: scored(
             fitted, "correlation with an earlier column that is kept", fitted.scores_
@@ -114,6 +115,7 @@ ENTRIES = [
             SEED,
         ),
         headline=("score_func", "k"),
+        unweighted=True,
         make=_make_univariate,
         check=_check_univariate,
         learned=_learned_univariate,

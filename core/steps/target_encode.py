@@ -10,6 +10,7 @@ from sklearn.preprocessing import TargetEncoder
 
 from core.phrases import quoted
 from core.portable.target_codes import CrossFitted
+from core.portable.weighted_target_codes import WeightedCrossFitted
 from core.recipe.params import SEED, Number, Params
 from core.steps._base import Stage, TrainingData, Transform
 from core.steps._columns import ANYTHING, Inputs, pattern_of
@@ -21,7 +22,8 @@ def _make(params: Params, inputs: Inputs) -> Any:
     classes, seed = len(inputs.schema.classes), inputs.schema.seed_of(params)
     folds = (StratifiedKFold if classes else KFold)(params["cv"], shuffle=True, random_state=seed)
     target_type = {0: "continuous", 1: "binary", 2: "binary"}.get(classes, "multiclass")
-    return CrossFitted(TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=folds))
+    learner = WeightedCrossFitted if inputs.schema.weighted else CrossFitted
+    return learner(TargetEncoder(target_type=target_type, smooth=params["smooth"], cv=folds))
 
 
 def _check(params: Params, data: TrainingData) -> None:

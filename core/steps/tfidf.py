@@ -74,6 +74,7 @@ ENTRIES = [
         wide=lambda params, inputs: True,
         column_by_column=True,
         check=lambda params, data: check_texts(data.X, data.schema.rows),
+        unweighted=True,
         make=_make,
         learned=_learned,
         outputs=lambda params, inputs: (f": {ANYTHING}",),

@@ -111,7 +111,9 @@ class _Taking:
             if not self.takes("", False, table=(*self.recipe.table, step)):
                 self.recipe = self.recipe.but(table=(*self.recipe.table, step.but(enabled=False)))
         for name, role in saved.roles.items():
-            self.takes(f"The {role} role is left out.", False, roles=self.recipe.roles | {name: role})
+            # Weights are checked with the target, so they wait for it. If they then fail, they are still no feature.
+            given = "ignore" if role == "weight" and name in self.columns else role
+            self.takes(f"The {role} role is left out.", False, roles=self.recipe.roles | {name: given})
         for name in saved.too_late:
             self.takes("An answer is left out.", False, too_late=(*self.recipe.too_late, name))
         self.recipe = self.recipe.but(known=[name for name in saved.known if name in self.columns])
@@ -120,9 +122,13 @@ class _Taking:
         )
 
     def target_part(self, saved: Recipe) -> None:
-        if saved.target and self.takes("The target is left out.", False, target=saved.target, task=saved.task):
-            for field in ("positive", "split", "auc_within", "model", "metric"):
-                self.takes(f"Its {field} is left out.", field in ("model", "metric"), **{field: getattr(saved, field)})
+        aimed = saved.target and self.takes("The target is left out.", False, target=saved.target, task=saved.task)
+        for name in (name for name in saved.with_role("weight") if name in self.columns):
+            self.takes("The weight role is left out.", False, roles=self.recipe.roles | {name: "weight"})
+        if aimed:
+            for field in ("positive", "split", "auc_within", "model", "target_transform", "metric"):
+                fitted = field in ("model", "target_transform", "metric")
+                self.takes(f"Its {field} is left out.", fitted, **{field: getattr(saved, field)})
             self.recipe = self.recipe.but(search=saved.search, threshold_rule=saved.threshold_rule, tuned=saved.tuned)
 
     def step(self, number: int, step: Step) -> None:

@@ -6,11 +6,12 @@ import streamlit as st
 
 from core.models.catalog import MODELS
 from core.phrases import listed
-from core.pipeline.dataset import made_from
+from core.pipeline.dataset import SINGLE_ROLES, made_from
 from core.pipeline.suggest import suggested, with_column_role, with_kept_sources, with_role, with_target
 from core.pipeline.target import Target, possible_tasks
 from core.recipe.recipe import Recipe, Role
 from core.steps.catalog import STEPS
+from core.table.options import Kind
 from core.workspace import Workspace
 from ui.components.navigation import link
 from ui.components.text import remark, warn
@@ -20,9 +21,15 @@ from ui.state.work import edit, view
 ROLES: dict[Role, tuple[str, str]] = {
     "group": ("Group", "Rows of one group, such as one patient's, stay on one side of every split."),
     "time": ("Time", "Models train on earlier rows, and are judged on later ones."),
+    "weight": (
+        "Weight",
+        "How much each row counts, in fits and scores: a survey weight, or exposure. 3 is three rows.",
+    ),
     "id": ("Ids", "Names of rows. They are not features."),
     "ignore": ("Ignore", "Columns that are not features."),
 }
+_KINDS: dict[str, tuple[Kind, ...]] = {"time": ("datetime", "numeric"), "weight": ("numeric",)}
+"""For the roles that do not suit every column."""
 
 
 def target_picker(workspace: Workspace) -> None:
@@ -73,21 +80,24 @@ def _target_sources(workspace: Workspace, sources: list[str]) -> None:
 
 def role_pickers(workspace: Workspace) -> None:
     table, recipe = workspace.prepared, workspace.recipe
-    with st.expander("Other roles: group, time, ids, ignored columns", type="compact"), st.grid(min_column_width=380):
+    with (
+        st.expander("Other roles: group, time, weight, ids, ignored columns", type="compact"),
+        st.grid(min_column_width=380),
+    ):
         for role, (label, help_text) in ROLES.items():
-            names = table.names("datetime", "numeric") if role == "time" else table.names()
+            names = table.names(*_KINDS.get(role, ()))
 
             def assigned(recipe: Recipe, chosen: Any, role: Role = role) -> Recipe:
-                return with_role(recipe, role, chosen[-1:] if role in ("group", "time") else chosen)
+                return with_role(recipe, role, chosen[-1:] if role in SINGLE_ROLES else chosen)
 
             editing(f"role:{role}", recipe.with_role(role), assigned).multiselect(
                 label, [name for name in names if name != recipe.target], help=help_text, placeholder="None"
             )
-        if governing := [*recipe.with_role("group"), *recipe.with_role("time")]:
+        if governing := [name for role in SINGLE_ROLES for name in recipe.with_role(role)]:
             asked = [name for name in governing if name in recipe.also_features]
             state = editing("also features", asked, lambda recipe, names: recipe.but(also_features=names))
-            why = "A group or time column is no feature unless it is named here."
-            state.multiselect("Also a feature", governing, help=why, placeholder="Neither")
+            why = "A group, time or weight column is no feature unless it is named here."
+            state.multiselect("Also a feature", governing, help=why, placeholder="None")
     remark(*workspace.dataset.notes)
 
 
@@ -96,7 +106,7 @@ def role_picker(workspace: Workspace, name: str) -> None:
     table, recipe = workspace.prepared, workspace.recipe
     labels = {"": "No role", "target": "Target"} | {role: label for role, (label, _) in ROLES.items()} | {"id": "Id"}
     present = "target" if name == recipe.target else recipe.roles.get(name, "")
-    suited = [role for role in labels if role != "time" or table.kinds[name] in ("datetime", "numeric")]
+    suited = [role for role in labels if role not in _KINDS or table.kinds[name] in _KINDS[role]]
     why = ["A column with no role is a feature, if its kind can be one.", *map(": ".join, ROLES.values())]
     if made_from(table, recipe.too_late, [name]):
         labels[""] = "Too late"

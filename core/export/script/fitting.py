@@ -7,28 +7,30 @@ from sklearn.preprocessing import FunctionTransformer
 
 from core.export.script.literals import Code, Writer
 from core.export.script.model import changes_rows
+from core.export.script.splits import rows_of
 from core.export.script.steps import NUMBERS, pipeline_parts
 from core.pipeline.dataset import Dataset
 from core.pipeline.model import CALIBRATION_FOLDS, wrapped
 from core.portable.adapted_model import AdaptedModel
 from core.portable.flattening import flattened
 from core.portable.learner import Learner, plain
+from core.portable.weighted_pipeline import fit_pipeline
 from core.portable.wrappers import fit_wrappers, held_out_scores
 from core.recipe.recipe import Model, Recipe
 
 _LONGEST_STEP = 115
 _FIT = '''
 
-def {name}(X, y):
+def {name}({rows}):
     """Every step, fitted on these rows alone, as plain scikit-learn."""
-    return {plain}(build_pipeline().fit(X, y))
+    return {plain}({fitted})
 '''
 
 
 class FitCode(NamedTuple):
     source: str
     fit: str
-    """What to call with X and y, for a fitted pipeline that is plain scikit-learn."""
+    """What to call with X, y and any weights, for a fitted pipeline that is plain scikit-learn."""
     stock: bool
     """Whether `build_pipeline()` predicts as it is, so that `cross_validate` can take it."""
 
@@ -36,9 +38,11 @@ class FitCode(NamedTuple):
 def fit_code(dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer) -> FitCode:
     steps = pipeline_parts(dataset, recipe, model, write)
     adapted = AdaptedModel.__module__ in write.preamble.modules
-    ours = adapted or changes_rows(recipe) or Learner.__module__ in write.preamble.modules
-    if changes_rows(recipe):
+    weighted, rows = dataset.schema.weighted, rows_of(dataset)
+    ours = weighted or adapted or changes_rows(recipe) or Learner.__module__ in write.preamble.modules
+    if resamples := changes_rows(recipe) and not weighted:
         write.preamble.imports.add("from imblearn.pipeline import Pipeline as SamplingPipeline")
+    if changes_rows(recipe):
         steps += [] if model else [("end", write.call(FunctionTransformer))]
 
     wrapping, result = [], None
@@ -49,13 +53,14 @@ def fit_code(dataset: Dataset, recipe: Recipe, model: Model | None, write: Write
     elif model:
         steps[-1] = "model", Code(write(wrapped(steps[-1][1], model, dataset.schema)))
 
-    source = _build_function(steps, changes_rows(recipe), result, write)
+    source = _build_function(steps, resamples, result, write)
     if not ours:
         return FitCode(source, "build_pipeline().fit", True)
-    source += _FIT.format(name="fit_steps" if wrapping else "fit", plain=write(plain))
+    fitted = f"{write(fit_pipeline)}(build_pipeline(), {rows})" if weighted else "build_pipeline().fit(X, y)"
+    source += _FIT.format(name="fit_steps" if wrapping else "fit", rows=rows, plain=write(plain), fitted=fitted)
     if wrapping:
-        source += "\n    ".join(["\n\ndef fit(X, y):", *wrapping])
-    return FitCode(source, "fit", not adapted and not wrapping)
+        source += "\n    ".join([f"\n\ndef fit({rows}):", *wrapping])
+    return FitCode(source, "fit", not (weighted or adapted or wrapping))
 
 
 def _build_function(steps: list[tuple[str, Code]], resamples: bool, result: str | None, write: Writer) -> str:
@@ -78,9 +83,13 @@ def _build_function(steps: list[tuple[str, Code]], resamples: bool, result: str 
 
 
 def _wrapping_lines(dataset: Dataset, model: Model, write: Writer) -> list[str]:
-    lines, arguments = ["pipeline = fit_steps(X, y)"], [wrapped(Code("pipeline[-1]"), model, dataset.schema)]
+    lines, arguments = (
+        [f"pipeline = fit_steps({rows_of(dataset)})"],
+        [wrapped(Code("pipeline[-1]"), model, dataset.schema)],
+    )
     if model.calibration:
-        inner = map(Code, ("fit_steps(X.iloc[a], y.iloc[a])", "X.iloc[b]", "y.iloc[b]", "pipeline.classes_"))
+        fitted, weights = f"fit_steps({rows_of(dataset, '{}.iloc[a]')})", ["w.iloc[b]"] * dataset.schema.weighted
+        inner = map(Code, (fitted, "X.iloc[b]", "y.iloc[b]", "pipeline.classes_", *weights))
         folds = f"inner_folds_of(X, {CALIBRATION_FOLDS}, {dataset.schema.seed})"
         lines += [
             "def held_out():",

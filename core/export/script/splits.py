@@ -35,9 +35,10 @@ def folds_within(y, count, seed):
 
 
 def role_lines(dataset: Dataset, recipe: Recipe, write: Writer) -> tuple[list[str], list[str]]:
-    """Lines for before and for after the table steps. They define `groups` and `times` as the app does."""
+    """Lines for before and for after the table steps. They define `groups`, `times` and `w` as the app does."""
     before: list[str] = []
     after = [f"times = {write.call(moments, Code(f'rows[{name!r}]'))}" for name in recipe.with_role("time")]
+    after += [f"w = rows[{name!r}]" for name in recipe.with_role("weight") if dataset.schema.weighted]
     for name in recipe.with_role("group"):
         column, own = dataset.table.frame[name], f"rows[{name!r}]"
         if column.dtype.kind not in "fM":
@@ -68,11 +69,20 @@ def inner_folds_code(dataset: Dataset, write: Writer) -> tuple[str, list[str]]:
     return _INNER_FOLDS.format(cut_folds=write(cut_folds)), lines
 
 
+def rows_of(dataset: Dataset, pattern: str = "{}") -> str:
+    """The arguments that stand for some rows: X, y and any weights, each put into the pattern."""
+    return ", ".join(map(pattern.format, "Xyw" if dataset.schema.weighted else "Xy"))
+
+
 def split_lines(dataset: Dataset, split: Split, write: Writer) -> list[str]:
-    """They define `X_train` and `y_train`, any `X_test` and `y_test`, and under a role the positions `train`."""
+    """They define `X_train`, `y_train` and any `w_train`, the same for any test rows, and under a role the positions `train`."""
     structure, options = dataset.structure, {"test_size": split.test_size, "random_state": split.seed}
     if not split.test_size:
-        return ["X_train, y_train = X, y", *(["train = np.arange(len(y))"] if structure.governed else [])]
+        return [
+            f"{rows_of(dataset, '{}_train')} = {rows_of(dataset)}",
+            *(["train = np.arange(len(y))"] if structure.governed else []),
+        ]
+    parts = rows_of(dataset, "{0}_train, {0}_test")
     if structure.times is not None:
         positions: str = write.call(hold_out_latest, Code("times"), split.test_size)
         positions = _kept_apart(positions, structure, "", write) or positions
@@ -82,14 +92,11 @@ def split_lines(dataset: Dataset, split: Split, write: Writer) -> list[str]:
         positions = f"next({call}.split(X, groups=groups))"
     elif structure.classes is None or _stratifies(structure.classes, split.test_size):
         stratify = {} if structure.classes is None else {"stratify": Code("y")}
-        call = write.call(ms.train_test_split, Code("X"), Code("y"), **options, **stratify)
-        return [f"X_train, X_test, y_train, y_test = {call}"]
+        call = write.call(ms.train_test_split, Code(rows_of(dataset)), **options, **stratify)
+        return [f"{parts} = {call}"]
     else:
         positions = write.call(hold_out_classes, Code("y"), split.test_size, split.seed)
-    return [
-        f"train, test = {positions}",
-        "X_train, X_test, y_train, y_test = X.iloc[train], X.iloc[test], y.iloc[train], y.iloc[test]",
-    ]
+    return [f"train, test = {positions}", f"{parts} = {rows_of(dataset, '{0}.iloc[train], {0}.iloc[test]')}"]
 
 
 def _stratifies(classes: np.ndarray, test_size: float) -> bool:

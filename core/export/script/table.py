@@ -65,7 +65,8 @@ def table_code(dataset: Dataset, recipe: Recipe, write: Writer) -> TableCode:
     read, (columns, derivations) = table.as_read or table, table.traced(features)
     steps = _table_steps(read, recipe, write)
     required = [name for name in (recipe.target, *recipe.with_role("time")) if name and recipe.target]
-    wanted = dict.fromkeys([*columns, *required, *recipe.with_role("group"), *steps.inputs])
+    weight = recipe.with_role("weight") if dataset.schema.weighted else []
+    wanted = dict.fromkeys([*columns, *required, *recipe.with_role("group"), *weight, *steps.inputs])
     others = [name for name in wanted if name in read.kinds][len(columns) :]
 
     constants = [_filled("FEATURES = [", list(map(write, features)), "]")]
@@ -89,6 +90,7 @@ def table_code(dataset: Dataset, recipe: Recipe, write: Writer) -> TableCode:
         front += map(step, deriving(columns, [replace(how, function=constant[id(how)]) for how in derivations]))
         front.append(("features", write.call(pick, Code("FEATURES"))))
     lines = ["\n".join(typed), *steps.lines, *(_known(steps.table, name) for name in required)]
+    lines += [f"rows = rows[rows[{name!r}] > 0]" for name in weight]
     lines.append(f"front = {write.call(Pipeline, parts)}")
     return TableCode([*constants, *typing, *steps.constants], lines, front)
 

@@ -9,7 +9,7 @@ from sklearn.pipeline import Pipeline
 from core.export.output.manifest import MANIFEST
 from core.export.script.fitting import fit_code
 from core.export.script.literals import Code, Writer
-from core.export.script.splits import inner_folds_code, role_lines, split_lines
+from core.export.script.splits import inner_folds_code, role_lines, rows_of, split_lines
 from core.export.script.table import reading_code, table_code, target_code
 from core.export.script.validation import score_code
 from core.models.catalog import chosen_model
@@ -68,7 +68,7 @@ def train_script(
         source, lines = score_code(dataset, recipe, model, fitting, write)
         functions.append(source)
         body += lines
-    fitted = f"{fitting.fit}(X_train, y_train)" if on_train else f"{fitting.fit}(X, y)"
+    fitted = f"{fitting.fit}({rows_of(dataset, '{}_train' if on_train else '{}')})"
     body += [f"pipeline = {write.call(Pipeline, [*front, Code(f'*{fitted}.steps')])}", _SAVING]
     sections = [
         _HEAD + "\n".join(sorted(write.preamble.imports)),

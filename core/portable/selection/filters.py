@@ -10,27 +10,32 @@ from scipy.stats import mode
 
 from core.portable.selection.groups import are_numbers, basis
 from core.portable.selection.selector import GroupSelector
+from core.portable.weighing import WeighingLearner
 
 
 @dataclass(repr=False, eq=False)
-class EmptyColumnDropper(GroupSelector):
+class EmptyColumnDropper(WeighingLearner, GroupSelector):
     max_share: float = 0.5
     supervised = False
 
     def choose(self, X: pd.DataFrame, y: Any, groups: dict[str, list[str]]) -> np.ndarray:
-        self.scores_ = X.isna().mean().to_numpy()
-        return (self.scores_ <= self.max_share) & (self.scores_ < 1)
+        self.scores_ = np.average(X.isna(), axis=0, weights=self.weights_)
+        return (self.scores_ <= self.max_share) & X.notna().any().to_numpy()
 
 
 @dataclass(repr=False, eq=False)
-class ConstantColumnDropper(GroupSelector):
+class ConstantColumnDropper(WeighingLearner, GroupSelector):
     max_share: float = 0.99
     sources: Sequence[str] = ()
     texts: Sequence[str] = ()
     supervised = False
 
     def choose(self, X: pd.DataFrame, y: Any, groups: dict[str, list[str]]) -> np.ndarray:
-        if are_numbers(X, groups):
+        if self.weights_ is not None:
+            weights = pd.Series(self.weights_, X.index)
+            alike = (weights.groupby([X[name] for name in names], dropna=False) for names in groups.values())
+            self.scores_ = np.array([(sums := each.sum()).max() / sums.sum() for each in alike])
+        elif are_numbers(X, groups):
             self.scores_ = mode(X.to_numpy(float)).count / len(X)  # to which all gaps are one value
         else:
             cells = (X[names if len(names) > 1 else names[0]] for names in groups.values())
