@@ -12,7 +12,8 @@ from core.errors import FoldwiseError
 from core.evaluation.engine import cross_validate_all
 from core.evaluation.evaluate import Evaluation, evaluate, shown
 from core.evaluation.importance import columns_to_shuffle
-from core.evaluation.metrics import METRICS, Scores, Spread
+from core.evaluation.metrics import Scores, Spread, label_of
+from core.evaluation.yardstick import USUAL, Yardstick, judged_for
 from core.explore.association import plottable, ranked
 from core.phrases import quoted
 from core.pipeline.check import some_rows
@@ -56,6 +57,7 @@ class Questions:
     deciding: str = ""
     """The metric by which they were picked."""
     note: str = ""
+    yardstick: Yardstick = USUAL
 
     def unanswered(self, recipe: Recipe) -> list[Question]:
         return [question for question in self.each if question.column not in answers(recipe)]
@@ -67,7 +69,7 @@ class Questions:
 
         def both(metric: str, column: str) -> str:
             having, lacking = shown(self.scores[metric]), shown(question.without[metric])
-            return f"{METRICS[metric].label} is {having} with {column} and {lacking} without it."
+            return f"{label_of(metric, self.yardstick)} is {having} with {column} and {lacking} without it."
 
         if question.covered:
             others = f"Other columns, such as {quoted(question.twin)}," if question.twin else "Other columns"
@@ -140,7 +142,7 @@ def sample_size(dataset: Dataset) -> int:
     """More rows where one class is nearly all of them."""
     target, size = dataset.needing_target(), SAMPLE_ROWS
     if target.classes:
-        others = max(1 - target.shares(dataset.train).max(), _RARE_ROWS / _LARGEST_SAMPLE)
+        others = max(1 - np.bincount(target.y[dataset.train]).max() / len(dataset.train), _RARE_ROWS / _LARGEST_SAMPLE)
         size = max(size, int(round(_RARE_ROWS / others, -3)))
     return min(size, len(dataset.train))
 
@@ -151,10 +153,11 @@ def sampled(dataset: Dataset) -> Dataset:
     if size == len(dataset.train):
         return dataset
     rows = np.sort(np.random.default_rng(dataset.schema.seed).choice(dataset.train, size, replace=False))
+    within = None if target.within is None else target.within[rows]
     return replace(
         dataset,
         table=dataset.table.taking(rows, ("questions", dataset.digest)),
-        target=replace(target, y=target.y[rows], within=None if target.within is None else target.within[rows]),
+        target=replace(target, y=target.y[rows], within=within, weights=target.weights_of(rows)),
         structure=dataset.structure.of(rows),
         train=np.arange(size),
         test=np.arange(0),
@@ -177,7 +180,8 @@ def _weighed(
     gains = {name: gain for name in telling if (gain := scores[name] - baseline[name]) > 0.1 or name == deciding}
     gone = [made_from(dataset.table, [each.column], dataset.types) for each in columns]
     recipes = [recipe.spliced("steps", 0, 0, Step(kind="drop_columns", columns=names)) for names in gone]
-    results = cross_validate_all(dataset, recipes, dataset.folds(recipe.cv, []), progress) if recipes else []
+    judged = judged_for(dataset, recipe)
+    results = cross_validate_all(judged, recipes, dataset.folds(recipe.cv, []), progress) if recipes else []
     for each, names, result in zip(columns, gone, results, strict=True):
         if result.error and len(names) < len(dataset.types):
             found.append(Question(each.column))
@@ -205,6 +209,7 @@ def _gathered(found: Sequence[Question], evaluation: Evaluation, dataset: Datase
         _means(evaluation, evaluation.baseline),
         deciding_metric(evaluation.target),
         note if size < len(dataset.train) else "",
+        evaluation.yardstick,
     )
 
 

@@ -9,6 +9,7 @@ from core.advice.finding import Finding, figures
 from core.evaluation.evaluate import Evaluation, shown
 from core.evaluation.metrics import METRICS, Spread
 from core.evaluation.significance import corrected_gap
+from core.evaluation.weighing import by_weight
 from core.models.catalog import MODELS
 from core.phrases import percent, quoted
 from core.pipeline.dataset import Dataset
@@ -31,14 +32,17 @@ def imbalance(dataset: Dataset, recipe: Recipe, model: Model) -> Iterator[Findin
         return
     message = (
         f"Always answering {quoted(target.names[shares.argmax()])} is right for {percent(shares.max())} of "
-        "the training rows, so accuracy flatters any model, and one that never finds the rare class looks good."
+        f"the training rows{by_weight(target)}, so accuracy flatters any model, and one that never finds the rare "
+        "class looks good."
     )
     edit: dict[str, Any]
     if "class_weight" in MODELS[model.kind].params_for("classification"):
         how, edit = "weigh the classes", {"model": model.but(params=model.params | {"class_weight": "balanced"})}
     else:
         how, edit = "up-sample", {"steps": with_step(recipe, Step(kind="oversample")).steps}
-    evidence = figures("Share of the rows", dict(zip(target.names, shares, strict=True))).nlargest(6)
+    evidence = figures(f"Share of the rows{by_weight(target)}", dict(zip(target.names, shares, strict=True))).nlargest(
+        6
+    )
     remedy = f"Judge by balanced accuracy, and {how}"
     yield Finding(
         "imbalance", (target.name,), message, evidence, remedy, edit | {"metric": "balanced_accuracy"}, shares.max()

@@ -8,6 +8,7 @@ import pandas as pd
 from core.evaluation.comparison import Comparison, compare
 from core.evaluation.settings import swapped, swaps_for
 from core.evaluation.significance import corrected_gap
+from core.evaluation.yardstick import judged_for
 from core.pipeline.dataset import Dataset
 from core.pipeline.renaming import followed, renames
 from core.pipeline.table_phase import step_title
@@ -46,6 +47,7 @@ class Worth:
             gap = corrected_gap(having.cv(metric), lacking.cv(metric), metric, self.comparison.ratio)
             verdict = "cannot apply" if having.error else "is needed" if lacking.error else gap.verdict
             verdict = "cannot tell from one split" if np.isnan(gap.p) and not np.isnan(gap.mean) else verdict
+            verdict = "has no score" if having.cv(metric).spoiled or lacking.cv(metric).spoiled else verdict
             rows.append((name, verdict, gap.mean, gap.low, gap.high, having.cv(metric).mean, lacking.cv(metric).mean))
         return pd.DataFrame(rows, columns=["step", "verdict", "gain", "low", "high", "with it", "without it"])
 
@@ -60,7 +62,7 @@ def worth_of_steps(dataset: Dataset, recipe: Recipe, progress: Progress = silent
             # The steps that name these columns then find nothing, and pass.
             recipes[step_title(number, step)] = recipe.spliced("steps", 0, 0, Step(kind="drop_columns", columns=made))
     in_order = {_REFERENCE: recipe} | dict(reversed(recipes.items()))
-    return Worth(compare(dataset, in_order, progress), by_removal=True)
+    return Worth(compare(judged_for(dataset, recipe), in_order, progress), by_removal=True)
 
 
 def _features_made(dataset: Dataset, recipe: Recipe, number: int) -> tuple[str, ...]:
@@ -79,7 +81,7 @@ def worth_of_choices(dataset: Dataset, recipe: Recipe, position: int, progress: 
     choices = {_REFERENCE: step.but(enabled=False), f"{STEPS[step.kind].label}, as set": step}
     choices |= {name: other for name, other in alternatives(step, dataset.schema).items() if not _same(other, step)}
     recipes = {name: recipe.spliced("steps", position, position + 1, each) for name, each in choices.items()}
-    return Worth(compare(dataset, recipes, progress), by_removal=False)
+    return Worth(compare(judged_for(dataset, recipe), recipes, progress), by_removal=False)
 
 
 def alternatives(step: Step, schema: Schema) -> dict[str, Step]:

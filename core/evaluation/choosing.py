@@ -23,7 +23,10 @@ def cut_fairly(folds: Sequence[Predictions], dataset: Dataset, threshold: float,
     """Each fold as the rule would cut it without its rows. None of them if the threshold is not the rule's choice."""
     positive = dataset.needing_target().positive or 0
     frames = [
-        pd.DataFrame({"row": fold.rows, "positive": fold.actual == positive, "score": fold.scores[:, positive]})
+        pd.DataFrame(
+            {"row": fold.rows, "positive": fold.actual == positive, "score": fold.scores[:, positive]}
+            | ({} if fold.weights is None else {"weight": fold.weights})
+        )
         for fold in folds
         if fold.scores is not None
     ]
@@ -68,7 +71,7 @@ def lessened(spread: Spread, metric: str, optimism: Scores | None) -> Spread:
     if amount > 0 and metric not in ("r2", "mcc") and any(value < amount for value in spread.folds):
         kept = 1 - amount / max(spread.mean, amount)
         return Spread(tuple(value * kept for value in spread.folds))
-    return Spread(tuple(value - amount for value in spread.folds))
+    return replace(spread, folds=tuple(value - amount for value in spread.folds))
 
 
 def record_of(target: Target, winner: Model, searched: Iterable[str], optimism: Scores) -> Tuned:
@@ -92,4 +95,5 @@ def search_optimism(dataset: Dataset, recipe: Recipe) -> Scores | None:
 
 
 def _digest(target: Target) -> str:
-    return digest_of(target.name, hashlib.sha256(target.y.tobytes()).hexdigest())
+    arrays = (each for each in (target.y, target.weights) if each is not None)
+    return digest_of(target.name, *(hashlib.sha256(each.tobytes()).hexdigest() for each in arrays))

@@ -8,8 +8,9 @@ from sklearn.metrics import auc
 
 from core.evaluation.predictions import Predictions
 from core.evaluation.scoring import Scoring
+from core.evaluation.weighing import quantiles
 from core.explore.thinning import thinned
-from core.phrases import counted, quoted
+from core.phrases import counted, percent, quoted
 from core.pipeline.target import Target
 from core.portable.ranking import Ranking
 
@@ -31,17 +32,28 @@ class Curve:
 class Confusion:
     names: tuple[str, ...]
     counts: np.ndarray
+    """Of rows, or sums of their weights."""
+
+    @property
+    def weighted(self) -> bool:
+        return self.counts.dtype.kind == "f"
 
     @property
     def sentence(self) -> str:
         wrong = self.counts - np.diag(np.diag(self.counts))
         total = counted(int(self.counts.sum()), "row")
         if not wrong.any():
-            return f"All {total} are predicted rightly."
+            return f"All {'rows' if self.weighted else total} are predicted rightly."
         actual, predicted = np.unravel_index(wrong.argmax(), wrong.shape)
+        mistake = f"{quoted(self.names[actual])} taken for {quoted(self.names[predicted])}"
+        if self.weighted:
+            return (
+                f"Each cell sums its rows' weights, and {percent(wrong.sum() / self.counts.sum())} of the weight is "
+                f"predicted wrongly. The heaviest mistake is {mistake} ({percent(wrong.max() / self.counts.sum())})."
+            )
         return (
-            f"{wrong.sum():,} of {total} are predicted wrongly. The commonest mistake is {quoted(self.names[actual])} "
-            f"taken for {quoted(self.names[predicted])} ({counted(int(wrong.max()), 'row')})."
+            f"{wrong.sum():,} of {total} are predicted wrongly. "
+            f"The commonest mistake is {mistake} ({counted(int(wrong.max()), 'row')})."
         )
 
 
@@ -81,14 +93,16 @@ def lift_curves(predictions: Predictions, target: Target) -> list[Curve]:
 def calibration_curves(predictions: Predictions, target: Target) -> list[Curve]:
     """Each class's actual share against its predicted probability. The area is the mean size of the difference."""
     assert predictions.scores is not None
-    curves, bins = [], int(np.clip(len(predictions.rows) // 30, 4, 12))
+    curves, bins, weights = [], int(np.clip(len(predictions.rows) // 30, 4, 12)), predictions.weights
     for each in _classes_drawn(predictions, target):
         is_it, scores = predictions.actual == each, predictions.scores[:, each]
         # As scikit-learn's calibration_curve, which does not give the bins' sizes that the area needs.
-        codes = np.searchsorted(np.quantile(scores, np.linspace(0, 1, bins + 1))[1:-1], scores)
-        rows = np.bincount(codes)
-        x, y = (np.bincount(codes, values)[rows > 0] / rows[rows > 0] for values in (scores, is_it))
-        curves.append(Curve(target.names[each], x, y, np.average(np.abs(x - y), weights=rows[rows > 0]), is_it.mean()))
+        codes = np.searchsorted(quantiles(scores, np.linspace(0, 1, bins + 1), weights)[1:-1], scores)
+        sizes = np.bincount(codes, weights)
+        sums = (np.bincount(codes, values if weights is None else values * weights) for values in (scores, is_it))
+        x, y = (total[sizes > 0] / sizes[sizes > 0] for total in sums)
+        gap = np.average(np.abs(x - y), weights=sizes[sizes > 0])
+        curves.append(Curve(target.names[each], x, y, gap, predictions.mean(is_it)))
     return curves
 
 
@@ -115,12 +129,12 @@ def _curves(predictions: Predictions, target: Target, draw: Callable[[Ranking], 
     curves = []
     for each in _classes_drawn(predictions, target):
         x, y, area = draw(predictions.ranking(each))
-        curves.append(Curve(target.names[each], *thinned(x, y), area, np.mean(predictions.actual == each)))
+        curves.append(Curve(target.names[each], *thinned(x, y), area, predictions.mean(predictions.actual == each)))
     return curves
 
 
 def _classes_drawn(predictions: Predictions, target: Target) -> list[int]:
     """The positive class, or else each of the commonest classes, against the rest."""
-    sizes = np.bincount(predictions.actual, minlength=len(target.classes))
+    sizes = np.bincount(predictions.actual, predictions.weights, len(target.classes))
     chosen = sorted(np.argsort(-sizes, kind="stable")[:MOST_CURVES]) if target.positive is None else [target.positive]
     return [each for each in chosen if 0 < sizes[each] < sizes.sum()]

@@ -45,9 +45,9 @@ def partial_dependence(dataset: Dataset, recipe: Recipe, progress: Progress = si
             means = []
             for _, each in zip(grid, found, strict=False):
                 if each.scores is None:
-                    means.append([each.predicted.mean()])
+                    means.append([each.mean(each.predicted)])
                 else:
-                    means.append(each.scores.mean(axis=0))
+                    means.append(each.mean(each.scores))
                     measure = "probability" if each.probabilities else "score"
             if means:
                 curves[name] = pd.DataFrame(means, grid, list(target.names or [target.name]))

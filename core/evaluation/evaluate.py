@@ -9,11 +9,14 @@ import numpy as np
 import pandas as pd
 
 from core.errors import FoldwiseError
+from core.evaluation._metric import Metric
+from core.evaluation.baseline import guess_for, scores_of_guesses
 from core.evaluation.choosing import cut_fairly, lessened, search_optimism
 from core.evaluation.engine import FoldResult, Request, fit_and_score, pool_for, with_model
 from core.evaluation.importance import Shuffled, columns_to_shuffle
-from core.evaluation.metrics import METRICS, Metric, Scores, Spread, metrics_for, score
+from core.evaluation.metrics import METRICS, Scores, Spread, is_called_for, label_of, metrics_for, score, why_no_value
 from core.evaluation.predictions import Predictions
+from core.evaluation.yardstick import Yardstick, judged_for, yardstick_of
 from core.models.catalog import model_label
 from core.phrases import joined
 from core.pipeline.dataset import Dataset
@@ -69,6 +72,13 @@ class Evaluation:
         return metrics_for(self.target)
 
     @property
+    def yardstick(self) -> Yardstick:
+        return yardstick_of(self.target)
+
+    def label(self, metric: str) -> str:
+        return label_of(metric, self.yardstick)
+
+    @property
     def choices(self) -> list[str]:
         """What was chosen on these folds."""
         made = {"the parameters": self.optimism is not None, "the threshold": bool(self.fair_scores)}
@@ -96,10 +106,12 @@ class Evaluation:
 
     def summary(self, metric: str) -> str:
         cv = self.estimate(metric)
-        return f"{shown(cv.mean)} ± {shown(cv.std)}" if len(self.folds) > 1 else shown(cv.mean)
+        return f"{shown(cv.mean)} ± {shown(cv.std)}" if len(self.folds) > 1 and not cv.spoiled else shown(cv.mean)
 
     def verdict(self, metric: str) -> str:
         ours, theirs = self.estimate(metric), self.baseline(metric)
+        if ours.spoiled:
+            return why_no_value(metric, self.yardstick)
         if np.isnan(ours.mean):
             return f"{METRICS[metric].label} has no value here. It needs both classes, or a model with probabilities."
         gain = (theirs.mean - ours.mean) if METRICS[metric].lower_is_better else (ours.mean - theirs.mean)
@@ -111,27 +123,33 @@ class Evaluation:
             how = "is clearly better than"
         else:
             how = "is within noise of"
-        guess = "the mean" if self.target.task == "regression" else "the commonest class"
         over, plain = self.scheme or f"{len(self.folds)} folds", shown(self.cv(metric).mean)
         if plain != shown(ours.mean):
             over += f", allowing for the choice of {joined(self.choices)} ({plain} without)"
         return (
-            f"{METRICS[metric].label} is {self.summary(metric)} over {over}. "
-            f"That {how} always predicting {guess}, which gives {shown(theirs.mean)}."
+            f"{self.label(metric)} is {self.summary(metric)} over {over}{self.yardstick.weighing}. "
+            f"That {how} always predicting {guess_for(metric, self.target)}, which gives {shown(theirs.mean)}."
         )
 
-    def table(self, with_test: bool) -> pd.DataFrame:
-        rows = []
-        for metric in (each for each in self.metrics if not (each.average and self.target.positive is not None)):
+    def on_the_test_rows(self, metric: str) -> str:
+        if self.test is None or self.cv(metric).spoiled:
+            return ""
+        if self.test.scores[metric] == np.inf:
+            return why_no_value(metric, self.yardstick, "on the test rows")
+        return f"On the test rows it is {shown(self.test.scores[metric])}."
+
+    def table(self, with_test: bool, headline: str | None = None) -> pd.DataFrame:
+        rows, wanted = [], [each for each in self.metrics if is_called_for(each.name, self.yardstick, headline)]
+        for metric in (each for each in wanted if not (each.average and self.target.positive is not None)):
             cv = self.estimate(metric.name)
-            row = {"Metric": metric.label, "Cross-validation": cv.mean, "± spread": cv.std}
+            row = {"Metric": self.label(metric.name), "Cross-validation": cv.mean, "± spread": cv.std}
             if self.choices:
                 row["As chosen (optimistic)"] = self.cv(metric.name).mean
             row["Baseline"] = self.baseline(metric.name).mean
             if with_test and self.test:
                 row |= {"Test": self.test.scores[metric.name], "Test baseline": self.test.baseline[metric.name]}
             rows.append(row)
-        return pd.DataFrame(rows)
+        return pd.DataFrame(rows).replace(np.inf, np.nan)
 
     def to_data(self) -> dict[str, Any]:
         """The contents of `metrics.json`. A score with no meaning is null."""
@@ -143,6 +161,13 @@ class Evaluation:
             return {"mean": known(of.mean), "std": known(of.std), "folds": [known(value) for value in of.folds]}
 
         names = [metric.name for metric in self.metrics]
+        yardstick, spoiled = self.yardstick, [name for name in names if self.cv(name).spoiled]
+        optional = {
+            "weighted_by": yardstick.weight,
+            "power": yardstick.power if "tweedie_deviance" in names else None,
+            "quantile": yardstick.quantile if "quantile_loss" in names else None,
+            "no_value": {name: why_no_value(name, yardstick) for name in spoiled} or None,
+        }
         return {
             "task": self.target.task,
             "positive": None if self.target.positive is None else self.target.classes[self.target.positive],
@@ -157,14 +182,20 @@ class Evaluation:
             "threshold": self.threshold,
             "validation": self.scheme,
             "notes": list(self.notes),
+            **{key: value for key, value in optional.items() if value is not None},
         }
 
 
 def shown(value: float) -> str:
     """A score as the pages give it."""
-    if np.isnan(value):
+    if np.isnan(value) or value == np.inf:
         return "–"
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+
+
+def transform_words(recipe: Recipe) -> list[str]:
+    """For beside the model's name, if it learns the target on another scale."""
+    return [f"{recipe.target_transform} target"] if recipe.target_transform else []
 
 
 def scored_part(recipe: Recipe) -> Recipe:
@@ -185,8 +216,9 @@ def evaluate(
     meanwhile: Callable[[], object] | None = None,
 ) -> Evaluation:
     """With `explain`, the same fits also give the permutation importances. For `meanwhile`, see `Pool.map`."""
+    checked_model(recipe.model, dataset.needing_target())
+    dataset = judged_for(dataset, recipe)
     target, notes = dataset.needing_target(), list(dataset.notes)
-    checked_model(recipe.model, target)
     folds, scheme = dataset.folds(recipe.cv, notes), in_effect(recipe.cv, dataset.structure).scheme
     # Shuffled rows are scored where they are predicted, so they need the threshold there.
     one, shuffle = (recipe,), columns_to_shuffle(dataset) if explain else ()
@@ -213,7 +245,7 @@ def evaluate(
         described(recipe.cv, dataset.structure, len(folds)),
         _outcome(target, (folds[0][0], done[0].own)),
         shuffled=tuple(each.shuffled for each in done if each.shuffled),
-        model=model_label(recipe.model, target.task),
+        model=", ".join([model_label(recipe.model, target.task), *transform_words(recipe)]),
     )
     return with_choices(found, dataset, recipe)
 
@@ -258,19 +290,9 @@ def _run(
 def _outcome(target: Target, *parts: tuple[np.ndarray, Any]) -> Outcome:
     """From one or more fits' training rows and predictions."""
     pooled = Predictions.pooled([predictions for _, predictions in parts])
-    guesses = Predictions.pooled([_guesses(target, train, predictions.rows) for train, predictions in parts])
-    if len(parts) > 1 and guesses.scores is not None:  # or a row's own absence would show in its guess
-        guesses = replace(guesses, scores=np.tile(guesses.scores.mean(axis=0), (len(guesses.rows), 1)))
-    return Outcome(pooled, score(pooled, target), score(guesses, target))
+    baseline = scores_of_guesses(target, [(train, predictions.rows) for train, predictions in parts])
+    return Outcome(pooled, score(pooled, target), baseline)
 
 
 def baseline_scores(target: Target, train: np.ndarray, check: np.ndarray) -> Scores:
-    return score(_guesses(target, train, check), target)
-
-
-def _guesses(target: Target, train: np.ndarray, rows: np.ndarray) -> Predictions:
-    """The training rows' mean, or their commonest class with each class's share as its probability."""
-    if not target.classes:
-        return Predictions(rows, target.y[rows], np.full(len(rows), target.y[train].mean()))
-    shares = target.shares(train)
-    return Predictions(rows, target.y[rows], np.full(len(rows), shares.argmax()), np.tile(shares, (len(rows), 1)))
+    return scores_of_guesses(target, [(train, check)])

@@ -34,6 +34,9 @@ class Shuffled:
     rows: int
     of_rows: int
 
+    def is_spoiled(self, metric: str) -> bool:
+        return any(each[metric] == np.inf for shuffles in ([self.intact], *self.columns.values()) for each in shuffles)
+
 
 def columns_to_shuffle(dataset: Dataset) -> tuple[str, ...]:
     """All the features or, of too many, those most linked to the target in the training rows."""

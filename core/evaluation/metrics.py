@@ -1,29 +1,37 @@
 """The metrics, under scikit-learn's scorer names. Errors are positive. One with no meaning on some rows is NaN."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
-from typing import Literal
 
 import numpy as np
-from sklearn.metrics import mean_absolute_error, r2_score, root_mean_squared_error
 
 from core.errors import FoldwiseError
+from core.evaluation._metric import Metric, Problem
 from core.evaluation.predictions import Predictions
+from core.evaluation.regression_metrics import REGRESSION_METRICS
 from core.evaluation.scoring import AVERAGES, Scoring
-from core.phrases import quoted
+from core.evaluation.yardstick import Yardstick, lowest_of, yardstick_of
+from core.phrases import figure, quoted
 from core.pipeline.target import Target
 
 Scores = dict[str, float]
-Problem = Literal["binary", "multiclass", "regression"]
 CLASSES: tuple[Problem, ...] = ("binary", "multiclass")
 
 
 @dataclass(frozen=True)
 class Spread:
-    """One metric over the folds. A fold in which it has no meaning is NaN, and is not counted."""
+    """One metric over the folds. A fold in which it has no meaning is NaN, and is not counted.
+
+    An infinite error leaves no fold a value, or a model would gain by failing where the rows are hard.
+    """
 
     folds: tuple[float, ...]
+    spoiled: bool = False
+
+    def __post_init__(self) -> None:
+        if np.inf in self.folds:
+            object.__setattr__(self, "folds", (np.nan,) * len(self.folds))
+            object.__setattr__(self, "spoiled", True)
 
     @property
     def _known(self) -> list[float]:
@@ -36,26 +44,6 @@ class Spread:
     @property
     def std(self) -> float:
         return float(np.std(self._known))
-
-
-@dataclass(frozen=True)
-class Metric:
-    name: str
-    label: str
-    help: str
-    problems: tuple[Problem, ...]
-    compute: Callable[[Scoring], float]
-    lower_is_better: bool = False
-    average: bool = False
-    """Whether it averages over the classes."""
-
-    @property
-    def sign(self) -> int:
-        return -1 if self.lower_is_better else 1
-
-    def merit(self, value: float) -> float:
-        """Higher is better, and a score with no meaning is the worst."""
-        return -np.inf if np.isnan(value) else self.sign * value
 
 
 def _mean(values: list[float]) -> float:
@@ -185,29 +173,7 @@ _ALL = [
         for name, label in _BY_CLASS.items()
         for how in AVERAGES
     ),
-    Metric(
-        "r2",
-        "R²",
-        "The share of the target's variance that is explained. Predicting the mean gives 0.",
-        ("regression",),
-        lambda s: s.regression(r2_score) if len(s.of.rows) > 1 else np.nan,
-    ),
-    Metric(
-        "rmse",
-        "RMSE",
-        "The root of the mean squared error, in the target's units. Large misses weigh most.",
-        ("regression",),
-        lambda s: s.regression(root_mean_squared_error),
-        lower_is_better=True,
-    ),
-    Metric(
-        "mae",
-        "MAE",
-        "The mean size of a miss, in the target's units.",
-        ("regression",),
-        lambda s: s.regression(mean_absolute_error),
-        lower_is_better=True,
-    ),
+    *REGRESSION_METRICS,
 ]
 METRICS = {metric.name: metric for metric in _ALL}
 _SCORERS = {
@@ -216,16 +182,41 @@ _SCORERS = {
     "neg_brier_score": "brier_score",
     "neg_root_mean_squared_error": "rmse",
     "neg_mean_absolute_error": "mae",
+    "neg_mean_poisson_deviance": "poisson_deviance",
+    "neg_mean_gamma_deviance": "gamma_deviance",
+    "neg_mean_tweedie_deviance": "tweedie_deviance",
+    "neg_mean_pinball_loss": "quantile_loss",
+    "mean_poisson_deviance": "poisson_deviance",
+    "mean_gamma_deviance": "gamma_deviance",
+    "mean_tweedie_deviance": "tweedie_deviance",
+    "mean_pinball_loss": "quantile_loss",
 }
 
 
 def metrics_for(target: Target) -> list[Metric]:
-    """The headline metric first."""
+    """The headline metric first: the model's own loss, if it has one."""
     problem: Problem = "regression"
     if target.task != "regression":
         problem = "binary" if len(target.classes) == 2 else "multiclass"
     lacking = "roc_auc_within" if target.within is None else None
-    return [metric for metric in _ALL if problem in metric.problems and metric.name != lacking]
+    lowest, own = 0 if target.classes else lowest_of(target), yardstick_of(target).own
+    found = [each for each in _ALL if problem in each.problems and each.name != lacking and lowest >= each.least]
+    return sorted(found, key=lambda each: each.name != own)
+
+
+def is_called_for(name: str, yardstick: Yardstick, headline: str | None = None) -> bool:
+    """Whether a table of several metrics shows it."""
+    return not METRICS[name].special or name in (yardstick.own, headline and metric_name(headline))
+
+
+def label_of(name: str, yardstick: Yardstick) -> str:
+    """With its power or quantile, if it has one."""
+    return f"{METRICS[name].label} {yardstick.level(name)}".rstrip()
+
+
+def why_no_value(name: str, yardstick: Yardstick, where: str = "here") -> str:
+    """For a spoiled score."""
+    return f"{label_of(name, yardstick)} has no value {where}: {METRICS[name].why_spoiled}"
 
 
 def metric_name(name: str) -> str:
@@ -238,7 +229,9 @@ def chosen_metric(name: str | None, target: Target) -> str:
     known = [metric.name for metric in metrics_for(target)]
     ours = metric_name(name) if name else known[0]
     if ours not in known:
-        raise FoldwiseError(f"{quoted(name)} is no metric for this target. Choose among: {', '.join(known)}.")
+        outside = target.task == "regression" and ours in METRICS and METRICS[ours].special
+        why = f": {quoted(target.name)} goes down to {figure(lowest_of(target))}" if outside else ""
+        raise FoldwiseError(f"{quoted(name)} is no metric for this target{why}. Choose among: {', '.join(known)}.")
     return ours
 
 

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 import pandas as pd
 
 from core.evaluation.curves import Curve, precision_recall_curves, roc_curves
-from core.evaluation.evaluate import Evaluation
+from core.evaluation.evaluate import Evaluation, transform_words
 from core.evaluation.metrics import METRICS, Spread
+from core.evaluation.yardstick import Yardstick
 from core.models.catalog import MODELS, chosen_model, model_settings
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
@@ -35,7 +36,7 @@ def recorded(runs: Sequence[Run], evaluation: Evaluation, recipe: Recipe) -> lis
         return list(runs)
     target, pooled = evaluation.target, evaluation.out_of_fold()
     model = chosen_model(recipe.model, target.task)
-    named = ", ".join([MODELS[model.kind].label, *model_settings(model)])
+    named = ", ".join([MODELS[model.kind].label, *model_settings(model), *transform_words(recipe)])
     curves = {"roc": roc_curves, "precision_recall": precision_recall_curves} if target.classes else {}
     run = Run(
         runs[-1].number + 1 if runs else 1,
@@ -55,6 +56,7 @@ def runs_table(runs: Sequence[Run], metric: str) -> pd.DataFrame:
             "Run": run.number,
             METRICS[metric].label: run.scores[metric].mean if metric in run.scores else None,
             "± spread": run.scores[metric].std if metric in run.scores else None,
+            **({"Measured": level} if (level := Yardstick.of(run.recipe).level(metric)) else {}),
             "Model": run.model,
             "Steps": " → ".join(STEPS[each.step.kind].label for each in run.recipe.places() if each.step.enabled),
             "Target": run.recipe.target,

@@ -1,15 +1,17 @@
 """Predictions, with what several metrics share worked out once."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 from sklearn import config_context
+from sklearn.metrics import r2_score
 
+from core.evaluation.losses import deviances, pinball_losses
 from core.evaluation.predictions import Predictions
 from core.evaluation.ranking import auc_within
+from core.evaluation.yardstick import Yardstick, yardstick_of
 from core.pipeline.target import Target
 from core.portable.ranking import Ranking
 
@@ -23,19 +25,19 @@ class Scoring:
 
     @cached_property
     def confusion(self) -> np.ndarray:
-        """Actual classes down, predicted across."""
+        """Actual classes down, predicted across: counts of rows, or sums of their weights."""
         # With sklearn.metrics for this and all that follows from it, importances take 2× as long, and a search 1.8×.
         size = len(self.target.classes)
-        return np.bincount(self.of.actual * size + self.of.predicted, minlength=size * size).reshape(size, size)
+        return np.bincount(self.of.actual * size + self.of.predicted, self.of.weights, size * size).reshape(size, size)
 
     @cached_property
     def by_class(self) -> dict[str, np.ndarray]:
         hits, actual, predicted = np.diag(self.confusion), self.confusion.sum(axis=1), self.confusion.sum(axis=0)
         seen = np.where(actual + predicted > 0, 1, np.nan)
         return {
-            "precision": seen * hits / np.maximum(predicted, 1),
-            "recall": seen * hits / np.maximum(actual, 1),
-            "f1": seen * 2 * hits / np.maximum(actual + predicted, 1),
+            "precision": seen * hits / np.where(predicted, predicted, 1),
+            "recall": seen * hits / np.where(actual, actual, 1),
+            "f1": seen * 2 * hits / np.where(actual + predicted, actual + predicted, 1),
         }
 
     @property
@@ -59,7 +61,7 @@ class Scoring:
         if self.of.scores is None or not self.of.probabilities:
             return np.nan
         given, least = self.of.scores[np.arange(len(self.of.actual)), self.of.actual], np.finfo(float).eps
-        return float(-np.log(given.clip(least, 1 - least)).mean())
+        return float(-self.of.mean(np.log(given.clip(least, 1 - least))))
 
     @property
     def brier(self) -> float:
@@ -67,7 +69,7 @@ class Scoring:
             return np.nan
         classes = self.of.scores.shape[1]
         misses = self.of.scores - (self.of.actual[:, None] == np.arange(classes))
-        return float((misses**2).sum(axis=1).mean() / (2 if classes == 2 else 1))
+        return float(self.of.mean((misses**2).sum(axis=1)) / (2 if classes == 2 else 1))
 
     @cached_property
     def positive_ranking(self) -> Ranking:
@@ -77,12 +79,40 @@ class Scoring:
     def auc_within(self) -> float:
         assert self.of.scores is not None and self.target.within is not None
         is_it, scores = self.of.actual == self._positive, self.of.scores[:, self._positive]
-        return auc_within(is_it, scores, self.target.within[self.of.rows]).mean
+        return auc_within(is_it, scores, self.target.within[self.of.rows], self.of.weights).mean
 
-    def regression(self, metric: Callable[[np.ndarray, np.ndarray], float]) -> float:
-        """By one of scikit-learn's metrics. A prediction that overflowed spoils the score, and raises nothing."""
+    @property
+    def yardstick(self) -> Yardstick:
+        return yardstick_of(self.target)
+
+    @property
+    def r2(self) -> float:
+        """A prediction that overflowed spoils the score, and raises nothing."""
+        if len(self.of.rows) < 2:
+            return np.nan
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            return metric(self.of.actual, self.of.predicted)
+            return r2_score(self.of.actual, self.of.predicted, sample_weight=self.of.weights)
+
+    @cached_property
+    def _misses(self) -> np.ndarray:
+        # On a fold's rows, sklearn.metrics takes longer to check its arguments than these means take together.
+        return self.of.actual - self.of.predicted
+
+    @property
+    def rmse(self) -> float:
+        return np.sqrt(self.of.mean(self._misses**2))
+
+    @property
+    def mae(self) -> float:
+        return self.of.mean(np.abs(self._misses))
+
+    @property
+    def quantile_loss(self) -> float:
+        return self.of.mean(pinball_losses(self._misses, self.yardstick.quantile))
+
+    def deviance(self, power: float) -> float:
+        with np.errstate(all="ignore"):
+            return self.of.mean(deviances(self.of.actual, self.of.predicted.astype(float, copy=False), power))
 
     @property
     def _positive(self) -> int:
@@ -100,7 +130,10 @@ class Scoring:
         return float(np.average(self.by_class[name][seen], weights=weights))
 
     def class_table(self) -> pd.DataFrame:
-        titles, rows = {"precision": "Precision", "recall": "Recall", "f1": "F1"}, self.confusion.sum(axis=1)
+        titles = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+        sizes = {"Rows": np.bincount(self.of.actual, minlength=len(self.target.classes))}
+        if self.of.weights is not None:
+            sizes["Weight"] = self.confusion.sum(axis=1)
         return pd.DataFrame(
             {
                 "Class": [*self.target.names, *(f"({how} average)" for how in AVERAGES)],
@@ -108,6 +141,6 @@ class Scoring:
                     title: [*self.by_class[name], *(self.averaged(name, how) for how in AVERAGES)]
                     for name, title in titles.items()
                 },
-                "Rows": [*rows, *[rows.sum()] * len(AVERAGES)],
+                **{title: [*each, *[each.sum()] * len(AVERAGES)] for title, each in sizes.items()},
             }
         )

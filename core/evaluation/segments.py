@@ -38,14 +38,16 @@ def by_segment(predictions: Predictions, dataset: Dataset, column: str, metric: 
     levels, target = levels_of(dataset.table.column(column).iloc[predictions.rows]), dataset.needing_target()
     parts = {name: predictions.taking(levels.codes == code) for code, name in enumerate(levels.names)}
     return pd.DataFrame(
-        {"segment": name, "rows": len(part.rows), "score": float(METRICS[metric].compute(Scoring(part, target)))}
+        {"segment": name, "rows": len(part.rows)}
+        | ({} if part.weights is None else {"weight": part.weights.sum()})
+        | {"score": float(METRICS[metric].compute(Scoring(part, target)))}
         for name, part in parts.items()
         if len(part.rows)
-    )
+    ).replace({"score": np.inf}, np.nan)
 
 
 def grouped_auc(predictions: Predictions, dataset: Dataset, column: str) -> GroupedAuc:
     positive = dataset.needing_target().positive
     assert predictions.scores is not None
     groups = pd.factorize(dataset.table.column(column).iloc[predictions.rows])[0]
-    return auc_within(predictions.actual == positive, predictions.scores[:, positive], groups)
+    return auc_within(predictions.actual == positive, predictions.scores[:, positive], groups, predictions.weights)

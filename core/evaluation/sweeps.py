@@ -10,8 +10,10 @@ from core.errors import FoldwiseError
 from core.evaluation.choosing import lead, picked_by_the_others
 from core.evaluation.engine import CvResult, cross_validate_all
 from core.evaluation.evaluate import shown
-from core.evaluation.metrics import METRICS, Scores, Spread
+from core.evaluation.metrics import METRICS, Scores, Spread, why_no_value
 from core.evaluation.settings import Tunable
+from core.evaluation.yardstick import USUAL, Yardstick, judged_for
+from core.phrases import counted
 from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import comparable
 from core.pipeline.splits import Fold
@@ -31,6 +33,7 @@ class Sweep:
     """For each value and fold, the training and the validation scores."""
     log: bool = False
     notes: tuple[str, ...] = ()
+    yardstick: Yardstick = USUAL
 
     @property
     def metrics(self) -> list[str]:
@@ -62,13 +65,13 @@ def learning_curve(dataset: Dataset, recipe: Recipe, progress: Progress = silent
         folds = [(shuffle(train), check) for train, check in folds]  # only the plain holdout has shuffled them
     smaller = [(train[:size], check) for size in sizes for train, check in folds]
     (found,) = (
-        cross_validate_all(dataset, [recipe], smaller, progress, training_rows=_OWN_ROWS)
+        cross_validate_all(judged_for(dataset, recipe), [recipe], smaller, progress, training_rows=_OWN_ROWS)
         if sizes
         else [CvResult(recipe, ())]
     )
     count = len(folds)
     results = {size: CvResult(recipe, found.folds[i * count : (i + 1) * count]) for i, size in enumerate(sizes)}
-    return _sweep("Training rows", results, False, notes)
+    return _sweep("Training rows", results, False, notes, recipe)
 
 
 def _long_enough(folds: list[Fold], timed: bool, notes: list[str]) -> list[Fold]:
@@ -86,13 +89,13 @@ def validation_curve(
     notes: list[str] = []
     folds = dataset.folds(comparable(recipe.cv), notes)
     recipes = [tunable.set(recipe, value) for value in values]
-    found = cross_validate_all(dataset, recipes, folds, progress, training_rows=_OWN_ROWS)
+    found = cross_validate_all(judged_for(dataset, recipe), recipes, folds, progress, training_rows=_OWN_ROWS)
     numbers = all(isinstance(value, int | float) and not isinstance(value, bool) for value in values)
     names = values if numbers else map(tunable.param.show, values)
-    return _sweep(tunable.label, dict(zip(names, found, strict=True)), tunable.log and numbers, notes)
+    return _sweep(tunable.label, dict(zip(names, found, strict=True)), tunable.log and numbers, notes, recipe)
 
 
-def _sweep(label: str, results: dict[Any, CvResult], log: bool, notes: list[str]) -> Sweep:
+def _sweep(label: str, results: dict[Any, CvResult], log: bool, notes: list[str], recipe: Recipe) -> Sweep:
     scores = {
         value: tuple((fold.training, fold.scores) for fold in each.folds)
         for value, each in results.items()
@@ -104,16 +107,24 @@ def _sweep(label: str, results: dict[Any, CvResult], log: bool, notes: list[str]
         )
     notes += [note for each in results.values() for note in each.notes]
     notes += [f"{value} is left out. {each.error}" for value, each in results.items() if each.error]
-    return Sweep(label, tuple(scores), tuple(scores.values()), log, tuple(dict.fromkeys(notes)))
+    return Sweep(label, tuple(scores), tuple(scores.values()), log, tuple(dict.fromkeys(notes)), Yardstick.of(recipe))
 
 
 def learning_sentence(sweep: Sweep, metric: str) -> str:
     validation = sweep.validation(metric)
     last, halfway = validation[-1], validation[len(validation) // 2]
+    if last.spoiled or halfway.spoiled:
+        return _gaps(sweep, metric)
     noise = last.std / np.sqrt(len(last.folds)) if len(last.folds) > 1 else 0.005 * abs(last.mean)
     rising = sweep.merit(last, metric) - sweep.merit(halfway, metric) > noise
     more = "is still improving, so more rows should help" if rising else "has levelled off, so more rows may add little"
-    return f"The validation score {more}. {_fit_at(sweep, metric, -1)}"
+    return f"The validation score {more}. {_fit_at(sweep, metric, -1)} {_gaps(sweep, metric)}".rstrip()
+
+
+def _gaps(sweep: Sweep, metric: str) -> str:
+    if not (gaps := sum(each.spoiled for each in sweep.validation(metric))):
+        return ""
+    return why_no_value(metric, sweep.yardstick, f"at {gaps} of the {counted(len(sweep.values), 'point')}")
 
 
 def _fit_at(sweep: Sweep, metric: str, position: int) -> str:
@@ -127,6 +138,8 @@ def _fit_at(sweep: Sweep, metric: str, position: int) -> str:
 def validation_sentence(sweep: Sweep, metric: str) -> str:
     validation = sweep.validation(metric)
     best = max(range(len(validation)), key=lambda i: sweep.merit(validation[i], metric))
+    if validation[best].spoiled:
+        return _gaps(sweep, metric)
     edge = ""
     if sweep.numeric and best in (0, len(validation) - 1):
         edge = " That is the end of the range tried, so a value beyond it may do better."
@@ -135,4 +148,5 @@ def validation_sentence(sweep: Sweep, metric: str) -> str:
     fair = plain - lead(folds[best], folds[picked_by_the_others(sign * folds), np.arange(folds.shape[1])], sign)
     if shown(fair) != shown(plain):
         where += f", or {shown(fair)} allowing for its having been picked"
-    return f"The best validation score is {shown(plain)}, {where}.{edge} {_fit_at(sweep, metric, best)}"
+    found = f"The best validation score is {shown(plain)}, {where}.{edge}"
+    return f"{found} {_fit_at(sweep, metric, best)} {_gaps(sweep, metric)}".rstrip()

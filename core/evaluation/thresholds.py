@@ -32,15 +32,17 @@ class Decided(NamedTuple):
     @classmethod
     def as_predicted(cls, predictions: Predictions, positive: int, share: float | None) -> "Decided":
         flagged = (predictions.predicted == positive).astype(float)
-        return cls.at(Tradeoff(Ranking.of(predictions.actual == positive, flagged), True, share), 0.5)
+        return cls.at(
+            Tradeoff(Ranking.of(predictions.actual == positive, flagged, predictions.weights), True, share), 0.5
+        )
 
     def metric(self, name: str, optimism: Scores | None = None) -> float:
         """Less a search's `optimism`."""
         return lessened(Spread((self.tradeoff.metric(name)[self.position],)), name, optimism).mean
 
     def cost(self, rule: Rule) -> float:
-        """For a row."""
-        return float(self.tradeoff.costs(rule)[self.position] / self.tradeoff.rows)
+        """For a row, or a unit of weight."""
+        return float(self.tradeoff.costs(rule)[self.position] / self.tradeoff.total)
 
 
 def out_of_fold_tradeoff(evaluation: Evaluation, share: float | None = None) -> Tradeoff:
@@ -61,7 +63,9 @@ def outcomes(
     def row(name: str, decided: Decided, among: Tradeoff, optimism: Scores | None = None) -> dict[str, object]:
         scores = {METRICS[each].label: decided.metric(each, optimism) for each in _BESIDE_THE_COST}
         usual = {f"Cost at {among.usual:g}": Decided.at(among, among.usual).cost(rule)}
-        return {"Rows": name, **scores} | ({"Cost a row": decided.cost(rule), **usual} if rule.goal == "cost" else {})
+        return {"Rows": name, **scores} | (
+            {f"Cost a {among.unit}": decided.cost(rule), **usual} if rule.goal == "cost" else {}
+        )
 
     here, optimism = Decided.at(pooled, threshold), evaluation.optimism
     if fair:
@@ -84,13 +88,15 @@ def threshold_sentence(evaluation: Evaluation, rule: Rule | None) -> str | None:
         return f"{cuts}, and the scores are for that threshold."
     tradeoff = Tradeoff(ranking, found.probabilities, rule.share)
     name = {"metric": rule.metric, "capacity": "precision"}.get(rule.goal, rule.goal)
-    what = "The cost a row" if rule.goal == "cost" else METRICS[name].label
+    what = f"The cost a {tradeoff.unit}" if rule.goal == "cost" else METRICS[name].label
     aim = {
         "cost": f"costs of {figure(rule.false_positive)} a false alarm and {figure(rule.false_negative)} a miss",
         "metric": f"the highest {what}",
-        "capacity": f"acting on the top {rule.top:,} of {rule.among or tradeoff.rows:,} rows",
+        "capacity": f"acting on the top {rule.top:,} of {tradeoff.amount(rule.among or tradeoff.total)}",
     }.get(rule.goal, f"a {rule.goal} of {percent(rule.least)}")
-    aim += f", with {percent(rule.share)} of rows positive" if rule.share else ""
+    aim += (
+        f", with {percent(rule.share)} of {'the weight' if ranking.weighted else 'rows'} positive" if rule.share else ""
+    )
 
     chosen = None
     with suppress(FoldwiseError):

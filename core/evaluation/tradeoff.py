@@ -6,7 +6,7 @@ import numpy as np
 
 from core.errors import FoldwiseError
 from core.evaluation.predictions import Predictions
-from core.phrases import percent
+from core.phrases import figure, percent
 from core.pipeline.target import Target
 from core.portable.cuts import Cuts, usual_threshold
 from core.recipe.rule import CutMetric, Rule
@@ -30,6 +30,13 @@ class Tradeoff(Cuts):
         return usual_threshold(self.probabilities)
 
     @property
+    def unit(self) -> str:
+        return "unit of weight" if self.ranking.weighted else "row"
+
+    def amount(self, total: float) -> str:
+        return f"{figure(total)} in weight" if self.ranking.weighted else f"{total:,.0f} rows"
+
+    @property
     def span(self) -> tuple[float, float, float]:
         """The ends and the step of a slider over the scores."""
         low, high = (0, 1) if self.probabilities else (np.floor(self.thresholds[-1]), np.ceil(self.thresholds[0]))
@@ -42,7 +49,8 @@ class Tradeoff(Cuts):
         if (best := self.best(rule)) is not None:
             return best
         if rule.goal == "capacity":
-            raise FoldwiseError("More rows than that share the highest score. Allow more, or choose another model.")
+            more = "More weight than that shares" if self.ranking.weighted else "More rows than that share"
+            raise FoldwiseError(f"{more} the highest score. Allow more, or choose another model.")
         raise FoldwiseError(
             f"No threshold gives a {rule.goal} of {percent(rule.least)}; the most is "
             f"{percent(self.metric(rule.goal).max())}. Ask for less."

@@ -9,8 +9,9 @@ from typing import Any
 import numpy as np
 
 from core.advice.finding import FLATTERING
-from core.evaluation.evaluate import shown
-from core.evaluation.metrics import METRICS, metric_name
+from core.evaluation.evaluate import shown, transform_words
+from core.evaluation.metrics import METRICS, label_of, metric_name
+from core.evaluation.yardstick import Yardstick
 from core.export.shipped import Shipped
 from core.models.catalog import MODELS, chosen_model, model_settings
 from core.phrases import counted, joined, listed, quoted
@@ -31,10 +32,14 @@ def summary(model: Shipped, metrics: Mapping[str, Any]) -> Summary:
     found["Steps"] = [_labelled(catalog.STEPS[step.kind].label, catalog.summary(step)) for step in steps]
     if target and not model.schema.outputs:
         chosen = chosen_model(recipe.model, "classification" if target.names else "regression")
-        found["Model"] = [_labelled(MODELS[chosen.kind].label, joined(model_settings(chosen)))]
+        found["Model"] = [
+            _labelled(MODELS[chosen.kind].label, joined([*model_settings(chosen), *transform_words(recipe)]))
+        ]
     if scores := metrics.get("estimate") or metrics.get("cv"):
         name = metric_name(recipe.metric) if recipe.metric else next(iter(scores))
-        found[METRICS[name].label] = _scores(name, scores[name], metrics)
+        found[label_of(name, Yardstick.of(recipe))] = _scores(name, scores[name], metrics)
+        if (weight := metrics.get("weighted_by")) is not None:
+            found["Weights"] = [f"Every score is weighted by {quoted(weight)}"]
     found["Findings"] = [each["message"] for each in metrics.get("findings", []) if not each["dismissed"]]
     found["Questions"] = open_questions_in(metrics)
     found["Known in time"] = [listed(recipe.known, 8)] if recipe.known else []
@@ -73,6 +78,8 @@ def _labelled(label: str, settings: str) -> str:
 
 
 def _scores(name: str, spread: Mapping[str, Any], metrics: Mapping[str, Any]) -> list[str]:
+    if why := metrics.get("no_value", {}).get(name):
+        return [why]
     over = metrics.get("validation") or counted(len(spread["folds"]), "fold")
     lines = [f"{_shown(spread['mean'])} ± {_shown(spread['std'])} over {over}"]
     if name in metrics["test"]:

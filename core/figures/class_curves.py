@@ -77,21 +77,26 @@ def calibration(predictions: Predictions, target: Target) -> Chart:
 def gain(predictions: Predictions, target: Target) -> Chart:
     if not (found := curves.gain_curves(predictions, target)):
         return nothing_to_draw(_ONE_CLASS)
-    drawn, numbers = _lines(_by_class(found, target), "Share of rows taken, best first", "Share of the class found")
+    drawn, numbers = _lines(_by_class(found, target), _taken(predictions), "Share of the class found")
     drawn.update_xaxes(tickformat=".0%").update_yaxes(tickformat=".0%")
     best = max(found, key=lambda curve: curve.area)
-    sentence = f"The tenth of the rows that score highest holds {percent(best.area)} of the class {quoted(best.name)}."
+    tenth = "rows that score" if predictions.weights is None else "weight that scores"
+    sentence = f"The tenth of the {tenth} highest holds {percent(best.area)} of the class {quoted(best.name)}."
     return _with_diagonal(Chart(drawn, sentence, numbers, title=f"Cumulative gain for {target.name}"))
 
 
 def lift(predictions: Predictions, target: Target) -> Chart:
     if not (found := curves.lift_curves(predictions, target)):
         return nothing_to_draw(_ONE_CLASS)
-    drawn, numbers = _lines(_by_class(found, target), "Share of rows taken, best first", "Lift")
+    drawn, numbers = _lines(_by_class(found, target), _taken(predictions), "Lift")
     drawn.update_xaxes(tickformat=".0%").update_yaxes(autorange=True, rangemode="tozero").add_hline(1, line=GUIDE)
     best = max(found, key=lambda curve: curve.area)
     sentence = f"In that tenth, {quoted(best.name)} is {best.area:.1f} times as common as in all rows."
     return Chart(drawn, sentence, numbers, title=f"Lift for {target.name}")
+
+
+def _taken(predictions: Predictions) -> str:
+    return f"Share of {'rows' if predictions.weights is None else 'the weight'} taken, best first"
 
 
 def overlaid(runs: Sequence[Run], which: str) -> Chart:

@@ -4,7 +4,8 @@ import pandas as pd
 
 from core.advice.finding import Finding
 from core.evaluation.comparison import BASELINE, Comparison
-from core.evaluation.metrics import METRICS
+from core.evaluation.metrics import label_of, why_no_value
+from core.evaluation.yardstick import USUAL, Yardstick
 from core.figures.evaluation import folds_in_rows
 from core.figures.lettering import rows_height
 from core.figures.palette import BLUE, GREY, RED
@@ -15,19 +16,22 @@ from core.phrases import figure, joined
 _VERDICTS = {"helps": BLUE, "hurts": RED}
 
 
-def compared(found: Comparison, metric: str) -> Chart:
-    spreads = found.spreads(metric)
-    drawn = folds_in_rows(spreads, metric, [GREY if name == BASELINE else BLUE for name in spreads])
-    title = f"{METRICS[metric].label} of {joined(found.results, 3)}"
-    return Chart(drawn, found.sentence(metric), found.table(metric), title=title)
+def compared(found: Comparison, metric: str, yardstick: Yardstick = USUAL) -> Chart:
+    spreads, label, sentence = found.spreads(metric), label_of(metric, yardstick), found.sentence(metric)
+    if spoiled := [name for name, spread in spreads.items() if spread.spoiled]:
+        sentence += " " + why_no_value(metric, yardstick, f"for {joined(spoiled, 12)}")
+    drawn = folds_in_rows(spreads, label, [GREY if name == BASELINE else BLUE for name in spreads])
+    title = f"{label} of {joined(found.results, 3)}"
+    return Chart(drawn, sentence, found.table(metric), title=title)
 
 
-def worth(table: pd.DataFrame, metric: str) -> Chart:
+def worth(table: pd.DataFrame, metric: str, yardstick: Yardstick = USUAL) -> Chart:
+    label = label_of(metric, yardstick)
     colours = [_VERDICTS.get(verdict, GREY) for verdict in table["verdict"]]
-    title = f"Gain in {METRICS[metric].label}, with its 95% interval"
+    title = f"Gain in {label}, with its 95% interval"
     drawn = intervals(list(table["step"]), table["gain"], table["low"], table["high"], title, colours)
     said = [f"{str(verdict).capitalize()}: {joined(part['step'], 6)}." for verdict, part in table.groupby("verdict")]
-    heading = f"What {joined(table['step'], 2)} {'adds' if len(table) == 1 else 'add'} to {METRICS[metric].label}"
+    heading = f"What {joined(table['step'], 2)} {'adds' if len(table) == 1 else 'add'} to {label}"
     return Chart(drawn, " ".join(sorted(said, key=lambda each: not each.startswith("H"))), table, title=heading)
 
 

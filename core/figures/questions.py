@@ -4,14 +4,14 @@ import pandas as pd
 
 from core.advice.questions import Question, Questions
 from core.evaluation.evaluate import shown
-from core.evaluation.metrics import METRICS
+from core.evaluation.metrics import label_of
 from core.figures.palette import BLUE, GREY, faded
 from core.figures.shapes import bars
 from core.figures.style import Chart
 
 
 def with_and_without(asked: Questions, question: Question, metric: str) -> Chart:
-    label = METRICS[metric].label
+    label = label_of(metric, asked.yardstick)
     scores = {"With it": asked.scores, "Without it": question.without, "Baseline": asked.baseline}
     values = [each[metric] for each in scores.values()]
     # Beside the names, since the label of a bar just below zero would run into them.

@@ -17,12 +17,20 @@ from core.recipe.rule import Rule
 
 def matrix(tradeoff: Tradeoff, threshold: float, target: Target) -> Chart:
     tp, fp, fn, tn = tradeoff.matrix(threshold)
-    counts = np.rint([[tn, fp], [fn, tp]]).astype(int)
+    counts, positive = np.array([[tn, fp], [fn, tp]]), quoted(target.names[target.positive or 0])
+    if tradeoff.ranking.weighted:
+        sentence = (
+            f"Each cell sums its rows' weights. It flags {percent((tp + fp) / tradeoff.total)} of the weight as "
+            f"{positive}, and finds {percent(tp / (tp + fn))} of what really is, with false alarms that weigh "
+            f"{figure(fp)}."
+        )
+    else:
+        counts = np.rint(counts).astype(int)
+        sentence = (
+            f"It flags {tp + fp:,.0f} of {tradeoff.total:,.0f} rows as {positive}, and finds {percent(tp / (tp + fn))} "
+            f"of the {tp + fn:,.0f} that really are, with {counted(round(fp), 'false alarm')}."
+        )
     chart = confusion_chart(Confusion(target.names, counts if target.positive else counts[::-1, ::-1]), target.name)
-    sentence = (
-        f"It flags {tp + fp:,.0f} of {tradeoff.rows:,} rows as {quoted(target.names[target.positive or 0])}, and finds "
-        f"{percent(tp / (tp + fn))} of the {tp + fn:,.0f} that really are, with {counted(round(fp), 'false alarm')}."
-    )
     title = f"{chart.title} at a threshold of {threshold:g}"
     return Chart(
         chart.figure,

@@ -25,7 +25,7 @@ def best_so_far(found: Searched) -> Chart:
     )
     # Scores on different numbers of rows do not compare, so halving starts afresh in each round.
     table["best so far"] = about.sign * (about.sign * table["score"]).groupby(table["rows"]).cummax()
-    drawn, some = blank("Trial", about.label, height=360, legend=""), table.iloc[:: -(-len(table) // _MOST_POINTS)]
+    drawn, some = blank("Trial", found.label, height=360, legend=""), table.iloc[:: -(-len(table) // _MOST_POINTS)]
     hover = texts((found.described(trials[i].params) for i in some.index), 70, 2)
     marker = {"color": faded(GREY, 0.7), "size": 7}
     drawn.add_scatter(
@@ -35,7 +35,7 @@ def best_so_far(found: Searched) -> Chart:
     drawn.add_scatter(x=some["trial"], y=small(some["best so far"]), mode="lines", line=line, name="Best so far")
     rounds = " Each round of halving has more rows, and starts afresh." * (table["rows"].nunique() > 1)
     sentence = f"The winner came at trial {found.best.number:,} of {len(found.trials):,}.{rounds}"
-    title = f"Best {about.label} so far in the search over {joined(found.labels.values(), 3)}"
+    title = f"Best {found.label} so far in the search over {joined(found.labels.values(), 3)}"
     return Chart(drawn, sentence, table, title=title)
 
 
@@ -55,7 +55,7 @@ def heat_map(found: Searched, across: str, up: str) -> Chart:
         z=best.to_numpy(),
         colorscale=AMOUNT,
         reversescale=about.lower_is_better,
-        colorbar={"title": text(about.label, 14), "thickness": 12},
+        colorbar={"title": text(found.label, 14), "thickness": 12},
         text=best.map(lambda value: "" if np.isnan(value) else shown(value)).to_numpy().tolist(),
         texttemplate="%{text}",
         hovertemplate="%{text}<extra></extra>",
@@ -66,7 +66,7 @@ def heat_map(found: Searched, across: str, up: str) -> Chart:
     drawn.update_xaxes(**ticks(x_names)).update_yaxes(**ticks(y_names))
     sentence = f"Each cell holds the best score of its trials on {counted(trials[0].rows, 'row')}. Darker is better."
     numbers = best.set_axis(x_names, axis=1).set_axis(y_names).reset_index(names=up, allow_duplicates=True)
-    return Chart(drawn, sentence, numbers, title=f"{about.label} by {found.labels[across]} and {found.labels[up]}")
+    return Chart(drawn, sentence, numbers, title=f"{found.label} by {found.labels[across]} and {found.labels[up]}")
 
 
 def parallel_coordinates(found: Searched) -> Chart:
@@ -104,13 +104,13 @@ def parallel_coordinates(found: Searched) -> Chart:
                 font_size=11,
             )
     drawn.update_xaxes(
-        **ticks([*(found.labels[path] for path in axes), about.label], 16), range=[-0.4, len(axes) + 0.15], side="top"
+        **ticks([*(found.labels[path] for path in axes), found.label], 16), range=[-0.4, len(axes) + 0.15], side="top"
     ).update_yaxes(visible=False)
     return Chart(
         drawn,
         "Each line is a trial, and stronger ones score better. The red one is "
         f"{quoted(found.described(trials[-1].params), 200)}.",
-        title=f"{about.label} of each trial, by {joined(found.labels.values(), 3)}",
+        title=f"{found.label} of each trial, by {joined(found.labels.values(), 3)}",
     )
 
 

@@ -6,7 +6,9 @@ import pandas as pd
 from core.evaluation.dependence import Dependence
 from core.evaluation.evaluate import Evaluation, shown
 from core.evaluation.importance import importances
-from core.evaluation.metrics import METRICS
+from core.evaluation.metrics import METRICS, label_of, why_no_value
+from core.evaluation.weighing import by_weight
+from core.evaluation.yardstick import USUAL, Yardstick
 from core.figures.lettering import grid_axes, lines_in, texts
 from core.figures.palette import BLUE, GREY, GUIDE, RED, colours
 from core.figures.shapes import bars, intervals
@@ -20,7 +22,9 @@ MOST_BARS = 20
 def importance(evaluation: Evaluation, metric: str) -> Chart:
     if not evaluation.shuffled:
         return nothing_to_draw("Shuffling needs several held-out rows in a fold. Use k-fold validation.")
-    table, label = importances(evaluation.shuffled, metric), METRICS[metric].label
+    if any(fold.is_spoiled(metric) for fold in evaluation.shuffled):
+        return nothing_to_draw(why_no_value(metric, evaluation.yardstick, "on the shuffled rows"))
+    table, label = importances(evaluation.shuffled, metric), evaluation.label(metric)
     top = table.head(MOST_BARS)
     drawn = bars(list(top["column"]), top["loss"], f"{label} lost when shuffled, ± the folds' spread")
     drawn.update_traces(error_x={"array": top["spread"], "color": GREY, "thickness": 1.2, "width": 3})
@@ -66,29 +70,30 @@ def dependence(found: Dependence, column: str, target: Target) -> Chart:
     most = curves.iloc[:, int((curves.max() - curves.min()).argmax())]
     sentence = (
         f"As {quoted(column)} changes and all else stays, the mean {found.measure} for {quoted(most.name)} runs from "
-        f"{figure(most.min())} to {figure(most.max())}. It is the mean over {counted(found.rows, 'training row')}."
+        f"{figure(most.min())} to {figure(most.max())}. "
+        f"It is the mean over {counted(found.rows, 'training row')}{by_weight(target)}."
     )
     title = f"Partial dependence of {target.name} on {column}"
     return Chart(drawn, sentence, curves.rename_axis(column).reset_index(allow_duplicates=True), title=title)
 
 
-def segments(table: pd.DataFrame, column: str, metric: str, overall: float) -> Chart:
-    about = METRICS[metric]
+def segments(table: pd.DataFrame, column: str, metric: str, overall: float, yardstick: Yardstick = USUAL) -> Chart:
+    about, label = METRICS[metric], label_of(metric, yardstick)
+    if overall == np.inf:
+        return nothing_to_draw(why_no_value(metric, yardstick))
     labels = [
         f"{shown(score)} ({counted(rows, 'row')})" for score, rows in zip(table["score"], table["rows"], strict=True)
     ]
-    drawn = bars(
-        list(table["segment"]), table["score"], f"{about.label}; the dashed line is for all rows", labels=labels
-    )
+    drawn = bars(list(table["segment"]), table["score"], f"{label}; the dashed line is for all rows", labels=labels)
     if not np.isnan(overall):
         drawn.add_vline(overall, line=GUIDE)
     judged = table[(table["rows"] >= 10) & table["score"].notna()]
     if len(judged) < 2:
         sentence = f"Too few segments of {quoted(column)} have enough rows to compare by this metric."
-        return Chart(drawn, sentence, table, title=f"{about.label} for each level of {column}")
+        return Chart(drawn, sentence, table, title=f"{label} for each level of {column}")
     worst = judged.loc[(about.sign * judged["score"]).idxmin()]
     sentence = (
         f"Of these segments with 10 rows or more, the model does worst on "
         f"{quoted(worst['segment'])}: {shown(worst['score'])}, against {shown(overall)} for all rows."
     )
-    return Chart(drawn, sentence, table, title=f"{about.label} for each level of {column}")
+    return Chart(drawn, sentence, table, title=f"{label} for each level of {column}")

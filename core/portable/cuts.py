@@ -23,8 +23,9 @@ class Cuts:
     """Of positive rows in deployment. The counts are then those expected among as many rows as there are here."""
 
     @property
-    def rows(self) -> int:
-        return int(self.ranking.taken[-1])
+    def total(self) -> float:
+        """The number of rows, or their weight."""
+        return float(self.ranking.taken[-1])
 
     @cached_property
     def thresholds(self) -> np.ndarray:
@@ -39,7 +40,7 @@ class Cuts:
         """True positives, false positives, false negatives, true negatives."""
         tp, fp = self.ranking.hits.astype(float), self.ranking.false_alarms.astype(float)
         if self.share is not None:
-            tp, fp = tp * self.share * self.rows / tp[-1], fp * (1 - self.share) * self.rows / fp[-1]
+            tp, fp = tp * self.share * self.total / tp[-1], fp * (1 - self.share) * self.total / fp[-1]
         return tp, fp, tp[-1] - tp, fp[-1] - fp
 
     def position(self, threshold: float) -> int:
@@ -54,16 +55,16 @@ class Cuts:
             "recall": lambda: tp / (tp + fn),
             "precision": lambda: tp / (tp + fp),
             "f1": lambda: 2 * tp / (2 * tp + fp + fn),
-            "accuracy": lambda: (tp + tn) / self.rows,
+            "accuracy": lambda: (tp + tn) / self.total,
             "balanced_accuracy": lambda: (tp / (tp + fn) + tn / (tn + fp)) / 2,
             "mcc": lambda: (tp * tn - fp * fn) / np.sqrt((tp + fp) * (tp + fn) * (tn + fp) * (tn + fn)),
         }
         with np.errstate(all="ignore"):
             return np.nan_to_num(formulas[name]())
 
-    def best(self, rule: Any, among: int | None = None) -> float | None:
+    def best(self, rule: Any, among: float | None = None) -> float | None:
         """Of equally good thresholds, the highest; None if none meets the rule. The rows may stand for `among`."""
-        capacity = rule.top * self.rows / (rule.among or among or self.rows)
+        capacity = rule.top * self.total / (rule.among or among or self.total)
         recall, precision = self.metric("recall"), self.metric("precision")
         # No probability lies above 1, so rows that score 1 are taken at any threshold.
         possible = self.thresholds > np.append(self.ranking.scores[1:], -np.inf)
@@ -72,7 +73,7 @@ class Cuts:
             "metric": lambda: (True, self.metric(rule.metric)),
             "recall": lambda: (recall >= rule.least - 1e-12, precision),
             "precision": lambda: (precision >= rule.least - 1e-12, recall),
-            "capacity": lambda: ((taken := self.counts[0] + self.counts[1]) <= capacity + 1e-9, taken),
+            "capacity": lambda: ((taken := self.counts[0] + self.counts[1]) <= capacity * (1 + 1e-12), taken),
         }[rule.goal]()
         if not (allowed := allowed & possible).any():
             return None

@@ -22,19 +22,22 @@ def cut_by_the_others(
 ) -> list[np.ndarray]:
     """For each fold, the rows that are flagged at the threshold which the rule chooses without that fold.
 
-    A fold has the columns `row`, `positive` and `score`. The list is empty if the rule did not choose `threshold`.
+    A fold has the columns `row`, `positive`, `score` and, if rows are weighted, `weight`. The list is empty if the rule
+    did not choose `threshold`.
     """
     pooled = pd.concat(folds).drop_duplicates("row").sort_values("score", ascending=False)
     rows, is_it, scores = (pooled[name].to_numpy() for name in ("row", "positive", "score"))
+    weights = pooled["weight"].to_numpy() if "weight" in pooled else None
 
     def cuts_of(which: np.ndarray | slice) -> Cuts:
-        return Cuts(Ranking.of(is_it[which], scores[which]), probabilities, rule.share)
+        ranking = Ranking.of(is_it[which], scores[which], None if weights is None else weights[which])
+        return Cuts(ranking, probabilities, rule.share)
 
     def threshold_without(judged: np.ndarray) -> float:
         others = ~np.isin(rows, judged, kind="table")
         if is_it[others].all() or not is_it[others].any():
             return usual_threshold(probabilities)
-        best = cuts_of(others).best(rule, among=len(rows))
+        best = cuts_of(others).best(rule, among=len(rows) if weights is None else weights.sum())
         return np.inf if best is None else best  # where the others cannot meet the rule, it takes no row
 
     def flagged(fold: pd.DataFrame) -> np.ndarray:

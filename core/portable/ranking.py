@@ -13,15 +13,24 @@ class Ranking:
     """Distinct and falling, after an infinity that takes no row."""
     hits: np.ndarray
     false_alarms: np.ndarray
+    """Counts of rows, or sums of their weights."""
 
     @classmethod
-    def of(cls, is_it: np.ndarray, scores: np.ndarray) -> "Ranking":
+    def of(cls, is_it: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None) -> "Ranking":
         # With scikit-learn's confusion_matrix_at_thresholds, importances take 2.5× as long (benchmarks/metrics.py).
         order = np.argsort(-scores)
         ordered = scores[order]
         ends = np.flatnonzero(np.append(ordered[1:] != ordered[:-1], True))
-        hits = np.cumsum(is_it[order])[ends]
-        return cls(np.append(np.inf, ordered[ends]), np.append(0, hits), np.append(0, ends + 1 - hits))
+        if weights is None:
+            hits = np.cumsum(is_it[order])[ends]
+            false_alarms = ends + 1 - hits
+        else:
+            hits, false_alarms = (np.cumsum((weights * each)[order], dtype=float)[ends] for each in (is_it, ~is_it))
+        return cls(np.append(np.inf, ordered[ends]), np.append(0, hits), np.append(0, false_alarms))
+
+    @property
+    def weighted(self) -> bool:
+        return self.hits.dtype.kind == "f"
 
     @property
     def has_both(self) -> bool:

@@ -10,6 +10,7 @@ from core.evaluation.comparison import Comparison, with_each_model
 from core.evaluation.engine import CvResult, FoldResult, Request, fit_and_score, pool_for, with_model
 from core.evaluation.evaluate import baseline_scores
 from core.evaluation.significance import overlap
+from core.evaluation.yardstick import USUAL, Yardstick, judged_for
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
@@ -23,6 +24,7 @@ class Nested:
     metric: str
     winners: dict[str, list[str]]
     """What each outer fold's search chose."""
+    yardstick: Yardstick = USUAL
 
     def chosen(self) -> pd.DataFrame:
         table = pd.DataFrame(self.winners)
@@ -34,6 +36,7 @@ def nested(
 ) -> Nested:
     """Each recipe has its own search. The outer folds, and the metric, are those of the first."""
     first, notes = next(iter(recipes.values())), list[str]()
+    dataset = judged_for(dataset, first)
     plain = first.cv.but(scheme="kfold", repeats=1)
     folds, results = dataset.folds(plain.but(folds=outer), notes), {}
     winners: dict[str, list[str]] = {name: [] for name in recipes}
@@ -59,7 +62,8 @@ def nested(
             results[name] = CvResult(recipe, tuple(done))
     notes += [f"{name} failed. {each.error}" for name, each in results.items() if each.error]
     baseline = tuple(baseline_scores(dataset.needing_target(), *fold) for fold in folds)
-    return Nested(Comparison(results, baseline, overlap(folds), tuple(notes)), planned(dataset, first).metric, winners)
+    comparison = Comparison(results, baseline, overlap(folds), tuple(notes))
+    return Nested(comparison, planned(dataset, first).metric, winners, Yardstick.of(first))
 
 
 def nested_with_others(

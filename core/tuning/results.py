@@ -11,7 +11,8 @@ from core.errors import FoldwiseError
 from core.evaluation.choosing import leads, picked_by_the_others, record_of
 from core.evaluation.comparison import adopting
 from core.evaluation.evaluate import shown
-from core.evaluation.metrics import METRICS, Scores, Spread
+from core.evaluation.metrics import METRICS, Scores, Spread, is_called_for, label_of, why_no_value
+from core.evaluation.yardstick import USUAL, Yardstick
 from core.models.catalog import chosen_model
 from core.phrases import counted, figure, listed, quoted
 from core.pipeline.columns import all_unique
@@ -45,7 +46,7 @@ class TrialResult:
         return self.parts[fold] if self.parts else {name: each.folds[fold] for name, each in self.scores.items()}
 
     def by_fold(self, metric: str) -> tuple[float, ...]:
-        return tuple(part[metric] for part in self.parts) or self.scores[metric].folds
+        return Spread(tuple(part[metric] for part in self.parts)).folds or self.scores[metric].folds
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,19 @@ class Searched:
     metric: str
     trials: tuple[TrialResult, ...]
     notes: tuple[str, ...] = ()
+    yardstick: Yardstick = USUAL
+
+    @property
+    def label(self) -> str:
+        return label_of(self.metric, self.yardstick)
+
+    @property
+    def _tabled(self) -> list[str]:
+        return [name for name in self.best.scores if is_called_for(name, self.yardstick, self.metric)]
+
+    def why_no_value(self) -> str | None:
+        spoiled = sum(trial.scores[self.metric].spoiled for trial in self.trials)
+        return why_no_value(self.metric, self.yardstick, f"in {counted(spoiled, 'trial')}") if spoiled else None
 
     @property
     def finalists(self) -> list[TrialResult]:
@@ -110,8 +124,9 @@ class Searched:
 
     def sentence(self, recipe: Recipe | None = None) -> str:
         """Beside the scores of a `recipe`, it says if those are at another threshold."""
-        best, label = self.best, METRICS[self.metric].label
+        best, label = self.best, self.label
         found = f"Of {counted(len(self.trials), 'trial')}, the best {label} is {shown(self.estimate)}"
+        found += self.yardstick.weighing
         if (plain := shown(best.scores[self.metric].mean)) != shown(self.estimate):
             found += f", allowing for its having been picked ({plain} without)"
         found += f". The winner has {quoted(self.described(best.params), 300)}."
@@ -121,7 +136,7 @@ class Searched:
 
     def table(self) -> pd.DataFrame:
         """The best first, and failures last."""
-        others = [name for name in self.best.scores if name != self.metric and not METRICS[name].average]
+        others = [name for name in self._tabled if name != self.metric and not METRICS[name].average]
         numeric = {path: all(is_number(t.params.get(path, 0)) for t in self.trials) for path in self.plan.dimensions}
 
         def row(trial: TrialResult) -> dict[str, Any]:
@@ -130,11 +145,11 @@ class Searched:
             return {
                 "Trial": trial.number,
                 **{label: params.get(path) for path, label in self.labels.items()},
-                METRICS[self.metric].label: own.mean,
+                self.label: own.mean,
                 "± spread": own.std,
                 "Rows": trial.rows,
                 "Seconds": trial.seconds,
-                **{METRICS[name].label: trial.scores[name].mean for name in others},
+                **{label_of(name, self.yardstick): trial.scores[name].mean for name in others},
             }
 
         merit = METRICS[self.metric].merit
@@ -149,10 +164,10 @@ class Searched:
 
     def winners(self) -> pd.DataFrame:
         """Which candidate each metric would pick."""
-        picked = {name: self.best_by(name) for name in self.best.scores}
+        picked = {name: self.best_by(name) for name in self._tabled}
         return pd.DataFrame(
             {
-                "Metric": METRICS[name].label,
+                "Metric": label_of(name, self.yardstick),
                 "Best score": trial.scores[name].mean,
                 "Trial": trial.number,
                 "Parameters": self.described(trial.params),

@@ -13,6 +13,7 @@ from core.evaluation.choosing import scores_by_part
 from core.evaluation.engine import cross_validate_each, pool_for
 from core.evaluation.metrics import METRICS, chosen_metric, metrics_for
 from core.evaluation.timing import Timing, timing
+from core.evaluation.yardstick import Yardstick, judged_for, with_yardstick, yardstick_of
 from core.jobs.pool import WORTH_STARTING, Pool, cores
 from core.models.catalog import chosen_model, ensemble_size
 from core.phrases import counted, duration
@@ -41,7 +42,9 @@ def planned(dataset: Dataset, recipe: Recipe) -> Searched:
     plan = Plan(
         search, spaces, dimensions, schema.seed if search.seed is None else search.seed, len(dataset.train), fewest
     )
-    return Searched(plan, chosen_metric(search.metric or recipe.metric, target), ())
+    yardstick = Yardstick.of(recipe)
+    metric = chosen_metric(search.metric or recipe.metric, with_yardstick(target, yardstick))
+    return Searched(plan, metric, (), (), yardstick)
 
 
 @dataclass(frozen=True)
@@ -99,21 +102,22 @@ def _rehearsed(dataset: Dataset, recipe: Recipe, plan: Plan) -> list[tuple[Recip
 
 def search(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Searched:
     """Each trial is published as it ends, so that a cancelled search keeps those that did."""
+    dataset = judged_for(dataset, recipe)
     with pool_for(dataset) as pool:
         return search_on(pool, dataset, recipe, progress)
 
 
 def search_on(pool: Pool, dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Searched:
-    """The pool may hold the same table with another split."""
+    """The pool may hold the same table with another split. Both are `judged_for` one recipe."""
     objective = _Objective(pool, dataset, recipe, progress)
     with suppress(_OutOfTime):
         METHODS[objective.plan.search.kind].run(objective.plan, objective)
-    found = Searched(
-        objective.plan, objective.metric, tuple(objective.trials.values()), tuple(dict.fromkeys(objective.notes))
-    )
+    trials, notes = tuple(objective.trials.values()), tuple(dict.fromkeys(objective.notes))
+    found = Searched(objective.plan, objective.metric, trials, notes, yardstick_of(dataset.needing_target()))
+    why = found.why_no_value()
     if np.isnan(found.best.scores[found.metric].mean):
-        raise FoldwiseError(f"{METRICS[found.metric].label} has no value for any candidate. Search by another metric.")
-    return found
+        raise FoldwiseError(why or f"{found.label} has no value for any candidate. Search by another metric.")
+    return replace(found, notes=(*notes, why)) if why else found
 
 
 class _OutOfTime(Exception):

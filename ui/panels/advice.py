@@ -14,9 +14,10 @@ from core.advice.questions import answers
 from core.advice.worth import Worth
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import scored_part
+from core.evaluation.yardstick import Yardstick
 from core.figures import comparison as figures
 from core.markdown import code, prose
-from core.phrases import counted, listed
+from core.phrases import counted, listed, quoted
 from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
 from core.workspace import Workspace
@@ -136,6 +137,9 @@ def beside_the_score(*, remarks: bool = False, in_full: bool = False) -> None:
     workspace, messages, place = need_table(), session().messages, st.empty()
     about = LateLine("The advisor had not checked the data.")
     messages.about_charts.append(about)
+    for weight in workspace.recipe.with_role("weight"):
+        messages.about_charts.append(line := f"The recipe's scores and curves are weighted by {quoted(weight)}.")
+        remark(line)
 
     def draw() -> None:
         try:
@@ -223,7 +227,7 @@ def dismissed(found: list[Finding]) -> None:
 def worth(found: Worth, metric: str, name: str) -> None:
     table = found.table(metric)
     beside_the_score()
-    charts.show(figures.worth(table, metric), name)
+    charts.show(figures.worth(table, metric, Yardstick.of(need_table().recipe)), name)
     charts.table(table, "Each one's gain, its interval, and the scores with and without it")
     remark(
         "The folds are the same with and without, and the intervals allow for their overlap. "

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+import streamlit as st
+
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import METRICS
@@ -43,12 +45,15 @@ def rule_form(evaluation: Evaluation, last: Rule | None) -> Rule:
     if goal == "cost":
         asked = number("A false alarm costs", "false_positive", float(start.false_positive), 0.0, **cost)
         asked |= number(f"A missed {positive} costs", "false_negative", float(start.false_negative), 0.0, **cost)
+        if target.weights is not None:
+            st.caption("Each cost is for one unit of weight.")
     elif goal == "metric":
         labels = {name: METRICS[name].label for name in CUT_METRICS}
         asked = {"metric": pick("The highest", CUT_METRICS, f"{key}:metric", start.metric, format_func=labels.get)}
     elif goal == "capacity":
         asked = number("Act on the top", "top", start.top, 1, step=10)
-        asked |= number("Of so many rows scored", "among", start.among or rows, 1, step=100)
+        of = "Of so many rows scored" if target.weights is None else "Of so much weight scored"
+        asked |= number(of, "among", start.among or rows, 1, step=100)
     else:
         asked = number(f"{goal.capitalize()}, at least", "least", float(start.least), 0.01, 1.0, step=0.05)
     asked["share"] = kept(f"{key}:share", start.share).optional_number(

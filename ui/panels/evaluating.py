@@ -5,12 +5,15 @@ from functools import partial
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from core.evaluation._metric import Metric
 from core.evaluation.engine import with_model
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, scored_part, shown, with_choices
-from core.evaluation.metrics import METRICS, Metric, chosen_metric, metrics_for
+from core.evaluation.metrics import METRICS, label_of, metric_name, metrics_for
 from core.evaluation.runs import recorded
 from core.evaluation.timing import SAMPLE_ROWS, slowness
-from core.phrases import joined
+from core.evaluation.yardstick import judged_for, yardstick_of
+from core.markdown import prose
+from core.phrases import joined, quoted
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from core.workspace import Workspace
@@ -62,8 +65,10 @@ def sidebar_score(workspace: Workspace) -> DeltaGenerator | None:
             st.markdown(":orange-badge[:material/history: Outdated] :gray[Evaluate again]")
             return None
         metric = headline(workspace.recipe, evaluation.metrics)
-        st.metric(f"{METRICS[metric].label}, cross-validated", evaluation.summary(metric))
+        st.metric(f"{evaluation.label(metric)}, cross-validated", evaluation.summary(metric))
         st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric).mean)}]")
+        if (weight := evaluation.yardstick.weight) is not None:
+            st.caption(prose(f"Weighted by {quoted(weight)}."))
         if evaluation.choices:
             st.caption(f"Allows for the choice of {joined(evaluation.choices)}.")
     return box
@@ -106,18 +111,18 @@ def latest(workspace: Workspace) -> tuple[Evaluation | None, bool]:
 
 def headline(recipe: Recipe, metrics: list[Metric]) -> str:
     names = [metric.name for metric in metrics]
-    return recipe.metric if recipe.metric in names else names[0]
+    return name if (name := metric_name(recipe.metric or "")) in names else names[0]
 
 
-def metric_picker(metrics: list[Metric] | None = None) -> str:
+def metric_picker(evaluation: Evaluation | None = None) -> str:
     """The choice is the recipe's headline metric, so it holds on every page."""
     workspace = need_table()
-    target = workspace.dataset.needing_target()
-    metrics = metrics or metrics_for(target)
-    name = headline(workspace.recipe.but(metric=chosen_metric(workspace.recipe.metric, target)), metrics)
+    target = evaluation.target if evaluation else judged_for(workspace.dataset, workspace.recipe).needing_target()
+    metrics = metrics_for(target)
+    name, label = headline(workspace.recipe, metrics), partial(label_of, yardstick=yardstick_of(target))
     with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
         editing("metric", name, lambda recipe, chosen: recipe.but(metric=chosen)).selectbox(
-            "Metric", [metric.name for metric in metrics], format_func=lambda each: METRICS[each].label, width=240
+            "Metric", [metric.name for metric in metrics], format_func=label, width=280
         )
         st.caption(METRICS[name].help)
     return name

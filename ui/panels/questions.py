@@ -8,6 +8,7 @@ from core.advice.questions import AT_ONCE, QUESTION, Question, Questions, answer
 from core.advice.scope import scope
 from core.evaluation.engine import with_model
 from core.evaluation.metrics import chosen_metric
+from core.evaluation.yardstick import judged_for
 from core.figures.questions import with_and_without
 from core.markdown import code, prose
 from core.phrases import counted, quoted
@@ -30,7 +31,7 @@ def section(dataset: Dataset, recipe: Recipe) -> bool:
     unanswered = asked.unanswered(recipe) if asked else []
     if asked and unanswered:
         for question in unanswered[:AT_ONCE]:
-            _card(asked, question, chosen_metric(recipe.metric, dataset.needing_target()))
+            _card(asked, question, chosen_metric(recipe.metric, judged_for(dataset, recipe).needing_target()))
         more = [f"{counted(len(later), 'more question')} will follow."] if (later := unanswered[AT_ONCE:]) else []
         remark(" ".join(filter(None, [*more, asked.note, "Both scores are cross-validated on the same folds."])))
     elif asked and asked.each:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -23,13 +24,9 @@ from ui.components import charts
 from ui.components.jobs import computed, is_small
 from ui.components.text import remark, warn
 from ui.components.widgets import button, kept, pick, switch
-from ui.panels import evaluating
+from ui.panels.evaluating import metric_picker
 from ui.state.session import session
 from ui.state.work import need_table, view
-
-
-def metric_picker(evaluation: Evaluation) -> str:
-    return evaluating.metric_picker(evaluation.metrics)
 
 
 def score_table(table: pd.DataFrame, alt: str, *, but: Sequence[str] = (), **more: object) -> None:
@@ -42,12 +39,13 @@ def score_table(table: pd.DataFrame, alt: str, *, but: Sequence[str] = (), **mor
 def scores(evaluation: Evaluation) -> None:
     target = evaluation.target
     warn(*(note for note in evaluation.notes if note == NOT_CONVERGED))
-    charts.show(figures.fold_scores(evaluation, metric_picker(evaluation)), "fold-scores")
+    metric, with_test = metric_picker(evaluation), evaluation.digest in session().work.test_looks
+    charts.show(figures.fold_scores(evaluation, metric), "fold-scores")
     remark(*filter(None, [view(threshold_sentence, evaluation, need_table().recipe.threshold_rule)]))
     test_button(evaluation)
-    score_table(
-        evaluation.table(with_test=evaluation.digest in session().work.test_looks), "Every metric", height="content"
-    )
+    score_table(evaluation.table(with_test, metric), "Every metric", height="content")
+    if with_test and evaluation.test and evaluation.test.scores[metric] == np.inf:
+        remark(*filter(None, [evaluation.on_the_test_rows(metric)]))
     if target.positive is not None:
         remark(f"The positive class is {quoted(target.names[target.positive])}.")
     remark(*(note for note in evaluation.notes if note != NOT_CONVERGED))
@@ -86,7 +84,8 @@ def whose(evaluation: Evaluation, predictions: Predictions) -> str:
 
 def confusion(evaluation: Evaluation) -> None:
     predictions, target = chosen_predictions(evaluation), evaluation.target
-    shares = switch("Show", {False: "Counts", True: "Shares of each class"}, "confusion", label_visibility="collapsed")
+    amounts = "Counts" if predictions.weights is None else "Weights"
+    shares = switch("Show", {False: amounts, True: "Shares of each class"}, "confusion", label_visibility="collapsed")
     chart = figures.confusion_matrix(predictions, target, shares).of(whose(evaluation, predictions))
     chosen = joined(evaluation.choices) if predictions is evaluation.out_of_fold() else ""
     charts.show(chart, "confusion-matrix", about=chosen and f"These rows chose {chosen}, so the counts are optimistic.")

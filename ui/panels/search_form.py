@@ -7,7 +7,8 @@ from typing import Any
 import streamlit as st
 
 from core.evaluation.engine import with_model
-from core.evaluation.metrics import METRICS, metrics_for
+from core.evaluation.metrics import label_of, metrics_for
+from core.evaluation.yardstick import Yardstick
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from core.recipe.search import Axis, Search, Space
@@ -47,7 +48,9 @@ def search_form(dataset: Dataset, recipe: Recipe) -> None:
     of("kind", search.kind).selectbox("Strategy", list(METHODS), format_func=lambda kind: METHODS[kind].label)
     st.caption(METHODS[search.kind].help)
     metrics = [metric.name for metric in metrics_for(dataset.needing_target())]
-    of("metric", search.metric).selectbox("Judged by", metrics, format_func=lambda name: METRICS[name].label)
+    of("metric", search.metric).selectbox(
+        "Judged by", metrics, format_func=partial(label_of, yardstick=Yardstick.of(recipe))
+    )
     known = dimensions(recipe, dataset.schema) | planned(dataset, recipe).plan.dimensions
     for number, space in enumerate(search.space):
         _space_form(space, known, partial(of_space, number))

@@ -146,7 +146,7 @@ def nested_panel(dataset: Dataset, recipe: Recipe) -> None:
     arguments = dataset, recipe.but(dismissed=(), known=()), kinds, outer, inner
     if found := computed("nested", "Nested cross-validation", nested_with_others, *arguments, unasked=False):
         advice.beside_the_score()
-        charts.show(compared(found.comparison, found.metric), "nested")
+        charts.show(compared(found.comparison, found.metric, found.yardstick), "nested")
         score_table(found.comparison.table(found.metric), "Each model's fair score")
         charts.table(found.chosen(), "What the search chose in each outer fold")
         remark(*found.comparison.notes)

@@ -8,21 +8,24 @@ import pandas as pd
 from scipy.stats import chi2
 
 from core.evaluation.evaluate import shown
-from core.evaluation.metrics import METRICS, Scores, score
+from core.evaluation.metrics import METRICS, Scores, is_called_for, label_of, score, why_no_value
 from core.evaluation.predictions import Predictions
+from core.evaluation.yardstick import USUAL, Yardstick, with_yardstick
 from core.explore.distribution import ANOTHER_PERIOD, MOVED, SHIFTED
 from core.export.schema import MOST_LEVELS, BundleSchema
 from core.export.scoring.periods import Period
 from core.phrases import counted, figure, listed, quoted
 from core.pipeline.target import Target
-from core.recipe.recipe import Task
+from core.recipe.recipe import Recipe, Task
 
 MOST_JUDGED = 500_000
 _MOST_NAMED, _MOST_NOTES = 1000, 100
 
 
 class Tally:
-    def __init__(self, schema: BundleSchema, periods: Mapping[str, Period]) -> None:
+    def __init__(self, schema: BundleSchema, periods: Mapping[str, Period], recipe: Recipe | None = None) -> None:
+        self.yardstick, self._headline = (Yardstick.of(recipe), recipe.metric) if recipe else (USUAL, None)
+        self._weightless = 0
         self.schema, self.rows, self.unread, self.unlabelled = schema, 0, 0, 0
         self.first_problem, self._first_unread = "", 0
         self._notes: dict[str, bool] = {}
@@ -63,7 +66,11 @@ class Tally:
                 self._unseen[name] = Counter(dict(both.most_common(_MOST_NAMED)))
 
     def judge(self, found: Predictions) -> None:
-        """Past `MOST_JUDGED` rows it keeps a random share of them."""
+        """Past `MOST_JUDGED` rows it keeps a random share of them. A row without a usable weight does not count."""
+        if found.weights is not None:
+            usable = np.isfinite(found.weights) & (found.weights >= 0)
+            self._weightless += int((~usable).sum())
+            found = found.taking(usable & (found.weights > 0))
         found = found.taking(self._random.random(len(found.rows)) < self._share)
         self._judged = Predictions.pooled([self._judged, found]) if self._judged else found
         while len(self._judged.rows) > MOST_JUDGED:
@@ -71,27 +78,37 @@ class Tally:
             self._share /= 2
 
     def scores(self) -> Scores:
+        """Those worth showing."""
         about = self.schema.target
         if about is None or self._judged is None or not len(self._judged.rows):
             return {}
         task: Task = "classification" if about.names else "regression"
-        return score(
-            self._judged, Target(about.name, task, self._judged.actual, about.names, about.names, about.positive)
-        )
+        target = Target(about.name, task, self._judged.actual, about.names, about.names, about.positive)
+        found = score(self._judged, with_yardstick(target, self.yardstick))
+        return {name: value for name, value in found.items() if is_called_for(name, self.yardstick, self._headline)}
+
+    @property
+    def _weighing(self) -> str:
+        if self.yardstick.weight is None or self._judged is None:
+            return ""
+        return ", unweighted" if self._judged.weights is None else self.yardstick.weighing
 
     def score_table(self) -> pd.DataFrame:
-        found = [(METRICS[name].label, value) for name, value in self.scores().items() if not METRICS[name].average]
-        return pd.DataFrame(found, columns=["Metric", "On this file"])
+        scores = {name: value for name, value in self.scores().items() if not METRICS[name].average}
+        found = [(label_of(name, self.yardstick), value) for name, value in scores.items()]
+        return pd.DataFrame(found, columns=["Metric", f"On this file{self._weighing}"]).replace(np.inf, np.nan)
 
     def verdict(self) -> str | None:
         if not (scores := self.scores()) or self._judged is None:
             return None
         main = ", ".join(
-            f"{name} {shown(value)}" for name, value in list(scores.items())[:6] if not METRICS[name].average
+            f"{name} {shown(value)}" + (f" ({level})" if (level := self.yardstick.level(name)) else "")
+            for name, value in list(scores.items())[:6]
+            if not METRICS[name].average
         )
         return (
             f"On {'a sample of ' * (self._share < 1)}{counted(len(self._judged.rows), 'row')} with a known "
-            f"target: {main}."
+            f"target{self._weighing}: {main}."
         )
 
     def drift(self) -> pd.DataFrame:
@@ -132,12 +149,27 @@ class Tally:
             said.append(
                 f"{counted(self.unlabelled, 'row')} with a missing or unknown target did not count in the scores."
             )
+        said += self._about_the_scores()
         drift = self.drift()
         if self.rows - self.unread >= 30 and len(moved := drift["column"][drift["index"] >= MOVED]):
             said.append(
                 f"These columns have moved from the training data, so the scores may not hold: {listed(moved)}."
             )
         return (*said, *self._notes)
+
+    def _about_the_scores(self) -> list[str]:
+        said, weight = [], self.yardstick.weight
+        if weight is not None and self._judged and self._judged.weights is None:
+            said.append(f"The file has no column {quoted(weight)}, so its scores are unweighted, unlike the model's.")
+        if self._weightless:
+            said.append(
+                f"{counted(self._weightless, 'row')} with a missing or negative weight in {quoted(weight)} "
+                "did not count in the scores."
+            )
+        if self._judged and self._judged.scores is None:
+            spoiled = [name for name, value in self.scores().items() if value == np.inf and METRICS[name].special]
+            said += [why_no_value(name, self.yardstick, "on this file") for name in spoiled]
+        return said
 
 
 def _stability_index(before: np.ndarray, counts: np.ndarray) -> float:
