@@ -6,6 +6,8 @@ from typing import Any
 from sklearn.frozen import FrozenEstimator
 from sklearn.pipeline import Pipeline
 
+from core.markdown import prose
+from core.phrases import quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted
 from core.pipeline.table_phase import step_title
@@ -18,11 +20,33 @@ _ALL = "`sklearn.base.clone(pipeline).fit(rows, y)` learns every step and the mo
 _BUT = (
     "`sklearn.base.clone(pipeline).fit(rows, y)` learns the pipeline anew, except as follows. `train.py` learns it all."
 )
+_WEIGHTED = """\
+This hands them to each part that takes `sample_weight`:
+
+    from sklearn import clone, config_context
+    from sklearn.utils.validation import has_fit_parameter
+
+
+    def refit(pipeline, rows, y, weights):
+        copy = clone(pipeline)
+        with config_context(enable_metadata_routing=True):
+            for part in copy.get_params().values():
+                if hasattr(part, "set_fit_request") and has_fit_parameter(part, "sample_weight"):
+                    part.set_fit_request(sample_weight=True)
+            return copy.fit(rows, y, sample_weight=weights)
+
+Imputers, encoders and quantile scalers take none, so only `train.py` repeats the weighted fit exactly."""
 
 
 def refitting(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> str:
     exceptions = [*_of_steps(dataset, recipe, fitted), *_of_model(dataset, recipe, fitted.pipeline)]
-    return "\n".join([_BUT, "", *(f"- {each}" for each in exceptions)]) if exceptions else _ALL
+    text = "\n".join([_BUT, "", *(f"- {each}" for each in exceptions)]) if exceptions else _ALL
+    return f"{text}\n\n{_with_weights(recipe)}" if dataset.schema.weighted else text
+
+
+def _with_weights(recipe: Recipe) -> str:
+    (name,) = recipe.with_role("weight")
+    return prose(f"It was fitted with the weights in {quoted(name)}, which a plain refit goes without. ") + _WEIGHTED
 
 
 def _of_steps(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> Iterator[str]:

@@ -67,9 +67,10 @@ def predictions_file(dataset: Dataset, recipe: Recipe, evaluation: Evaluation, f
 
 
 def _identities(dataset: Dataset, recipe: Recipe, rows: np.ndarray) -> pd.DataFrame:
-    """Each row's number in the file, and its ids."""
+    """Each row's number in the file, its ids and its weight."""
     table = dataset.table
-    names = dict.fromkeys([*table.names("identifier"), *recipe.with_role("id"), *recipe.with_role("group")])
+    roles = [*recipe.with_role("id"), *recipe.with_role("group"), *recipe.with_role("weight")]
+    names = dict.fromkeys([*table.names("identifier"), *roles])
     ids = table.frame[list(names)].iloc[rows].reset_index(drop=True)
     ids.insert(0, all_unique(["row"], ids.columns)[0], table.frame.index[rows] + 1)
     return ids

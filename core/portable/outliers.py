@@ -22,9 +22,8 @@ def bounds(values: np.ndarray, rule: str, factor: float | None = None, weights: 
     if not len(values):
         return -np.inf, np.inf
     if rule == "iqr":
-        low, high = (np.quantile if weights is None else partial(weighted_quantile, weights=weights))(
-            values, [0.25, 0.75]
-        )
+        quantile: Any = np.quantile if weights is None else partial(weighted_quantile, weights=weights)
+        low, high = quantile(values, [0.25, 0.75])
         spread = high - low
     elif rule == "sigma":
         low = high = np.average(values, weights=weights)

@@ -23,7 +23,7 @@ ROLES: dict[Role, tuple[str, str]] = {
     "time": ("Time", "Models train on earlier rows, and are judged on later ones."),
     "weight": (
         "Weight",
-        "How much each row counts, in fits and scores: a survey weight, or exposure. 3 is three rows.",
+        "How many rows each row counts as, in fits and scores: a survey weight, or exposure.",
     ),
     "id": ("Ids", "Names of rows. They are not features."),
     "ignore": ("Ignore", "Columns that are not features."),

@@ -75,7 +75,7 @@ def rows_of(dataset: Dataset, pattern: str = "{}") -> str:
 
 
 def split_lines(dataset: Dataset, split: Split, write: Writer) -> list[str]:
-    """They define `X_train`, `y_train` and any `w_train`, the same for any test rows, and under a role the positions `train`."""
+    """They define `X_train` and the like, the same for any test rows, and under a role the positions `train`."""
     structure, options = dataset.structure, {"test_size": split.test_size, "random_state": split.seed}
     if not split.test_size:
         return [

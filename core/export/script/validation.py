@@ -6,9 +6,11 @@ from types import SimpleNamespace
 from sklearn.model_selection import cross_validate
 
 from core.evaluation.choosing import search_optimism
+from core.evaluation.metrics import is_called_for, metrics_for
+from core.evaluation.yardstick import Yardstick
 from core.export.script.fitting import FitCode
 from core.export.script.literals import Code, Writer
-from core.export.script.splits import fold_lines
+from core.export.script.splits import fold_lines, rows_of
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import gives_probabilities
 from core.pipeline.schemes import in_effect
@@ -17,18 +19,7 @@ from core.portable.class_scores import class_scores
 from core.portable.fair_cuts import cut_by_the_others
 from core.recipe.recipe import Model, Recipe
 
-_BY_METRIC = {
-    "regression": [
-        "scorers = {'r2': metrics.r2_score, 'rmse': metrics.root_mean_squared_error, "
-        "'mae': metrics.mean_absolute_error}",
-        "return {name: scorer(y, predicted) for name, scorer in scorers.items()}",
-    ],
-    "classification": [
-        "scores = {name: getattr(metrics, f'{name}_score')(y, predicted) "
-        "for name in ('accuracy', 'balanced_accuracy')}",
-        "return scores | {'f1_macro': metrics.f1_score(y, predicted, average='macro')}",
-    ],
-}
+_OF_TASK = {"regression": ["r2", "rmse", "mae"], "classification": ["accuracy", "balanced_accuracy", "f1_macro"]}
 _OF_TWO_CLASSES = ["accuracy", "balanced_accuracy", "precision", "recall", "f1"]
 
 
@@ -38,7 +29,7 @@ def score_code(
     """Functions, and the lines that print the scores with them."""
     target, pooled = dataset.needing_target(), in_effect(recipe.cv, dataset.structure).scheme == "leave_one_out"
     by_rule = model.threshold is not None and recipe.threshold_rule is not None
-    tested = f"{fitting.fit}(X_train, y_train), X_test, y_test"
+    tested = f"{fitting.fit}({rows_of(dataset, '{}_train')}), {rows_of(dataset, '{}_test')}"
     write.preamble.imports.add("from sklearn import metrics")
     if fitting.stock and not pooled and not by_rule:
         body = _score_lines(dataset, recipe, "model.predict(X)", _positive_score(target, model), write)
@@ -51,18 +42,21 @@ def score_code(
         ]
     else:
         body = _score_lines(dataset, recipe, "answers['predicted']", "answers['score']", write)
-        functions = _function("answers_of(model, X, y)", _answer_lines(target, model, write))
-        functions += _function("score(answers)", ["y = answers['actual']", *body])
+        functions = _function(f"answers_of(model, {rows_of(dataset)})", _answer_lines(target, model, write))
+        given = "y, w = answers['actual'], answers['weight']" if dataset.schema.weighted else "y = answers['actual']"
+        functions += _function("score(answers)", [given, *body])
         test = f"score(answers_of({tested}))"
         lines = [
             *fold_lines(dataset, recipe, write, as_list=True),
             "answers = []",
             "for a, b in folds:",
-            f"    model = {fitting.fit}(X_train.iloc[a], y_train.iloc[a])",
-            "    answers.append(answers_of(model, X_train.iloc[b], y_train.iloc[b]).assign(row=b))",
+            f"    model = {fitting.fit}({rows_of(dataset, '{}_train.iloc[a]')})",
+            f"    answers.append(answers_of(model, {rows_of(dataset, '{}_train.iloc[b]')}).assign(row=b))",
             *(["answers = [pd.concat(answers)]"] if pooled else []),
             "cv = pd.DataFrame(map(score, answers))",
         ]
+    for name in (name for name in _losses(dataset, recipe) if _needs_positive(name, recipe)):
+        lines += [f"if cv[{name!r}].hasnans:  # a prediction was not above 0", f"    cv[{name!r}] = np.nan"]
     columns = {"cv mean": Code("cv.mean()"), "cv std": Code("cv.std(ddof=0)")}
     if len(dataset.test):
         lines.append(f"tested = {test}")
@@ -76,16 +70,55 @@ def _function(signature: str, body: list[str]) -> str:
     return "\n    ".join([f"\ndef {signature}:", *body])
 
 
+def _losses(dataset: Dataset, recipe: Recipe) -> dict[str, str]:
+    """The deviances or the quantile loss that the recipe calls for, each with its call up to the closing bracket."""
+    yardstick, target = Yardstick.of(recipe), dataset.needing_target()
+    calls = {
+        "poisson_deviance": "mean_poisson_deviance(y, predicted",
+        "gamma_deviance": "mean_gamma_deviance(y, predicted",
+        "tweedie_deviance": f"mean_tweedie_deviance(y, predicted, power={yardstick.power}",
+        "quantile_loss": f"mean_pinball_loss(y, predicted, alpha={yardstick.quantile}",
+    }
+    names = [each.name for each in metrics_for(target) if is_called_for(each.name, yardstick, recipe.metric)]
+    return {name: calls[name] for name in names if name in calls}
+
+
+def _needs_positive(loss: str, recipe: Recipe) -> bool:
+    return loss != "quantile_loss" and (loss != "tweedie_deviance" or Yardstick.of(recipe).power != 0)
+
+
+def _number_lines(dataset: Dataset, recipe: Recipe, weighing: str) -> list[str]:
+    scores = f"{{name: scorer(y, predicted{weighing}) for name, scorer in scorers.items()}}"
+    lines = [
+        "scorers = {'r2': metrics.r2_score, 'rmse': metrics.root_mean_squared_error, "
+        "'mae': metrics.mean_absolute_error}"
+    ]
+    if not (losses := _losses(dataset, recipe)):
+        return [*lines, f"return {scores}"]
+    lines.append(f"scores = {scores}")
+    for name, call in losses.items():
+        unless = " if predicted.min() > 0 else np.nan" * _needs_positive(name, recipe)
+        lines.append(f"scores[{name!r}] = metrics.{call}{weighing}){unless}")
+    return [*lines, "return scores"]
+
+
 def _score_lines(dataset: Dataset, recipe: Recipe, predicted: str, positive_score: str, write: Writer) -> list[str]:
     """They return the scores of `predicted` against `y`."""
-    target = dataset.needing_target()
+    target, weighing = dataset.needing_target(), ", sample_weight=w" * dataset.schema.weighted
+    if not target.classes:
+        return [f"predicted = {predicted}", *_number_lines(dataset, recipe, weighing)]
     if target.positive is None:
-        return [f"predicted = {predicted}", *_BY_METRIC[target.task]]
+        return [
+            f"predicted = {predicted}",
+            f"scores = {{name: getattr(metrics, f'{{name}}_score')(y, predicted{weighing}) "
+            "for name in ('accuracy', 'balanced_accuracy')}",
+            f"return scores | {{'f1_macro': metrics.f1_score(y, predicted, average='macro'{weighing})}}",
+        ]
     positive = write(target.classes[target.positive])
     lines = [
         f"actual, predicted = y == {positive}, {predicted} == {positive}",
         f"names = {_OF_TWO_CLASSES}",
-        "scores = {name: getattr(metrics, f'{name}_score')(actual, predicted) for name in names}",
+        f"scores = {{name: getattr(metrics, f'{{name}}_score')(actual, predicted{weighing}) for name in names}}",
     ]
     judged = [dataset.test, *(rows for _, rows in dataset.folds(recipe.cv, []))]
     if not all(target.positive in target.y[rows] for rows in judged if len(rows)):
@@ -93,7 +126,7 @@ def _score_lines(dataset: Dataset, recipe: Recipe, predicted: str, positive_scor
             "if not (actual | predicted).any():",
             "    scores |= dict.fromkeys(['precision', 'recall', 'f1'], np.nan)",
         ]
-    return [*lines, f"return scores | {{'roc_auc': metrics.roc_auc_score(actual, {positive_score})}}"]
+    return [*lines, f"return scores | {{'roc_auc': metrics.roc_auc_score(actual, {positive_score}{weighing})}}"]
 
 
 def _positive_score(target: Target, model: Model) -> str:
@@ -103,14 +136,15 @@ def _positive_score(target: Target, model: Model) -> str:
 
 
 def _answer_lines(target: Target, model: Model, write: Writer) -> list[str]:
+    actual = "'actual': y" if target.weights is None else "'actual': y, 'weight': w"
     if target.positive is None:
-        return ["return pd.DataFrame({'actual': y, 'predicted': model.predict(X)})"]
+        return [f"return pd.DataFrame({{{actual}, 'predicted': model.predict(X)}})"]
     yes, no = write(target.classes[target.positive]), write(target.classes[1 - target.positive])
     predicted = "model.predict(X)" if model.threshold is None else f"np.where(scores >= {model.threshold}, {yes}, {no})"
     return [
         f"scores = {write.call(class_scores, Code('model'), Code('X'), list(target.classes))}[:, {target.positive}]",
         f"predicted = {predicted}",
-        f"return pd.DataFrame({{'actual': y, 'predicted': predicted, 'positive': y == {yes}, 'score': scores}})",
+        f"return pd.DataFrame({{{actual}, 'predicted': predicted, 'positive': y == {yes}, 'score': scores}})",
     ]
 
 
@@ -130,7 +164,8 @@ def _estimate_lines(dataset: Dataset, recipe: Recipe, model: Model, write: Write
         ]
         estimate = "pd.DataFrame(map(score, answers)).mean()"
     if optimism is not None:
-        names = _BY_METRIC[target.task] if target.positive is None else [*_OF_TWO_CLASSES, "roc_auc"]
+        names = _OF_TASK[target.task] if target.positive is None else [*_OF_TWO_CLASSES, "roc_auc"]
+        names = [*names, *_losses(dataset, recipe)]
         lines += [
             "# A search picked the parameters on these folds. Its winner led the other folds' picks by so much.",
             f"optimism = pd.Series({write({name: optimism.get(name, 0.0) for name in names})})",
