@@ -29,11 +29,15 @@ This hands them to each part that takes `sample_weight`:
 
     def refit(pipeline, rows, y, weights):
         copy = clone(pipeline)
-        with config_context(enable_metadata_routing=True):
-            for part in copy.get_params().values():
-                if hasattr(part, "set_fit_request") and has_fit_parameter(part, "sample_weight"):
+        for name, step in (each for each in copy.steps if each[1] != "passthrough"):
+            parts = [part for part in (step, *step.get_params().values()) if hasattr(part, "set_fit_request")]
+            takers = [part for part in parts if has_fit_parameter(part, "sample_weight")]
+            with config_context(enable_metadata_routing=bool(takers)):
+                for part in takers:
                     part.set_fit_request(sample_weight=True)
-            return copy.fit(rows, y, sample_weight=weights)
+                fit = step.fit if name == "model" else step.fit_transform
+                rows = fit(rows, y, sample_weight=weights) if takers else fit(rows, y)
+        return copy
 
 Imputers, encoders and quantile scalers take none, so only `train.py` repeats the weighted fit exactly."""
 

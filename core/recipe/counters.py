@@ -27,7 +27,11 @@ def read_by(recipe: Recipe, source: Source) -> Table:
 
 
 def _uses(recipe: Recipe, name: str) -> bool:
-    if name == recipe.target or recipe.seen.get(name) == "numeric" or recipe.roles.get(name) in ("group", "time"):
+    if (
+        name == recipe.target
+        or recipe.seen.get(name) == "numeric"
+        or recipe.roles.get(name) in ("group", "time", "weight")
+    ):
         return True
     for step in (*recipe.table, *recipe.steps):
         formula = str(step.params.get("expression", ""))

@@ -50,6 +50,9 @@ CASES = {
 def test_they_agree_where(case, tmp_path, monkeypatch):
     bundle = assert_all_agree(TABLE, ROWS, CASES[case], tmp_path, monkeypatch)
     assert ("share" in bundle.columns) == bool(CASES[case].also_features)
+    refit, y = readme_refit(bundle), ROWS[CASES[case].target]
+    one, other = (refit(pipeline_of(bundle), ROWS, y, each).predict(ROWS) for each in (ROWS["share"], ROWS["age"]))
+    assert (one != other).any()
 
 
 @pytest.mark.parametrize("metric", ["poisson_deviance", "gamma_deviance", "tweedie_deviance", "quantile_loss"])

@@ -70,7 +70,7 @@ def test_each_step_learns_as_from_repeated_rows_or_says_that_it_does_not(made):
         np.testing.assert_allclose(*(flow.steps[-1].transformer.quantiles_ for flow in (ours, theirs)))
     else:
         assert_learn_the_same(dataset, ours, theirs)
-    if entry.selects:
+    if getattr(entry, "selects", False):
         pd.testing.assert_frame_equal(ours.steps[-1].learned(), theirs.steps[-1].learned(), atol=1e-3)
 
 
