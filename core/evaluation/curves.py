@@ -38,6 +38,11 @@ class Confusion:
     def weighted(self) -> bool:
         return self.counts.dtype.kind == "f"
 
+    def written(self, amount: float) -> str:
+        """Every cell has the same decimals: enough for four digits of the total."""
+        decimals = max(3 - int(np.floor(np.log10(self.counts.sum()))), 0) if self.weighted else 0
+        return f"{amount:,.{decimals}f}"
+
     @property
     def sentence(self) -> str:
         wrong = self.counts - np.diag(np.diag(self.counts))

@@ -64,7 +64,7 @@ def outcomes(
         scores = {METRICS[each].label: decided.metric(each, optimism) for each in _BESIDE_THE_COST}
         usual = {f"Cost at {among.usual:g}": Decided.at(among, among.usual).cost(rule)}
         return {"Rows": name, **scores} | (
-            {f"Cost a {among.unit}": decided.cost(rule), **usual} if rule.goal == "cost" else {}
+            {f"Cost {among.per}": decided.cost(rule), **usual} if rule.goal == "cost" else {}
         )
 
     here, optimism = Decided.at(pooled, threshold), evaluation.optimism
@@ -88,7 +88,7 @@ def threshold_sentence(evaluation: Evaluation, rule: Rule | None) -> str | None:
         return f"{cuts}, and the scores are for that threshold."
     tradeoff = Tradeoff(ranking, found.probabilities, rule.share)
     name = {"metric": rule.metric, "capacity": "precision"}.get(rule.goal, rule.goal)
-    what = f"The cost a {tradeoff.unit}" if rule.goal == "cost" else METRICS[name].label
+    what = f"The cost {tradeoff.per}" if rule.goal == "cost" else METRICS[name].label
     aim = {
         "cost": f"costs of {figure(rule.false_positive)} a false alarm and {figure(rule.false_negative)} a miss",
         "metric": f"the highest {what}",

@@ -30,8 +30,9 @@ class Tradeoff(Cuts):
         return usual_threshold(self.probabilities)
 
     @property
-    def unit(self) -> str:
-        return "unit of weight" if self.ranking.weighted else "row"
+    def per(self) -> str:
+        """What follows a mean cost."""
+        return "per unit of weight" if self.ranking.weighted else "a row"
 
     def amount(self, total: float) -> str:
         return f"{figure(total)} in weight" if self.ranking.weighted else f"{total:,.0f} rows"

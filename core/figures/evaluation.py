@@ -72,7 +72,7 @@ def confusion_chart(found: Confusion, of: str, as_shares: bool = False) -> Chart
         down["ticktext"] = [f"{label} · {number}" for number, label in enumerate(down["ticktext"], 1)]
         across = ticks(range(5, len(names) + 1, 5), at=np.arange(4, len(names), 5))
         across["title"] = "Predicted, by the number after each class's name"
-    written = percent if as_shares else figure if found.weighted else "{:,}".format
+    written = percent if as_shares else found.written
     amount = "" if as_shares else "A weight of %{text}, " if found.weighted else "%{text} rows, "
     drawn = blank("Predicted", "Actual", height=max(height + 60, 340))
     drawn.add_heatmap(

@@ -91,7 +91,8 @@ def confusion(evaluation: Evaluation) -> None:
     charts.show(chart, "confusion-matrix", about=chosen and f"These rows chose {chosen}, so the counts are optimistic.")
     if chosen:
         remark(f"These rows chose {chosen}, so these counts are optimistic. The Scores tab allows for that.")
-    score_table(Scoring(predictions, target).class_table(), "Precision, recall and F1 by class, and their averages")
+    table = Scoring(predictions, target).class_table()
+    score_table(table, "Precision, recall and F1 by class, and their averages", but=["Weight"])
 
 
 def ranking_curves(evaluation: Evaluation) -> None:

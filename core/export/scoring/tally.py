@@ -163,7 +163,7 @@ class Tally:
             said.append(f"The file has no column {quoted(weight)}, so its scores are unweighted, unlike the model's.")
         if self._weightless:
             said.append(
-                f"{counted(self._weightless, 'row')} with a missing or negative weight in {quoted(weight)} "
+                f"{counted(self._weightless, 'row')} with a missing, negative or unreadable weight in {quoted(weight)} "
                 "did not count in the scores."
             )
         if self._judged and self._judged.scores is None:
