@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import StandardScaler
 from sklearn.utils.validation import has_fit_parameter
 
 from core.portable.learner import Learner
@@ -51,6 +52,8 @@ def fit_step(step: Any, X: Any, y: Any, weights: np.ndarray | None) -> Any:
                 for name, part, columns in step.transformers_
             ]
             return X
+        case StandardScaler():  # its test for a constant column takes the sum of the weights for the rows
+            return step.fit_transform(X, y, sample_weight=weights / weights.mean())
         case _ if has_fit_parameter(step, "sample_weight"):
             return step.fit_transform(X, y, sample_weight=weights)
         case Learner() if hasattr(step, "adapt"):

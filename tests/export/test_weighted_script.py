@@ -64,6 +64,13 @@ def test_the_script_prints_the_headline_loss(metric, tmp_path, monkeypatch):
     assert list(found["cv"][metric]) == pytest.approx(evaluate(dataset, made).cv(metric).folds)
 
 
+def test_the_script_refuses_a_file_with_a_negative_weight(tmp_path, monkeypatch, capsys):
+    made = weighted("amount")
+    with pytest.raises(SystemExit):
+        run_script(train_script(dataset_of(TABLE, made), made), ROWS.assign(share=-1), tmp_path, monkeypatch)
+    assert "The weight 'share' is missing, infinite or negative" in capsys.readouterr().err
+
+
 def readme_refit(bundle):
     section, names = bundle.files["README.md"].decode().split("## Fitting it again")[1].split("\n## ")[0], {}
     exec("\n".join(line[4:] for line in section.splitlines() if line.startswith("    ")), names)

@@ -7,6 +7,7 @@ from core.errors import FoldwiseError
 from core.pipeline.renaming import renamed
 from core.pipeline.suggest import with_column_role, with_target
 from core.storage.applying import applied_to
+from core.storage.project import open_project, project_bytes
 from core.table.source import Source
 from core.workspace import Workspace
 from tests.steps.rows import make_rows
@@ -25,7 +26,7 @@ def edited(workspace, made):
     return workspace.dataset
 
 
-def test_it_outlasts_a_new_name_another_target_and_undo():
+def test_it_outlasts_a_new_name_another_target_a_project_file_and_undo():
     workspace = opened()
     assert "exposure" not in edited(workspace, SAVED).types
     edited(workspace, workspace.recipe.but(also_features=["exposure"]))
@@ -35,6 +36,7 @@ def test_it_outlasts_a_new_name_another_target_and_undo():
     np.testing.assert_array_equal(dataset.target.weights, ROWS["exposure"])
     dataset = edited(workspace, with_column_role(workspace.recipe, workspace.prepared, "age", "weight"))
     assert (workspace.recipe.roles, workspace.recipe.also_features) == ({"age": "weight"}, ())
+    workspace = open_project(project_bytes(workspace))
     workspace.undo()
     np.testing.assert_array_equal(workspace.dataset.target.weights, ROWS["exposure"])
 

@@ -80,7 +80,10 @@ SEVERAL = {
         step("drop_constant", max_share=0.5),
         step("drop_missing_columns", max_share=0.06),
     ],
-    "sparse columns are scaled": [step("one_hot"), step("scale", method="robust", with_centering=False)],
+    "sparse columns are scaled": [
+        step("one_hot", max_categories=4),
+        step("scale", method="robust", with_centering=False),
+    ],
     "rows are dropped first": [step("drop_outliers", factor=0.5), step("impute"), step("scale")],
     "columns are eliminated": [step("one_hot"), step("select_recursive", n_features_to_select=3)],
     "whole columns are eliminated": [step("select_recursive", n_features_to_select=3, judges="columns")],
@@ -138,6 +141,13 @@ def test_rebalancing_evens_out_the_classes_weights_and_keeps_their_proportions_w
     np.testing.assert_allclose(np.bincount(flow.y, flow.weights), level(TIMES.groupby(ROWS["label"]).sum()))
     factors = pd.Series(flow.weights / TIMES[flow.X.index].to_numpy()).groupby(flow.y)
     np.testing.assert_allclose(factors.min(), factors.max())
+
+
+def test_huge_weights_make_no_column_look_constant():
+    rows = ROWS[["amount"]].assign(stamp=1.7e12 + ROWS["age"], times=TIMES * 1e6)
+    made = weighted(recipe(target="amount", steps=[step("scale")]))
+    scaled = fit_steps(dataset_of(read(rows, columns={"stamp": {"kind": "numeric"}}), made), made, EVERY_ROW).X["stamp"]
+    assert np.average(scaled**2, weights=TIMES) == pytest.approx(1)
 
 
 def test_smote_is_refused_in_its_preview():

@@ -90,7 +90,7 @@ def table_code(dataset: Dataset, recipe: Recipe, write: Writer) -> TableCode:
         front += map(step, deriving(columns, [replace(how, function=constant[id(how)]) for how in derivations]))
         front.append(("features", write.call(pick, Code("FEATURES"))))
     lines = ["\n".join(typed), *steps.lines, *(_known(steps.table, name) for name in required)]
-    lines += [f"rows = rows[rows[{name!r}] > 0]" for name in weight]
+    lines += [line for name in weight for line in _counting(name)]
     lines.append(f"front = {write.call(Pipeline, parts)}")
     return TableCode([*constants, *typing, *steps.constants], lines, front)
 
@@ -180,6 +180,15 @@ def _known(table: Table, name: str) -> str:
     if table.kinds[name] == "numeric":
         return f"rows = rows[np.isfinite(rows[{name!r}])]"
     return f"rows = rows[rows[{name!r}].notna()]"
+
+
+def _counting(weight: str) -> list[str]:
+    message = f"The weight {weight!r} is missing, infinite or negative in some rows. Correct them, or filter them out."
+    return [
+        f"if not rows[{weight!r}].between(0, np.inf, inclusive='left').all():",
+        f"    parser.error({message!r})",
+        f"rows = rows[rows[{weight!r}] > 0]",
+    ]
 
 
 def target_code(dataset: Dataset, write: Writer) -> str:
