@@ -53,7 +53,8 @@ def fit_step(step: Any, X: Any, y: Any, weights: np.ndarray | None) -> Any:
             ]
             return X
         case StandardScaler():  # its test for a constant column takes the sum of the weights for the rows
-            return step.fit_transform(X, y, sample_weight=weights / weights.mean())
+            with np.errstate(invalid="ignore"):  # such a column's variance may round to below 0
+                return step.fit_transform(X, y, sample_weight=weights / weights.mean())
         case _ if has_fit_parameter(step, "sample_weight"):
             return step.fit_transform(X, y, sample_weight=weights)
         case Learner() if hasattr(step, "adapt"):

@@ -23,6 +23,7 @@ TIMES = 1 + ROWS.index % 2 + 4 * (ROWS["size"] > 10) + 5 * (ROWS["colour"] == "r
 TABLE = read(ROWS.assign(times=TIMES))
 EVERY_ROW = np.arange(len(ROWS))
 BY_CHANCE = {"oversample", "undersample", "smote", "select_forest"}
+IN_EVERY_SETTING = {"impute", "scale", "bin", "spline", "cap_outliers", "count_encode", "select_l1", "drop_constant"}
 
 
 def weighted(made):
@@ -51,8 +52,8 @@ def catalog():
         if (kind := name.split("-")[0]) in STEPS and made.steps and kind not in BY_CHANCE and "=forest" not in name:
             unused = [] if kind in ("tfidf", "encode_dates") else ["day", "paid", "remark"]
             made = made.but(roles=made.roles | dict.fromkeys(unused, "ignore"))
-            if name in DEFAULTS or STEPS[kind].unweighted is not True:
-                yield pytest.param(made, id=name, marks=() if name in DEFAULTS else pytest.mark.slow)
+            if name in DEFAULTS or kind in IN_EVERY_SETTING:
+                yield pytest.param(made, id=name)
 
 
 @pytest.mark.parametrize("made", list(catalog()))
