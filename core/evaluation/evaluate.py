@@ -18,6 +18,7 @@ from core.evaluation.metrics import METRICS, Scores, Spread, is_called_for, labe
 from core.evaluation.predictions import Predictions
 from core.evaluation.yardstick import Yardstick, judged_for, yardstick_of
 from core.models.catalog import model_label
+from core.models.target_scales import SCALES
 from core.phrases import joined
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import checked_model
@@ -193,9 +194,9 @@ def shown(value: float) -> str:
     return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
 
 
-def transform_words(recipe: Recipe) -> list[str]:
-    """For beside the model's name, if it learns the target on another scale."""
-    return [f"{recipe.target_transform} target"] if recipe.target_transform else []
+def _model_name(recipe: Recipe, target: Target) -> str:
+    label = model_label(recipe.model, target.task)
+    return f"{label} on {SCALES[scale].of.format(target.name)}" if (scale := recipe.target_transform) else label
 
 
 def scored_part(recipe: Recipe) -> Recipe:
@@ -245,7 +246,7 @@ def evaluate(
         described(recipe.cv, dataset.structure, len(folds)),
         _outcome(target, (folds[0][0], done[0].own)),
         shuffled=tuple(each.shuffled for each in done if each.shuffled),
-        model=", ".join([model_label(recipe.model, target.task), *transform_words(recipe)]),
+        model=_model_name(recipe, target),
     )
     return with_choices(found, dataset, recipe)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from core.evaluation.curves import Curve, precision_recall_curves, roc_curves
-from core.evaluation.evaluate import Evaluation, transform_words
+from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import METRICS, Spread
 from core.evaluation.yardstick import Yardstick
 from core.models.catalog import MODELS, chosen_model, model_settings
@@ -36,7 +36,7 @@ def recorded(runs: Sequence[Run], evaluation: Evaluation, recipe: Recipe) -> lis
         return list(runs)
     target, pooled = evaluation.target, evaluation.out_of_fold()
     model = chosen_model(recipe.model, target.task)
-    named = ", ".join([MODELS[model.kind].label, *model_settings(model), *transform_words(recipe)])
+    named = ", ".join([MODELS[model.kind].label, *model_settings(model, recipe.target_transform)])
     curves = {"roc": roc_curves, "precision_recall": precision_recall_curves} if target.classes else {}
     run = Run(
         runs[-1].number + 1 if runs else 1,

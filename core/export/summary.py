@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from core.advice.finding import FLATTERING
-from core.evaluation.evaluate import shown, transform_words
+from core.evaluation.evaluate import shown
 from core.evaluation.metrics import METRICS, label_of, metric_name
 from core.evaluation.yardstick import Yardstick
 from core.export.shipped import Shipped
@@ -32,9 +32,7 @@ def summary(model: Shipped, metrics: Mapping[str, Any]) -> Summary:
     found["Steps"] = [_labelled(catalog.STEPS[step.kind].label, catalog.summary(step)) for step in steps]
     if target and not model.schema.outputs:
         chosen = chosen_model(recipe.model, "classification" if target.names else "regression")
-        found["Model"] = [
-            _labelled(MODELS[chosen.kind].label, joined([*model_settings(chosen), *transform_words(recipe)]))
-        ]
+        found["Model"] = [_labelled(MODELS[chosen.kind].label, joined(model_settings(chosen, recipe.target_transform)))]
     if scores := metrics.get("estimate") or metrics.get("cv"):
         name = metric_name(recipe.metric) if recipe.metric else next(iter(scores))
         found[label_of(name, Yardstick.of(recipe))] = _scores(name, scores[name], metrics)

@@ -7,7 +7,6 @@ from typing import Any
 
 import streamlit as st
 
-from core.evaluation.evaluate import transform_words
 from core.markdown import code, prose
 from core.models.catalog import MODELS, chosen_model, model_settings
 from core.phrases import listed
@@ -68,7 +67,7 @@ def sidebar(workspace: Workspace) -> tuple[Any, Any]:
         if target:
             model = chosen_model(recipe.model, target.task)
             st.markdown(f"Model: {MODELS[model.kind].label}")
-            if settings := [*model_settings(model), *transform_words(recipe)]:
+            if settings := model_settings(model, recipe.target_transform):
                 st.caption(prose(", ".join(settings)))
     if panel_state(_Dialog).edited:
         _edit_dialog()
