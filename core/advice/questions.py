@@ -62,8 +62,12 @@ class Questions:
     def unanswered(self, recipe: Recipe) -> list[Question]:
         return [question for question in self.each if question.column not in answers(recipe)]
 
+    def telling(self, metric: str) -> str:
+        """The deciding metric stands in for one that has no value."""
+        return self.deciding if np.isnan(self.scores.get(metric, 0)) else metric
+
     def sentence(self, question: Question, metric: str) -> str:
-        name = quoted(question.column)
+        name, metric = quoted(question.column), self.telling(metric)
         if not question.without:
             return f"The model leans on {name}."
 
@@ -80,6 +84,7 @@ class Questions:
 
     def to_data(self, recipe: Recipe, metric: str) -> list[dict[str, Any]]:
         """The open ones, for `metrics.json`."""
+        metric = self.telling(metric)
 
         def known(scores: Scores) -> float | None:
             return scores[metric] if np.isfinite(scores.get(metric, np.nan)) else None

@@ -11,6 +11,7 @@ from core.figures.style import Chart
 
 
 def with_and_without(asked: Questions, question: Question, metric: str) -> Chart:
+    metric = asked.telling(metric)
     label = label_of(metric, asked.yardstick)
     scores = {"With it": asked.scores, "Without it": question.without, "Baseline": asked.baseline}
     values = [each[metric] for each in scores.values()]

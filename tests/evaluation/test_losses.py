@@ -7,6 +7,7 @@ import pytest
 from sklearn import metrics as sk
 from sklearn.dummy import DummyRegressor
 
+from core.advice.questions import open_questions
 from core.errors import FoldwiseError
 from core.evaluation import sweeps
 from core.evaluation.comparison import compare_models
@@ -109,6 +110,8 @@ def test_a_model_that_predicts_below_zero_gets_no_deviance_and_cannot_win():
     assert why in found.verdict("poisson_deviance")
     assert why in importance(found, "poisson_deviance").sentence
     assert why in sweeps.learning_sentence(sweeps.learning_curve(dataset, made), "poisson_deviance")
+    asked = open_questions(dataset, made, found)
+    assert asked.sentence(asked.each[0], "poisson_deviance").startswith("R² is 0.")
     assert why in found.to_data()["no_value"]["poisson_deviance"]
     assert found.to_data()["cv"]["poisson_deviance"]["mean"] is None
 

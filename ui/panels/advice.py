@@ -52,6 +52,7 @@ def findings(workspace: Workspace) -> list[Finding]:
         *of_data,
         *view(advisor.check_recipe, dataset, recipe.but(search=None, dismissed=(), known=())),
         *(view(advisor.check_scores, evaluation, recipe.bare()) if present else []),
+        *(view(advisor.check_target, dataset, recipe.bare().but(metric=recipe.metric)) if present else []),
     ]
     return advisor.ranked(found, recipe)
 
