@@ -65,8 +65,10 @@ def sidebar_score(workspace: Workspace) -> DeltaGenerator | None:
             st.markdown(":orange-badge[:material/history: Outdated] :gray[Evaluate again]")
             return None
         metric = headline(workspace.recipe, evaluation.metrics)
-        st.metric(f"{evaluation.label(metric)}, cross-validated", evaluation.summary(metric))
+        st.metric(f"{METRICS[metric].label}, cross-validated", evaluation.summary(metric))
         st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric).mean)}]")
+        if level := evaluation.yardstick.level(metric):
+            st.caption(f"Measured {level}.")
         if (weight := evaluation.yardstick.weight) is not None:
             st.caption(prose(f"Weighted by {quoted(weight)}."))
         if evaluation.choices:
