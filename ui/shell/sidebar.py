@@ -67,7 +67,7 @@ def sidebar(workspace: Workspace) -> tuple[Any, Any]:
         if target:
             model = chosen_model(recipe.model, target.task)
             st.markdown(f"Model: {MODELS[model.kind].label}")
-            if settings := model_settings(model):
+            if settings := model_settings(model, recipe.target_transform):
                 st.caption(prose(", ".join(settings)))
     if panel_state(_Dialog).edited:
         _edit_dialog()
