@@ -16,8 +16,10 @@ from sklearn.pipeline import Pipeline
 
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
+from core.evaluation.sureness.held_out import HeldOut
 from core.export.front import raw_steps
 from core.export.output.destination import Destination, with_manifest
+from core.export.output.manifest import INTERVALS
 from core.export.refitting import refitting
 from core.export.schema import BundleSchema
 from core.export.shipped import Shipped, check_of
@@ -89,7 +91,8 @@ class Bundle:
             Recipe.from_json(self.files["recipe.json"]),
             BundleSchema.model_validate_json(self.files["columns.json"]),
         )
-        return Shipped(self.pickled(), recipe, schema, hashlib.sha256(self.pickled()).hexdigest())
+        digest = hashlib.sha256(self.pickled()).hexdigest()
+        return Shipped(self.pickled(), recipe, schema, digest, intervals=self.files.get(INTERVALS))
 
     def pickled(self) -> bytes:
         return self.files["pipeline.pkl"]
@@ -143,6 +146,8 @@ def build_bundle(
         "columns.json": schema.model_dump_json(indent=1, exclude_none=True) + "\n",
         "README.md": _README.format(usage=indented, columns=listing, refitting=refitting(dataset, recipe, fitted)),
     }
+    if evaluation and predicts:
+        texts[INTERVALS] = HeldOut(evaluation, dataset).calibration.model_dump_json(exclude_none=True) + "\n"
     files = {"pipeline.pkl": data, **{name: text.encode() for name, text in texts.items()}}
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
     return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted)

@@ -21,8 +21,9 @@ from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
+from core.evaluation.sureness.calibration import Calibration
 from core.export.front import unfolded
-from core.export.output.manifest import MANIFEST, PICKLE, Manifest
+from core.export.output.manifest import INTERVALS, MANIFEST, PICKLE, Manifest
 from core.export.output.swap import stages
 from core.export.schema import BundleSchema, Check, ColumnSchema, date_of
 from core.export.usage import PICKLE_NEEDS
@@ -47,6 +48,10 @@ class Shipped:
     versions: Mapping[str, str] = field(default_factory=dict)
     """Of the libraries that the pickle was made with, as far as they are known."""
     notes: tuple[str, ...] = ()
+    intervals: bytes | None = field(default=None, repr=False)
+    """That file, if the manifest vouches for it. Any other may be left from an earlier fit."""
+    had_intervals: bool = False
+    """Whether the manifest lists it."""
 
     @classmethod
     def from_folder(cls, folder: Path) -> "Shipped":
@@ -54,6 +59,7 @@ class Shipped:
         try:
             files = {name: (folder / name).read_bytes() for name in (PICKLE, "columns.json", "recipe.json")}
             pins = path.read_text("utf-8", "replace") if (path := folder / "requirements.txt").exists() else ""
+            intervals = path.read_bytes() if (path := folder / INTERVALS).is_file() else b""
             manifest = Manifest.in_folder(folder)  # last, so that a fit which comes between the reads is noticed
         except OSError as error:
             way_out = (
@@ -79,7 +85,26 @@ class Shipped:
         edited = (
             manifest and "recipe.json" in manifest.sha256 and not manifest.matches("recipe.json", files["recipe.json"])
         )
-        return cls(files[PICKLE], recipe, schema, str(folder), versions, (_EDITED,) if edited else ())
+        vouched = intervals if manifest and manifest.matches(INTERVALS, intervals) else None
+        had = manifest is not None and INTERVALS in manifest.sha256
+        return cls(files[PICKLE], recipe, schema, str(folder), versions, (_EDITED,) if edited else (), vouched, had)
+
+    @cached_property
+    def calibration(self) -> Calibration:
+        """Only this raises if `intervals.json` is amiss, since plain predictions do not need it."""
+        path = Path(self.digest, INTERVALS)
+        if self.intervals is None and self.had_intervals:
+            raise _misfit(path, f"it is missing, or its hash is not the one in {MANIFEST}")
+        if self.intervals is None:
+            recipe = quoted(Path(self.digest, "recipe.json"), most=200)
+            raise FoldwiseError(
+                "This bundle has no intervals: an earlier Foldwise made it, or it has lost its manifest. To get them, "
+                f"run `foldwise fit FILE --recipe {recipe} --out DIR` on its training file."
+            )
+        try:
+            return Calibration.model_validate_json(self.intervals)
+        except ValidationError as error:
+            raise _misfit(path, error.errors()[0]["msg"]) from error
 
     @cached_property
     def pipeline(self) -> Any:

@@ -10,13 +10,14 @@ from pydantic import BaseModel, ValidationError
 from core.errors import FoldwiseError
 from core.phrases import quoted
 
-MANIFEST, PICKLE = "foldwise-manifest.json", "pipeline.pkl"
+MANIFEST, PICKLE, INTERVALS = "foldwise-manifest.json", "pipeline.pkl", "intervals.json"
 FILES = (
     PICKLE,
     "recipe.json",
     "requirements.txt",
     "metrics.json",
     "columns.json",
+    INTERVALS,
     "README.md",
     "train.py",
     "report.html",

@@ -12,13 +12,14 @@ from pathlib import Path
 import pyarrow as pa
 
 from core.errors import FoldwiseError
-from core.export.output.manifest import CLEANED, FILES, MANIFEST, PICKLE, TABLES, Manifest
+from core.export.output.manifest import CLEANED, FILES, INTERVALS, MANIFEST, PICKLE, TABLES, Manifest
 from core.phrases import quoted
 from core.table.notation.spelling import GUARD
 
 _FIRST_BUNDLES = {
     PICKLE: rb"\x80.*",
     "columns.json": rb".*",
+    INTERVALS: rb'\{"version":1,"rows":.*\}\n',
     "recipe.json": rb'\{\n  "version": 1.*\}\n',
     "requirements.txt": rb"# Made with Python \S+\n((scikit-learn|pandas|numpy|scipy|umap-learn|imbalanced-learn|glum"
     rb"|python-calamine|pyarrow)==\S+\n)+",

@@ -1,0 +1,1 @@
+"""How sure an answer is: conformal intervals, and sets of possible classes."""

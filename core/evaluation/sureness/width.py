@@ -1,0 +1,61 @@
+"""The size of a row's likely miss, as a table of effects that add up to its logarithm."""
+
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from pydantic import FiniteFloat, model_validator
+
+from core.table.options import Frozen
+
+
+class Curve(Frozen):
+    """The effect of a number, or of a date in days since 1970: straight between the knots, and level beyond them."""
+
+    knots: tuple[FiniteFloat, ...]
+    effects: tuple[FiniteFloat, ...]
+    gap: FiniteFloat = 0
+
+    @model_validator(mode="after")
+    def _paired(self) -> Self:
+        if not 0 < len(self.knots) == len(self.effects):
+            raise ValueError("each knot needs one effect")
+        return self
+
+    def of(self, column: pd.Series) -> np.ndarray:
+        values = as_numbers(column)
+        return np.where(np.isnan(values), self.gap, np.interp(values, self.knots, self.effects))
+
+
+class ByLevel(Frozen):
+    """The effect of a category. A level that is not listed has none."""
+
+    effects: dict[str, FiniteFloat]
+    gap: FiniteFloat = 0
+
+    def of(self, column: pd.Series) -> np.ndarray:
+        positions = pd.Index(list(self.effects), dtype=object).get_indexer(column.astype(object))
+        return np.where(column.isna(), self.gap, np.array([*self.effects.values(), 0])[positions])
+
+
+class Width(Frozen):
+    base: FiniteFloat = 0
+    prediction: Curve | None = None
+    numbers: dict[str, Curve] = {}
+    categories: dict[str, ByLevel] = {}
+
+    def of(self, features: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:
+        total = np.full(len(predicted), self.base, dtype=float)
+        if self.prediction:
+            total += self.prediction.of(pd.Series(predicted))
+        for name, effect in (self.numbers | self.categories).items():
+            total += effect.of(features[name])
+        return np.exp(total)
+
+
+def as_numbers(column: pd.Series) -> np.ndarray:
+    """An infinite one is a gap, as it is to the pipeline."""
+    if column.dtype.kind == "M":
+        return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+    values = column.to_numpy(float)
+    return np.where(np.isfinite(values), values, np.nan)
