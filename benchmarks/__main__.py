@@ -13,6 +13,7 @@ NAMES = (
     "metrics",
     "advisor",
     "leaks",
+    "intervals",
     "fitting",
     "predicting",
     "width",

@@ -9,7 +9,7 @@ from ui.components import charts
 from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.components.widgets import sections
-from ui.panels import advice, results
+from ui.panels import advice, how_sure, results
 from ui.panels.evaluating import evaluated
 from ui.panels.model import model_form, validation_form
 from ui.state.work import need_table, need_target, view
@@ -30,7 +30,8 @@ with result, contained():
         advice.beside_the_score(remarks=True)
         of_classes = ["Confusion matrix", "ROC and precision-recall", "Calibration", "Lift"]
         of_task = of_classes if target.classes else ["Predicted against actual", "Residuals"]
-        section = sections(f"evaluate:{target.task}", "Scores", *of_task, "Learning curve", "Validation curve")
+        curves = ["Learning curve", "Validation curve"]
+        section = sections(f"evaluate:{target.task}", "Scores", *of_task, "How sure", *curves)
         if section == "Scores":
             results.scores(evaluation)
             st.subheader("The split")
@@ -39,6 +40,8 @@ with result, contained():
             results.confusion(evaluation)
         elif section == "ROC and precision-recall":
             results.ranking_curves(evaluation)
+        elif section == "How sure":
+            how_sure.section(dataset, recipe, evaluation)
         elif section == "Learning curve":
             results.learning_curve(dataset, recipe, evaluation)
         elif section == "Validation curve":

@@ -16,9 +16,10 @@ from sklearn.pipeline import Pipeline
 
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
-from core.evaluation.sureness.held_out import HeldOut
+from core.evaluation.sureness.judging import Sureness, sureness
 from core.export.front import raw_steps
 from core.export.output.destination import Destination, with_manifest
+from core.export.output.interval_usage import interval_usage
 from core.export.output.manifest import INTERVALS
 from core.export.refitting import refitting
 from core.export.schema import BundleSchema
@@ -43,7 +44,7 @@ A pickle is code: load only one whose source you trust.
     pip install -r requirements.txt
 
 {usage}
-
+{intervals}
 ## The columns that it needs
 
 Their order does not matter, and others are ignored. `columns.json` has their levels and ranges in training.
@@ -59,6 +60,14 @@ Their order does not matter, and others are ignored. `columns.json` has their le
 `recipe.json` rebuilds it (`foldwise fit FILE --recipe recipe.json --out DIR`), and `metrics.json` holds its scores.
 `foldwise-manifest.json` has the files' hashes, by which `foldwise predict` knows a damaged or foreign pickle.
 `train.py` does the same without Foldwise (`python train.py FILE --out DIR`), and `report.html` opens offline.
+"""
+_HOW_SURE = """
+## How sure it is
+
+`intervals.json` has what the validation showed of its misses, for rows like those that it was trained on. It holds for
+this fit only. `foldwise predict --interval LEVEL` uses it, and so do these lines, which go on from those above.
+
+{}
 """
 
 
@@ -84,6 +93,7 @@ class Bundle:
     notes: tuple[str, ...]
     fitted: Fitted | None = field(default=None, repr=False)
     """The app's own pipeline, from typed rows."""
+    sureness: Sureness | None = field(default=None, repr=False)
 
     @cached_property
     def shipped(self) -> Shipped:
@@ -131,12 +141,13 @@ def build_bundle(
     extras = sorted({extra.package for _, step in recipe.active("steps") if (extra := STEPS[step.kind].extra)})
     notes += [f"This pickle also needs {name}, and the Python version that it was made with." for name in extras]
     code = usage(table, predicts)
-    indented = "\n".join(f"    {line}".rstrip() for line in code.splitlines())
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": [*notes, *fitted.notes]}
     schema = BundleSchema.of(table, columns).describing(dataset.table, rows, dataset.target)
     schema = schema if predicts else schema.but(outputs=fitted.columns)
     data = pickled(dataset, recipe, fitted)
-    schema = schema.but(check=check_of(pickle.loads(data), schema))
+    schema = schema.but(check=check_of(pipeline := pickle.loads(data), schema))
+    sure = sureness(evaluation, dataset) if evaluation and predicts else None
+    metrics |= {"intervals": sure.to_data(dataset)} if sure else {}
     # As a block of code, in which no name is read as markup.
     listing = "\n".join(f"    # {name!r}: {column.kind}" for name, column in schema.columns.items())
     texts = {
@@ -144,13 +155,22 @@ def build_bundle(
         "requirements.txt": requirements(table, [*extras, *_script_needs(recipe)]),
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "columns.json": schema.model_dump_json(indent=1, exclude_none=True) + "\n",
-        "README.md": _README.format(usage=indented, columns=listing, refitting=refitting(dataset, recipe, fitted)),
+        "README.md": _README.format(
+            usage=_indented(code),
+            intervals=_HOW_SURE.format(_indented(interval_usage(sure.calibration, pipeline, dataset))) if sure else "",
+            columns=listing,
+            refitting=refitting(dataset, recipe, fitted),
+        ),
     }
-    if evaluation and predicts:
-        texts[INTERVALS] = HeldOut(evaluation, dataset).calibration.model_dump_json(exclude_none=True) + "\n"
+    if sure:
+        texts[INTERVALS] = sure.calibration.model_dump_json(exclude_none=True) + "\n"
     files = {"pipeline.pkl": data, **{name: text.encode() for name, text in texts.items()}}
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
-    return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted)
+    return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted, sure)
+
+
+def _indented(code: str) -> str:
+    return "\n".join(f"    {line}".rstrip() for line in code.splitlines())
 
 
 def with_warnings(readme: str, findings: Sequence[str], questions: Sequence[str] = ()) -> str:

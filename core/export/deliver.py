@@ -78,4 +78,5 @@ def deliver(
         "README.md": with_warnings(bundle.files["README.md"].decode(), *doubts),
     }
     files = bundle.files | {name: text.encode() for name, text in texts.items()}
-    return Delivery(replace(bundle, files=files, fitted=None), recipe, findings, searched, verified, questions)
+    bundle = replace(bundle, files=files, fitted=None, sureness=None)
+    return Delivery(bundle, recipe, findings, searched, verified, questions)

@@ -20,10 +20,12 @@ from core.advice.questions import QUESTION, Questions, answers
 from core.advice.scope import ALL_CLEAR, scope
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import chosen_metric
+from core.evaluation.sureness.calibration import USUAL_LEVEL
 from core.evaluation.thresholds import threshold_sentence
 from core.export.bundle import Bundle
 from core.figures import class_curves, understanding
 from core.figures import evaluation as figures
+from core.figures import sureness as sure_figures
 from core.figures.splits import split_diagram
 from core.figures.style import Chart
 from core.figures.tables import profile_table
@@ -67,6 +69,7 @@ def report(
         split=evaluation and split_diagram(dataset, recipe),
         charts=list(_charts(evaluation, metric)) if evaluation else [],
         importance=evaluation and understanding.importance(evaluation, metric),
+        how_sure=_how_sure(dataset, bundle),
         findings=findings,
         serious=[each for each in findings if each.flatters and not each.is_dismissed(recipe)],
         all_clear=ALL_CLEAR,
@@ -165,6 +168,20 @@ def _charts(evaluation: Evaluation, metric: str) -> Iterator[Chart]:
         yield from [class_curves.calibration(found, target)] if found.probabilities else []
     else:
         yield from (draw(found, target) for draw in (figures.predicted_against_actual, figures.residuals))
+
+
+def _how_sure(dataset: Dataset, bundle: Bundle) -> tuple[list[str], Chart | None] | None:
+    if (sure := bundle.sureness) is None:
+        return None
+    target = dataset.needing_target()
+    folds, test = (sure.judged(dataset, USUAL_LEVEL, on_test) for on_test in (False, True))
+    said = [
+        sure_figures.coverage_sentence(judged, rows)
+        for judged, rows in ((folds, "out-of-fold row"), (test, "test row"))
+        if judged
+    ]
+    said = [*(said or [sure_figures.too_few(sure, USUAL_LEVEL)]), *sure_figures.remarks(sure, dataset)]
+    return said, sure_figures.overview(folds, target) if folds else None
 
 
 def _cell(value: Any) -> str:

@@ -53,26 +53,25 @@ class Calibration(Frozen):
 
     @property
     def highest(self) -> float:
-        """The level past which a bound would lie beyond every held-out row."""
-        return 1 - self._ends / (self.rows + 1)
+        """The level past which a bound would lie beyond every held-out row, rounded down."""
+        scale = 10 ** max(2, len(str(int(self.rows))))
+        return floor((1 - self._ends / (self.rows + 1)) * scale + 1e-6) / scale
 
     @property
     def _ends(self) -> int:
         return 2 if self.width else 1
 
     def allows(self, level: float) -> bool:
-        return level <= self.highest + 1e-9
+        return level <= 1 - self._ends / (self.rows + 1) + 1e-9
 
     def check(self, level: float) -> None:
         check_level(level)
         if not self.allows(level):
-            digits = max(2, len(str(int(self.rows))))
-            most = floor(self.highest * 10**digits + 1e-6) / 10**digits
             uneven = "" if self.rows.is_integer() else ", allowing for their weights"
             raise FoldwiseError(
                 f"A level of {level} takes {ceil(self._ends / (1 - level) - 1 - 1e-6):,} held-out rows, and the "
                 f"validation had {counted(int(self.rows), 'row')}{uneven}. "
-                + (f"Ask for {most} or less, or fit on more rows." if most else "Fit on more rows.")
+                + (f"Ask for {self.highest} or less, or fit on more rows." if self.highest else "Fit on more rows.")
             )
 
     def interval(self, features: pd.DataFrame, predicted: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:

@@ -7,8 +7,12 @@ import pandas as pd
 
 from core.evaluation.sureness.width import ByLevel, Curve, as_numbers
 
-_KNOTS = np.array([0, 0.02, 0.1, 0.2, 0.35, 0.5, 0.65, 0.8, 0.9, 0.98, 1])
+_KNOTS = np.array([0, 0.01, *np.arange(1, 15) / 15, 0.99, 1])
+_RAMPS = np.array([(0, 3), (0, 8), (7, 15), (12, 15), (4, 6), (7, 8), (9, 11)]) / 15
+"""The ranks between which each rises."""
 _FEWEST_ROWS, _MOST_LEVELS = 10, 12
+_LARGEST = 1e100
+"""So that no slope overflows."""
 _MOST_WIDENING = np.log(2)
 """For each column that lies outside all that was seen."""
 
@@ -35,22 +39,29 @@ def shapes_of(column: pd.Series) -> Shapes:
 
 
 def _of_numbers(values: np.ndarray) -> Shapes:
-    """A slope in the value and one in its rank, a bowl, a ramp over each third, and a mark for gaps."""
-    gaps = np.isnan(values)
+    """A slope in the value and one in its rank, a bowl, some ramps, and a mark for gaps."""
+    values, gaps = np.where(np.abs(values) < 1 / _LARGEST, 0, values.clip(-_LARGEST, _LARGEST)), np.isnan(values)
     known = np.zeros(1) if gaps.all() else np.sort(values[~gaps])
     quantiles = np.interp(_KNOTS * (len(known) - 1), np.arange(len(known)), known)
     knots = np.unique(quantiles)
     rank = (np.searchsorted(known, knots) + np.searchsorted(known, knots, "right")) / (2 * len(known))
     slope = (np.clip(knots, *quantiles[[1, -2]]) - quantiles[1]) / (quantiles[-2] - quantiles[1] or 1)
-    ramps = [np.clip(rank, low, high) for low, high in ((0, 0.35), (0.35, 0.65), (0.65, 1))]
+    ramps = np.clip(rank, _RAMPS[:, :1], _RAMPS[:, 1:])
     curves = np.array([rank, slope, (rank - 0.5) ** 2, *ramps] if len(knots) > 2 else [rank])
-    found = np.array([np.interp(values, knots, curve) for curve in curves])
-    found[:, gaps] = 0
-    means = found.sum(axis=1, keepdims=True) / len(known)
-    table, found = np.pad(curves - means, ((0, 0), (0, 1))), (found - means) * ~gaps
-    if gaps.sum() >= _FEWEST_ROWS:
-        table, found = np.vstack([table, np.eye(len(knots) + 1)[-1]]), np.vstack([found, gaps])
-    return Shapes(table, found, knots)
+    near = _nearness(values, gaps, knots)
+    table = np.zeros((len(curves) + int(gaps.sum() >= _FEWEST_ROWS), len(knots) + 1))
+    table[: len(curves), :-1] = curves - (curves @ near[:-1].sum(axis=1))[:, None] / len(known)
+    table[len(curves) :, -1] = 1
+    return Shapes(table, table.astype(np.float32) @ near, knots)
+
+
+def _nearness(values: np.ndarray, gaps: np.ndarray, knots: np.ndarray) -> np.ndarray:
+    """How each value is shared between the two knots around it. The last row marks the gaps."""
+    places = np.where(gaps, len(knots), np.interp(values, knots, np.arange(len(knots))))
+    below, each = places.astype(int), np.arange(len(values))
+    near = np.zeros((len(knots) + 2, len(values)), np.float32)
+    near[below, each], near[below + 1, each] = below + 1 - places, places - below
+    return near[:-1]
 
 
 def _of_levels(column: pd.Series) -> Shapes:
@@ -68,8 +79,8 @@ def _carried_on(knots: list[float], effects: list[float], gap: float) -> Curve:
     middle = len(knots) // 2
     knot, effect = knots[middle], effects[middle]
     low, high = (round(end + min(max(end - effect, 0), _MOST_WIDENING), 5) for end in (effects[0], effects[-1]))
-    if low > effects[0] and np.isfinite(further := 2 * knots[0] - knot):
-        knots, effects = [further, *knots], [low, *effects]
-    if high > effects[-1] and np.isfinite(further := 2 * knots[-1] - knot):
-        knots, effects = [*knots, further], [*effects, high]
+    if low > effects[0]:
+        knots, effects = [2 * knots[0] - knot, *knots], [low, *effects]
+    if high > effects[-1]:
+        knots, effects = [*knots, 2 * knots[-1] - knot], [*effects, high]
     return Curve(knots=knots, effects=effects, gap=gap)

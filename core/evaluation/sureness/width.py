@@ -44,6 +44,13 @@ class Width(Frozen):
     numbers: dict[str, Curve] = {}
     categories: dict[str, ByLevel] = {}
 
+    @property
+    def columns(self) -> list[str]:
+        """Those with an effect, the largest first."""
+        spans = {name: np.ptp([*each.effects, each.gap]) for name, each in self.numbers.items()}
+        spans |= {name: np.ptp([*each.effects.values(), each.gap, 0]) for name, each in self.categories.items()}
+        return sorted(spans, key=spans.__getitem__, reverse=True)
+
     def of(self, features: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:
         total = np.full(len(predicted), self.base, dtype=float)
         if self.prediction:
