@@ -96,7 +96,8 @@ class Shipped:
         if self.intervals is None and self.had_intervals:
             raise _misfit(path, f"it is missing, or its hash is not the one in {MANIFEST}")
         if self.intervals is None:
-            recipe = quoted(Path(self.digest, "recipe.json"), most=200)
+            recipe = " ".join(str(Path(self.digest, "recipe.json")).splitlines())
+            recipe = recipe if re.fullmatch(r"[\w./\\:-]+", recipe) else f'"{recipe}"'
             raise FoldwiseError(
                 "This bundle has no intervals: an earlier Foldwise made it, or it has lost its manifest. To get them, "
                 f"run `foldwise fit FILE --recipe {recipe} --out DIR` on its training file."

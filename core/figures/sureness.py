@@ -65,7 +65,7 @@ def set_sizes(judged: Judged, target: Target) -> Chart:
     sentence = (
         "Every set is the predicted class alone, as that is right often enough for this level."
         if len(table) == 1 and single
-        else f"For {percent(single)} of the rows, only the predicted class is possible. The others are in doubt."
+        else f"For {percent(single)} of the rows, only the predicted class is possible. The other rows are in doubt."
     )
     if len(top) < len(table):
         sentence += f" The largest set has {table['classes'].max()} classes."
@@ -104,10 +104,10 @@ def coverage_by_segment(judged: Judged, column: pd.Series) -> Chart:
     sentence = f"No segment of {name} falls short of {as_percent(level)} by more than chance explains."
     if short.any():
         worst = table[short].loc[table["coverage"][short].idxmin()]
+        others = f", as it does for {counted(int(short.sum()) - 1, 'other segment')}" if short.sum() > 1 else ""
         sentence = (
-            f"Coverage falls short in {short.sum()} of {counted(len(table), 'segment')} of {name}, most in "
-            f"{quoted(worst['segment'])}: {worst['coverage']:.1%}. The level holds for all rows together, not for each "
-            "segment."
+            f"Where {name} is {quoted(worst['segment'])}, coverage falls short, at {worst['coverage']:.1%}{others}. "
+            "The level holds for all rows together, not for each segment."
         )
     numbers = table.rename(columns={"size": "mean classes" if sets else "mean width"})
     return Chart(drawn.add_vline(level, line=GUIDE), sentence, numbers, title=f"Coverage by {column.name}")

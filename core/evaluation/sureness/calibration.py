@@ -14,6 +14,8 @@ from core.table.options import Frozen
 
 USUAL_LEVEL = 0.9
 _EVEN_STEPS, _TAIL_STEPS = 201, 30
+_WORST = 1e200
+"""For a row on which the model gave no finite number."""
 _PREDICTED = -1.0
 """The doubt of the predicted class, which is below that of any other."""
 
@@ -41,6 +43,7 @@ class Calibration(Frozen):
         cls, scores: np.ndarray, weights: np.ndarray, width: Width | None = None, floor: float | None = None
     ) -> Self:
         """A new row is as likely to fall into each of the n + 1 spaces that n scores leave."""
+        scores = np.nan_to_num(scores, nan=_WORST).clip(-_WORST, _WORST)
         order = np.argsort(scores, kind="stable")
         scores, each = scores[order], weights[order] / weights.sum()
         rows = round(1 / (each @ each), 3)

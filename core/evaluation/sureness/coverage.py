@@ -23,7 +23,7 @@ class Reached:
     """The mean width, or the mean number of classes."""
 
     def to_data(self) -> dict[str, Any]:
-        return dict(vars(self))
+        return {name: value if np.isfinite(value) else None for name, value in vars(self).items()}
 
 
 @dataclass(frozen=True, repr=False)

@@ -30,7 +30,7 @@ class Shapes:
         """Of so much of each shape."""
         *effects, gap = (amounts @ self.table).round(5).tolist()
         if self.knots is None:
-            return ByLevel(effects={k: v for k, v in zip(self.levels, effects[:-1], strict=True) if v}, gap=gap)
+            return ByLevel(effects=dict(zip(self.levels, effects[:-1], strict=True)), other=effects[-1], gap=gap)
         return _carried_on(self.knots.tolist(), effects, gap)
 
 
@@ -65,13 +65,17 @@ def _nearness(values: np.ndarray, gaps: np.ndarray, knots: np.ndarray) -> np.nda
 
 
 def _of_levels(column: pd.Series) -> Shapes:
-    """A mark for each common level, and one for gaps."""
+    """Each common level against their mean, so that an unseen one is not taken for any. Then rare levels, and gaps."""
     codes = column.array.codes
     counts = np.bincount(codes[codes >= 0])
-    common = [code for code in np.argsort(-counts, kind="stable")[:_MOST_LEVELS] if counts[code] >= _FEWEST_ROWS]
-    marked = np.array([*common, *([-1] if (codes < 0).sum() >= _FEWEST_ROWS else [])], dtype=int)
-    table = marked[:, None] == np.array([*common, -2, -1])
-    return Shapes(table, marked[:, None] == codes, levels=tuple(column.cat.categories[common]))
+    common = np.argsort(-counts, kind="stable")[: min(_MOST_LEVELS, (counts >= _FEWEST_ROWS).sum())]
+    count = len(common)
+    places = np.full(len(counts) + 1, count)
+    places[common], places[-1] = np.arange(count), count + 1
+    table = np.eye(count + 2, dtype=np.float32)
+    table[:count, :count] -= counts[common, None] / counts[common].sum()
+    table = table[np.bincount(places[codes], minlength=count + 2) >= _FEWEST_ROWS]
+    return Shapes(table, table[:, places[codes]], levels=tuple(column.cat.categories[common]))
 
 
 def _carried_on(knots: list[float], effects: list[float], gap: float) -> Curve:

@@ -28,14 +28,16 @@ class Curve(Frozen):
 
 
 class ByLevel(Frozen):
-    """The effect of a category. A level that is not listed has none."""
+    """The effect of a category."""
 
     effects: dict[str, FiniteFloat]
+    other: FiniteFloat = 0
+    """For a rare or an unseen level."""
     gap: FiniteFloat = 0
 
     def of(self, column: pd.Series) -> np.ndarray:
         positions = pd.Index(list(self.effects), dtype=object).get_indexer(column.astype(object))
-        return np.where(column.isna(), self.gap, np.array([*self.effects.values(), 0])[positions])
+        return np.where(column.isna(), self.gap, np.array([*self.effects.values(), self.other])[positions])
 
 
 class Width(Frozen):
@@ -48,7 +50,9 @@ class Width(Frozen):
     def columns(self) -> list[str]:
         """Those with an effect, the largest first."""
         spans = {name: np.ptp([*each.effects, each.gap]) for name, each in self.numbers.items()}
-        spans |= {name: np.ptp([*each.effects.values(), each.gap, 0]) for name, each in self.categories.items()}
+        spans |= {
+            name: np.ptp([*each.effects.values(), each.other, each.gap]) for name, each in self.categories.items()
+        }
         return sorted(spans, key=spans.__getitem__, reverse=True)
 
     def of(self, features: pd.DataFrame, predicted: np.ndarray) -> np.ndarray:

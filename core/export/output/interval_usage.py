@@ -32,7 +32,7 @@ _DATES = """\
 """
 _CATEGORIES = """\
 for name, term in width["categories"].items():
-    log_size += [term["gap"] if pd.isna(x) else term["effects"].get(x, 0) for x in features[name]]
+    log_size += [term["gap"] if pd.isna(x) else term["effects"].get(x, term["other"]) for x in features[name]]
 """
 _BOUNDS = """\
 zero = np.interp(0, sure["scores"], sure["shares"])
