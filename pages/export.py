@@ -7,6 +7,7 @@ import streamlit as st
 from core.advice.questions import question_about
 from core.evaluation.evaluate import scored_part
 from core.evaluation.thresholds import threshold_sentence
+from core.export.output.manifest import INTERVALS
 from core.export.report import with_pins
 from core.export.script.train import train_script
 from core.export.tables import Format, predictions_file, transformed_with_notes
@@ -71,6 +72,8 @@ if section == "Use it" and delivery:
     left.code(delivery.bundle.usage, wrap_lines=True)
     right.code(delivery.bundle.files["requirements.txt"].decode(), language=None)
     right.caption("It does not need Foldwise. A pickle is code, so load only one whose source you trust.")
+    if INTERVALS in delivery.bundle.files:
+        right.caption(f"README.md has the lines that tell how sure each answer is, from {INTERVALS}.")
 elif section == "The script, train.py":
     st.caption(
         "It follows the recipe as it grows. It reads your file, prints the same scores, and saves the same pipeline."

@@ -181,7 +181,7 @@ def _how_sure(dataset: Dataset, bundle: Bundle) -> tuple[list[str], Chart | None
         if judged
     ]
     said = [*(said or [sure_figures.too_few(sure, USUAL_LEVEL)]), *sure_figures.remarks(sure, dataset)]
-    return said, sure_figures.overview(folds, target) if folds else None
+    return said, sure_figures.overview(folds, target).of("out of fold") if folds else None
 
 
 def _cell(value: Any) -> str:

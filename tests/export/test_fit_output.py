@@ -191,7 +191,7 @@ def at_move(patch, number, act):
     patch.setattr(os, "replace", replace)
 
 
-MOVES = 19
+MOVES = 21
 """Ten files leave, and nine arrive."""
 
 
