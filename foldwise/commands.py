@@ -105,9 +105,9 @@ def _print_results(run: "Run", notes: list[str]) -> None:
     for line in filter(None, [done.searched and done.searched.sentence(done.recipe), done.verified]):
         print(line)
     if bundle.evaluation:
-        metric, test = chosen_metric(recipe.metric, bundle.evaluation.target), bundle.evaluation.test
+        metric = chosen_metric(recipe.metric, bundle.evaluation.target)
         print(
-            bundle.evaluation.verdict(metric), f"On the test rows it is {shown(test.scores[metric])}." if test else ""
+            bundle.evaluation.verdict(metric), bundle.evaluation.on_the_test_rows(metric)
         )
     _warn_of([each.message for each in findings if each.flatters])
 

@@ -8,6 +8,7 @@ import streamlit as st
 from core.evaluation.comparison import Comparison, adopting, compare_models, compare_remedies
 from core.evaluation.runs import runs_table
 from core.evaluation.timing import SAMPLE_ROWS
+from core.evaluation.yardstick import Yardstick
 from core.figures.class_curves import overlaid
 from core.figures.comparison import compared
 from core.figures.evaluation import majority_sentence
@@ -80,7 +81,7 @@ if section == "Models":
     metric = metric_picker()
     if kinds and (found := work("compare", "Comparing models", compare_models, dataset, recipe, kinds)):
         advice.beside_the_score()
-        charts.show(compared(found, metric), "models")
+        charts.show(compared(found, metric, Yardstick.of(recipe)), "models")
         go_on(found, metric, "compare:model")
         score_table(
             found.table(metric), "Each model's mean, spread and time, and its gap to the best", height="content"

@@ -11,6 +11,7 @@ from core.evaluation.evaluate import evaluate, scored_part, shown
 from core.evaluation.importance import MOST_COLUMNS
 from core.evaluation.metrics import score
 from core.explain.training_rows import effects_on_some_rows
+from core.evaluation.yardstick import judged_for
 from core.explore.association import first_to_show
 from core.figures import understanding as figures
 from core.figures.effects import summary
@@ -72,9 +73,9 @@ elif evaluation := evaluated(dataset, recipe):
                 pick("For each level of", names, "understand:segment", usual, width=260),
                 metric_picker(),
             )
-        table = segments.by_segment(predictions, dataset, column, metric)
-        overall = score(predictions, target)[metric]
-        charts.show(figures.segments(table, column, metric, overall).of(model), "segments")
+        table = segments.by_segment(predictions, judged_for(dataset, recipe), column, metric)
+        overall = score(predictions, evaluation.target)[metric]
+        charts.show(figures.segments(table, column, metric, overall, evaluation.yardstick).of(model), "segments")
         if target.positive is not None:
             within = segments.grouped_auc(predictions, dataset, column)
             say(

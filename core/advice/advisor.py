@@ -65,7 +65,7 @@ class BeforeAndAfter:
 
     @property
     def label(self) -> str:
-        return METRICS[self.metric].label
+        return self.after.label(self.metric)
 
 
 def try_fix(

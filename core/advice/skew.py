@@ -9,8 +9,9 @@ from core.advice.finding import Finding, figures
 from core.errors import FoldwiseError
 from core.evaluation.engine import Request, fit_and_score
 from core.evaluation.evaluate import shown
-from core.evaluation.metrics import METRICS, Spread, chosen_metric
+from core.evaluation.metrics import METRICS, Spread, chosen_metric, label_of
 from core.evaluation.significance import LEVEL, corrected_gap, overlap
+from core.evaluation.yardstick import Yardstick, judged_for
 from core.models.catalog import MODELS, chosen_model, ensemble_size
 from core.models.target_scales import SCALES
 from core.phrases import quoted
@@ -28,6 +29,7 @@ FEWEST_ROWS, MOST_ROWS, MOST_MEMBERS = 100, 2500, 20
 
 def skewed_target(dataset: Dataset, recipe: Recipe) -> Iterator[Finding]:
     """A transform must win on every fold of a sample, and by more than noise."""
+    dataset = judged_for(dataset, recipe)
     target = dataset.needing_target()
     if not (transforms := _worth_trying(dataset, recipe)):
         return
@@ -45,7 +47,7 @@ def skewed_target(dataset: Dataset, recipe: Recipe) -> Iterator[Finding]:
     sure = [name for name, gap in gaps.items() if name and gap.mean > LEAST_GAIN and gap.p / 2 < LEVEL]  # one-sided
     if not sure:
         return
-    best, label = max(sure, key=lambda name: gaps[name].mean), METRICS[metric].label
+    best, label = max(sure, key=lambda name: gaps[name].mean), label_of(metric, Yardstick.of(recipe))
     rows = "the training rows" if len(sample.train) == len(dataset.train) else f"{len(sample.train):,} training rows"
     message = (
         f"{quoted(target.name)} has a long tail. When the model learns {SCALES[best].of.format('it')}, {label} in the "

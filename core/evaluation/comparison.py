@@ -11,6 +11,7 @@ from core.evaluation.engine import CvResult, cross_validate_all, with_model
 from core.evaluation.evaluate import baseline_scores, shown
 from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.significance import LEVEL, corrected_gap, overlap
+from core.evaluation.yardstick import judged_for
 from core.explore.corrections import holm
 from core.models.catalog import MODELS, switched
 from core.phrases import joined
@@ -148,7 +149,7 @@ def with_each_remedy(dataset: Dataset, recipe: Recipe) -> dict[str, Recipe]:
 
 def compare_models(dataset: Dataset, recipe: Recipe, kinds: Sequence[str], progress: Progress = silent) -> Comparison:
     recipes = with_each_model(dataset, recipe, kinds)
-    found = compare(dataset, recipes, progress)
+    found = compare(judged_for(dataset, recipe), recipes, progress)
     unweighted = [name for name, each in recipes.items() if each.model and not each.model.params.get("class_weight")]
     if unweighted and recipe.model and recipe.model.params.get("class_weight"):
         note = f"These take no class weights, and ran without: {joined(unweighted, 12)}. Up-sampling suits them all."

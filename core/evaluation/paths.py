@@ -177,12 +177,12 @@ def _curve(metric: str, target: Target, loss: Loss, folds: list[_Fold], judges: 
 def _predictions(target: Target, loss: Loss, rows: np.ndarray, scores: np.ndarray) -> Predictions:
     """As the model with one penalty would give them."""
     if not target.classes:
-        return Predictions(rows, target.y[rows], scores[:, 0])
+        return Predictions.of(target, rows, scores[:, 0])
     if target.positive is not None:
         scores = (scores - _CUTS[loss]) * ([-1, 1] if target.positive else [1, -1])
     if loss == "logistic":
         scores = expit(scores) / expit(scores).sum(axis=1, keepdims=True)
-    return Predictions(rows, target.y[rows], scores.argmax(axis=1), scores, loss == "logistic")
+    return Predictions.of(target, rows, scores.argmax(axis=1), scores, loss == "logistic")
 
 
 def _measure(metric: str, Y: np.ndarray, scores: np.ndarray, cut: float, weights: np.ndarray | None) -> np.ndarray:

@@ -96,6 +96,11 @@ def test_every_candidate_is_held_to_the_recipes_quantile():
     dataset, made = amounts(model=HIGH, search={"space": {"model.quantile": [0.1, 0.5, 0.9]}})
     found = search(dataset, made)
     assert (found.label, found.best.params) == ("Quantile loss at 0.9", {"model.quantile": 0.9})
+    table = compare_models(dataset, made, ["quantile", "linear"]).table("quantile_loss")
+    linear = [fold.predictions for fold in evaluate(dataset, made.but(model=None)).folds]
+    assert table.set_index("Name")["Mean"]["Linear regression"] == pytest.approx(
+        np.mean([sk.mean_pinball_loss(fold.actual, fold.predicted, alpha=0.9) for fold in linear])
+    )
     median = evaluate(dataset, made.but(model={"kind": "quantile"}))
     each = [fold.predictions for fold in median.folds]
     assert found.trials[1].scores["quantile_loss"].folds == pytest.approx(
@@ -115,7 +120,7 @@ def test_a_model_that_predicts_below_zero_gets_no_deviance_and_cannot_win():
     assert why in found.to_data()["no_value"]["poisson_deviance"]
     assert found.to_data()["cv"]["poisson_deviance"]["mean"] is None
 
-    chart = compared(compare_models(judged_for(dataset, made), made, ["linear", "poisson"]), "poisson_deviance")
+    chart = compared(compare_models(dataset, made, ["linear", "poisson"]), "poisson_deviance")
     assert list(chart.numbers["Name"]) == ["Poisson regression", "Baseline", "Linear regression"]
     assert f"no value for Linear regression: {why}" in chart.sentence
 

@@ -18,6 +18,7 @@ from core.export.scoring.extras import NO_EXTRAS, Extras
 from core.export.scoring.new_rows import Pieces, as_written, cells_of, texts_of
 from core.export.scoring.periods import periods
 from core.export.scoring.tally import Tally
+from core.export.scoring.file_weights import weights_in
 from core.export.shipped import Shipped, answers
 from core.formula.truth import truth_of
 from core.phrases import quoted
@@ -85,7 +86,7 @@ class Scorer:
         extras.check(model)
         self._extras, self._progress = extras, progress
         self.model, self.added, self._with_problems = model, 0, with_problems
-        self.tally = Tally(model.schema, periods(model.schema, model.recipe))
+        self.tally = Tally(model.schema, periods(model.schema, model.recipe), model.recipe)
         columns, target = model.schema.columns, model.schema.target
         self._parsed = {name: each.spelling for name, each in columns.items() if each.kind in ("numeric", "datetime")}
         self._trained = self._parsed | ({target.name: target.spelling} if target and target.name not in columns else {})
@@ -134,7 +135,8 @@ class Scorer:
         self.tally.count(typed[usable], problems)
         if schema.target and schema.target.name in read and "prediction" in added:
             labels = pd.Series(read[schema.target.name].values), texts_of(cells.columns[schema.target.name])
-            self._judge(labels[0][usable], labels[1][usable], added[usable])
+            weights = weights_in(cells, self.model.recipe)
+            self._judge(labels[0][usable], labels[1][usable], added[usable], None if weights is None else weights[usable])
         added, effects = self._extras.beside(added, self.model, typed, explaining)
         self.typed, self.effects = typed, effects and effects.taking(np.flatnonzero(usable))
         if self._with_problems or self.tally.unread:
@@ -190,7 +192,7 @@ class Scorer:
                 )
             self._trained[name] = replace(spelling, **{what: used})  # type: ignore[arg-type]
 
-    def _judge(self, typed: pd.Series, written: pd.Series, added: pd.DataFrame) -> None:
+    def _judge(self, typed: pd.Series, written: pd.Series, added: pd.DataFrame, weights: np.ndarray | None) -> None:
         target, predicted = self.model.schema.target, added["prediction"].to_numpy()
         assert target is not None
         if target.names:
@@ -204,7 +206,7 @@ class Scorer:
         if scores is None or scores.shape[1] == len(target.names):
             probabilities = hasattr(self.model.pipeline, "predict_proba")
             self.tally.judge(
-                Predictions(np.zeros(len(actual), np.int8), actual, predicted, scores, probabilities).taking(known)
+                Predictions(np.zeros(len(actual), np.int8), actual, predicted, scores, probabilities, weights).taking(known)
             )
 
 
