@@ -158,7 +158,7 @@ class Workspace:
     def trial_of(self, recipe: Recipe) -> Trial:
         dataset, plain = self.dataset_of(recipe), recipe.bare().with_threshold(None)
         if dataset.target:
-            checked_model(recipe.model, dataset.target)
+            checked_model(recipe.model, dataset.target, recipe.target_transform)
             chosen_metric(recipe.metric, dataset.target)
         return self._trials.get(plain.digest(), lambda: try_recipe(dataset, plain))
 

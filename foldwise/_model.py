@@ -10,7 +10,7 @@ from sklearn.pipeline import Pipeline
 
 from core.errors import FoldwiseError, minding_memory
 from core.export.output.destination import Destination
-from core.export.output.manifest import FILES
+from core.export.output.manifest import FILES, INTERVALS
 from core.export.scoring.extras import Extras
 from core.export.scoring.score import Scorer, whole, with_answers
 from core.export.shipped import Shipped
@@ -100,5 +100,7 @@ def load(folder: Location) -> Model:
         files = {name: (path / name).read_bytes() for name in FILES if (path / name).is_file()}
     except OSError as error:
         raise FoldwiseError(f"Cannot open {quoted(error.filename, most=200)}: {error.strerror}.") from error
+    if shipped.intervals is None:  # or saving would vouch for a stale or damaged file
+        files.pop(INTERVALS, None)
     warn_of(shipped.notes)
     return Model(shipped, files)

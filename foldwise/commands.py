@@ -82,7 +82,6 @@ def fit(
 
 
 def _print_results(run: "Run", notes: list[str]) -> None:
-    from core.evaluation.evaluate import shown
     from core.evaluation.metrics import chosen_metric
     from core.export.output.files import guard_note_on
     from core.storage.applying import unlike
@@ -106,9 +105,7 @@ def _print_results(run: "Run", notes: list[str]) -> None:
         print(line)
     if bundle.evaluation:
         metric = chosen_metric(recipe.metric, bundle.evaluation.target)
-        print(
-            bundle.evaluation.verdict(metric), bundle.evaluation.on_the_test_rows(metric)
-        )
+        print(bundle.evaluation.verdict(metric), bundle.evaluation.on_the_test_rows(metric))
     _warn_of([each.message for each in findings if each.flatters])
 
 

@@ -10,8 +10,8 @@ from core.evaluation.dependence import partial_dependence
 from core.evaluation.evaluate import evaluate, scored_part, shown
 from core.evaluation.importance import MOST_COLUMNS
 from core.evaluation.metrics import score
-from core.explain.training_rows import effects_on_some_rows
 from core.evaluation.yardstick import judged_for
+from core.explain.training_rows import effects_on_some_rows
 from core.explore.association import first_to_show
 from core.figures import understanding as figures
 from core.figures.effects import summary

@@ -9,7 +9,7 @@ from core.advice.leaks import arithmetic, file_order, filters, identifiers, late
 from core.advice.overlaps import copies, entities
 from core.advice.sample import Sample
 from core.evaluation.evaluate import Evaluation, evaluate
-from core.evaluation.metrics import METRICS, chosen_metric
+from core.evaluation.metrics import chosen_metric
 from core.models.catalog import MODELS, chosen_model
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent

@@ -44,7 +44,9 @@ def scope(dataset: Dataset, recipe: Recipe) -> Scope:
         if Sample(dataset).is_sorted
         else "A file that is sorted by its target."
     )
-    checked.append("Filters on the target, a rare class and unsuited steps; with a score, signal and overfitting.")
+    checked.append(
+        "Filters on the target, a rare class, a skewed number and unsuited steps; with a score, signal and overfitting."
+    )
     return Scope(tuple(checked), tuple(unchecked))
 
 

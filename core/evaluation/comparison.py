@@ -20,6 +20,7 @@ from core.pipeline.schemes import comparable
 from core.pipeline.suiting import domain_of
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe, Step
+from core.steps._base import Sampler
 from core.steps.catalog import STEPS, about
 
 BASELINE = "Baseline"
@@ -141,6 +142,8 @@ def with_each_remedy(dataset: Dataset, recipe: Recipe) -> dict[str, Recipe]:
     if "class_weight" in MODELS[model.kind].params_for("classification"):
         found["Class weights"] = plain.but(model=model.but(params=model.params | {"class_weight": "balanced"}))
     for entry in about("balance"):
+        if dataset.schema.weighted and isinstance(entry, Sampler) and entry.synthesises:
+            continue
         found[entry.label] = plain.but(
             steps=(*plain.steps, own.get(entry.kind, Step(kind=entry.kind)).but(enabled=True))
         )

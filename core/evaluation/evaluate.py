@@ -217,7 +217,7 @@ def evaluate(
     meanwhile: Callable[[], object] | None = None,
 ) -> Evaluation:
     """With `explain`, the same fits also give the permutation importances. For `meanwhile`, see `Pool.map`."""
-    checked_model(recipe.model, dataset.needing_target())
+    checked_model(recipe.model, dataset.needing_target(), recipe.target_transform)
     dataset = judged_for(dataset, recipe)
     target, notes = dataset.needing_target(), list(dataset.notes)
     folds, scheme = dataset.folds(recipe.cv, notes), in_effect(recipe.cv, dataset.structure).scheme

@@ -83,6 +83,11 @@ class Explainer:
             pd.DataFrame(effects, columns=features.columns), bases[classes], values, typical, self._measure, of
         )
 
+    def explain_the_typical(self, like: pd.DataFrame) -> Effects:
+        """In the types of some features. They have no neighbours, so their gaps are left to the later steps."""
+        steps = [step for step in self.steps if not _looks_around(step[0])]
+        return replace(self, steps=steps).explain(_like(self.typical, like))
+
     def _batches(self, blender: Blender, plan: Design, at_once: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The effects for so many rows at a time, and the class that each row's are on."""
         classes = self._explained_classes(blender)
@@ -108,10 +113,8 @@ class Explainer:
 
     def _with_gaps_filled(self, features: pd.DataFrame, typical: pd.DataFrame) -> tuple[Any, Any, Steps]:
         """Both past the last step that looks at neighbours, since a blend has none; and the steps that are left."""
-        kinds = {entry.kind for entry in STEPS if entry.in_order}
-        looks = [name.split("-")[0] in kinds for name, _ in self.steps]
-        cut = max((at + 1 for at, each in enumerate(looks) if each), default=0)
-        others = [step for step, each in zip(self.steps[:cut], looks, strict=False) if not each]
+        cut = max((at + 1 for at, (name, _) in enumerate(self.steps) if _looks_around(name)), default=0)
+        others = [step for step in self.steps[:cut] if not _looks_around(step[0])]
         filled = through(self.steps[:cut], features)
         return filled, through(others, typical)[filled.columns], self.steps[cut:]
 
@@ -122,6 +125,11 @@ def check_explainable(features: int) -> None:
             f"The model has {features:,} features, and effects are limited to {MOST_FEATURES}. "
             "Give the role “ignore” to those that it does not need."
         )
+
+
+def _looks_around(step: str) -> bool:
+    """A fitted step is named by its kind, with a number if there are several."""
+    return any(entry.in_order and entry.kind == step.split("-")[0] for entry in STEPS)
 
 
 def _in_parts(rows: np.ndarray, most: int) -> list[np.ndarray]:

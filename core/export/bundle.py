@@ -143,7 +143,7 @@ def build_bundle(
     code = usage(table, predicts)
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": [*notes, *fitted.notes]}
     schema = BundleSchema.of(table, columns).describing(dataset.table, rows, dataset.target)
-    schema = schema if predicts else schema.but(outputs=fitted.columns)
+    schema = schema.with_typical_rows(dataset, rows) if predicts else schema.but(outputs=fitted.columns)
     data = pickled(dataset, recipe, fitted)
     schema = schema.but(check=check_of(pipeline := pickle.loads(data), schema))
     sure = sureness(evaluation, dataset) if evaluation and predicts else None

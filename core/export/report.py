@@ -8,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
@@ -18,12 +19,14 @@ from plotly.offline import get_plotlyjs
 from core.advice.finding import Finding
 from core.advice.questions import QUESTION, Questions, answers
 from core.advice.scope import ALL_CLEAR, scope
+from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import chosen_metric
 from core.evaluation.sureness.calibration import USUAL_LEVEL
 from core.evaluation.thresholds import threshold_sentence
 from core.export.bundle import Bundle
-from core.figures import class_curves, understanding
+from core.export.scoring.why import explainer_of
+from core.figures import class_curves, effects, understanding
 from core.figures import evaluation as figures
 from core.figures import sureness as sure_figures
 from core.figures.splits import split_diagram
@@ -38,7 +41,7 @@ from core.steps.catalog import STEPS, summary
 from core.storage.pins import Pins
 from core.tuning.results import Searched
 
-MOST_ROWS, MOST_COLUMNS = 30, 100
+MOST_ROWS, MOST_COLUMNS, MOST_COLUMNS_EXPLAINED = 30, 100, 60
 _IDLE = "It finds no column, and does nothing."
 _PINS_GO_HERE = Markup("<!-- pins -->")
 _LIBRARIES = ("scikit-learn", "pandas", "numpy", "scipy")
@@ -70,6 +73,7 @@ def report(
         charts=list(_charts(evaluation, metric)) if evaluation else [],
         importance=evaluation and understanding.importance(evaluation, metric),
         how_sure=_how_sure(dataset, bundle),
+        effects=_effects(dataset, bundle),
         findings=findings,
         serious=[each for each in findings if each.flatters and not each.is_dismissed(recipe)],
         all_clear=ALL_CLEAR,
@@ -155,7 +159,9 @@ def _model(dataset: Dataset, recipe: Recipe) -> tuple[str, dict[str, Any]] | Non
     model = chosen_model(recipe.model, dataset.target.task)
     entry = MODELS[model.kind]
     own = entry.params_for(dataset.target.task)
-    return entry.label, labelled_settings(model, (each.name for each in entry.params if each.name in own))
+    return entry.label, labelled_settings(
+        model, (each.name for each in entry.params if each.name in own), recipe.target_transform
+    )
 
 
 def _charts(evaluation: Evaluation, metric: str) -> Iterator[Chart]:
@@ -182,6 +188,21 @@ def _how_sure(dataset: Dataset, bundle: Bundle) -> tuple[list[str], Chart | None
     ]
     said = [*(said or [sure_figures.too_few(sure, USUAL_LEVEL)]), *sure_figures.remarks(sure, dataset)]
     return said, sure_figures.overview(folds, target).of("out of fold") if folds else None
+
+
+def _effects(dataset: Dataset, bundle: Bundle) -> list[Chart]:
+    """For the made-up typical rows, so that the report shows no one's row."""
+    if not 0 < len(bundle.shipped.schema.typical_rows or ()) <= MOST_COLUMNS_EXPLAINED:
+        return []
+    try:
+        found = explainer_of(bundle.shipped).explain_the_typical(dataset.X(dataset.train[:1]))
+    except FoldwiseError:  # a step may refuse a blend of values that no row has
+        return []
+    highest = found.taking([int(np.argmax(found.answers))])
+    return [
+        effects.summary(found, "made-up typical row"),
+        effects.waterfall(highest, "the made-up row that scores highest"),
+    ]
 
 
 def _cell(value: Any) -> str:

@@ -60,7 +60,7 @@ def waterfall(found: Effects, row: str) -> Chart:
     if len(why := reasons(found.taking([0]), 3).iloc[0].dropna()):
         sentence += f" The main reasons: {joined(quoted(each, WHOLE_NAME) for each in why)}."
     numbers = pd.DataFrame({"column": ["(base)", *effects.index], "value": ["", *values], "effect": [base, *effects]})
-    return Chart(drawn, sentence, numbers, title=f"Why this answer for {row}")
+    return Chart(drawn, sentence, numbers, title=f"What moves the answer for {row}")
 
 
 def summary(found: Effects, rows: str = "row") -> Chart:

@@ -36,7 +36,6 @@ ENTRIES = [
         for_numbers=("scale_target",),
         probabilities=False,
         needs_scaling=True,
-        sums_losses=True,
         growth=2.1,
         searched=("kernel", "C", "gamma"),
         restrained={"C": 0.3, "gamma": "scale"},

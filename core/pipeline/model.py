@@ -17,7 +17,7 @@ from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
 from core.pipeline.table_phase import blaming
 from core.pipeline.target import Target
-from core.portable.adapted_model import fit_adapted, sampled_rows
+from core.portable.adapted_model import HEAVY, fit_adapted, sampled_rows, workable_weights
 from core.recipe.params import Params
 from core.recipe.recipe import Model, TargetTransform
 from core.steps._base import Stage
@@ -25,9 +25,10 @@ from core.steps._columns import Schema
 from core.steps.catalog import STEPS
 
 CALIBRATION_FOLDS = 5
-_OFF_SCALE = (
-    "A weight counts as so many rows. These are far {} the model's penalty: tune it, or divide the weights by their "
-    "mean with a formula."
+_RESCALED = "The model takes the weights divided by their mean, which is too far from 1 for it."
+_HEAVY = (
+    "A weight counts as so many rows. These are far above 1, which weakens the model's penalty: tune it, or divide the "
+    "weights by their mean with a formula."
 )
 _ALL_ZERO = (
     "The penalty set every coefficient to 0. It is in the units of the target as the model learns it: lower it, or "
@@ -83,10 +84,10 @@ def fit_model(
         return fitted, ["A fold's training rows had one class, so it predicts that class."]
     if params.get("n_neighbors", 0) > len(y):
         note = "There are fewer training rows than neighbours, so all were used."
-    if weights is not None and entry.sums_losses and params.get("C") != np.inf and not 0.05 < weights.mean() < 20:
-        notes.append(
-            _OFF_SCALE.format("above 1, which weakens" if weights.mean() > 1 else "below 1, which strengthens")
-        )
+    if workable_weights(estimator, weights) is not weights:
+        notes.append(_RESCALED)
+    elif weights is not None and entry.sums_losses and params.get("C") != np.inf and weights.mean() > HEAVY:
+        notes.append(_HEAVY)
     if model.kind in ("lasso", "elastic_net") and not weights_of(fitted).any():
         note = _ALL_ZERO
     return fitted, [*notes, note] if note else notes

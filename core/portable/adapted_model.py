@@ -9,6 +9,8 @@ from sklearn.dummy import DummyClassifier
 
 from core.portable.weighted_fit import fit_weighted
 
+HEAVY = 20
+
 
 def sampled_rows(y: np.ndarray, most: int, seed: int, classes: bool) -> np.ndarray:
     """At random, but with a row of every class."""
@@ -23,7 +25,15 @@ def fit_adapted(estimator: Any, X: Any, y: np.ndarray, safeguard: Any = None, we
         return DummyClassifier().fit(X, y)
     if getattr(inner := getattr(estimator, "regressor", estimator), "n_neighbors", 0) > len(y):
         inner.set_params(n_neighbors=len(y))
-    return (safeguard or fit_weighted)(estimator, X, y, weights)
+    return (safeguard or fit_weighted)(estimator, X, y, workable_weights(estimator, weights))
+
+
+def workable_weights(model: Any, weights: Any) -> Any:
+    """Shares that sum to 1 would lose to any penalty, and an SVM would take hours on a survey's thousands."""
+    if weights is None:
+        return None
+    mean, is_svm = np.mean(weights), hasattr(getattr(model, "regressor", model), "kernel")
+    return weights / mean if mean < 1 / HEAVY or (is_svm and mean > HEAVY) else weights
 
 
 class AdaptedModel(BaseEstimator):

@@ -61,7 +61,10 @@ def dimensions(recipe: Recipe, schema: Schema) -> dict[str, Dimension]:
             found[f"{name}.kind"] = Dimension(
                 f"{label}: or another", Choice("kind", label, step.kind, others), tuple(others)
             )
-    models = {entry.kind: entry.label for entry in models_for(schema.task, len(schema.classes))}
+    suited = (
+        each for each in models_for(schema.task, len(schema.classes)) if each.takes_weights or not schema.weighted
+    )
+    models = {entry.kind: entry.label for entry in suited}
     return found | {"model.kind": Dimension("Model", Choice("kind", "Model", None, models), tuple(models))}
 
 

@@ -15,7 +15,7 @@ from core.evaluation.evaluate import evaluate
 from core.evaluation.metrics import Spread, chosen_metric, metrics_for, score
 from core.evaluation.predictions import Predictions
 from core.evaluation.runs import recorded
-from core.evaluation.yardstick import Yardstick, judged_for, with_yardstick
+from core.evaluation.yardstick import Yardstick, with_yardstick
 from core.export.schema import BundleSchema, TargetSchema
 from core.export.scoring.file_weights import weights_in
 from core.export.scoring.tally import Tally

@@ -8,9 +8,10 @@ from core.evaluation.comparison import adopting
 from core.evaluation.timing import timing
 from core.figures import tuning as figures
 from core.figures.comparison import compared
-from core.models.catalog import MODELS, models_for
+from core.models.catalog import MODELS
 from core.phrases import counted
 from core.pipeline.dataset import Dataset
+from core.pipeline.suiting import usable_models
 from core.recipe.edits import carried_over
 from core.recipe.recipe import Recipe
 from core.table.table import digest_of
@@ -131,11 +132,7 @@ def _results(found: Searched, dataset: Dataset, recipe: Recipe) -> None:
 def nested_panel(dataset: Dataset, recipe: Recipe) -> None:
     target = dataset.needing_target()
     say("The whole search runs again inside each outer fold, and its winner is judged on rows that it never saw.")
-    others = [
-        each.kind
-        for each in models_for(target.task, len(target.classes))
-        if recipe.model and each.kind != recipe.model.kind
-    ]
+    others = [each.kind for each in usable_models(target)[0] if recipe.model and each.kind != recipe.model.kind]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         outer = kept("nested:outer", 5).number("Outer folds", 2, 20, width=140)
         inner = kept("nested:inner", 2).number("Inner folds", 2, 20, width=140)

@@ -15,10 +15,10 @@ from core.export.front import gaps_among
 from core.export.output.files import CsvStyle, guard_note, guarded
 from core.export.schema import BundleSchema
 from core.export.scoring.extras import NO_EXTRAS, Extras
+from core.export.scoring.file_weights import weights_in
 from core.export.scoring.new_rows import Pieces, as_written, cells_of, texts_of
 from core.export.scoring.periods import periods
 from core.export.scoring.tally import Tally
-from core.export.scoring.file_weights import weights_in
 from core.export.shipped import Shipped, answers
 from core.formula.truth import truth_of
 from core.phrases import quoted
@@ -136,7 +136,9 @@ class Scorer:
         if schema.target and schema.target.name in read and "prediction" in added:
             labels = pd.Series(read[schema.target.name].values), texts_of(cells.columns[schema.target.name])
             weights = weights_in(cells, self.model.recipe)
-            self._judge(labels[0][usable], labels[1][usable], added[usable], None if weights is None else weights[usable])
+            self._judge(
+                labels[0][usable], labels[1][usable], added[usable], None if weights is None else weights[usable]
+            )
         added, effects = self._extras.beside(added, self.model, typed, explaining)
         self.typed, self.effects = typed, effects and effects.taking(np.flatnonzero(usable))
         if self._with_problems or self.tally.unread:
@@ -206,7 +208,9 @@ class Scorer:
         if scores is None or scores.shape[1] == len(target.names):
             probabilities = hasattr(self.model.pipeline, "predict_proba")
             self.tally.judge(
-                Predictions(np.zeros(len(actual), np.int8), actual, predicted, scores, probabilities, weights).taking(known)
+                Predictions(np.zeros(len(actual), np.int8), actual, predicted, scores, probabilities, weights).taking(
+                    known
+                )
             )
 
 
