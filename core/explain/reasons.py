@@ -49,7 +49,8 @@ def _described(name: str, values: pd.Series, typical: pd.Series) -> list[str]:
     below, up_to = (known.searchsorted(values, side) / len(known) for side in ("left", "right"))
     low, high = ("early", "late") if values.dtype.kind == "M" else ("low", "high")
     middle = (below + up_to) / 2
-    levels = np.select([middle < 1 - _MOST_OF_THEM, middle > _MOST_OF_THEM], [low, high], "typical")
+    cases = [middle < 1 - _MOST_OF_THEM, middle > _MOST_OF_THEM, values < known.mean(), values > known.mean()]
+    levels = np.select(cases, [low, high, "below average", "above average"], "average")
     return [
         f"{name} is {text}" if gap else f"{name} {text} is {level}"
         for text, level, gap in zip(texts, levels, values.isna(), strict=True)

@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 
 import foldwise
+from core.export.deliver import deliver
 from core.export.scoring.extras import Extras
 from core.export.scoring.one_row import Start, answer_to
 from core.export.scoring.score import score_source
@@ -20,7 +21,7 @@ from core.storage.pinned_figure import harmless
 from core.table.cutting import pieces
 from core.table.source import Source
 from foldwise.cli import main
-from tests.support import bundle_of, raw_example, read, recipe, step
+from tests.support import bundle_of, prepared, raw_example, read, recipe, step
 
 RELEASED = Path(__file__).parents[1] / "storage" / "released-5564a0a"
 
@@ -148,3 +149,16 @@ def test_the_charts_show_the_sum_and_keep_text_as_text():
     for each in (chart, overall):
         assert any("&lt;b&gt;&#36;x" in label for label in each.figure.layout.yaxis.ticktext)
         assert harmless(each.figure.to_json())
+
+
+def test_the_report_explains_made_up_rows_beside_dates_interpolation_weights_and_a_log_target(houses):
+    steps, roles = [step("interpolate", ["plot_area"], order_by="sold")], {"base": "weight", "notes": "ignore"}
+    dataset, made = prepared(
+        read(houses), target="price", target_transform="log", steps=steps, roles=roles, cv={"folds": 2}
+    )
+    bundle = deliver(dataset, made).bundle
+    assert "Over 32 made-up typical rows, the answer is moved most by" in bundle.files["report.html"].decode()
+    rows = Source("new.csv", houses.head(9).drop(columns="base").to_csv(index=False).encode())
+    scored = score_source(bundle.shipped, rows, extras=Extras(True, 1, 0.8)).frame
+    np.testing.assert_allclose(total(scored), scored["prediction"])
+    assert scored["prediction"].between(scored["lower"], scored["upper"], inclusive="neither").all()

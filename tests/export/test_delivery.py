@@ -75,6 +75,6 @@ def test_the_report_has_every_part_fetches_nothing_and_keeps_text_as_text():
     assert "<img" not in body
     assert "&lt;/script&gt;&lt;img" in body
     assert not re.search("<(script|link)[^>]* (src|href)=", body + page[: page.index("<script>")])
-    assert body.count("Plotly.newPlot") == 8
+    assert body.count("Plotly.newPlot") == 10
     assert f"{dataset.table.frame['x'].mean():.4g}" in body  # what scaling learned
     assert body.count("<table>") >= 4

@@ -153,3 +153,16 @@ def test_a_note_says_when_the_size_of_the_weights_sways_the_penalty():
 def test_a_model_that_takes_no_weights_says_so(kind):
     with pytest.raises(FoldwiseError, match=r"cannot take row weights\. Choose another model"):
         fitted(table_of("two"), {"kind": kind})
+
+
+@pytest.mark.parametrize(("kind", "size"), [("logistic", 1e-4), ("boosting", 1e-4), ("svm", 1e5)])
+def test_weights_that_a_model_cannot_work_with_count_as_if_their_mean_were_one(kind, size):
+    rows = table_of("two classes")
+    rows["w"] = rows["w"] / rows["w"].mean()
+    answers = []
+    for each in (rows, rows.assign(w=rows["w"] * size)):
+        dataset, made = ready(each, {"kind": kind})
+        fitted = fit_recipe(dataset, made, np.arange(len(rows)))
+        answers.append(fitted.pipeline.decision_function(dataset.X(np.arange(len(rows)))))
+    np.testing.assert_allclose(*answers, atol=1e-2 if kind == "svm" else 1e-6)
+    assert "divided by their mean" in fitted.notes[-1]
