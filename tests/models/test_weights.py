@@ -157,7 +157,7 @@ def test_a_model_that_takes_no_weights_says_so(kind):
 
 @pytest.mark.parametrize(("kind", "size"), [("logistic", 1e-4), ("boosting", 1e-4), ("svm", 1e5)])
 def test_weights_that_a_model_cannot_work_with_count_as_if_their_mean_were_one(kind, size):
-    rows = table_of("two classes")
+    rows = table_of("two")
     rows["w"] = rows["w"] / rows["w"].mean()
     answers = []
     for each in (rows, rows.assign(w=rows["w"] * size)):

@@ -22,7 +22,7 @@ def predicted(app):
 
 
 def test_a_worst_row_is_explained_and_opens_in_the_form_with_the_files_own_values(houses):
-    renaming = step("rename", column="age", name="years")
+    renaming = step("rename_column", column="age", name="years")
     app = opened(houses, target="price", table=[renaming]).open("understand").tab("understand:section", "Worst rows")
     listed = app.test.dataframe[0].value
     number = listed.index[3]
