@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks.leaks import opened
 from core.explain import shapley
-from core.explain.training_rows import effects_by
-from core.explain.typical import typical_rows
+from core.explain.training_rows import explainer_for, features_at
+from core.explain.typical import ROWS
 from core.pipeline.dataset import Dataset, dataset_of
 from core.pipeline.fit import fit_recipe
 from core.pipeline.suggest import suggested
@@ -36,18 +36,19 @@ def recipes(kinds: Sequence[str]) -> Iterator[tuple[str, Dataset, Recipe]]:
 
 def measured(dataset: Dataset, recipe: Recipe) -> tuple[float, float, float]:
     """Seconds for one row, and for each of many; and a row's largest error over its largest effect, as means."""
-    steps, typical = fit_recipe(dataset, recipe, dataset.train).pipeline.steps, typical_rows(dataset, dataset.train)
+    steps = fit_recipe(dataset, recipe, dataset.train).pipeline.steps
+    explainer = explainer_for(steps, dataset, dataset.train)
 
     def timed(rows: np.ndarray) -> tuple[np.ndarray, float]:
         shapley.design.cache_clear()
         start = time.perf_counter()
-        found = effects_by(steps, dataset, recipe, typical, rows, rows).effects.to_numpy()
+        found = explainer.explain(features_at(steps, dataset, recipe, rows)).effects.to_numpy()
         return found, (time.perf_counter() - start) / len(rows)
 
     if (one := timed(dataset.test[:1])[1]) > 0.2:
         return one, np.nan, np.nan
     found, each = timed(dataset.test[:MANY])
-    with patch.object(shapley, "BLENDS", FINER * len(shapley.design(len(dataset.types), len(typical)).own)):
+    with patch.object(shapley, "BLENDS", FINER * len(shapley.design(len(dataset.types), ROWS).own)):
         finer = timed(dataset.test[:8])[0]
     return one, each, np.abs(found[:8] - finer).max(axis=1).mean() / np.abs(finer).max(axis=1).mean()
 

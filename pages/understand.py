@@ -44,7 +44,8 @@ if section == "Importance":
     if shuffled := explained(dataset, recipe) or run("explain", "Shuffling each column", shuffling, dataset, recipe):
         charts.show(view(figures.importance, shuffled, metric), "importance")
 elif section == "Effects":
-    if effects := run("effects", "Explaining some rows", effects_on_some_rows, dataset, plain):
+    of = pick("For the class", target.names, "understand:effects", width=240) if len(target.names) > 2 else None
+    if effects := run("effects", "Explaining some rows", effects_on_some_rows, dataset, plain, of):
         charts.show(summary(effects, "training row").of(model), "effects")
 elif section == "Coefficients":
     if found := run("coefficients", "Coefficients", coefficients, dataset, plain):

@@ -25,7 +25,7 @@ from core.pipeline.fitter import checked_model
 from core.pipeline.schemes import described, in_effect
 from core.pipeline.target import Target
 from core.progress import Progress, silent
-from core.recipe.recipe import Recipe
+from core.recipe.recipe import Recipe, TargetTransform
 from core.table.table import digest_of
 
 _OWN_ROWS = 2000
@@ -67,6 +67,7 @@ class Evaluation:
     """If a search picked the model: by how much that flatters each metric."""
     model: str = ""
     """Its label."""
+    transform: TargetTransform | None = None
 
     @property
     def metrics(self) -> list[Metric]:
@@ -247,6 +248,7 @@ def evaluate(
         _outcome(target, (folds[0][0], done[0].own)),
         shuffled=tuple(each.shuffled for each in done if each.shuffled),
         model=_model_name(recipe, target),
+        transform=recipe.target_transform,
     )
     return with_choices(found, dataset, recipe)
 

@@ -46,33 +46,33 @@ class Blender:
         keys = np.where(plan.own, self.marks[rows, None], self.marks[self.rows + plan.partner]).sum(axis=2)
         _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
         row, blend = np.divmod(firsts, len(plan.own))
-        return self.prepared(rows[row], plan.partner[blend], plan.own[blend]), places.reshape(keys.shape)
+        return self.prepared(rows[row], self.rows + plan.partner[blend], plan.own[blend]), places.reshape(keys.shape)
 
-    def prepared(self, row: np.ndarray, partner: np.ndarray, own: np.ndarray) -> Any:
-        """As the model takes them: each row with its `own` features, and the others from its partner."""
+    def prepared(self, row: np.ndarray, other: np.ndarray, own: np.ndarray) -> Any:
+        """As the model takes them: each row of `stacked` with its `own` features, and the rest from another."""
         if self.steps:
-            source = np.where(own[:, self.feature].T, row, self.rows + partner)
-            columns = zip(self.stacked.items(), source, strict=True)
+            columns = zip(self.stacked.items(), np.where(own[:, self.feature].T, row, other), strict=True)
             return through(self.steps, pd.DataFrame({name: _taken(column, at) for (name, column), at in columns}))
         values = np.ascontiguousarray(self.stacked, dtype=float)
-        blends = values[self.rows + partner]
+        blends = values[other]
         np.copyto(blends, values[row], where=own[:, self.feature])
         return pd.DataFrame(blends, columns=self.stacked.columns, copy=False)
 
     def past_the_steps(self) -> Self:
-        """So that only the model sees each blend. As it is, if a step makes a column of several features."""
+        """So that only the model sees each blend. As it is, if a step makes a column of several features.
+
+        That shows when each feature of each row in turn gets another value.
+        """
         plain = through(self.steps, self.stacked)
         if not isinstance(plain, pd.DataFrame) or any(dtype.kind not in "fiub" for dtype in plain.dtypes):
             return self
-        values, features, partners = plain.to_numpy(float), self.feature.max() + 1, len(plain) - self.rows
-        pairs = np.arange(max(self.rows, partners))
-        row, partner = pairs % self.rows, pairs % partners
-        # Each feature alone, from the row into its partner and the other way round.
-        alone = np.vstack([np.eye(features, dtype=bool), ~np.eye(features, dtype=bool)]).repeat(len(pairs), axis=0)
-        tried = self.prepared(np.tile(row, 2 * features), np.tile(partner, 2 * features), alone).to_numpy(float)
-        before = np.stack([values[self.rows + partner], values[row]])
-        moved = _differs(tried.reshape(2, features, len(pairs), -1), before[:, None]).any(axis=(0, 2))
-        if (moved.sum(axis=0) != _differs(*before).any(axis=0)).any():
+        values, (rows, features) = plain.to_numpy(float), self.marks.shape
+        unlike_the_first = self.marks != self.marks[0]
+        other = np.where(unlike_the_first, 0, unlike_the_first.argmax(axis=0)).ravel()
+        own = np.tile(~np.eye(features, dtype=bool), (rows, 1))
+        tried = self.prepared(np.arange(rows).repeat(features), other, own).to_numpy(float)
+        moved = _differs(tried.reshape(rows, features, -1), values[:, None]).any(axis=0)
+        if (moved.sum(axis=0) != _differs(values, values[0]).any(axis=0)).any():
             return self
         return replace(
             self, stacked=pd.DataFrame(values, columns=plain.columns), feature=moved.argmax(axis=0), steps=()

@@ -1,6 +1,7 @@
 """Each feature's effect on a row's answer, for any fitted pipeline."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -44,6 +45,13 @@ class Effects:
     def answers(self) -> np.ndarray:
         return self.base + self.effects.to_numpy().sum(axis=1)
 
+    def whose(self) -> list[str]:
+        """The commonest first."""
+        return pd.Series(self.of).value_counts().index.tolist()
+
+    def only_of(self, name: str) -> "Effects":
+        return self.taking(np.flatnonzero(self.of == name))
+
     def taking(self, rows: Sequence[int] | np.ndarray) -> "Effects":
         at = np.asarray(rows)
         effects, values = self.effects.iloc[at], self.values.iloc[at]
@@ -85,8 +93,18 @@ class Explainer:
 
     def explain_the_typical(self, like: pd.DataFrame) -> Effects:
         """In the types of some features. They have no neighbours, so their gaps are left to the later steps."""
-        steps = [step for step in self.steps if not _looks_around(step[0])]
-        return replace(self, steps=steps).explain(_like(self.typical, like))
+        return replace(self, steps=_each_row_alone(self.steps)).explain(_like(self.typical, like))
+
+    def centred(self, sets: int, features: pd.DataFrame, weights: np.ndarray | None) -> "Explainer":
+        """Of so many sets of typical rows, with the one whose mean answer is nearest to that of these real rows."""
+        size, best = len(self.typical) // sets, sets // 2
+        # A step that refuses a made-up row says so when effects are asked for.
+        with suppress(FoldwiseError), blaming("The pipeline"), noting_warnings([]):
+            both = pd.concat([self.typical, features], ignore_index=True)
+            made_up, real = np.split(self._scores(through(_each_row_alone(self.steps), both)), [len(self.typical)])
+            gaps = made_up.reshape(sets, size, -1).mean(axis=1) - np.average(real, axis=0, weights=weights)
+            best = int(np.abs(gaps).sum(axis=1).argmin())
+        return replace(self, typical=self.typical.iloc[best * size : (best + 1) * size].reset_index(drop=True))
 
     def _batches(self, blender: Blender, plan: Design, at_once: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
         """The effects for so many rows at a time, and the class that each row's are on."""
@@ -114,9 +132,8 @@ class Explainer:
     def _with_gaps_filled(self, features: pd.DataFrame, typical: pd.DataFrame) -> tuple[Any, Any, Steps]:
         """Both past the last step that looks at neighbours, since a blend has none; and the steps that are left."""
         cut = max((at + 1 for at, (name, _) in enumerate(self.steps) if _looks_around(name)), default=0)
-        others = [step for step in self.steps[:cut] if not _looks_around(step[0])]
         filled = through(self.steps[:cut], features)
-        return filled, through(others, typical)[filled.columns], self.steps[cut:]
+        return filled, through(_each_row_alone(self.steps[:cut]), typical)[filled.columns], self.steps[cut:]
 
 
 def check_explainable(features: int) -> None:
@@ -130,6 +147,10 @@ def check_explainable(features: int) -> None:
 def _looks_around(step: str) -> bool:
     """A fitted step is named by its kind, with a number if there are several."""
     return any(entry.in_order and entry.kind == step.split("-")[0] for entry in STEPS)
+
+
+def _each_row_alone(steps: Steps) -> Steps:
+    return [step for step in steps if not _looks_around(step[0])]
 
 
 def _in_parts(rows: np.ndarray, most: int) -> list[np.ndarray]:

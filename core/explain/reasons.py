@@ -10,6 +10,8 @@ from core.phrases import figure, shortened
 from core.table.profile import iso
 
 _MOST_OF_THEM = 2 / 3
+_OF_NUMBERS = ["low", "high", "below average", "above average"]
+_OF_DATES = ["early", "late", "rather early", "rather late"]
 
 
 def reasons(found: Effects, count: int) -> pd.DataFrame:
@@ -30,7 +32,7 @@ def reasons(found: Effects, count: int) -> pd.DataFrame:
 def signed(effect: float) -> str:
     """Two significant digits below 1, which is as far as a probability's effect can be trusted."""
     size = abs(effect)
-    return ("-" if effect < 0 else "+") + (f"{size:,.0f}" if 100 <= size < 1e15 else f"{size:.{2 + (size >= 1)}g}")
+    return ("-" if effect < 0 else "+") + (figure(round(size)) if 100 <= size < 1e15 else f"{size:.{2 + (size >= 1)}g}")
 
 
 def written(value: Any) -> str:
@@ -38,7 +40,9 @@ def written(value: Any) -> str:
         return "missing"
     if isinstance(value, pd.Timestamp):
         return str(iso(value))
-    return figure(value) if isinstance(value, float) else shortened(" ".join(str(value).split()), 40)
+    if isinstance(value, float):
+        return figure(value) if abs(value) >= 10_000 else f"{value:.6g}"
+    return shortened(" ".join(str(value).split()), 40)
 
 
 def _described(name: str, values: pd.Series, typical: pd.Series) -> list[str]:
@@ -47,10 +51,9 @@ def _described(name: str, values: pd.Series, typical: pd.Series) -> list[str]:
     if values.dtype.kind not in "fM" or known.empty or (known.nunique() <= 2 and known.isin([0, 1]).all()):
         return [f"{name} is {text}" for text in texts]
     below, up_to = (known.searchsorted(values, side) / len(known) for side in ("left", "right"))
-    low, high = ("early", "late") if values.dtype.kind == "M" else ("low", "high")
     middle = (below + up_to) / 2
     cases = [middle < 1 - _MOST_OF_THEM, middle > _MOST_OF_THEM, values < known.mean(), values > known.mean()]
-    levels = np.select(cases, [low, high, "below average", "above average"], "average")
+    levels = np.select(cases, _OF_DATES if values.dtype.kind == "M" else _OF_NUMBERS, "average")
     return [
         f"{name} is {text}" if gap else f"{name} {text} is {level}"
         for text, level, gap in zip(texts, levels, values.isna(), strict=True)

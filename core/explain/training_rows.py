@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings, pool_for
 from core.explain.blends import Steps, through
 from core.explain.explainer import Effects, Explainer, check_explainable
-from core.explain.typical import typical_rows
+from core.explain.typical import DRAWS, typical_draws
+from core.phrases import quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitter import Fitter
 from core.pipeline.plan import STARTING
@@ -18,15 +20,17 @@ from core.pipeline.stages import order_columns
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
 
-SUMMARY_ROWS = 200
+SUMMARY_ROWS, _CENTRED_ON = 200, 2000
 
 
-def effects_on_some_rows(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> Effects:
+def effects_on_some_rows(
+    dataset: Dataset, recipe: Recipe, of: str | None = None, progress: Progress = silent
+) -> Effects:
     """By the model that is fitted on all training rows, for a random sample of them."""
     check_explainable(len(dataset.types))
     progress(0, "Fitting")
-    explained = sampled(dataset, dataset.train, SUMMARY_ROWS)
-    return _by_a_fit(dataset, (recipe, dataset.train, dataset.train, explained), part_of(progress, 0.3, 1))
+    explained = _sampled(dataset, dataset.train, SUMMARY_ROWS)
+    return _by_a_fit(dataset, _Work(recipe, dataset.train, dataset.train, explained, of), part_of(progress, 0.3, 1))
 
 
 def effects_out_of_fold(dataset: Dataset, recipe: Recipe, rows: Sequence[int], progress: Progress = silent) -> Effects:
@@ -35,7 +39,7 @@ def effects_out_of_fold(dataset: Dataset, recipe: Recipe, rows: Sequence[int], p
     left, work = np.array(rows), []
     for train, check in dataset.folds(recipe.cv, []):
         if (held := np.isin(left, check)).any():
-            work.append((recipe, train, check, left[held]))
+            work.append(_Work(recipe, train, check, left[held]))
             left = left[~held]
     done: dict[int, Effects] = {}
     progress(0, f"Fold 1 of {len(work)}")
@@ -51,10 +55,10 @@ def effects_out_of_fold(dataset: Dataset, recipe: Recipe, rows: Sequence[int], p
         base=np.concatenate([each.base for each in parts]),
         of=np.concatenate([each.of for each in parts]),
     )
-    return together.taking(pd.Index(np.concatenate([each[-1] for each in work])).get_indexer(rows))
+    return together.taking(pd.Index(np.concatenate([each.rows for each in work])).get_indexer(rows))
 
 
-def sampled(dataset: Dataset, rows: np.ndarray, most: int) -> np.ndarray:
+def _sampled(dataset: Dataset, rows: np.ndarray, most: int) -> np.ndarray:
     """Under a weight role, a row is drawn as often as it counts."""
     weights, random = dataset.needing_target().weights_of(rows), np.random.default_rng(dataset.schema.seed)
     if weights is None:
@@ -62,35 +66,47 @@ def sampled(dataset: Dataset, rows: np.ndarray, most: int) -> np.ndarray:
     return np.sort(random.choice(rows, most, p=weights / weights.sum()))
 
 
-def effects_by(
-    steps: Steps,
-    dataset: Dataset,
-    recipe: Recipe,
-    typical: pd.DataFrame,
-    among: np.ndarray,
-    rows: np.ndarray,
-    progress: Progress = silent,
-) -> Effects:
-    """By fitted steps that end in the model. `among` has the rows and their neighbours."""
-    target, (*parts, (_, model)) = dataset.needing_target(), steps
-    cut = [name for name, _ in parts].index(STARTING[-1]) + 1
-    features = through(parts[:cut], dataset.X(among, list(order_columns(dataset, recipe))))
-    classes = _class_positions(model, target.classes)
-    positive = classes.index(target.positive) if target.positive in classes else None
-    names = [target.names[each] for each in classes] or [target.name]
-    explainer = Explainer(parts[cut:], model, typical, names, positive)
-    return explainer.explain(features, pd.Index(among).get_indexer(rows), progress)
+def explainer_for(steps: Steps, dataset: Dataset, rows: np.ndarray, of: str | None = None) -> Explainer:
+    """For steps that were fitted on these rows, and end in a model that answers in the target's labels.
+
+    `of` names a class to explain in place of the usual one.
+    """
+    target, (*parts, (_, model)), cut = dataset.needing_target(), steps, _start(steps)
+    classes = [target.classes.index(label) for label in getattr(model, "classes_", ())]
+    wanted = target.positive if of is None else target.names.index(of)
+    if of is not None and wanted not in classes:
+        raise FoldwiseError(f"No training row is of the class {quoted(of)}. Choose another.")
+    names, some = [target.names[each] for each in classes] or [target.name], rows[:: -(-len(rows) // _CENTRED_ON)]
+    explainer = Explainer(
+        parts[cut:], model, typical_draws(dataset, rows), names, classes.index(wanted) if wanted in classes else None
+    )
+    return explainer.centred(DRAWS, through(parts[cut - 1 : cut], dataset.X(some)), target.weights_of(some))
 
 
-def _class_positions(model: Any, classes: Sequence[Any]) -> list[int]:
-    return [classes.index(label) for label in getattr(model, "classes_", ())]
+def features_at(steps: Steps, dataset: Dataset, recipe: Recipe, rows: np.ndarray) -> pd.DataFrame:
+    """As the explainer takes them."""
+    return through(steps[: _start(steps)], dataset.X(rows, list(order_columns(dataset, recipe))))
 
 
-def _by_a_fit(
-    dataset: Dataset, work: tuple[Recipe, np.ndarray, np.ndarray, np.ndarray], progress: Progress = silent
-) -> Effects:
-    recipe, train, among, rows = work
+def _start(steps: Steps) -> int:
+    return [name for name, _ in steps].index(STARTING[-1]) + 1
+
+
+class _Work(NamedTuple):
+    recipe: Recipe
+    train: np.ndarray
+    among: np.ndarray
+    """The rows and their neighbours."""
+    rows: np.ndarray
+    of: str | None = None
+
+
+def _by_a_fit(dataset: Dataset, work: _Work, progress: Progress = silent) -> Effects:
     with noting_warnings([]):
-        fit = Fitter(dataset, train).fit(recipe, labelled=True)
+        fit = Fitter(dataset, work.train).fit(work.recipe, labelled=True)
     steps = [*fit.flow.parts, ("model", fit.estimator)]
-    return effects_by(steps, dataset, recipe, typical_rows(dataset, train), among, rows, progress)
+    features, positions = (
+        features_at(steps, dataset, work.recipe, work.among),
+        pd.Index(work.among).get_indexer(work.rows),
+    )
+    return explainer_for(steps, dataset, work.train, work.of).explain(features, positions, progress)

@@ -17,6 +17,8 @@ from sklearn.pipeline import Pipeline
 from core.evaluation.engine import noting_warnings
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.sureness.judging import Sureness, sureness
+from core.explain.explainer import MOST_FEATURES
+from core.explain.training_rows import explainer_for
 from core.export.front import raw_steps
 from core.export.output.destination import Destination, with_manifest
 from core.export.output.interval_usage import interval_usage
@@ -143,7 +145,10 @@ def build_bundle(
     code = usage(table, predicts)
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": [*notes, *fitted.notes]}
     schema = BundleSchema.of(table, columns).describing(dataset.table, rows, dataset.target)
-    schema = schema.with_typical_rows(dataset, rows) if predicts else schema.but(outputs=fitted.columns)
+    if not predicts:
+        schema = schema.but(outputs=fitted.columns)
+    elif len(dataset.types) <= MOST_FEATURES:
+        schema = schema.with_typical_rows(explainer_for(fitted.pipeline.steps, dataset, rows).typical)
     data = pickled(dataset, recipe, fitted)
     schema = schema.but(check=check_of(pipeline := pickle.loads(data), schema))
     sure = sureness(evaluation, dataset) if evaluation and predicts else None

@@ -194,8 +194,11 @@ def _effects(dataset: Dataset, bundle: Bundle) -> list[Chart]:
     """For the made-up typical rows, so that the report shows no one's row."""
     if not 0 < len(bundle.shipped.schema.typical_rows or ()) <= MOST_COLUMNS_EXPLAINED:
         return []
+    explainer = explainer_of(bundle.shipped)
+    if explainer.positive is None:  # one chart cannot mix the effects on several classes
+        explainer = replace(explainer, positive=0)
     try:
-        found = explainer_of(bundle.shipped).explain_the_typical(dataset.X(dataset.train[:1]))
+        found = explainer.explain_the_typical(dataset.X(dataset.train[:1]))
     except FoldwiseError:  # a step may refuse a blend of values that no row has
         return []
     highest = found.taking([int(np.argmax(found.answers))])

@@ -6,9 +6,6 @@ import numpy as np
 import pandas as pd
 from pydantic import JsonValue
 
-from core.explain.explainer import MOST_FEATURES
-from core.explain.typical import typical_rows
-from core.pipeline.dataset import Dataset
 from core.pipeline.target import Target
 from core.table.notation.calendar import Calendar
 from core.table.notation.spelling import Fractions, Repair, Spelling
@@ -109,8 +106,9 @@ class ColumnSchema(Frozen):
     def typical(self) -> float | pd.Timestamp | str | None:
         if self.shares and self.shares[-1] > 0.5:
             return None
-        if self.edges:
-            middle = self.edges[len(self.edges) // 2]
+        if self.edges and self.shares:
+            known = np.cumsum(self.shares[:-1])  # the median is an edge, but equal edges are merged
+            middle = self.edges[min(np.searchsorted(known, known[-1] / 2 - 1e-5), len(self.edges) - 1)]
             return date_of(middle) if self.kind == "datetime" else middle
         return self.levels[0] if self.levels else None
 
@@ -172,11 +170,8 @@ class BundleSchema(Frozen):
         about = TargetSchema(name=name, names=target.names, positive=target.positive, **spelling)
         return self.but(columns=columns, target=about)
 
-    def with_typical_rows(self, dataset: Dataset, rows: np.ndarray) -> Self:
-        if len(dataset.types) > MOST_FEATURES:
-            return self
-        columns = typical_rows(dataset, rows).items()
-        return self.but(typical_rows={name: list(map(_as_json, column)) for name, column in columns})
+    def with_typical_rows(self, rows: pd.DataFrame) -> Self:
+        return self.but(typical_rows={name: list(map(_as_json, column)) for name, column in rows.items()})
 
 
 def _as_json(value: object) -> float | str | None:

@@ -64,14 +64,13 @@ def waterfall(found: Effects, row: str) -> Chart:
 
 
 def summary(found: Effects, rows: str = "row") -> Chart:
-    """A point for each row and column. `rows` is what one row is called."""
+    """A point for each row and column. All are of one class, if any. `rows` is what one row is called."""
     sizes = found.effects.abs().mean().sort_values(ascending=False, kind="stable")
     top, some = (
         sizes.index[: MOST_COLUMNS + 2],
         found.taking(np.arange(len(found.base))[:: -(-len(found.base) // MOST_POINTS)]),
     )
-    whose = set(found.of)
-    what = _what(found, found.of[0] if len(whose) == 1 else "the predicted class")
+    what = _what(found, found.of[0])
     axis = ticks(top, 32, lines=2)
     drawn = blank(f"Effect on the {what}", height=max(100 + rows_height(axis["ticktext"], 36), 260))
     jitter = np.random.default_rng(0).uniform(-0.3, 0.3, len(some.base))

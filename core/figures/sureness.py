@@ -140,7 +140,10 @@ def too_few(sure: Sureness, level: float) -> str:
 def remarks(sure: Sureness, dataset: Dataset) -> list[str]:
     said = []
     if width := sure.calibration.width:
-        drivers = [*(["the prediction"] if width.prediction else []), *map(quoted, width.columns)]
+        drivers = [
+            *(["the prediction"] if width.prediction or width.shift is not None else []),
+            *map(quoted, width.columns),
+        ]
         said.append(
             f"For new rows, the width goes by {joined(drivers)}."
             if drivers

@@ -30,7 +30,8 @@ def chosen_model(model: Model | None, task: Task) -> Model:
     entry = MODELS[model.kind]
     if task not in entry.estimators:
         others = ", ".join(each.kind for each in models_for(task))
-        raise FoldwiseError(f"{entry.label} cannot do {task}. Change the task, or choose among: {others}.")
+        change = "Change the task" if task == "regression" else 'If the target is a count, set the task to "regression"'
+        raise FoldwiseError(f"{entry.label} cannot do {task}. {change}, or choose among: {others}.")
     entry.resolve(model.params)
     if task == "classification" and "scale_target" in model.params:  # released work has it, whatever its task
         return model.but(params={name: value for name, value in model.params.items() if name != "scale_target"})

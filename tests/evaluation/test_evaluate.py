@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 from sklearn import metrics
-from sklearn.compose import make_column_transformer
+from sklearn.compose import TransformedTargetRegressor, make_column_transformer
 from sklearn.decomposition import PCA
 from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier, RandomForestRegressor
@@ -77,7 +77,8 @@ def test_multiclass_scores_with_gaps_and_categories_equal_a_notebooks():
     [
         ({"kind": "linear"}, LinearRegression()),
         ({"kind": "knn"}, KNeighborsRegressor()),
-        ({"kind": "svm"}, SVR()),
+        ({"kind": "svm"}, TransformedTargetRegressor(SVR(), transformer=StandardScaler())),
+        ({"kind": "svm", "params": {"scale_target": False}}, SVR()),
         ({"kind": "forest", "params": {"n_estimators": 10}}, RandomForestRegressor(10, random_state=0)),
     ],
     ids=lambda each: each["kind"] if isinstance(each, dict) else "",

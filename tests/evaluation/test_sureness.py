@@ -100,6 +100,24 @@ def test_beyond_the_range_that_was_seen_an_interval_widens_but_does_not_narrow()
     assert sizes[0] == sizes[1] < sizes[2] < sizes[3] < sizes[4] == sizes[5] < 2.01 * sizes[2]
 
 
+def test_on_a_log_scale_the_width_keeps_up_with_any_prediction():
+    frame = made_up(1500, lambda frame: 0.3)
+    _, _, sure = tried(frame.assign(y=np.exp(frame["y"])), target_transform="log")
+    predicted = np.array([0.1, 10, 1e6])
+    found = np.column_stack(sure.calibration.interval(frame.head(3), predicted, 0.9)) / predicted[:, None]
+    np.testing.assert_allclose(found, [np.exp(0.3 * norm.ppf([0.05, 0.95]))] * 3, rtol=0.06)
+
+
+def test_a_target_that_is_mostly_zero_is_covered_on_fresh_rows():
+    random = np.random.default_rng(2)
+    x = random.normal(size=12_000)
+    y = np.where(random.random(len(x)) < 1 / (1 + np.exp(1.5 - x)), random.gamma(2, 500, len(x)), 0)
+    dataset, _, sure = tried(pd.DataFrame({"x": x, "y": y}), model={"kind": "tweedie"}, split={"test_size": 0.8})
+    judged = sure.judged(dataset, 0.9, on_test=True)
+    assert judged.covered[judged.predictions.actual == 0].all()
+    assert judged.covered.mean() == pytest.approx(0.9, abs=0.02)
+
+
 def test_whole_weights_count_as_repeated_rows():
     random = np.random.default_rng(0)
     weights = random.integers(1, 6, 3000)

@@ -16,10 +16,10 @@ from core.evaluation.segments import worst
 from core.explain.blends import Blender
 from core.explain.explainer import Effects, Explainer
 from core.explain.reasons import reasons
-from core.explain.training_rows import effects_by, effects_on_some_rows, effects_out_of_fold
-from core.explain.typical import ROWS, typical_rows
+from core.explain.training_rows import effects_on_some_rows, effects_out_of_fold, explainer_for, features_at
+from core.explain.typical import ROWS, typical_draws
 from core.pipeline.fit import fit_recipe
-from tests.support import example, prepared, read, step
+from tests.support import example, prepared, raw_example, read, step
 
 
 def numbers(rows, columns, seed=0):
@@ -95,7 +95,7 @@ def test_typical_rows_keep_shares_gaps_and_links_and_are_nobodys():
         y=X.x0,
     )
     dataset, _ = prepared(read(frame), target="y")
-    typical = typical_rows(dataset, np.arange(1000))
+    typical = typical_draws(dataset, np.arange(1000)).head(ROWS)
     assert typical.gappy.isna().mean() == (typical.level == "b").mean() == 0.25
     assert set(typical.code) == {10, 20}
     assert typical.day.isin(frame.day).all()
@@ -107,7 +107,7 @@ def test_whole_weights_give_the_typical_rows_of_repeated_rows():
     frame = numbers(200, 2).assign(level=np.resize(list("abc"), 200), w=np.resize([1, 5, 2], 200))
     weighted, _ = prepared(read(frame), target="x1", roles={"w": "weight"})
     repeated, _ = prepared(read(frame.loc[frame.index.repeat(frame.w)]), target="x1", roles={"w": "ignore"})
-    one, other = (typical_rows(each, np.arange(each.table.rows)) for each in (weighted, repeated))
+    one, other = (typical_draws(each, np.arange(each.table.rows)) for each in (weighted, repeated))
     np.testing.assert_allclose(sorted(one.x0), sorted(other.x0))
     assert sorted(one.level) == sorted(other.level)
 
@@ -122,15 +122,15 @@ def test_whole_weights_give_the_typical_rows_of_repeated_rows():
     ],
 )
 def test_a_row_gets_the_same_effects_alone_and_among_others(steps, apart, monkeypatch):
-    dataset, made = prepared(example("penguins"), target="body_mass_g", steps=steps)
-    gappy = dataset.table.frame.assign(bill_depth_mm=lambda rows: rows.bill_depth_mm.mask(rows.index % 5 == 0))
+    gappy = raw_example("penguins").assign(bill_depth_mm=lambda rows: rows.bill_depth_mm.mask(rows.index % 5 == 0))
     dataset, made = prepared(read(gappy), target="body_mass_g", steps=steps)
-    pipeline, typical = fit_recipe(dataset, made, dataset.train).pipeline, typical_rows(dataset, dataset.train)
+    pipeline = fit_recipe(dataset, made, dataset.train).pipeline
+    explainer = explainer_for(pipeline.steps, dataset, dataset.train)
     left, past_the_steps = [], Blender.past_the_steps
     monkeypatch.setattr(Blender, "past_the_steps", lambda self: left.append(past_the_steps(self)) or left[-1])
     among = np.arange(10)
-    together = effects_by(pipeline.steps, dataset, made, typical, among, among)
-    alone = effects_by(pipeline.steps, dataset, made, typical, among, among[4:5])
+    features = features_at(pipeline.steps, dataset, made, among)
+    together, alone = explainer.explain(features), explainer.explain(features, among[4:5])
     assert [not each.steps for each in left] == [apart]
     assert list(together.effects) == list(dataset.types)
     np.testing.assert_allclose(alone.effects.iloc[0], together.effects.iloc[4], atol=1e-6)
@@ -155,6 +155,30 @@ def test_the_worst_rows_add_up_to_their_out_of_fold_answers(target, fields, meas
     np.testing.assert_allclose(found.answers, expected, atol=1e-9)
     assert found.measure == measure
     assert list(found.of) == (list(names[classes]) if len(names) else [target] * 6)
+
+
+def test_the_typical_rows_themselves_get_the_effects_that_each_gets_alone():
+    dataset, made = prepared(example("houses"), target="price", target_transform="log")
+    explainer = explainer_for(fit_recipe(dataset, made, dataset.train).pipeline.steps, dataset, dataset.train)
+    together = explainer.explain_the_typical(dataset.X(dataset.train[:1]))
+    np.testing.assert_allclose(together.effects[5:6], explainer.explain(explainer.typical[5:6]).effects, rtol=1e-9)
+
+
+@pytest.mark.parametrize("kind", ["linear", "tree"])
+def test_the_base_is_near_the_mean_answer_with_more_levels_than_typical_rows(kind):
+    random = np.random.default_rng(1)
+    shop, frame = random.integers(0, 80, 1500), numbers(1500, 2)
+    frame = frame.assign(shop=[f"s{each}" for each in shop], y=random.gamma(0.5, 20, 80)[shop] + frame.x0 * frame.x1)
+    dataset, made = prepared(read(frame), target="y", steps=[step("one_hot", max_categories=100)], model={"kind": kind})
+    pipeline = fit_recipe(dataset, made, dataset.train).pipeline
+    base = pipeline.predict(explainer_for(pipeline.steps, dataset, dataset.train).typical).mean()
+    assert base == pytest.approx(pipeline.predict(dataset.X(dataset.train)).mean(), rel=0.02)
+
+
+def test_of_several_classes_any_one_can_be_explained():
+    dataset, made = prepared(read(raw_example("wine").iloc[::4, -4:]), target="cultivar", steps=[step("scale")])
+    found, pipeline = effects_on_some_rows(dataset, made, "2"), fit_recipe(dataset, made, dataset.train).pipeline
+    np.testing.assert_allclose(found.answers, pipeline.predict_proba(found.values)[:, 1])
 
 
 def test_reasons_are_the_largest_effects_in_words():

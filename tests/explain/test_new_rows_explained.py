@@ -10,6 +10,7 @@ import pytest
 
 import foldwise
 from core.export.deliver import deliver
+from core.export.schema import ColumnSchema
 from core.export.scoring.extras import Extras
 from core.export.scoring.one_row import Start, answer_to
 from core.export.scoring.score import score_source
@@ -106,6 +107,12 @@ def test_the_form_starts_at_a_scored_row_and_follows_an_edit(bundle, houses):
     assert edited.change == expected - same.number != 0
     assert edited.effects.answers == pytest.approx([expected])
     assert "far outside its training range" in edited.doubts[0]
+
+
+def test_the_form_starts_at_each_numbers_median():
+    for values in ([0] * 55 + list(range(1, 46)), [1] * 20 + [2] * 20 + [3] * 15 + [4] * 30 + [5] * 15, range(101)):
+        column = pd.Series([*values, *[np.nan] * 20], dtype=float)
+        assert ColumnSchema(kind="numeric").describing(column).typical == column.median()
 
 
 def test_rows_with_a_history_are_explained_among_their_neighbours(tmp_path):

@@ -43,6 +43,8 @@ CASES = {
         },
         ROWS,
     ),
+    "on a log scale": ({"target_transform": "log"}, ROWS),
+    "often zero": ({}, ROWS.assign(y=(ROWS["y"] - 900 - 90 * ROWS["x"]).clip(0))),
     "probabilities": ({}, ROWS[["x"]].assign(y=LABELS[pd.qcut(ROWS["y"], 3, labels=False)])),
     "threshold": ({"model": {"kind": "logistic", "threshold": 0.2}}, ROWS[["x"]].assign(y=ROWS["y"] > 945)),
     "decision scores": ({"model": {"kind": "ridge"}}, ROWS[["x"]].assign(y=(ROWS["y"] > 945) * 7)),
@@ -83,7 +85,8 @@ def test_the_bundle_and_its_readme_give_the_bounds_that_the_app_judged(case, tmp
         expected = [set(map(str, names["possible"].columns[each])) for each in judged.bounds]
         assert sets_of(found["possible"].str.replace('"a | b"', "a/b")) == expected and judged.overall.size > 1
     else:
-        assert len(model.calibration.width.columns) >= 4
+        assert model.calibration.width.prediction if case == "often zero" else model.calibration.width.columns[3:]
+        assert bool(model.calibration.from_zero) == (case == "often zero")
         np.testing.assert_allclose(found[["lower", "upper"]], judged.bounds, atol=1e-6)
         np.testing.assert_allclose(np.column_stack([names["lower"], names["upper"]])[rows], judged.bounds, atol=1e-6)
     assert json.loads(bundle.files["metrics.json"])["intervals"]["test"]["coverage"] == judged.covered.mean()

@@ -98,7 +98,7 @@ def test_a_search_is_edited_run_adopted_and_shipped_and_new_rows_are_scored():
     assert "a fresh process that cannot import Foldwise" in app.open("export").text
     assert b'"best_params"' in app.work.tasks.result("export").bundle.files["metrics.json"]
     app.open("score").test.file_uploader[0].upload("new.csv", raw_example("breast_cancer").head(40).to_csv().encode())
-    assert app.settle().test.dataframe[0].value["prediction"][0] == "M"
+    assert app.settle().test.dataframe[0].value["prediction"].iloc[0] == "M"
 
 
 def test_nested_cross_validation_and_the_transformed_table_run_when_asked():

@@ -97,7 +97,9 @@ def _effects(model: Shipped, scored: Scored, number: int) -> None:
         else:
             say(f"Row {number:,} could not be read, so it has no answer to explain.")
     if scored.effects:
-        charts.show(effects.summary(scored.effects, "scored row"), "effects-scored")
+        whose = scored.effects.whose()
+        of = pick("Effects among the rows predicted as", whose, "score:class", width=280) if whose[1:] else whose[0]
+        charts.show(effects.summary(scored.effects.only_of(of), "scored row"), "effects-scored")
 
 
 def _against_training(scored: Scored) -> None:

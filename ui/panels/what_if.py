@@ -7,7 +7,7 @@ from typing import Any
 
 import streamlit as st
 
-from core.evaluation.evaluate import shown
+from core.evaluation.yardstick import Yardstick
 from core.explain.reasons import signed
 from core.export.schema import ColumnSchema
 from core.export.scoring.one_row import Start, answer_to
@@ -65,10 +65,14 @@ def what_if(model: Shipped) -> None:
         edited = f" Changed: {listed(changed)}." if changed else " Change one, and the answer follows."
         st.markdown(prose(f"The fields start at {state.start.name}.{limit}{edited}"), width="stretch")
         button("Start over", key="what if:again", on_click=state.edits.clear, disabled=not changed)
-        level = level_picker(model, "what if:level", 0.9) if model.schema.target else None
+        level = (
+            level_picker(model, "what if:level", 0.9 if model.calibration.allows(0.9) else 0)
+            if model.schema.target
+            else None
+        )
     form, result = st.columns([2, 3], gap="medium")
     box = form.container(height=620 if len(columns) > 14 else "content")
-    with box, st.grid(min_column_width=150, gap="small"):
+    with box, st.grid(min_column_width=170, gap="small"):
         for name, column in list(columns.items())[:_MOST_FIELDS]:
             _field(name, column, row[name], state.edits)
     with result:
@@ -98,15 +102,17 @@ def _answer(model: Shipped, row: Mapping[str, Any], first: Mapping[str, Any] | N
     cells = found.answer.iloc[0]
     with st.container(horizontal=True):
         change = None if found.change is None else f"{signed(found.change) if found.change else 0} from the start"
-        moved = partial(st.metric, border=True, height="stretch", delta=change, delta_color="off")
+        moved = partial(st.metric, border=True, delta=change, delta_color="off")
         if target.names:
-            st.metric(f"Predicted {code(target.name)}", code(str(cells["prediction"])), border=True, height="stretch")
+            st.metric(f"Predicted {code(target.name)}", code(str(cells["prediction"])), border=True)
             moved(f"{found.measure.capitalize()} of {code(found.of)}", figure(found.number))
         else:
-            moved(f"Predicted {code(target.name)}", shown(found.number))
+            loss = Yardstick.of(model.recipe)
+            quantile = f"{loss.quantile:g} quantile of " if loss.own == "quantile_loss" else ""
+            moved(f"Predicted {quantile}{code(target.name)}", figure(found.number))
         if "lower" in cells:
-            bounds = f"{shown(cells['lower'])} to {shown(cells['upper'])}"
-            st.metric(f"{level:.0%} interval", bounds, border=True, height="stretch")
+            bounds = f"{figure(cells['lower'])} to {figure(cells['upper'])}"
+            st.metric(f"{level:.0%} interval", bounds, border=True)
     if "possible" in cells:
         say(f"Possible at {level:.0%}: {quoted(cells['possible'], 200)}.")
     remark(*found.doubts)

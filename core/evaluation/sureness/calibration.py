@@ -31,6 +31,8 @@ class Calibration(Frozen):
     """For a number."""
     floor: FiniteFloat | None = None
     """0, if no training row's target is negative."""
+    from_zero: bool | None = None
+    """Whether 0 is common at any prediction. A lower bound just above it would then lose all those rows at once."""
 
     @model_validator(mode="after")
     def _paired(self) -> Self:
@@ -40,7 +42,12 @@ class Calibration(Frozen):
 
     @classmethod
     def of(
-        cls, scores: np.ndarray, weights: np.ndarray, width: Width | None = None, floor: float | None = None
+        cls,
+        scores: np.ndarray,
+        weights: np.ndarray,
+        width: Width | None = None,
+        floor: float | None = None,
+        from_zero: bool = False,
     ) -> Self:
         """A new row is as likely to fall into each of the n + 1 spaces that n scores leave."""
         scores = np.nan_to_num(scores, nan=_WORST).clip(-_WORST, _WORST)
@@ -52,7 +59,14 @@ class Calibration(Frozen):
         shares = np.concatenate([tail, np.linspace(0, 1, _EVEN_STEPS), 1 - tail]).clip(tail[0], 1 - tail[0])
         shares = np.unique(shares.round(9))
         found = np.interp(shares, places, scores)
-        return cls(rows=rows, shares=shares.tolist(), scores=found.tolist(), width=width, floor=floor)
+        return cls(
+            rows=rows,
+            shares=shares.tolist(),
+            scores=found.tolist(),
+            width=width,
+            floor=floor,
+            from_zero=from_zero or None,
+        )
 
     @property
     def highest(self) -> float:
@@ -70,10 +84,10 @@ class Calibration(Frozen):
     def check(self, level: float) -> None:
         check_level(level)
         if not self.allows(level):
-            uneven = "" if self.rows.is_integer() else ", allowing for their weights"
+            had = "had" if self.rows.is_integer() else "has such uneven weights that it counts as"
             raise FoldwiseError(
                 f"A level of {level} takes {ceil(self._ends / (1 - level) - 1 - 1e-6):,} held-out rows, and the "
-                f"validation had {counted(int(self.rows), 'row')}{uneven}. "
+                f"validation {had} {counted(int(self.rows), 'row')}. "
                 + (f"Ask for {self.highest} or less, or fit on more rows." if self.highest else "Fit on more rows.")
             )
 
@@ -83,6 +97,9 @@ class Calibration(Frozen):
 
     def around(self, predicted: np.ndarray, sizes: np.ndarray, level: float) -> tuple[np.ndarray, np.ndarray]:
         """As many rows fall below as above, unless the interval has to move to hold the prediction."""
+        if self.from_zero:
+            upper = predicted + max(np.interp(level, self.shares, self.scores), 0) * sizes
+            return np.minimum(predicted, 0), np.maximum(upper, 0)
         zero = np.interp(0, self.scores, self.shares)
         below = np.clip((1 - level) / 2, zero - level, zero)
         low, high = np.interp([below, below + level], self.shares, self.scores)

@@ -13,6 +13,8 @@ from core.pipeline.dataset import Dataset
 
 PARTS = 5
 _MOST_COLUMNS = 500
+_COMMON = 0.1
+_SHIFTS: dict[str | None, float] = {"log": 0, "log1p": 1}
 _MOST_CELLS, _ROWS_FOR_NUMBERS, _ROWS_FOR_CLASSES = 1_000_000, (2000, 20_000), (20_000, 100_000)
 """Past these the rows are sampled, as more would hardly move a bound. A cell is a row's column, or its class."""
 
@@ -22,6 +24,7 @@ class HeldOut:
 
     def __init__(self, evaluation: Evaluation, dataset: Dataset) -> None:
         self._dataset, self._target = dataset, evaluation.target
+        self._shift = 0 if evaluation.yardstick.own == "gamma_deviance" else _SHIFTS.get(evaluation.transform)
         self._columns = [name for name, type in dataset.types.items() if type != "text"][:_MOST_COLUMNS]
         found, parts = evaluation.out_of_fold(), _parts(evaluation, dataset)
         if classes := len(self._target.classes):
@@ -53,7 +56,7 @@ class HeldOut:
     def _sizing(self) -> Sizing:
         found = self.predictions
         features = self._dataset.table.frame[self._columns].iloc[found.rows]
-        return Sizing(features, found.predicted, found.actual - found.predicted, self._weights, self.parts)
+        return Sizing(features, found.predicted, found.actual - found.predicted, self._weights, self.parts, self._shift)
 
     def _calibrated(self, without: Collection[int], width: Width | None) -> Calibration:
         """Each row's width is learned from other parts, so that its miss is as large beside it as a new row's is."""
@@ -62,7 +65,9 @@ class HeldOut:
             return Calibration.of(self._doubts[kept], self._weights[kept])
         negative = (self._target.y[self._dataset.train] < 0).sum() > (found.actual[~kept] < 0).sum()
         scores = (found.actual - found.predicted) / self._sizing.sizes(without)
-        return Calibration.of(scores[kept], self._weights[kept], width, None if negative else 0)
+        highest = kept & (found.predicted >= np.quantile(found.predicted[kept], 0.8))
+        from_zero = not negative and np.mean(found.actual[highest] == 0) > _COMMON
+        return Calibration.of(scores[kept], self._weights[kept], width, None if negative else 0, bool(from_zero))
 
     @cached_property
     def _doubts(self) -> np.ndarray:

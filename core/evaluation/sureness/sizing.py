@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from core.evaluation.sureness.shapes import shapes_of
-from core.evaluation.sureness.width import ByLevel, Curve, Width
+from core.evaluation.sureness.width import ByLevel, Curve, Width, unit_of
 
 _MOST_SHAPES, _ROUNDS, _FEWEST_ROWS = 16, 5, 40
 _PRIOR_ROWS = 5
@@ -31,12 +31,19 @@ class _Fit:
 
 class Sizing:
     def __init__(
-        self, features: pd.DataFrame, predicted: np.ndarray, misses: np.ndarray, weights: np.ndarray, parts: np.ndarray
+        self,
+        features: pd.DataFrame,
+        predicted: np.ndarray,
+        misses: np.ndarray,
+        weights: np.ndarray,
+        parts: np.ndarray,
+        shift: float | None = None,
     ) -> None:
+        self._shift, self._units = shift, unit_of(predicted, shift)
         self._names = list(features)
         self._shapes = [shapes_of(pd.Series(predicted)), *(shapes_of(column) for _, column in features.items())]
         self._values = np.vstack([each.values for each in self._shapes], dtype=np.float32)
-        self._misses = np.where(np.abs(misses) > _ROUNDING * np.abs(predicted), np.abs(misses), 0)
+        self._misses = np.where(np.abs(misses) > _ROUNDING * np.abs(predicted), np.abs(misses), 0) / self._units
         self._weights, self._parts, self._count = weights, parts, parts.max() + 1
         self._with_misses = set(np.unique(parts[self._misses > 0]).tolist())
         self._by_part = ((parts[:, None] == np.arange(self._count)) * weights[:, None]).astype(np.float32)
@@ -45,17 +52,17 @@ class Sizing:
         self._fits: dict[frozenset[int], _Fit] = {}
 
     def sizes(self, without: Collection[int] = ()) -> np.ndarray:
-        """For each row, as learned from neither its own part nor these. With nothing to go by, all are 1."""
+        """For each row, as learned from neither its own part nor these. With nothing to go by, all are one unit."""
         sizes = np.ones(len(self._parts))
         for part in () if self._is_even(without) else range(self._count):
             fit, own = self._fit([part, *without]), self._parts == part
             sizes[own] = np.exp(fit.base + fit.amounts @ self._values[fit.picked][:, own])
-        return sizes
+        return sizes * self._units
 
     def width(self) -> Width:
         """As learned from all parts."""
         if self._is_even(()):
-            return Width()
+            return Width(shift=self._shift)
         fit, amounts = self._fit(()), np.zeros(len(self._values))
         amounts[fit.picked] = fit.amounts
         by_column = np.split(amounts, np.cumsum([len(each.table) for each in self._shapes])[:-1])
@@ -65,6 +72,7 @@ class Sizing:
         named = list(zip(self._names, others, strict=True))
         return Width(
             base=round(fit.base, 5),
+            shift=self._shift,
             prediction=own,
             numbers={name: each for name, each in named if isinstance(each, Curve)},
             categories={name: each for name, each in named if isinstance(each, ByLevel)},

@@ -8,6 +8,8 @@ from pydantic import FiniteFloat, model_validator
 
 from core.table.options import Frozen
 
+LEAST_UNIT = 1e-60
+
 
 class Curve(Frozen):
     """The effect of a number, or of a date in days since 1970: straight between the knots, and level beyond them."""
@@ -42,6 +44,8 @@ class ByLevel(Frozen):
 
 class Width(Frozen):
     base: FiniteFloat = 0
+    shift: FiniteFloat | None = None
+    """For a model on a log scale: the width is also in proportion to the prediction plus this."""
     prediction: Curve | None = None
     numbers: dict[str, Curve] = {}
     categories: dict[str, ByLevel] = {}
@@ -61,7 +65,11 @@ class Width(Frozen):
             total += self.prediction.of(pd.Series(predicted))
         for name, effect in (self.numbers | self.categories).items():
             total += effect.of(features[name])
-        return np.exp(total)
+        return np.exp(total) * unit_of(predicted, self.shift)
+
+
+def unit_of(predicted: np.ndarray, shift: float | None) -> np.ndarray:
+    return np.ones(len(predicted)) if shift is None else np.maximum(predicted + shift, LEAST_UNIT)
 
 
 def as_numbers(column: pd.Series) -> np.ndarray:

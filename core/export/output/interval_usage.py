@@ -3,6 +3,7 @@
 from sklearn.pipeline import Pipeline
 
 from core.evaluation.sureness.calibration import USUAL_LEVEL, Calibration
+from core.evaluation.sureness.width import LEAST_UNIT
 from core.pipeline.dataset import Dataset
 
 _START = """\
@@ -17,6 +18,9 @@ level = {level}  # {highest} at most
 _WIDTH = """\
 features, width = pipeline[:{front}].transform(rows), sure["width"]
 log_size = np.full(len(rows), width["base"])
+"""
+_IN_PROPORTION = f"""\
+log_size += np.log(np.maximum(predictions + width["shift"], {LEAST_UNIT}))
 """
 _PREDICTION = """\
 log_size += np.interp(predictions, width["prediction"]["knots"], width["prediction"]["effects"])
@@ -40,6 +44,10 @@ below = np.clip((1 - level) / 2, zero - level, zero)
 low, high = np.interp([below, below + level], sure["shares"], sure["scores"])
 lower, upper = predictions + min(low, 0){size}, predictions + max(high, 0){size}
 """
+_FROM_ZERO = """\
+high = max(np.interp(level, sure["shares"], sure["scores"]), 0)
+lower, upper = np.minimum(predictions, 0), (predictions + high{size}).clip(0)  # 0 is common at any prediction
+"""
 _FLOOR = """\
 lower, upper = np.minimum(lower.clip(0), predictions), upper.clip(0)  # no training row was negative
 """
@@ -62,9 +70,11 @@ def interval_usage(calibration: Calibration, pipeline: Pipeline, dataset: Datase
     lines = [_START.format(level=min(USUAL_LEVEL, calibration.highest), highest=calibration.highest)]
     if (width := calibration.width) is None:
         return "".join([*lines, _OF_PROBABILITIES if hasattr(pipeline, "predict_proba") else _OF_SCORES, _SETS])
-    if uneven := bool(width.prediction or width.columns):
+    if uneven := bool(width.prediction or width.columns or width.shift is not None):
         names = list(pipeline.named_steps)
         lines.append(_WIDTH.format(front=names.index("features" if "features" in names else "front") + 1))
+    if width.shift is not None:
+        lines.append(_IN_PROPORTION)
     if width.prediction:
         lines.append(_PREDICTION)
     if width.numbers:
@@ -72,5 +82,8 @@ def interval_usage(calibration: Calibration, pipeline: Pipeline, dataset: Datase
         lines.append(_NUMBERS.format(dates=_DATES if dated else ""))
     if width.categories:
         lines.append(_CATEGORIES)
-    lines.append(_BOUNDS.format(size=" * np.exp(log_size)" if uneven else ""))
+    size = " * np.exp(log_size)" if uneven else ""
+    if calibration.from_zero:
+        return "".join([*lines, _FROM_ZERO.format(size=size)])
+    lines.append(_BOUNDS.format(size=size))
     return "".join(lines if calibration.floor is None else [*lines, _FLOOR])
