@@ -22,7 +22,7 @@ from core.pipeline.suggest import suggested
 from core.recipe.recipe import Model, Recipe
 
 TABLES = json.loads(Path(__file__).with_name("tables.json").read_text(encoding="utf-8"))
-MANY, FINER = 100, 20
+MANY, FINER, TOO_SLOW_FOR_MANY = 100, 20, 0.2
 
 
 def recipes(kinds: Sequence[str]) -> Iterator[tuple[str, Dataset, Recipe]]:
@@ -45,7 +45,7 @@ def measured(dataset: Dataset, recipe: Recipe) -> tuple[float, float, float]:
         found = explainer.explain(features_at(steps, dataset, recipe, rows)).effects.to_numpy()
         return found, (time.perf_counter() - start) / len(rows)
 
-    if (one := timed(dataset.test[:1])[1]) > 0.2:
+    if (one := timed(dataset.test[:1])[1]) > TOO_SLOW_FOR_MANY:
         return one, np.nan, np.nan
     found, each = timed(dataset.test[:MANY])
     with patch.object(shapley, "BLENDS", FINER * len(shapley.design(len(dataset.types), ROWS).own)):

@@ -20,7 +20,7 @@ from core.pipeline.stages import order_columns
 from core.progress import Progress, part_of, silent
 from core.recipe.recipe import Recipe
 
-SUMMARY_ROWS, _CENTRED_ON = 200, 2000
+SUMMARY_ROWS, _CENTRED_ON = 200, 5000
 
 
 def effects_on_some_rows(

@@ -18,7 +18,7 @@ from core.markdown import code, prose
 from core.phrases import figure, listed, quoted
 from ui.components import charts
 from ui.components.navigation import go_to
-from ui.components.text import remark, say
+from ui.components.text import say, warn
 from ui.components.widgets import Bound, button, pick
 from ui.state.session import panel_state
 
@@ -115,7 +115,7 @@ def _answer(model: Shipped, row: Mapping[str, Any], first: Mapping[str, Any] | N
             st.metric(f"{level:.0%} interval", bounds, border=True)
     if "possible" in cells:
         say(f"Possible at {level:.0%}: {quoted(cells['possible'], 200)}.")
-    remark(*found.doubts)
+    warn(*found.doubts)
     if found.effects:
         charts.show(waterfall(found.effects, "the row in the form"), "what-if")
     if len(target.names) > 2:
