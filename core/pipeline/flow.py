@@ -223,6 +223,10 @@ class Flow:
         X = fit(fitted, self.X, y, self.weights)
         outputs: dict[str, ColumnType] = dict.fromkeys(record.inputs, "sparse")
         if not issparse(X):
+            if len(twice := X.columns[X.columns.duplicated()]):
+                raise FoldwiseError(
+                    f"it would make {listed(twice, 3)} a second time. Choose other columns, or remove it."
+                )
             made = X.dtypes.iloc[: X.shape[1] - len(self.known.types) + len(record.inputs)]
             outputs = {name: self._type(name, dtype) for name, dtype in made.items()}
         record = replace(record, outputs=tuple(outputs))

@@ -52,6 +52,11 @@ def test_gaps_can_be_marked_or_become_a_category(penguins):
     assert "island: missing" not in marked
 
 
+def test_a_step_that_would_repeat_a_column_is_refused_by_name(penguins):
+    with pytest.raises(FoldwiseError, match=r"Step 2.*would make “bill_length_mm: missing”.* a second time"):
+        transformed(penguins, step("missing_indicator"), step("missing_indicator"))
+
+
 def test_knn_and_iterative_equal_scikit_learn():
     random = np.random.default_rng(0)
     frame = pd.DataFrame(random.normal(size=(200, 3)), columns=list("abc")).mask(
