@@ -31,7 +31,7 @@ def skewed_target(dataset: Dataset, recipe: Recipe) -> Iterator[Finding]:
     """A transform must win on every fold of a sample, and by more than noise."""
     dataset = judged_for(dataset, recipe)
     target = dataset.needing_target()
-    if not (transforms := _worth_trying(dataset, recipe)):
+    if not (transforms := worth_trying(dataset, recipe)):
         return
     metric, sample = chosen_metric(recipe.metric, target), dataset.within(some_rows(dataset, MOST_ROWS), dataset.test)
     try:
@@ -59,7 +59,7 @@ def skewed_target(dataset: Dataset, recipe: Recipe) -> Iterator[Finding]:
     yield Finding("skewed_target", (target.name,), message, evidence, remedy, edit, min(gaps[best].mean, 1))
 
 
-def _worth_trying(dataset: Dataset, recipe: Recipe) -> list[TargetTransform]:
+def worth_trying(dataset: Dataset, recipe: Recipe) -> list[TargetTransform]:
     """With no fit. By squared error, trees gain too seldom to be worth their time."""
     target = dataset.needing_target()
     model = chosen_model(recipe.model, target.task)

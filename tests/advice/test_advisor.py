@@ -52,6 +52,15 @@ def test_a_model_that_can_bend_finds_the_signal_that_a_straight_one_misses():
     assert check_scores(evaluate(dataset, found.fixed(made)), found.fixed(made)) == []
 
 
+def test_a_model_of_a_quantile_is_judged_by_its_own_loss():
+    x, noise = np.random.default_rng(0).uniform(size=(2, 400))
+    rows = read(pd.DataFrame({"x": x, "y": -x * np.log(noise)}))
+    dataset, made = prepared(rows, target="y", model={"kind": "quantile", "params": {"quantile": 0.9}}, cv={"folds": 3})
+    evaluation = evaluate(dataset, made)
+    assert evaluation.cv("r2").mean < 0
+    assert "no_signal" not in [each.kind for each in check_scores(evaluation, made)]
+
+
 def test_a_threshold_does_not_hide_overfitting():
     dataset, made = prepared(read(clean("diabetes").assign(y=lambda rows: rows["y"] > 140)), target="y")
 

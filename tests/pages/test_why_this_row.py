@@ -40,6 +40,16 @@ def test_a_worst_row_is_explained_and_opens_in_the_form_with_the_files_own_value
     assert predicted(app.click("Start over")) == round(before)
 
 
+def test_several_classes_are_summed_up_one_at_a_time(houses):
+    app = opened(houses, target="condition", steps=[step("scale")]).open("score")
+    app.test.file_uploader[0].upload("new.csv", houses.head(40).to_csv(index=False).encode())
+    counts = (
+        app.settle().set("toggle", "Each column's effect", True).test.dataframe[0].value["prediction"].value_counts()
+    )
+    app.set("selectbox", "Effects among the rows predicted as", counts.index[1])
+    assert f"Over {counts.iloc[1]} scored row" in app.text
+
+
 def test_a_scored_file_gets_the_columns_asked_for_and_its_unread_row_no_explanation(houses):
     app = opened(houses, target="waterfront").open("score")
     new = houses.head(4).assign(age=["1", "old", "3", "4"], district="Nowhere")

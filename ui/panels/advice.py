@@ -1,13 +1,13 @@
 """The advisor on screen: its badge, its findings, and what a step is worth."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
 import streamlit as st
 
-from core.advice import advisor
+from core.advice import advisor, skew
 from core.advice.caveat import caveat, named
 from core.advice.finding import Finding, ignoring
 from core.advice.questions import answers
@@ -39,28 +39,27 @@ class _Cards:
 
 
 def findings(workspace: Workspace) -> list[Finding]:
-    """Dismissed or not. Those about the score appear once there is one. It waits for the checks on the data."""
+    """Dismissed or not. Those about the score appear once there is one. It waits for the slow checks."""
     dataset, recipe = workspace.dataset, workspace.recipe
     if dataset.target is None:
         return []
     try:
-        of_data = session().work.background.result(*_data_checks(workspace))
+        checked = [each for check in _slow_checks(workspace) for each in session().work.background.result(*check)]
     except FoldwiseError as error:
         raise FoldwiseError(f"The advisor could not check the data. {error}") from error
     evaluation, present = latest(workspace)
     found = [
-        *of_data,
+        *checked,
         *view(advisor.check_recipe, dataset, recipe.but(search=None, dismissed=(), known=())),
         *(view(advisor.check_scores, evaluation, recipe.bare()) if present else []),
-        *(view(advisor.check_target, dataset, recipe.bare().but(metric=recipe.metric)) if present else []),
     ]
     return advisor.ranked(found, recipe)
 
 
 def is_checking(workspace: Workspace) -> bool:
     """Whether `findings` would have to wait. Asking starts the checks."""
-    has_target = workspace.dataset.target is not None
-    return has_target and not session().work.background.started(*_data_checks(workspace)).done()
+    has_target, background = workspace.dataset.target is not None, session().work.background
+    return has_target and not all(background.started(*check).done() for check in _slow_checks(workspace))
 
 
 def fill_in(workspace: Workspace, places: list[Callable[[], object]]) -> None:
@@ -68,8 +67,8 @@ def fill_in(workspace: Workspace, places: list[Callable[[], object]]) -> None:
 
     No progress bar moves until the run ends. So it gives way to one whose job is over, and that starts the next run.
     """
-    tasks = session().work.tasks
-    while places and not session().work.background.has_ended(*_data_checks(workspace)):
+    tasks, background = session().work.tasks, session().work.background
+    while places and not all(background.has_ended(*check) for check in _slow_checks(workspace)):
         if tasks.on_screen - set(tasks.running()):
             return
     for draw in places:
@@ -77,10 +76,14 @@ def fill_in(workspace: Workspace, places: list[Callable[[], object]]) -> None:
             draw()
 
 
-def _data_checks(workspace: Workspace) -> tuple[str, Callable[[], list[Finding]]]:
+def _slow_checks(workspace: Workspace) -> Iterator[tuple[Hashable, Callable[[], list[Finding]]]]:
+    """Each with its key. Start one only when the last has ended, since a newer one overtakes one that waits."""
     recipe = workspace.recipe
     dataset = workspace.dataset_of(recipe)
-    return dataset.digest, partial(advisor.check_data, dataset, recipe.bare().but(steps=(), model=None, cv={}))
+    yield dataset.digest, partial(advisor.check_data, dataset, recipe.bare().but(steps=(), model=None, cv={}))
+    plain = recipe.bare().but(metric=recipe.metric)
+    if latest(workspace)[1] and view(skew.worth_trying, dataset, plain):
+        yield (dataset.digest, plain.digest()), partial(advisor.check_target, dataset, plain)
 
 
 def standing(workspace: Workspace) -> list[Finding]:
