@@ -64,9 +64,7 @@ def no_signal(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     gap = corrected_gap(ours, theirs, name, 1 / max(len(evaluation.folds) - 1, 1))
     if np.isnan(gap.mean) or gap.mean > 0.15 or (gap.mean > 0.02 and not gap.p > 0.05):
         return
-    if (own := evaluation.yardstick.own) and evaluation.baseline(own).mean - (
-        loss := evaluation.estimate(own)
-    ).mean > 2 * loss.std:
+    if (own := evaluation.yardstick.own) and evaluation.clearly_beats_the_baseline(own):
         return  # a model of a quantile may be good by its own loss, and poor by R²
     message = (
         f"{METRICS[name].label} is {evaluation.summary(name)}, and guessing gives {shown(theirs.mean)}. "

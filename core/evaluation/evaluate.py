@@ -110,18 +110,23 @@ class Evaluation:
         cv = self.estimate(metric)
         return f"{shown(cv.mean)} ± {shown(cv.std)}" if len(self.folds) > 1 and not cv.spoiled else shown(cv.mean)
 
+    def clearly_beats_the_baseline(self, metric: str) -> bool:
+        return self._gain(metric) > 2 * self.estimate(metric).std
+
+    def _gain(self, metric: str) -> float:
+        return METRICS[metric].sign * (self.estimate(metric).mean - self.baseline(metric).mean)
+
     def verdict(self, metric: str) -> str:
         ours, theirs = self.estimate(metric), self.baseline(metric)
         if ours.spoiled:
             return why_no_value(metric, self.yardstick)
         if np.isnan(ours.mean):
             return f"{METRICS[metric].label} has no value here. It needs both classes, or a model with probabilities."
-        gain = (theirs.mean - ours.mean) if METRICS[metric].lower_is_better else (ours.mean - theirs.mean)
-        if not gain > 0:
+        if not self._gain(metric) > 0:
             how = "does not beat"
         elif len(self.folds) == 1:
             how = "is better than"
-        elif gain > 2 * ours.std:
+        elif self.clearly_beats_the_baseline(metric):
             how = "is clearly better than"
         else:
             how = "is within noise of"

@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from core.evaluation.sureness.width import as_numbers
 from core.pipeline.dataset import Dataset
 
 ROWS, DRAWS = 32, 32
@@ -37,8 +38,7 @@ def _sortable(column: pd.Series, y: np.ndarray) -> np.ndarray:
         codes = column.cat.codes.to_numpy(int) + 1
         places = (np.bincount(codes, y) / np.bincount(codes).clip(1)).argsort(kind="stable").argsort()
         return np.where(codes, places[codes], np.nan)
-    values = np.where(column.isna(), np.nan, column.to_numpy().astype(float))
-    return np.where(np.isfinite(values), values, np.nan)
+    return as_numbers(column)
 
 
 def _slices(column: pd.Series, values: np.ndarray, weights: np.ndarray) -> tuple[Any, np.ndarray]:

@@ -10,7 +10,7 @@ from core.pipeline.target import Target
 from core.table.notation.calendar import Calendar
 from core.table.notation.spelling import Fractions, Repair, Spelling
 from core.table.options import DateOrder, DecimalMark, Frozen, Kind
-from core.table.table import Table
+from core.table.table import Table, as_floats
 
 MOST_LEVELS = 20_000
 MOST_DESCRIBED = 500
@@ -180,10 +180,3 @@ def _as_json(value: object) -> float | str | None:
 
 def date_of(days: float) -> pd.Timestamp:
     return pd.Timestamp(np.datetime64(round(days * 86_400), "s"))
-
-
-def as_floats(column: pd.Series) -> np.ndarray:
-    # In NumPy, which keeps the column's unit: nanoseconds end in 2262.
-    if column.dtype.kind == "M":
-        return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
-    return column.to_numpy(float)

@@ -22,6 +22,7 @@ from sklearn.pipeline import Pipeline
 from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
 from core.evaluation.sureness.calibration import Calibration
+from core.explain.blends import through
 from core.export.front import unfolded
 from core.export.output.manifest import INTERVALS, MANIFEST, PICKLE, Manifest
 from core.export.output.swap import stages
@@ -180,9 +181,8 @@ def answers(pipeline: Any, schema: BundleSchema, rows: pd.DataFrame) -> tuple[pd
             typed = pipeline[:front].transform(rows)
         except KeyError as error:
             raise ValueError(f"{PICKLE} takes other columns than columns.json names: {error}") from error
-        prepared, predicts = typed, hasattr(pipeline, "predict")
-        for _, step in pipeline.steps[front : -1 if predicts else None]:
-            prepared = prepared if step == "passthrough" else step.transform(prepared)
+        predicts = hasattr(pipeline, "predict")
+        prepared = through(pipeline.steps[front : -1 if predicts else None], typed)
         if not predicts:
             if issparse(prepared):
                 prepared = pd.DataFrame(prepared.toarray(), columns=schema.outputs).rename(columns=str)

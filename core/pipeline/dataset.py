@@ -17,15 +17,13 @@ from core.pipeline.target import Target, is_known, possible_tasks, target_of
 from core.portable.folds import Structure
 from core.portable.group_codes import group_codes
 from core.portable.time_splits import moments
-from core.recipe.recipe import UNFITTED_FIELDS, CrossValidation, Recipe, Role
+from core.recipe.recipe import SINGLE_ROLES, UNFITTED_FIELDS, CrossValidation, Recipe, Role
 from core.steps._columns import ColumnType, Schema
 from core.steps._levels import RARE
 from core.table.table import Table, digest_of
 
 FITTED_FIELDS = ("steps", "model", "target_transform", "cv", *UNFITTED_FIELDS)
 """The parts of a recipe that a dataset does not depend on."""
-SINGLE_ROLES: tuple[Role, ...] = ("group", "time", "weight")
-"""Only one column can have each, and it may be a feature as well."""
 
 
 @dataclass(frozen=True, eq=False)

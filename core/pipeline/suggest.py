@@ -3,11 +3,11 @@
 from typing import Literal
 
 from core.models.catalog import MODELS, chosen_model
-from core.pipeline.dataset import SINGLE_ROLES, Dataset
+from core.pipeline.dataset import Dataset
 from core.pipeline.plan import DEFAULT_MOST_LEVELS
 from core.pipeline.target import possible_tasks
 from core.recipe.params import Choice
-from core.recipe.recipe import Recipe, Role, Step, Task
+from core.recipe.recipe import SINGLE_ROLES, Recipe, Role, Step, Task
 from core.steps._base import Stage
 from core.steps._columns import Schema
 from core.steps.catalog import STEPS, phase_of

@@ -3,7 +3,7 @@
 import re
 
 from core.formula.compiler import reference
-from core.recipe.recipe import Recipe
+from core.recipe.recipe import SINGLE_ROLES, Recipe
 from core.table.read import read_cells, type_cells
 from core.table.source import Source
 from core.table.table import Table
@@ -27,11 +27,7 @@ def read_by(recipe: Recipe, source: Source) -> Table:
 
 
 def _uses(recipe: Recipe, name: str) -> bool:
-    if (
-        name == recipe.target
-        or recipe.seen.get(name) == "numeric"
-        or recipe.roles.get(name) in ("group", "time", "weight")
-    ):
+    if name == recipe.target or recipe.seen.get(name) == "numeric" or recipe.roles.get(name) in SINGLE_ROLES:
         return True
     for step in (*recipe.table, *recipe.steps):
         formula = str(step.params.get("expression", ""))

@@ -25,6 +25,8 @@ Selector = Literal["all", "numeric", "categorical", "sparse"]
 Phase = Literal["table", "steps"]
 Label = str | bool | int | float
 Scheme = Literal["kfold", "holdout", "interleaved", "leave_one_out", "bootstrap"]
+SINGLE_ROLES: tuple[Role, ...] = ("group", "time", "weight")
+"""Only one column can have each, and it may be a feature as well."""
 UNFITTED_FIELDS = ("metric", "search", "dismissed", "known", "seen", "threshold_rule", "tuned")
 """The parts of a recipe that change no fit."""
 

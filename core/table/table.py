@@ -136,3 +136,11 @@ class Table:
             else:
                 made[how.name] = set(how.inputs).union(*(made.get(name, ()) for name in how.inputs))
         return made
+
+
+def as_floats(column: pd.Series) -> np.ndarray:
+    """A date as days since 1970."""
+    # In NumPy, which keeps the column's unit: nanoseconds end in 2262.
+    if column.dtype.kind == "M":
+        return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
+    return column.to_numpy(float)

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from core.evaluation.evaluate import Evaluation, evaluation_digest
-from core.evaluation.sureness.calibration import USUAL_LEVEL, as_percent
+from core.evaluation.sureness.calibration import LEVELS, USUAL_LEVEL, as_percent
 from core.evaluation.sureness.judging import sureness
 from core.explore.association import first_to_show
 from core.figures import sureness as figures
@@ -15,16 +15,14 @@ from ui.components.widgets import kept, pick
 from ui.panels import results
 from ui.state.work import view
 
-_LEVELS = (0.5, 0.8, 0.9, 0.95, 0.99)
-
 
 def section(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -> None:
     if evaluation.digest != evaluation_digest(dataset, recipe):
         st.info("Cross-validate the present recipe to see how sure the model is.")
         return
     sure, target = view(sureness, evaluation, dataset), evaluation.target
-    level = kept("sure:level", USUAL_LEVEL, _LEVELS).segments(
-        "Level", _LEVELS, format_func=as_percent, help="The share of new rows whose actual value is to be covered."
+    level = kept("sure:level", USUAL_LEVEL, LEVELS).segments(
+        "Level", LEVELS, format_func=as_percent, help="The share of new rows whose actual value is to be covered."
     )
     rows = results.chosen_predictions(evaluation)
     on_test = evaluation.test is not None and rows is evaluation.test.predictions

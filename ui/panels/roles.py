@@ -6,10 +6,10 @@ import streamlit as st
 
 from core.models.catalog import MODELS
 from core.phrases import listed
-from core.pipeline.dataset import SINGLE_ROLES, made_from
+from core.pipeline.dataset import made_from
 from core.pipeline.suggest import suggested, with_column_role, with_kept_sources, with_role, with_target
 from core.pipeline.target import Target, possible_tasks
-from core.recipe.recipe import Recipe, Role
+from core.recipe.recipe import SINGLE_ROLES, Recipe, Role
 from core.steps.catalog import STEPS
 from core.table.options import Kind
 from core.workspace import Workspace

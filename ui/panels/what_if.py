@@ -7,6 +7,7 @@ from typing import Any
 
 import streamlit as st
 
+from core.evaluation.sureness.calibration import LEVELS, USUAL_LEVEL
 from core.evaluation.yardstick import Yardstick
 from core.explain.reasons import signed
 from core.export.schema import ColumnSchema
@@ -23,7 +24,6 @@ from ui.components.widgets import Bound, button, pick
 from ui.state.session import panel_state
 
 _MOST_FIELDS, _MOST_LEVELS = 120, 1000
-_LEVELS = (0.0, 0.5, 0.8, 0.9, 0.95, 0.99)
 SECTION = "What if"
 
 
@@ -51,7 +51,9 @@ def what_if_button(start: Start, key: str, **more: Any) -> None:
 
 def level_picker(model: Shipped, key: str, default: float) -> float | None:
     label = "Possible classes at" if model.schema.target and model.schema.target.names else "Interval"
-    level = pick(label, _LEVELS, key, default, format_func=lambda each: f"{each:.0%}" if each else "None", width=150)
+    level = pick(
+        label, (0.0, *LEVELS), key, default, format_func=lambda each: f"{each:.0%}" if each else "None", width=150
+    )
     return level or None
 
 
@@ -65,11 +67,9 @@ def what_if(model: Shipped) -> None:
         edited = f" Changed: {listed(changed)}." if changed else " Change one, and the answer follows."
         st.markdown(prose(f"The fields start at {state.start.name}.{limit}{edited}"), width="stretch")
         button("Start over", key="what if:again", on_click=state.edits.clear, disabled=not changed)
-        level = (
-            level_picker(model, "what if:level", 0.9 if model.calibration.allows(0.9) else 0)
-            if model.schema.target
-            else None
-        )
+        level = None
+        if model.schema.target:
+            level = level_picker(model, "what if:level", USUAL_LEVEL if model.calibration.allows(USUAL_LEVEL) else 0)
     form, result = st.columns([2, 3], gap="medium")
     box = form.container(height=620 if len(columns) > 14 else "content")
     with box, st.grid(min_column_width=170, gap="small"):

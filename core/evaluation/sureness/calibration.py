@@ -12,7 +12,7 @@ from core.evaluation.sureness.width import Width
 from core.phrases import counted
 from core.table.options import Frozen
 
-USUAL_LEVEL = 0.9
+USUAL_LEVEL, LEVELS = 0.9, (0.5, 0.8, 0.9, 0.95, 0.99)
 _EVEN_STEPS, _TAIL_STEPS = 201, 30
 _WORST = 1e200
 """For a row on which the model gave no finite number."""

@@ -7,6 +7,7 @@ import pandas as pd
 from pydantic import FiniteFloat, model_validator
 
 from core.table.options import Frozen
+from core.table.table import as_floats
 
 LEAST_UNIT = 1e-60
 
@@ -74,7 +75,5 @@ def unit_of(predicted: np.ndarray, shift: float | None) -> np.ndarray:
 
 def as_numbers(column: pd.Series) -> np.ndarray:
     """An infinite one is a gap, as it is to the pipeline."""
-    if column.dtype.kind == "M":
-        return (column.to_numpy() - np.datetime64(0, "s")) / np.timedelta64(1, "D")
-    values = column.to_numpy(float)
+    values = as_floats(column)
     return np.where(np.isfinite(values), values, np.nan)

@@ -7,9 +7,10 @@ from math import inf
 import numpy as np
 import pandas as pd
 
-from core.export.schema import BundleSchema, ColumnSchema, as_floats
+from core.export.schema import BundleSchema, ColumnSchema
 from core.pipeline.renaming import followed, renames
 from core.recipe.recipe import Recipe
+from core.table.table import as_floats
 
 _PART = r"(?:(?P<year>year|yr)|quarter|month|mnth|week|day|weekday|(?:day|week)[ _.]?of[ _.]?(?:week|month|year))"
 _DECADE = 3653

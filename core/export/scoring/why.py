@@ -11,7 +11,6 @@ from core.export.front import around_features
 from core.export.schema import ColumnSchema, date_of
 from core.export.shipped import Shipped, answers
 from core.pipeline.table_phase import blaming
-from core.progress import Progress, silent
 
 
 def features_of(model: Shipped, typed: pd.DataFrame) -> pd.DataFrame:
@@ -33,11 +32,11 @@ def explainer_of(model: Shipped) -> Explainer:
     return Explainer(steps, last, typical, names or [target.name], target.positive if len(classes) == 2 else None)
 
 
-def why(model: Shipped, typed: pd.DataFrame, position: int, progress: Progress = silent) -> Effects:
+def why(model: Shipped, typed: pd.DataFrame, position: int) -> Effects:
     """Of one among typed rows."""
     if not model.needs_history:
         typed, position = typed.iloc[[position]], 0
-    return explainer_of(model).explain(features_of(model, typed), np.array([position]), progress)
+    return explainer_of(model).explain(features_of(model, typed), np.array([position]))
 
 
 def _from_the_tenths(model: Shipped) -> pd.DataFrame:
