@@ -37,6 +37,7 @@ def catalog_page() -> str:
 
 def _suits(entry: ModelEntry) -> str:
     tasks = joined(entry.estimators)
+    tasks += f", with the extra `{entry.extra.name}`" if entry.extra else ""
     return tasks if entry.takes_weights else f"{tasks}, without row weights"
 
 

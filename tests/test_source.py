@@ -12,6 +12,7 @@ OURS = ("core", "foldwise", "pages", "ui")
 FILES = [ROOT / "app.py", *(path for package in OURS for path in (ROOT / package).rglob("*.py"))]
 NODES = [(path, node) for path in FILES for node in ast.walk(ast.parse(path.read_bytes()))]
 EXTRAS = {"dask": "dask", "distributed": "dask", "umap": "umap-learn", "pyreadstat": "pyreadstat"}
+EXTRAS |= {name: name for name in ("lightgbm", "xgboost", "catboost")}
 """Modules that need not be installed, and the requirement that brings each."""
 
 

@@ -1,6 +1,6 @@
 """All the checks, and trying a fix before making it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from core.advice import drift, preparation, scores, skew
@@ -44,10 +44,13 @@ def check_target(dataset: Dataset, recipe: Recipe) -> list[Finding]:
     return list(skew.skewed_target(dataset, recipe))
 
 
-def advise(dataset: Dataset, recipe: Recipe, evaluation: Evaluation | None = None) -> list[Finding]:
-    """Every finding, dismissed or not."""
+def advise(
+    dataset: Dataset, recipe: Recipe, evaluation: Evaluation | None = None, checked: Sequence[Finding] | None = None
+) -> list[Finding]:
+    """Every finding, dismissed or not. Those of `check_data` may be `checked` already."""
+    checked = check_data(dataset, recipe) if checked is None else checked
     of_scores = [*check_scores(evaluation, recipe), *check_target(dataset, recipe)] if evaluation else []
-    return ranked([*check_data(dataset, recipe), *check_recipe(dataset, recipe), *of_scores], recipe)
+    return ranked([*checked, *check_recipe(dataset, recipe), *of_scores], recipe)
 
 
 def ranked(findings: Iterable[Finding], recipe: Recipe) -> list[Finding]:

@@ -124,15 +124,20 @@ def questions(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> 
 def open_questions(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -> Questions:
     """For a bundle. Each column costs a cross-validation, so only those that dominate are weighed.
 
-    A sample is quick beside the rest of a large table's bundle, so there the first question always is.
+    A sample is quick beside the rest of a large table's bundle, so there the first question always is. A blend is
+    too slow for any.
     """
+    if recipe.members:
+        asked = [each.column for each in carriers(dataset, evaluation, recipe.model) if each.sure]
+        found = [Question(name) for name in asked if name not in answers(recipe)]
+        return replace(_gathered(found, evaluation, dataset), note="")
     rows, plain = sampled(dataset), _comparable(recipe)
     if rows is not dataset or plain.cv != recipe.cv:
         try:
             evaluation = evaluate(rows, plain, explain=True)
         except FoldwiseError as error:  # the recipe works on all the rows, so its bundle is still made
             return Questions(note=f"The columns that carry the model are not known. {error}")
-    found: list[Question] = []
+    found = []
     for each in (each for each in carriers(rows, evaluation, recipe.model) if each.column not in answers(recipe)):
         weighed = sum(bool(question.without) for question in found)
         dominates = each.share >= _DOMINANT and weighed < (AT_ONCE if each.sure else 1)

@@ -77,7 +77,7 @@ def no_signal(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
 
 def overfit(evaluation: Evaluation, model: Model) -> Iterator[Finding]:
     name = "balanced_accuracy" if evaluation.target.classes else "r2"
-    if evaluation.own is None:
+    if evaluation.own is None or model.members:  # a blend gains by some members that overfit alone
         return
     outcomes = [evaluation.own, *evaluation.folds]
     if evaluation.threshold is not None:  # how the model was fitted does not depend on where it cuts

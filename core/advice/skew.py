@@ -63,7 +63,13 @@ def worth_trying(dataset: Dataset, recipe: Recipe) -> list[TargetTransform]:
     """With no fit. By squared error, trees gain too seldom to be worth their time."""
     target = dataset.needing_target()
     model = chosen_model(recipe.model, target.task)
-    if target.classes or recipe.target_transform or domain_of(model) or len(dataset.train) < FEWEST_ROWS:
+    if (
+        target.classes
+        or recipe.target_transform
+        or model.members
+        or domain_of(model)
+        or len(dataset.train) < FEWEST_ROWS
+    ):
         return []
     if MODELS[model.kind].splits_values and chosen_metric(recipe.metric, target) in ("r2", "rmse"):
         return []
@@ -76,9 +82,9 @@ def worth_trying(dataset: Dataset, recipe: Recipe) -> list[TargetTransform]:
 
 
 def _lightened(recipe: Recipe) -> Recipe:
-    if (model := recipe.model) is None or (members := MODELS[model.kind].members) is None:
+    if (model := recipe.model) is None or (trees := MODELS[model.kind].sized_by) is None:
         return recipe
-    return recipe.but(model=model.but(params=model.params | {members: min(ensemble_size(model), MOST_MEMBERS)}))
+    return recipe.but(model=model.but(params=model.params | {trees: min(ensemble_size(model), MOST_MEMBERS)}))
 
 
 def _unbeaten(

@@ -22,21 +22,20 @@ def guess_for(metric: str, target: Target) -> str:
 
 def scores_of_guesses(target: Target, folds: Sequence[Fold]) -> Scores:
     """Several folds are scored as one."""
-    guesses = Predictions.pooled([_guesses(target, *fold) for fold in folds])
-    if guesses.scores is None:
-        level = yardstick_of(target).quantile
-        each = [
-            np.full(len(rows), quantiles(target.y[train], level, target.weights_of(train))) for train, rows in folds
-        ]
-        at_the_quantile = Scoring(replace(guesses, predicted=np.concatenate(each)), target)
-        return score(guesses, target) | {"quantile_loss": float(at_the_quantile.quantile_loss)}
+    found = Predictions.pooled([guesses(target, *fold) for fold in folds])
+    if found.scores is None:
+        at_the_quantile = Predictions.pooled([guesses(target, *fold, "quantile_loss") for fold in folds])
+        return score(found, target) | {"quantile_loss": float(Scoring(at_the_quantile, target).quantile_loss)}
     if len(folds) > 1:  # or a row's own absence would show in its guess
-        guesses = replace(guesses, scores=np.tile(guesses.mean(guesses.scores), (len(guesses.rows), 1)))
-    return score(guesses, target)
+        found = replace(found, scores=np.tile(found.mean(found.scores), (len(found.rows), 1)))
+    return score(found, target)
 
 
-def _guesses(target: Target, train: np.ndarray, rows: np.ndarray) -> Predictions:
-    """The training rows' mean, or their commonest class with each class's share as its probability."""
+def guesses(target: Target, train: np.ndarray, rows: np.ndarray, metric: str | None = None) -> Predictions:
+    """The training rows' mean or quantile, or their commonest class with each class's share as its probability."""
+    if metric == "quantile_loss":
+        level = quantiles(target.y[train], yardstick_of(target).quantile, target.weights_of(train))
+        return Predictions.of(target, rows, np.full(len(rows), level))
     if not target.classes:
         mean = np.average(target.y[train], weights=target.weights_of(train))
         return Predictions.of(target, rows, np.full(len(rows), mean))

@@ -17,6 +17,7 @@ from core.models.catalog import MODELS, switched
 from core.phrases import joined
 from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import comparable
+from core.pipeline.suggest import suggested
 from core.pipeline.suiting import domain_of
 from core.progress import Progress, silent
 from core.recipe.recipe import Recipe, Step
@@ -118,14 +119,18 @@ def compare(dataset: Dataset, recipes: Mapping[str, Recipe], progress: Progress 
 def with_each_model(dataset: Dataset, recipe: Recipe, kinds: Sequence[str]) -> dict[str, Recipe]:
     """The recipe's own model keeps its settings, apart from the threshold. The others share only its class weights.
 
-    One with a log scale of its own does without the target transform.
+    One with a log scale of its own does without the target transform. Beside a blend, whose members have their own
+    steps, the others get the suggested ones.
     """
     own = with_model(recipe.bare(), dataset).with_threshold(None)
     assert own.model is not None
     models = [own.model if kind == own.model.kind else switched(own.model, kind) for kind in kinds]
+    steps = (*own.steps, *suggested(dataset, own).steps) if own.members else own.steps
     return {
         MODELS[model.kind].label: own.but(
-            model=model, target_transform=None if domain_of(model) else own.target_transform
+            steps=own.steps if model.members else steps,
+            model=model,
+            target_transform=None if domain_of(model) else own.target_transform,
         )
         for model in models
     }

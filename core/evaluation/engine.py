@@ -87,8 +87,8 @@ class CvResult:
         return Spread(tuple(np.nan if self.error else each.scores.get(metric, np.nan) for each in self.folds))
 
 
-def pool_for(dataset: Dataset) -> Pool:
-    return Pool(dataset, heavy=dataset.table.rows >= HEAVY_ROWS)
+def pool_for(dataset: Dataset, slow: bool = False) -> Pool:
+    return Pool(dataset, heavy=slow or dataset.table.rows >= HEAVY_ROWS)
 
 
 def fit_and_score(dataset: Dataset, request: Request) -> list[FoldResult]:

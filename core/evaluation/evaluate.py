@@ -1,6 +1,6 @@
 """Cross-validation on the training rows, and the holdout, each beside a baseline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
@@ -221,8 +221,12 @@ def evaluate(
     progress: Progress = silent,
     explain: bool = False,
     meanwhile: Callable[[], object] | None = None,
+    known: Sequence[Predictions] = (),
 ) -> Evaluation:
-    """With `explain`, the same fits also give the permutation importances. For `meanwhile`, see `Pool.map`."""
+    """With `explain`, the same fits also give the permutation importances. For `meanwhile`, see `Pool.map`.
+
+    If a slow recipe's predictions for each fold are `known`, only the first fold is fitted again.
+    """
     checked_model(recipe.model, dataset.needing_target(), recipe.target_transform)
     dataset = judged_for(dataset, recipe)
     target, notes = dataset.needing_target(), list(dataset.notes)
@@ -236,7 +240,7 @@ def evaluate(
         requests.append(Request(one, train, check, training_rows=own_rows, keep=True, shuffle=columns))
     if len(dataset.test):
         requests.append(Request(one, dataset.train, dataset.test, keep=True))
-    done = _run(dataset, requests, len(folds), progress, meanwhile)
+    done = _run(dataset, requests, len(folds), progress, meanwhile, known)
     notes += [note for each in done for note in each.notes]
     held_out = [(request.train, each.predictions) for request, each in zip(requests, done, strict=True)]
     if scheme == "leave_one_out":  # most metrics mean nothing on one row, so the folds are scored as one
@@ -282,15 +286,21 @@ def with_choices(evaluation: Evaluation, dataset: Dataset, recipe: Recipe) -> Ev
 
 
 def _run(
-    dataset: Dataset, requests: list[Request], folds: int, progress: Progress, meanwhile: Callable[[], object] | None
+    dataset: Dataset,
+    requests: list[Request],
+    folds: int,
+    progress: Progress,
+    meanwhile: Callable[[], object] | None,
+    known: Sequence[Predictions],
 ) -> list[FoldResult]:
-    done: dict[int, FoldResult] = {}
+    done = {position: FoldResult(predictions=each) for position, each in enumerate(known) if position}
+    left = [position for position in range(len(requests)) if position not in done]
     progress(0, f"Fold 1 of {folds}")
-    with pool_for(dataset) as pool:
-        for position, (result,) in pool.map(fit_and_score, requests, meanwhile):
+    with pool_for(dataset, slow=bool(known)) as pool:
+        for at, (result,) in pool.map(fit_and_score, [requests[position] for position in left], meanwhile):
             if result.error:
                 raise FoldwiseError(result.error)
-            done[position] = result
+            done[left[at]] = result
             progress(len(done) / len(requests), f"Fold {len(done) + 1} of {folds}" if len(done) < folds else "Test set")
     return [done[position] for position in range(len(requests))]
 

@@ -53,7 +53,7 @@ def shuffled_scores(dataset: Dataset, recipe: Recipe, fit: Fit, check: np.ndarra
     rows = check[np.sort(random.permutation(len(check))[:MOST_ROWS])]
     X, repeats = dataset.X(rows, fit.flow.orders), 3 if len(rows) <= MOST_ROWS // 3 else 1
     orders = {name: [random.permutation(len(X)) for _ in range(repeats)] for name in columns}
-    if not _in_order(recipe) and (prepared := Prepared.of(fit.flow, X, orders)):
+    if not (_in_order(recipe) or recipe.members) and (prepared := Prepared.of(fit.flow, X, orders)):
         found = _predicted_from(prepared, fit, rows, target)
     else:
         changes = [(name, X[name].array.take(order)) for name in columns for order in orders[name]]

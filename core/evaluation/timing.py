@@ -42,7 +42,7 @@ def timing(dataset: Dataset, recipe: Recipe) -> Timing:
     in_fold, entry = len(dataset.train) * (1 - 1 / recipe.cv.folds), MODELS[model.kind]
     more = max(min(in_fold, model.sample or in_fold) / len(rows), 1)
     # On so few rows, most of the time of a step or a quick model is overhead that does not grow.
-    growth = more**entry.growth * (1 if entry.growth > 1.5 or entry.members else 0.15)
+    growth = more**entry.growth * (1 if entry.growth > 1.5 or entry.sized_by else 0.15)
     again = 1 + CALIBRATION_FOLDS * bool(model.calibration)
     return Timing(
         (between - start) * max(in_fold / len(rows) * 0.1, 1) * again, (end - between) * max(growth, 1) * again

@@ -33,6 +33,10 @@ class Yardstick:
         if recipe.model is None:
             return found
         params: dict[str, Any] = MODELS[recipe.model.kind].resolve(recipe.model.params)
+        if recipe.members:  # a blend has its members' loss, if they agree on one
+            first, *others = (cls.of(recipe.but(model=member.model)) for member in recipe.members)
+            found = first if all(each == first for each in others) else found
+            return replace(found, power=params["power"]) if "power" in recipe.model.params else found
         loss = params.get("loss", recipe.model.kind)
         quantile = params["quantile"] if loss == "quantile" else found.quantile
         return replace(found, own=_METRIC_OF_LOSS.get(loss), power=params.get("power", found.power), quantile=quantile)

@@ -50,7 +50,7 @@ class Blender:
 
     def prepared(self, row: np.ndarray, other: np.ndarray, own: np.ndarray) -> Any:
         """As the model takes them: each row of `stacked` with its `own` features, and the rest from another."""
-        if self.steps:
+        if self.steps or not _all_numbers(self.stacked):
             columns = zip(self.stacked.items(), np.where(own[:, self.feature].T, row, other), strict=True)
             return through(self.steps, pd.DataFrame({name: _taken(column, at) for (name, column), at in columns}))
         values = np.ascontiguousarray(self.stacked, dtype=float)
@@ -64,7 +64,7 @@ class Blender:
         That shows when each feature of each row in turn gets another value.
         """
         plain = through(self.steps, self.stacked)
-        if not isinstance(plain, pd.DataFrame) or any(dtype.kind not in "fiub" for dtype in plain.dtypes):
+        if not _all_numbers(plain):
             return self
         values, (rows, features) = plain.to_numpy(float), self.marks.shape
         unlike_the_first = self.marks != self.marks[0]
@@ -77,6 +77,10 @@ class Blender:
         return replace(
             self, stacked=pd.DataFrame(values, columns=plain.columns), feature=moved.argmax(axis=0), steps=()
         )
+
+
+def _all_numbers(X: Any) -> bool:
+    return isinstance(X, pd.DataFrame) and all(dtype.kind in "fiub" for dtype in X.dtypes)
 
 
 def _taken(column: pd.Series, positions: np.ndarray) -> pd.Series:

@@ -57,8 +57,9 @@ def _of_steps(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> Iterator[str]
     for number, step in recipe.active("table"):
         if isinstance(STEPS[step.kind], RowFilter):
             yield f"{step_title(number, step)} is not in the pickle: filter the rows first."
-    for each in (each for each in fitted.steps if each.inputs):
-        entry, title = STEPS[each.step.kind], step_title(each.number, each.step)
+    owned = [("", fitted.steps), *((f" of member {number}", own) for number, own in enumerate(fitted.members, 1))]
+    for whose, each in ((whose, each) for whose, steps in owned for each in steps if each.inputs):
+        entry, title = STEPS[each.step.kind], step_title(each.number, each.step) + whose
         if not isinstance(entry, Transform):
             yield f"{title} changes the training rows, which scikit-learn cannot do. A refit goes without it."
         elif entry.frozen:
@@ -73,9 +74,9 @@ def _of_model(dataset: Dataset, recipe: Recipe, pipeline: Pipeline) -> Iterator[
     if recipe.model is None or pipeline.steps[-1][0] != "model":
         return
     parts: list[Any] = list(pipeline[-1].get_params().values())
-    if any(isinstance(part, FrozenEstimator) for part in parts):
+    if not recipe.members and any(isinstance(part, FrozenEstimator) for part in parts):
         yield "The model's cut at one half stays frozen. It never saw any rows."
-    if recipe.model.sample:
+    if recipe.model.sample or any(member.model.sample for member in recipe.members):
         yield "The model is refitted on all rows, not on a sample."
     if recipe.model.calibration:
         yield "Calibration refits only the model in its folds, which are stratified whatever the roles."

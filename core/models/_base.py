@@ -1,6 +1,6 @@
 """What a model's entry is made of."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -44,8 +44,12 @@ class ModelEntry(Entry):
     """Whether its penalty stands against the sum of the losses, so that the size of the weights sways it."""
     splits_values: bool = False
     """Whether only the order of a column's values matters to it, as to a tree."""
-    members: str | None = None
-    """The parameter that counts an ensemble's members, if a smaller one is the start of a larger one."""
+    sized_by: str | None = None
+    """The parameter that counts a forest's trees, if a smaller one is the start of a larger one."""
+    rounds: str | None = None
+    """The parameter that counts a booster's rounds."""
+    after_rounds: Callable[[Any, Any, Sequence[int]], Iterable[Any]] | None = None
+    """From a fitted booster, rows and rising numbers of rounds: the probabilities or predictions after each."""
     growth: float = 1.1
     """Its time rises about as the number of rows to this power."""
     searched: tuple[str, ...] = ()
@@ -65,12 +69,15 @@ class ModelEntry(Entry):
 
     for_numbers: tuple[str, ...] = ()
     """The parameters that it has in regression, whether its estimator knows them or not, and only there."""
+    for_classes: tuple[str, ...] = ()
+    """With `make`, the parameters that it has only for classes."""
     domain: Callable[[Params], Domain | None] | None = None
     """From the parameters, the targets that it can take, if it has a log link."""
 
     def params_for(self, task: Task) -> list[str]:
         if self.make:
-            return [param.name for param in self.params]
+            idle = self.for_classes if task == "regression" else self.for_numbers
+            return [param.name for param in self.params if param.name not in idle]
         known, for_numbers = set(self.estimators[task]().get_params()), set(self.for_numbers)
         known = known | for_numbers if task == "regression" else known - for_numbers
         return [param.name for param in self.params if param.name in known]

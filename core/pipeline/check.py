@@ -1,11 +1,13 @@
 """Trying a recipe's steps quickly, so that an edit that cannot work is refused before it is made."""
 
+from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from core.pipeline.blend import member_flows
 from core.pipeline.chain import SPARE, Chain
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import FittedStep
@@ -35,10 +37,11 @@ class Trial:
 
 
 def try_recipe(dataset: Dataset, recipe: Recipe) -> Trial:
-    for step in (*recipe.table, *recipe.steps):
+    for step in (*recipe.table, *recipe.steps, *(step for member in recipe.members for step in member.steps)):
         STEPS[step.kind].resolve(step.params)
     model = checked_model(recipe.model, dataset.target, recipe.target_transform) if dataset.target else None
     flow = tried(dataset, recipe)
+    deque(member_flows(flow, model.members if model else ()), maxlen=0)
     return Trial((finished(flow, model) if model else flow).steps)
 
 

@@ -20,6 +20,8 @@ class Fitted:
     notes: tuple[str, ...]
     columns: tuple[str, ...] = ()
     """Those that the steps end with."""
+    members: tuple[tuple[FittedStep, ...], ...] = ()
+    """The steps of each of a blend's."""
 
 
 def fit_recipe(dataset: Dataset, recipe: Recipe, rows: np.ndarray, with_model: bool = True) -> Fitted:
@@ -29,4 +31,4 @@ def fit_recipe(dataset: Dataset, recipe: Recipe, rows: np.ndarray, with_model: b
         return Fitted(Pipeline(list(flow.parts)), flow.steps, flow.notes, tuple(flow.types))
     fit = Fitter(dataset, rows).fit(recipe, labelled=True)
     pipeline = Pipeline([*fit.flow.parts, ("model", fit.estimator)])
-    return Fitted(pipeline, fit.flow.steps, fit.notes, tuple(fit.flow.types))
+    return Fitted(pipeline, fit.flow.steps, fit.notes, tuple(fit.flow.types), fit.members)

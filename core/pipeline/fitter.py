@@ -9,9 +9,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from core.errors import FoldwiseError
-from core.models.catalog import MODELS, chosen_model
+from core.models.catalog import MODELS, chosen_model, needs_of
+from core.pipeline.blend import fit_blend
 from core.pipeline.chain import Chain
 from core.pipeline.dataset import Dataset
+from core.pipeline.fitted_step import FittedStep
 from core.pipeline.flow import Flow
 from core.pipeline.frames import row_major
 from core.pipeline.model import CALIBRATION_FOLDS, fit_model, unwrapped, wrapped
@@ -28,6 +30,8 @@ class Fit:
     flow: Flow
     estimator: Any
     notes: tuple[str, ...]
+    members: tuple[tuple[FittedStep, ...], ...] = ()
+    """The steps of each of a blend's."""
 
 
 class _Finished(NamedTuple):
@@ -50,7 +54,7 @@ class Fitter:
         """After the recipe's steps and the default ones."""
         target, steps = self.dataset.target, self._chain.flow(self.dataset, recipe)
         model = chosen_model(recipe.model, target.task) if target else None
-        needs = model and (MODELS[model.kind].takes_gaps, MODELS[model.kind].takes_sparse)
+        needs = model and needs_of(model)
         if not (self._latest and self._latest.steps is steps and self._latest.needs == needs):
             self._latest, self._transformed, self._ensemble = None, {}, (None, None)
             self._latest = _Finished(steps, needs, finished(steps, model))
@@ -60,11 +64,12 @@ class Fitter:
         """The estimator answers in class positions, or if `labelled` in the target's own labels."""
         target = self.dataset.needing_target()
         model, flow = checked_model(recipe.model, target, recipe.target_transform), self.flow(recipe)
-        estimator, notes = self._estimator(flow, model, target if labelled else None, recipe.target_transform)
+        how = flow, model, target if labelled else None, recipe.target_transform
+        estimator, notes, members = fit_blend(*how) if model.members else (*self._estimator(*how), ())
         schema = flow.schema if labelled else replace(flow.schema, classes=tuple(range(len(target.classes))))
         held_out = self._held_out(recipe.but(model=unwrapped(model)), flow) if model.calibration else ()
         estimator = fit_wrappers(wrapped(estimator, model, schema), held_out)
-        return Fit(flow, estimator, (*flow.notes, *notes))
+        return Fit(flow, estimator, (*flow.notes, *notes), members)
 
     def transformed(self, rows: np.ndarray) -> Any:
         """Other rows, through the latest recipe's fitted steps."""
@@ -79,12 +84,12 @@ class Fitter:
     ) -> tuple[Any, list[str]]:
         """A smaller forest is the first trees of a larger one with the same seed."""
         entry = MODELS[model.kind]
-        if entry.members is None:
+        if entry.sized_by is None:
             return fit_model(flow, model, labelled_as, transform)
-        key, size = (family(model), labelled_as is None, transform), entry.resolve(model.params)[entry.members]
+        key, size = (family(model), labelled_as is None, transform), entry.resolve(model.params)[entry.sized_by]
         known, largest = self._ensemble
         if known == key and len(getattr(largest, "estimators_", ())) >= size:
-            smaller = copy.copy(largest).set_params(**{entry.members: size})
+            smaller = copy.copy(largest).set_params(**{entry.sized_by: size})
             smaller.estimators_ = largest.estimators_[:size]
             return smaller, []
         estimator, notes = fit_model(flow, model, labelled_as, transform)
@@ -113,8 +118,8 @@ class Fitter:
 
 def family(model: Model) -> Model:
     """What ensembles that differ only in size have in common."""
-    members = MODELS[model.kind].members
-    return model.but(params={name: value for name, value in model.params.items() if name != members})
+    size = MODELS[model.kind].sized_by
+    return model.but(params={name: value for name, value in model.params.items() if name != size})
 
 
 def checked_model(model: Model | None, target: Target, transform: TargetTransform | None = None) -> Model:

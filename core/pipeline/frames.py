@@ -71,7 +71,9 @@ def _coded(X: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, dict[st
 
 def row_major(X: Any) -> Any:
     """A frame of numbers as one array. pandas would gather it by columns, and a model copy it again by rows."""
-    if not isinstance(X, pd.DataFrame) or len(X) <= (rows := max(_CELLS_IN_CACHE // X.shape[1], 2000)):
+    if not isinstance(X, pd.DataFrame) or len(X) <= (rows := max(_CELLS_IN_CACHE // max(X.shape[1], 1), 2000)):
+        return X
+    if any(dtype.kind not in "fiub" for dtype in X.dtypes):  # a blend's members encode it themselves
         return X
     values = np.empty(X.shape)
     for start in range(0, len(X), rows):

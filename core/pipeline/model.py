@@ -1,5 +1,6 @@
 """The model at the end of the pipeline: a tree of stock estimators, and the one way to fit it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -36,13 +37,17 @@ _ALL_ZERO = (
 )
 
 
-def make_model(model: Model, schema: Schema, transform: TargetTransform | None = None) -> Any:
-    """The final estimator, unfitted."""
+def make_model(
+    model: Model, schema: Schema, transform: TargetTransform | None = None, coded: Sequence[str] = ()
+) -> Any:
+    """The final estimator, unfitted. It takes the `coded` columns as categories."""
     assert schema.task is not None
     entry, params, several = MODELS[model.kind], _settled(model, schema)[0], len(schema.classes) > 2
     if several and not entry.takes_several_classes:
         raise FoldwiseError("regression on 0 and 1 takes two classes. Use penalised logistic regression.")
-    estimator = entry.build(params, schema.task, schema.seed)
+    estimator = entry.build(
+        params | {"categorical_features": list(coded)} if coded else params, schema.task, schema.seed
+    )
     if several and (params.get("solver") == "liblinear" or params.get("multi_class") == "ovr"):
         estimator = OneVsRestClassifier(estimator)
     return wrapped(on_scale(estimator, transform, _scales_target(model, schema)), model, schema)
@@ -77,7 +82,8 @@ def fit_model(
         params, note = _settled(model, schema)
         if entry.check_size:
             entry.check_size(params, X, y, len(schema.classes))
-        estimator, guard = make_model(unwrapped(model), schema, transform), safeguard(model, flow, transform)
+        estimator = make_model(unwrapped(model), schema, transform, flow.plan.coded)
+        guard = safeguard(model, flow, transform)
         labels = labelled_as.labels(y) if labelled_as else y
         fitted = fit_adapted(estimator, row_major(X), labels, guard.fit if guard else None, weights)
     if isinstance(fitted, DummyClassifier):

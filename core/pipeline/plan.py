@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
+from sklearn.preprocessing import OrdinalEncoder
 
 from core.errors import FoldwiseError
-from core.models.catalog import MODELS
+from core.models.catalog import MODELS, takes_categories
 from core.pipeline.columns import chosen_by, kept_apart, outputs_of, unique, with_members
 from core.pipeline.table_phase import blaming, step_title
 from core.pipeline.wide import Branch, Waiting, in_frame, merge
@@ -26,6 +27,8 @@ from core.steps._selecting import judges_whole
 from core.steps.catalog import STEPS
 
 DEFAULT_MOST_LEVELS = 50
+_MOST_CODES = 250
+"""Boosting has a bin for each level, and 255 at most."""
 STARTING = ("row_order", "finite")
 """The parts that come before any step."""
 _DEFAULTS: dict[ColumnType, Step] = {
@@ -79,6 +82,8 @@ class Plan:
     """After the last part."""
     parts: tuple[Part, ...] = ()
     orders: Mapping[str, ColumnType] = field(default_factory=dict)
+    coded: tuple[str, ...] = ()
+    """The columns of levels' numbers that the model is to take as categories."""
 
     @classmethod
     def of(cls, schema: Schema, orders: Mapping[str, ColumnType]) -> "Plan":
@@ -166,9 +171,24 @@ class Plan:
         plan = self.all_numeric().merged()
         return plan.filled(plan.columns)
 
+    def encoded_for(self, model: Model | None) -> "Plan":
+        """With nothing but numbers. Beside sparse columns, even a model that takes categories gets them one-hot."""
+        chosen = [column for column in self.of_type("categorical") if column.certain and not column.is_family]
+        if not (model and takes_categories(model) and chosen) or self.waiting:
+            return self.all_numeric().merged()
+        encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=_MOST_CODES)
+        codes = [Column(column.name, "numeric", column.sources) for column in chosen]
+        plan = self._on_frame(Part("level_codes", encoder), chosen, [*codes, *self._without(chosen)]).all_numeric()
+        return self.all_numeric().merged() if plan.waiting else replace(plan, coded=tuple(each.name for each in codes))
+
     def finished(self, model: Model | None) -> "Plan":
-        """With default steps for what the model cannot take: text, dates, categories and gaps. They never scale."""
-        plan, entry = self.all_numeric().merged(), model and MODELS[model.kind]
+        """With default steps for what the model cannot take: text, dates, categories and gaps. They never scale.
+
+        A blend's members each get their own.
+        """
+        if model and model.members:
+            return self
+        plan, entry = self.encoded_for(model), model and MODELS[model.kind]
         if plan.is_matrix:
             dense = Part("dense", column_wise(methodcaller("toarray")))
             return plan._with(dense) if entry and not entry.takes_sparse else plan

@@ -62,7 +62,9 @@ def with_names(recipe: Recipe, names: dict[str, str]) -> Recipe:
         columns = step.columns if isinstance(step.columns, str) else tuple(map(name_of, step.columns))
         return step.but(columns=columns, params=step.params | params)
 
+    members = [member.but(steps=list(map(in_step, member.steps))) for member in recipe.members]
     return recipe.but(
+        model=recipe.model and recipe.model.but(members=members),
         target=recipe.target and name_of(recipe.target),
         auc_within=recipe.auc_within and name_of(recipe.auc_within),
         roles={name_of(name): role for name, role in recipe.roles.items()},

@@ -44,7 +44,9 @@ def columns_taken(dataset: Dataset, recipe: Recipe) -> list[str]:
 
 def finished(flow: Flow, model: Model | None) -> Flow:
     """With the default steps for this model."""
-    flow = flow.following(flow.plan.all_numeric().merged())
+    if model and model.members:
+        return flow
+    flow = flow.following(flow.plan.encoded_for(model))
     if not flow.X.shape[1]:
         raise FoldwiseError(
             "No column is left to learn from. Take a role off a column, or remove a step that drops it."

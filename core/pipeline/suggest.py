@@ -2,12 +2,12 @@
 
 from typing import Literal
 
-from core.models.catalog import MODELS, chosen_model
+from core.models.catalog import MODELS
 from core.pipeline.dataset import Dataset
 from core.pipeline.plan import DEFAULT_MOST_LEVELS
 from core.pipeline.target import possible_tasks
 from core.recipe.params import Choice
-from core.recipe.recipe import SINGLE_ROLES, Recipe, Role, Step, Task
+from core.recipe.recipe import SINGLE_ROLES, Model, Recipe, Role, Step, Task
 from core.steps._base import Stage
 from core.steps._columns import Schema
 from core.steps.catalog import STEPS, phase_of
@@ -20,7 +20,10 @@ def with_target(recipe: Recipe, table: Table, name: str | None, task: Task | Non
     if name != recipe.target:
         recipe = recipe.but(kept_sources=(), dismissed=(), known=(), too_late=())
     model, wanted = recipe.model, None if name is None else task or possible_tasks(table, name)[0]
-    if model and wanted and wanted not in MODELS[model.kind].estimators:
+    parts = [model, *(member.model for member in model.members)] if model else []
+    if (wanted and any(wanted not in MODELS[each.kind].estimators for each in parts)) or (
+        parts[1:] and name != recipe.target
+    ):
         model = None
     model = model and model.but(calibration=model.calibration if wanted == "classification" else None, threshold=None)
     recipe = recipe.but(threshold_rule=None, target_transform=None)
@@ -70,7 +73,7 @@ def suggested_encoding(levels: int, schema: Schema) -> str:
 
 
 def suggested(dataset: Dataset, recipe: Recipe) -> Recipe:
-    """Explicit steps that make the table fit for a linear model, and that model."""
+    """Explicit steps that make the table fit for a penalised linear model, and that model."""
     X, types = dataset.X(dataset.train), set(dataset.types.values())
     steps = []
     if "datetime" in types:
@@ -85,9 +88,14 @@ def suggested(dataset: Dataset, recipe: Recipe) -> Recipe:
         steps.append(Step(kind="scale", columns="numeric", params={"method": "standard"}))
     if len(levels) > len(many):
         steps.append(Step(kind="one_hot", columns="categorical"))
-    model = chosen_model(None, dataset.target.task) if dataset.target else None
+    model = dataset.target and (Model(kind="logistic") if dataset.target.classes else _ridge(len(dataset.train)))
     cv = recipe.cv.but(stratify_groups=bool(dataset.schema.classes))  # also for a group role that is added by hand
     return recipe.but(steps=tuple(steps), model=model, cv=cv)
+
+
+def _ridge(rows: int) -> Model:
+    """Its penalty counts as so many rows with no effect. That steadies rare levels, and barely moves the rest."""
+    return Model(kind="ridge", params={} if rows < 200 else {"alpha": 3 if rows < 1000 else 10})
 
 
 def usual_position(recipe: Recipe, step: Step) -> int:

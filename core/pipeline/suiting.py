@@ -3,17 +3,21 @@
 from collections import defaultdict
 
 from core.models._base import ModelEntry
-from core.models.catalog import MODELS, chosen_model, models_for
+from core.models.catalog import MODELS, chosen_model, member_title, models_for
 from core.models.domains import POSITIVE, Domain
 from core.models.target_scales import SCALES
 from core.phrases import joined, quoted
 from core.pipeline.target import Target
-from core.recipe.recipe import Model, TargetTransform
+from core.recipe.recipe import Member, Model, TargetTransform
 
 
 def model_objection(model: Model, target: Target) -> str | None:
     """Why the model cannot learn this target, and a way out."""
     entry = MODELS[model.kind]
+    for number, member in enumerate(model.members, 1):
+        own = member.model
+        if objection := model_objection(own, target) or transform_objection(member.target_transform, own, target):
+            return f"{member_title(number, member)}: {objection}"
     if target.weights is not None and not entry.takes_weights:
         return f"{entry.label} cannot take row weights. Choose another model, or do without the weight role."
     if target.classes and model.params.get("loss", "squared_error") != "squared_error":
@@ -22,6 +26,20 @@ def model_objection(model: Model, target: Target) -> str | None:
         what = "loss" if "loss" in model.params else "power" if "power" in model.params else "model"
         return f"{_with_loss(model)} {objection} Choose another {what}, or filter those rows out."
     return None
+
+
+def members_of(model: Model, transform: TargetTransform | None) -> tuple[Member, ...]:
+    """With what the blend and the recipe hand down to those that can take it and have none of their own."""
+
+    def inheriting(member: Member) -> Member:
+        own, weighing = member.model, {"class_weight": "balanced"} if model.params.get("class_weight") else {}
+        takes = any(param.name == "class_weight" for param in MODELS[own.kind].params)
+        return member.but(
+            model=own.but(params=weighing | own.params if takes else own.params, sample=own.sample or model.sample),
+            target_transform=member.target_transform or (None if domain_of(own) else transform),
+        )
+
+    return tuple(map(inheriting, model.members))
 
 
 def usable_models(target: Target) -> tuple[list[ModelEntry], str]:

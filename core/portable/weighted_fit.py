@@ -5,12 +5,14 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone, is_classifier, is_regressor
 from sklearn.compose import TransformedTargetRegressor
-from sklearn.dummy import DummyClassifier, DummyRegressor
+from sklearn.dummy import DummyClassifier
 from sklearn.ensemble import VotingRegressor
 from sklearn.frozen import FrozenEstimator
 from sklearn.multiclass import OneVsRestClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.utils.validation import has_fit_parameter
+
+from core.portable.voting import with_fitted_members
 
 
 def fit_weighted(model: Any, X: Any, y: Any, weights: np.ndarray | None) -> Any:
@@ -29,10 +31,7 @@ def fit_weighted(model: Any, X: Any, y: Any, weights: np.ndarray | None) -> Any:
             sides = model.label_binarizer_.transform(y).toarray().T
             model.estimators_ = [fit_weighted(clone(inner), X, side, weights) for side in sides]
         case VotingRegressor(estimators=members):
-            fitted = {name: fit_weighted(clone(member), X, y, weights) for name, member in members}
-            model.set_params(estimators=[(name, DummyRegressor()) for name in fitted]).fit(X, y)
-            model.set_params(estimators=members).estimators_ = list(fitted.values())
-            model.named_estimators_.update(fitted)
+            with_fitted_members(model, [fit_weighted(clone(member), X, y, weights) for _, member in members], X, y)
         case _ if getattr(model, "class_weight", None) == "balanced":
             model.set_params(class_weight=None).fit(X, y, sample_weight=balanced_weights(y, weights))
             model.set_params(class_weight="balanced")

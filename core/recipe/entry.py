@@ -2,11 +2,38 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from importlib.metadata import packages_distributions
+from importlib.util import find_spec
 from typing import Any, Generic, TypeVar
 
 from core.errors import FoldwiseError
 from core.phrases import quoted
 from core.recipe.params import Param, Params
+
+
+@dataclass(frozen=True)
+class Extra:
+    """A library that is installed on request, and that a pickle with the entry then needs too."""
+
+    name: str
+    package: str
+    module: str
+
+    @property
+    def installed(self) -> bool:
+        return find_spec(self.module) is not None
+
+    def distribution(self) -> str:
+        """The installed package. XGBoost comes under two names."""
+        return packages_distributions()[self.module][0]
+
+    @property
+    def lacking(self) -> str:
+        return f'it needs {self.package}. Install it from the clone with: pip install ".[{self.name}]"'
+
+    def check(self) -> None:
+        if not self.installed:
+            raise FoldwiseError(self.lacking)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -17,6 +44,7 @@ class Entry:
     help: str
     """One line on when to use it."""
     params: tuple[Param, ...] = ()
+    extra: Extra | None = None
 
     def param(self, name: str) -> Param:
         for param in self.params:

@@ -55,6 +55,23 @@ class Model(Frozen):
     """A row is positive if its probability, or its decision score for a model that has none, is at least this."""
     sample: int | None = Field(None, ge=10)
     """The most rows that the model learns from. The steps before it, and every score, still use them all."""
+    members: tuple["Member", ...] = ()
+    """Of a blend."""
+
+
+class Member(Frozen):
+    """One of a blend's models, with the steps that it adds to the recipe's."""
+
+    weight: float = Field(1, gt=0, allow_inf_nan=False)
+    steps: tuple[Step, ...] = ()
+    model: Model
+    target_transform: TargetTransform | None = None
+
+    def active(self) -> Iterator[tuple[int, Step]]:
+        return ((number, step) for number, step in enumerate(self.steps, 1) if step.enabled)
+
+
+Model.model_rebuild()
 
 
 class Split(Frozen):
@@ -148,7 +165,9 @@ class Recipe(Frozen):
             recipe = cls.model_validate(data)
         except ValidationError as error:
             raise FoldwiseError(explained(error)) from error
-        if (steps := len(recipe.table) + len(recipe.steps)) > MOST_STEPS:
+        if (
+            steps := len(recipe.table) + len(recipe.steps) + sum(len(each.steps) for each in recipe.members)
+        ) > MOST_STEPS:
             raise FoldwiseError(
                 f"The recipe has {steps:,} steps, and the limit is {MOST_STEPS:,}. Give one step several columns."
             )
@@ -196,6 +215,10 @@ class Recipe(Frozen):
     def bare(self) -> Self:
         """Without what changes no fit, so that editing that outdates no result."""
         return self.but(**{name: Recipe.model_fields[name].default for name in UNFITTED_FIELDS})
+
+    @property
+    def members(self) -> tuple[Member, ...]:
+        return self.model.members if self.model else ()
 
     @property
     def threshold(self) -> float | None:

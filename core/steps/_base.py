@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum, auto
-from importlib.util import find_spec
 from typing import Any, Literal
 
 import numpy as np
@@ -59,21 +58,6 @@ class TrainingData:
     """A step that learns nothing may describe the rows here, in place of `learned`."""
 
 
-@dataclass(frozen=True)
-class Extra:
-    """A library that is installed on request, and that a pickle with the step then needs too."""
-
-    name: str
-    """Of both the extra and the module."""
-    package: str
-
-    def check(self) -> None:
-        if find_spec(self.name) is None:
-            raise FoldwiseError(
-                f'it needs {self.package}. Install it from the clone with: pip install ".[{self.name}]"'
-            )
-
-
 @dataclass(frozen=True, kw_only=True)
 class StepEntry(Entry):
     topic: Topic
@@ -88,7 +72,6 @@ class StepEntry(Entry):
     """If it learns from the target, the tasks for which it can."""
     in_order: bool = False
     """Whether it looks at neighbouring rows, along the column in its `order_by` parameter or else the file's order."""
-    extra: Extra | None = None
     slow: bool = False
     """Whether it can take long even on a small table, so that its preview must be cancellable."""
     job: str | None = None

@@ -13,8 +13,9 @@ from core.memory import check_crossed, check_room
 from core.phrases import counted
 from core.portable.adapted_steps import Adapted, within_the_classes, within_the_rows
 from core.portable.placing import UMAPPlacer
+from core.recipe.entry import Extra
 from core.recipe.params import SEED, SHRINKAGE, Choice, Flag, Number, Params
-from core.steps._base import Extra, Stage, TrainingData, Transform
+from core.steps._base import Stage, TrainingData, Transform
 from core.steps._columns import Inputs
 from core.steps._memory import check_fits
 
@@ -196,7 +197,7 @@ ENTRIES = [
             Number("min_dist", "Least distance", 0.1, 0, 1),
             SEED,
         ),
-        extra=Extra("umap", "umap-learn"),
+        extra=Extra("umap", "umap-learn", "umap"),
         slow=True,
         make=lambda params, inputs: UMAPPlacer(**params | {"random_state": inputs.schema.seed_of(params)}),
         check=_check_umap,

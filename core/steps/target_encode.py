@@ -43,6 +43,7 @@ def _readable(params: Params, inputs: Inputs) -> dict[str, str]:
     if len(inputs.schema.classes) <= 2:
         return {}
     names, labels = ("|".join(pattern_of(str(name)) for name in each) for each in (inputs.names, inputs.schema.classes))
+    labels += r"|\d+"  # a blend that is fitted again hands its members the classes' positions
     return {rf"^({names})_({labels})\Z": r"\1: \2", rf"^({names})\Z": r"\1: share"}
 
 

@@ -18,7 +18,6 @@ from core.errors import FoldwiseError
 from core.evaluation.evaluate import evaluate
 from core.export.bundle import Contents, build_bundle
 from core.export.script.train import train_script
-from core.models.catalog import MODELS
 from core.pipeline.check import try_recipe
 from core.pipeline.dataset import dataset_of
 from core.pipeline.suggest import suggested, with_step
@@ -30,6 +29,7 @@ from tests.steps.cases import ABOVE_ZERO
 from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import (
     ROOT,
+    STOCK_MODELS,
     PlainUnpickler,
     assert_same_predictions,
     pipeline_of,
@@ -72,7 +72,7 @@ def drawn_step(entry, random):
 def random_recipes():
     """One for each model. The steps are dealt out among them, each to the first that can take it."""
     random, recipes = np.random.default_rng(SEED), []
-    for entry in MODELS:
+    for entry in STOCK_MODELS:
         suited = [
             name for name in TARGETS if ("regression" if name == "amount" else "classification") in entry.estimators
         ]

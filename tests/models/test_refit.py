@@ -11,14 +11,20 @@ from sklearn.datasets import load_breast_cancer, load_diabetes
 from core.evaluation.coefficients import coefficients
 from core.evaluation.evaluate import evaluate
 from core.evaluation.importance import importances
-from core.models.catalog import MODELS, models_for
+from core.models.catalog import models_for
 from core.models.penalty_path import fit_path, outputs
 from core.pipeline.fit import fit_recipe
 from core.pipeline.model import make_model
-from tests.support import prepared, read
+from tests.support import STOCK_MODELS, prepared, read
 
 TARGETS = {"number": ("regression", 0), "two": ("classification", 2), "three": ("classification", 3)}
-FEW = {"forest": {"n_estimators": 5}, "boosting": {"max_iter": 10}, "lasso": {"alpha": 0.1}}
+FEW = {
+    "forest": {"n_estimators": 5},
+    "extra_trees": {"n_estimators": 5},
+    "neural_net": {"max_iter": 10, "hidden_layer_sizes": 8},
+    "boosting": {"max_iter": 10},
+    "lasso": {"alpha": 0.1},
+}
 METHODS = ("predict", "predict_proba", "decision_function")
 
 
@@ -93,7 +99,7 @@ def test_a_refit_finds_the_column_at_risk_by_its_name():
     assert clone(stale).fit(moved, rows["y"]).predict_proba(moved) == pytest.approx(stale.predict_proba(X), abs=1e-6)
 
 
-@pytest.mark.parametrize("entry", list(MODELS), ids=lambda entry: entry.kind)
+@pytest.mark.parametrize("entry", STOCK_MODELS, ids=lambda entry: entry.kind)
 def test_the_unfitted_model_fits_as_foldwise_does(entry):
     rows, model = rows_of(1, 150, "two" if "classification" in entry.estimators else "number"), {"kind": entry.kind}
     model |= {"params": FEW.get(entry.kind, {})} | ({"threshold": 0.3} if rows["y"].dtype != float else {})

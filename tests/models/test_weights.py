@@ -21,8 +21,8 @@ from tests.models.test_refit import FEW, METHODS, TARGETS, rows_of
 from tests.support import prepared, read
 
 WEIGHTS = np.random.default_rng(0).integers(1, 5, 90)
-BY_ROWS = ("forest", "boosting")
-"""A forest draws as many rows as there are, and boosting counts the rows in a leaf."""
+BY_ROWS = ("forest", "extra_trees", "boosting")
+"""A forest draws as many rows as there are, and the others count the rows in a node."""
 SETTLED = {"svm": {"gamma": 0.1}, "tree": {"max_depth": 2}}
 """The usual gamma comes from the unweighted rows, and deep down a tree breaks ties by rounding."""
 

@@ -1,10 +1,10 @@
 """A recipe for every entry of the catalogs, in each of its settings."""
 
-from core.models.catalog import MODELS
 from core.recipe.params import Choice, Flag
 from core.steps.catalog import STEPS, phase_of
 from tests.steps.rows import ELSEWHERE, SETTINGS, make_rows
 from tests.support import (
+    STOCK_MODELS,
     read,
     recipe,
     step,
@@ -50,12 +50,12 @@ def cases():
                     f"{entry.kind}-{task[:5]}-{name}",
                     recipe_for(task, **{phase_of(entry.kind): [base | {"params": params}]}),
                 )
-    for entry in MODELS:
+    for entry in STOCK_MODELS:
         for task in entry.estimators:
             if (entry.kind, task) in UNSUITED:
                 continue
             few = {
-                name: 10 for name in ("n_estimators", "max_iter") if name in entry.params_for(task) and entry.takes_gaps
+                name: 10 for name in ("n_estimators", "max_iter") if name in entry.params_for(task) and not entry.linear
             }
             label = f"{entry.kind}_model" if entry.kind in STEPS else entry.kind
             table = [ABOVE_ZERO] if entry.domain and task == "regression" else []

@@ -9,7 +9,6 @@ from core.errors import FoldwiseError
 from core.evaluation.engine import cross_validate_all
 from core.evaluation.timing import Timing
 from core.figures import tuning as figures
-from core.models.catalog import MODELS
 from core.pipeline.flow import Flow
 from core.recipe.search import Range
 from core.tuning.axis_text import parsed, written
@@ -17,7 +16,7 @@ from core.tuning.nested import nested
 from core.tuning.search import estimate, planned, search
 from core.tuning.space import dimensions
 from core.tuning.strategies import METHODS
-from tests.support import example, held_out_predictions, prepared, step
+from tests.support import STOCK_MODELS, example, held_out_predictions, prepared, step
 
 DECADES = [0.0001, 0.001, 0.01, 0.1, 1, 10, 100, 1000]
 LOG_RANGE = {"low": 0.0001, "high": 1000, "log": True}
@@ -178,7 +177,7 @@ def test_a_search_that_cannot_work_says_why(given, message):
         search(*wine(search=given))
 
 
-@pytest.mark.parametrize("entry", list(MODELS), ids=lambda entry: entry.kind)
+@pytest.mark.parametrize("entry", STOCK_MODELS, ids=lambda entry: entry.kind)
 def test_every_model_has_a_default_space_that_survives_being_typed(entry):
     key, target = ("diabetes", "progression") if "regression" in entry.estimators else ("wine", "cultivar")
     dataset, made = prepared(example(key), target=target, model={"kind": entry.kind})

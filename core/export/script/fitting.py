@@ -11,6 +11,7 @@ from core.export.script.splits import rows_of
 from core.export.script.steps import NUMBERS, pipeline_parts
 from core.pipeline.dataset import Dataset
 from core.pipeline.model import CALIBRATION_FOLDS, wrapped
+from core.portable.adapted_blend import AdaptedBlend
 from core.portable.adapted_model import AdaptedModel
 from core.portable.flattening import flattened
 from core.portable.learner import Learner, plain
@@ -37,7 +38,7 @@ class FitCode(NamedTuple):
 
 def fit_code(dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer) -> FitCode:
     steps = pipeline_parts(dataset, recipe, model, write)
-    adapted = AdaptedModel.__module__ in write.preamble.modules
+    adapted = not {AdaptedModel.__module__, AdaptedBlend.__module__}.isdisjoint(write.preamble.modules)
     weighted, rows = dataset.schema.weighted, rows_of(dataset)
     ours = weighted or adapted or changes_rows(recipe) or Learner.__module__ in write.preamble.modules
     if resamples := changes_rows(recipe) and not weighted:
@@ -64,9 +65,21 @@ def fit_code(dataset: Dataset, recipe: Recipe, model: Model | None, write: Write
 
 
 def _build_function(steps: list[tuple[str, Code]], resamples: bool, result: str | None, write: Writer) -> str:
+    codes = [code for each in (steps, *write.members.values()) for _, code in each]
+    lines = [f"numbers = {write(NUMBERS)}"] if any(code.startswith("on(numbers,") for code in codes) else []
+    for variable, own in write.members.items():
+        lines += _pipeline_lines(f"{variable} = {write(Pipeline)}([", own, "])", write)
+    start, end = ("steps =", [f"return {result}"]) if result else ("return", [])
+    opening, closing = (
+        (f"SamplingPipeline({write(flattened)}([", "]))") if resamples else (f"{write(Pipeline)}([", "])")
+    )
+    lines += _pipeline_lines(f"{start} {opening}", steps, closing, write)
+    return "\n    ".join(["def build_pipeline():", *lines, *end]) + "\n"
+
+
+def _pipeline_lines(opening: str, steps: list[tuple[str, Code]], closing: str, write: Writer) -> list[str]:
     """A line for each step, as people write them. A long one is made beforehand, where the formatter lays it out."""
-    before = [f"numbers = {write(NUMBERS)}"] if any(code.startswith("on(numbers,") for _, code in steps) else []
-    listed = []
+    before, listed = [], []
     for name, code in steps:
         pieces = code.split("\n")
         if max(map(len, pieces)) > _LONGEST_STEP:
@@ -74,12 +87,7 @@ def _build_function(steps: list[tuple[str, Code]], resamples: bool, result: str 
             pieces = [variable]
         between = " " if sum(map(len, pieces)) < _LONGEST_STEP - len(name) else "\n" + " " * 12
         listed.append(f"    ({write(name)}, {between.join(pieces)}),")
-    start, end = ("steps =", [f"return {result}"]) if result else ("return", [])
-    opening, closing = (
-        (f"SamplingPipeline({write(flattened)}([", "]))") if resamples else (f"{write(Pipeline)}([", "])")
-    )
-    lines = ["def build_pipeline():", *before, f"{start} {opening}", *listed, f"{closing}  # fmt: skip", *end]
-    return "\n    ".join(lines) + "\n"
+    return [*before, opening, *listed, f"{closing}  # fmt: skip"]
 
 
 def _wrapping_lines(dataset: Dataset, model: Model, write: Writer) -> list[str]:

@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
@@ -19,7 +18,7 @@ from core.portable.chaining import chained
 from core.portable.naming import numbered, renamed
 from core.portable.picking import pick
 
-_UNNAMED = ("func", "steps", "transformers", "transformer_list", "estimator", "selector")
+_UNNAMED = ("func", "steps", "transformers", "transformer_list", "estimator", "estimators", "selector")
 """First parameters that are plain without their name."""
 
 
@@ -32,6 +31,8 @@ class Writer:
         self.preamble = Preamble()
         self.constants: dict[tuple[str, ...], str] = {}
         """Lists of columns that the script has a name for."""
+        self.members: dict[str, list[tuple[str, Code]]] = {}
+        """The variable that holds each member of a blend, with its steps."""
 
     def call(self, function: Any, /, *args: Any, **kwargs: Any) -> Code:
         # Python refuses a keyword as an argument's name, and normalises one that is not ASCII.
@@ -136,11 +137,12 @@ class Writer:
         """An estimator or a splitter, with the parameters that differ from its defaults."""
         defaults = {name: each.default for name, each in inspect.signature(type(thing)).parameters.items()}
         given = (
-            thing.get_params(deep=False)
-            if isinstance(thing, BaseEstimator)
-            else {n: getattr(thing, n) for n in defaults}
+            thing.get_params(deep=False) if hasattr(thing, "get_params") else {n: getattr(thing, n) for n in defaults}
         )
-        changed = {name: given[name] for name, default in defaults.items() if not _same(given[name], default)}
+        unset = dict.fromkeys(given) | defaults  # a booster takes further keywords, and CatBoost names only those given
+        changed = {
+            name: given[name] for name in [*defaults, *given] if name in given and not _same(given[name], unset[name])
+        }
         first = next(iter(defaults), None)
         leading = [changed.pop(first)] if first in changed and first in _UNNAMED else []
         return self.call(type(thing), *leading, **changed)

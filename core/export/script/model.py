@@ -22,7 +22,10 @@ _AMPLE = 20
 
 def model_code(flow: Flow, model: Model, dataset: Dataset, recipe: Recipe, write: Writer) -> Code:
     """The last step, without its calibration and threshold. `flow` has some training rows, after the steps."""
-    estimator, y = make_model(unwrapped(model), dataset.schema, recipe.target_transform), np.asarray(flow.y)
+    estimator, y = (
+        make_model(unwrapped(model), dataset.schema, recipe.target_transform, flow.plan.coded),
+        np.asarray(flow.y),
+    )
     options: dict[str, Any] = {}
     if (guard := safeguard(model, flow, recipe.target_transform)) and guard.needed(
         flow.X, dataset.needing_target().labels(y)

@@ -11,13 +11,18 @@ from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings
 from core.export.script.literals import Code, Writer
 from core.export.script.model import model_code
+from core.models.blend import member_name, vote_of
 from core.pipeline.check import on_trial, some_rows
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
 from core.pipeline.frames import picked
 from core.pipeline.plan import Part, Plan, plan
 from core.pipeline.stages import order_columns
+from core.pipeline.suiting import members_of
+from core.portable.adapted_blend import AdaptedBlend
+from core.portable.adapted_model import AdaptedModel
 from core.portable.columns import on
+from core.portable.learner import Learner
 from core.portable.selection.selector import GroupSelector
 from core.recipe.recipe import Model, Recipe
 
@@ -29,12 +34,42 @@ NUMBERS = make_column_selector(dtype_include="number")
 
 def pipeline_parts(dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer) -> list[tuple[str, Code]]:
     """A stock transformer stands without what adapts it to the rows, unless some fold needs that."""
-    planned = plan(recipe, dataset.schema, order_columns(dataset, recipe)).finished(model)
-    adapted = {part.name for part in planned.parts if hasattr(part.transformer, "needed")}
-    needless = set() if model and model.calibration else adapted - _needing(planned, dataset, recipe)
+    planned = plan(recipe, dataset.schema, order_columns(dataset, recipe))
+    parts = _parts(planned.finished(model), 0, dataset, recipe, model, write)
+    if model and model.members:
+        return [*parts, ("model", _blend_code(planned, dataset, recipe, model, write))]
+    return parts
+
+
+def _blend_code(shared: Plan, dataset: Dataset, recipe: Recipe, model: Model, write: Writer) -> Code:
+    """Each member is a variable, which `write.members` has the steps of."""
+    for number, member in enumerate(members_of(model, recipe.target_transform), 1):
+        planned = shared
+        for position, step in member.active():
+            planned = planned.then(position, step)
+        own = member.model.but(calibration=model.calibration)  # whose folds fit each member too
+        alone = recipe.but(model=own, target_transform=member.target_transform)
+        parts = _parts(planned.finished(own), len(shared.parts), dataset, alone, own, write)
+        write.members[member_name(number, member).replace("-", "_")] = parts
+    vote = vote_of(model, list(map(Code, write.members)), bool(dataset.schema.classes))
+    ours = {AdaptedModel.__module__, Learner.__module__} & set(write.preamble.modules)
+    return write.call(AdaptedBlend, vote) if ours else Code(write(vote))
+
+
+def _parts(
+    planned: Plan, start: int, dataset: Dataset, recipe: Recipe, model: Model | None, write: Writer
+) -> list[tuple[str, Code]]:
+    """The plan's parts from `start` on, and the model unless it is a blend."""
+    adapted = {part.name for part in planned.parts[start:] if hasattr(part.transformer, "needed")}
+    needless = adapted - _needing(planned, dataset, recipe) if adapted and not (model and model.calibration) else set()
     parts = []
-    for position, part in enumerate(planned.parts):
-        if model and _names_only_gaps(part) and not any(map(_reads_names, planned.parts[position:])):
+    for position, part in list(enumerate(planned.parts))[start:]:
+        if (
+            model
+            and not model.members
+            and _names_only_gaps(part)
+            and not any(map(_reads_names, planned.parts[position:]))
+        ):
             part = replace(part, renames={})
         if governs_inner_folds(dataset, recipe) and hasattr(part.transformer, "folds"):
             part = replace(part, transformer=clone(part.transformer).set_params(folds=Code("folds_within")))
@@ -44,7 +79,7 @@ def pipeline_parts(dataset: Dataset, recipe: Recipe, model: Model | None, write:
             part = replace(part, transformer=part.transformer.estimator)
         if not part.waits:
             parts.append((part.name, _written(part, write)))
-    if model:
+    if model and not model.members:
         with noting_warnings([]):
             flow = Flow.of(trial := on_trial(dataset), some_rows(dataset, _ROWS), planned.orders)
             flow = flow.following(replace(planned, schema=trial.schema))
