@@ -1,10 +1,15 @@
 """`foldwise.fit`, and the run behind it, which the command shares."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from pandas.api.types import is_list_like
 
+from core.advice.advisor import advise, check_data
+from core.advice.finding import Finding
+from core.autopilot.course import check_budget, starting_point
+from core.autopilot.search import autopilot
 from core.errors import FoldwiseError, minding_memory
 from core.export.bundle import Contents
 from core.export.deliver import Delivery, deliver
@@ -28,6 +33,7 @@ def fit(
     target: str | None = None,
     *,
     recipe: RecipeLike | None = None,
+    auto: float | None = None,
     rows: Literal["all", "train"] = "all",
     steps_only: bool = False,
     verify: bool = True,
@@ -40,6 +46,8 @@ def fit(
         data: The path of a table's file, such as CSV, Excel or Parquet, or a DataFrame.
         target: The column to predict. Without a `recipe`, the suggested one is used.
         recipe: A `Recipe`, a dict or the path of a recipe file.
+        auto: Seconds in which the autopilot finds the best model. It keeps the recipe's roles, table steps, split and
+            metric.
         rows: What the pipeline is fitted on in the end: all rows, or the training rows.
         steps_only: Whether to leave the model out of the pipeline.
         verify: Whether to check the pickle in a process that cannot import Foldwise.
@@ -55,14 +63,26 @@ def fit(
         if given.target not in (None, str(target)):
             raise FoldwiseError(f"The recipe's target is {quoted(given.target)}. Leave out the other target.")
         given = given.but(target=str(target))
+    contents = Contents(rows, not steps_only)
+    piloting = None if auto is None else Piloting(auto, lambda doubts: warn_of(each.message for each in doubts))
     with minding_memory():
-        done = run(
-            source_of(data), given, suggest=recipe is None, contents=Contents(rows, not steps_only), verify=verify
-        )
+        done = run(source_of(data), given, suggest=recipe is None, contents=contents, verify=verify, auto=piloting)
     warn_of(note.text for note in done.table.notes if note.check)
     warn_of(unlike(done.given, done.table))
-    warn_of(each.message for each in done.delivery.findings if each.flatters and not each.is_dismissed(given))
+    warn_of(each.message for each in _serious(done.delivery.findings, given) if each not in done.said_first)
+    if done.delivery.piloted and not done.delivery.piloted.has_signal:
+        warn_of([done.delivery.piloted.sentence()])
     return Model(done.delivery.bundle.shipped, done.delivery.bundle.files)
+
+
+@dataclass(frozen=True)
+class Piloting:
+    seconds: float
+    say_first: Callable[[list[Finding]], object]
+    """Gets the advisor's serious findings before the search starts."""
+
+    def __post_init__(self) -> None:
+        check_budget(self.seconds)
 
 
 @dataclass(frozen=True)
@@ -72,12 +92,24 @@ class Run:
     given: Recipe
     dataset: Dataset
     delivery: Delivery
+    said_first: Sequence[Finding] = ()
 
 
 def run(
-    source: Source, recipe: Recipe, *, suggest: bool, contents: Contents, verify: bool, progress: Progress = silent
+    source: Source,
+    recipe: Recipe,
+    *,
+    suggest: bool,
+    contents: Contents,
+    verify: bool,
+    auto: Piloting | None = None,
+    progress: Progress = silent,
 ) -> Run:
     """With `suggest`, the suggested steps and model are added to the recipe."""
+    if auto and not contents.model:
+        raise FoldwiseError(
+            "The autopilot finds a model, so it cannot go with the steps only. Leave out one of the two."
+        )
     cells = read_cells(source, recipe.read)
     table = type_cells(source, cells, recipe.read)
     kept = with_counters_in_use(with_features(recipe, table, recipe.seen) if recipe.seen else recipe, table)
@@ -87,4 +119,24 @@ def run(
     dataset = dataset_of(table, recipe)
     chosen = suggested(dataset, recipe) if suggest else recipe
     probe = Probe.of(cells, table) if verify else None
-    return Run(table, recipe, dataset, deliver(dataset, chosen, contents, probe, progress=part_of(progress, 0.1, 1)))
+    if auto is None:
+        return Run(
+            table, recipe, dataset, deliver(dataset, chosen, contents, probe, progress=part_of(progress, 0.1, 1))
+        )
+    progress(0.07, "Asking the advisor")
+    start = starting_point(dataset, chosen)
+    checked = check_data(dataset, start)
+    auto.say_first(doubts := _serious(advise(dataset, start, checked=checked), recipe))
+    found = autopilot(dataset, chosen, auto.seconds, progress=part_of(progress, 0.1, 0.75, "Autopilot: "))
+    rest, best = part_of(progress, 0.75, 1), found.best.applied_to(chosen)
+    return Run(
+        table,
+        recipe,
+        dataset,
+        deliver(dataset, best, contents, probe, piloted=found, checked=checked, progress=rest),
+        doubts,
+    )
+
+
+def _serious(findings: Sequence[Finding], recipe: Recipe) -> list[Finding]:
+    return [each for each in findings if each.flatters and not each.is_dismissed(recipe)]

@@ -35,6 +35,7 @@ def _parser() -> argparse.ArgumentParser:
     what = fit.add_mutually_exclusive_group(required=True)
     what.add_argument("--target", metavar="COLUMN", help="predict this column with the suggested recipe")
     what.add_argument("--recipe", type=Path, metavar="FILE", help="follow this recipe")
+    fit.add_argument("--auto", type=float, metavar="SECONDS", help="find the best model that this time allows")
     fit.add_argument("--out", type=Path, metavar="DIR", required=True)
     fit.add_argument("--rows", choices=["all", "train"], default="all", help="what the pickle is fitted on")
     fit.add_argument("--steps-only", action="store_true", help="leave the model out of the pickle")
@@ -49,7 +50,15 @@ def _parser() -> argparse.ArgumentParser:
     )
     fit.set_defaults(
         run=lambda given: commands.fit(
-            given.file, given.target, given.recipe, given.out, given.rows, given.steps_only, given.tables, given.verify
+            given.file,
+            given.target,
+            given.recipe,
+            given.out,
+            given.rows,
+            given.steps_only,
+            given.tables,
+            given.verify,
+            given.auto,
         )
     )
 

@@ -11,6 +11,7 @@ from core.progress import part_of
 from foldwise.terminal import shown_progress, tidy_when_stopped
 
 if TYPE_CHECKING:
+    from core.advice.finding import Finding
     from core.export.deliver import Delivery
     from foldwise._fit import Run
 
@@ -39,6 +40,7 @@ def fit(
     steps_only: bool = False,
     tables: Literal["csv", "parquet"] | None = None,
     verify: bool = True,
+    auto: float | None = None,
 ) -> None:
     from core.export.bundle import Contents
     from core.export.output.destination import Destination
@@ -47,8 +49,9 @@ def fit(
     from core.export.tables import cleaned_file, predictions_file, transformed_file
     from core.recipe.recipe import Recipe
     from core.table.source import Source
-    from foldwise._fit import run
+    from foldwise._fit import Piloting, run
 
+    piloting = None if auto is None else Piloting(auto, _print_first)
     recover(out)  # first, as the recipe may be among the files to put back
     followed = Source.from_path(recipe_file).data if recipe_file else None
     recipe = Recipe(target=target) if followed is None else Recipe.from_json(followed)
@@ -65,6 +68,7 @@ def fit(
             suggest=recipe_file is None,
             contents=Contents(rows, not steps_only),
             verify=verify,
+            auto=piloting,
             progress=part_of(progress, 0, 0.95),
         )
         bundle, fitted = done.delivery.bundle, done.delivery.recipe
@@ -79,6 +83,17 @@ def fit(
             written, notes = destination.write(files)
     _print_results(done, notes)
     print(f"Wrote {', '.join(written)} to {out}")
+
+
+def _print_first(doubts: list["Finding"]) -> None:
+    from tqdm import tqdm
+
+    lines = [f"Finding ({each.kind}): {each.message}" for each in doubts]
+    if lines:  # above the progress line, if there is one
+        tqdm.write(
+            "\n".join([*lines, "The autopilot goes on, and its model will make the most of this. Ctrl+C stops it."])
+        )
+        sys.stdout.flush()
 
 
 def _print_results(run: "Run", notes: list[str]) -> None:
@@ -98,13 +113,14 @@ def _print_results(run: "Run", notes: list[str]) -> None:
         print(f"Note: {remark}")
     findings = [each for each in done.findings if not each.is_dismissed(recipe)]
     on_one_screen = all(stream and stream.isatty() for stream in (sys.stdout, sys.stderr))
-    for finding in (each for each in findings if not (each.flatters and on_one_screen)):
+    for finding in (each for each in findings if not (each.flatters and on_one_screen) and each not in run.said_first):
         print(f"Finding ({finding.kind}): {finding.message}")
     _print_questions(done)
-    for line in filter(None, [done.searched and done.searched.sentence(done.recipe), done.verified]):
+    piloted = [done.piloted.sentence(), done.piloted.simple_sentence(), *done.piloted.notes] if done.piloted else []
+    for line in filter(None, [done.searched and done.searched.sentence(done.recipe), *piloted, done.verified]):
         print(line)
     if bundle.evaluation:
-        metric = chosen_metric(recipe.metric, bundle.evaluation.target)
+        metric = chosen_metric(done.recipe.metric, bundle.evaluation.target)
         print(bundle.evaluation.verdict(metric), bundle.evaluation.on_the_test_rows(metric))
     _warn_of([each.message for each in findings if each.flatters])
 

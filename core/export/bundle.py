@@ -28,11 +28,13 @@ from core.export.schema import BundleSchema
 from core.export.shipped import Shipped, check_of
 from core.export.usage import requirements, usage
 from core.markdown import prose
+from core.models.catalog import MODELS
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted, fit_recipe
 from core.pipeline.plan import STARTING
 from core.pipeline.stages import columns_taken
 from core.progress import Progress, part_of, silent
+from core.recipe.entry import Entry
 from core.recipe.recipe import Recipe
 from core.steps._base import Transform
 from core.steps.catalog import STEPS
@@ -140,7 +142,7 @@ def build_bundle(
     rows, fitted = contents.rows_of(dataset), fitted or final_fit(dataset, recipe, contents)
     notes = list(evaluation.notes if evaluation else dataset.notes)
 
-    extras = sorted({extra.package for _, step in recipe.active("steps") if (extra := STEPS[step.kind].extra)})
+    extras = _extras(recipe, predicts)
     notes += [f"This pickle also needs {name}, and the Python version that it was made with." for name in extras]
     code = usage(table, predicts)
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": [*notes, *fitted.notes]}
@@ -201,6 +203,15 @@ def pickled(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> bytes:
     starts = [part for part in fitted.pipeline.steps if part[0] in STARTING]
     steps = raw_steps(dataset.table, columns_taken(dataset, recipe), recipe, starts)
     return pickle.dumps(Pipeline([*steps, *fitted.pipeline.steps[len(starts) :]]), protocol=5)
+
+
+def _extras(recipe: Recipe, predicts: bool) -> list[str]:
+    """The further packages that the pickle needs."""
+    entries: list[Entry] = [STEPS[step.kind] for _, step in recipe.active("steps")]
+    if predicts and recipe.model:
+        entries += [STEPS[step.kind] for member in recipe.members for _, step in member.active()]
+        entries += [MODELS[model.kind] for model in (recipe.model, *(member.model for member in recipe.members))]
+    return sorted({entry.extra.distribution() for entry in entries if entry.extra})
 
 
 def _script_needs(recipe: Recipe) -> list[str]:

@@ -1,12 +1,14 @@
 """The whole bundle: the search if there is one, the scores, the pickle, the script and the report."""
 
 import json
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 
 from core.advice.advisor import advise
 from core.advice.finding import Finding
 from core.advice.questions import Questions, open_questions
+from core.autopilot.outcome import Found
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.metrics import chosen_metric
 from core.export.bundle import Bundle, Contents, build_bundle, final_fit, with_warnings
@@ -31,6 +33,7 @@ class Delivery:
     searched: Searched | None
     verified: str | None
     questions: Questions
+    piloted: Found | None
 
 
 def deliver(
@@ -40,9 +43,14 @@ def deliver(
     probe: Probe | None = None,
     evaluation: Evaluation | None = None,
     searched: Searched | None = None,
+    piloted: Found | None = None,
+    checked: Sequence[Finding] | None = None,
     progress: Progress = silent,
 ) -> Delivery:
-    """With a `probe`, the pickle is verified. An `evaluation` or a search that is already done saves its fits."""
+    """With a `probe`, the pickle is verified. An `evaluation` or a search that is already done saves its fits.
+
+    `piloted` is the autopilot's search whose best the recipe is, and `checked` what the advisor found in the data.
+    """
     start = 0.0
     if dataset.target:
         chosen_metric(recipe.metric, dataset.target)
@@ -53,7 +61,8 @@ def deliver(
     if dataset.target is None:
         evaluation = None
     elif not (evaluation and evaluation.shuffled and evaluation.digest == evaluation_digest(dataset, recipe)):
-        evaluation = evaluate(dataset, recipe, part_of(progress, start, 0.75), explain=True, meanwhile=fitted)
+        known = piloted.best.folds if piloted else ()
+        evaluation = evaluate(dataset, recipe, part_of(progress, start, 0.75), True, meanwhile=fitted, known=known)
     progress(0.8, "Fitting the pickle")
     bundle = build_bundle(dataset, recipe, evaluation, progress, contents, fitted())
     assert bundle.fitted is not None
@@ -62,21 +71,22 @@ def deliver(
         progress(0.85, "Checking the pickle")
         verified = verify(bundle.pickled(), bundle.fitted, dataset, recipe, probe)
     progress(0.9, "Asking the advisor")
-    findings = tuple(advise(dataset, recipe, evaluation) if dataset.target else ())
+    findings = tuple(advise(dataset, recipe, evaluation, checked) if dataset.target else ())
     metrics = json.loads(bundle.files["metrics.json"]) | {"findings": [each.to_data(recipe) for each in findings]}
     questions = open_questions(dataset, recipe, evaluation) if evaluation else Questions()
     if evaluation and questions.each:
         metrics["questions"] = questions.to_data(recipe, chosen_metric(recipe.metric, evaluation.target))
     metrics |= {"search": searched.to_data()} if searched else {}
+    metrics |= {"auto": piloted.to_data()} if piloted else {}
     progress(0.95, "Writing the script and the report")
     doubts = serious_findings(metrics), open_questions_in(metrics)
     texts = {
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "recipe.json": stamped(recipe, dataset).to_json(),
         "train.py": train_script(dataset, recipe, contents.rows, contents.model),
-        "report.html": report(dataset, recipe, bundle, findings, questions, searched, verified),
+        "report.html": report(dataset, recipe, bundle, findings, questions, searched, piloted, verified),
         "README.md": with_warnings(bundle.files["README.md"].decode(), *doubts),
     }
     files = bundle.files | {name: text.encode() for name, text in texts.items()}
     bundle = replace(bundle, files=files, fitted=None, sureness=None)
-    return Delivery(bundle, recipe, findings, searched, verified, questions)
+    return Delivery(bundle, recipe, findings, searched, verified, questions, piloted)

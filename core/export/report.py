@@ -19,6 +19,8 @@ from plotly.offline import get_plotlyjs
 from core.advice.finding import Finding
 from core.advice.questions import QUESTION, Questions, answers
 from core.advice.scope import ALL_CLEAR, scope
+from core.autopilot.leaderboard import table_of
+from core.autopilot.outcome import Found
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import chosen_metric
@@ -36,6 +38,7 @@ from core.figures.titles import ON_PAPER, thawed, title_layout
 from core.models.catalog import MODELS, chosen_model, labelled_settings
 from core.phrases import figure, listed, shortened
 from core.pipeline.dataset import Dataset, made_from
+from core.pipeline.members import members_table
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS, summary
 from core.storage.pins import Pins
@@ -54,6 +57,7 @@ def report(
     findings: Sequence[Finding],
     questions: Questions,
     searched: Searched | None,
+    piloted: Found | None,
     verified: str | None,
 ) -> str:
     evaluation = bundle.evaluation
@@ -66,6 +70,7 @@ def report(
         profile=_profile(dataset, recipe),
         steps=[*_table_steps(recipe), *_fitted_steps(bundle)],
         model=_model(dataset, recipe),
+        members=members_table(recipe.model).to_dict("records") if recipe.model else [],
         evaluation=evaluation,
         verdict=evaluation and evaluation.verdict(metric),
         threshold=evaluation and threshold_sentence(evaluation, recipe.threshold_rule),
@@ -83,6 +88,8 @@ def report(
         metric=metric,
         answers=answers(recipe),
         searched=searched,
+        piloted=piloted,
+        leaderboard=piloted and table_of(piloted.entries, piloted.label).drop(columns="Settings"),
         verified=verified,
         versions={"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
         plotly=Markup(get_plotlyjs()) if evaluation else "",

@@ -50,6 +50,13 @@ class Cluster:
     def __exit__(self, *error: object) -> None:
         self._client.close()
 
+    @property
+    def threads(self) -> int:
+        return sum(self._client.nthreads().values())
+
+    def submit(self, function: Callable[[Any, Any], Any], item: Any) -> "_Submitted":
+        return _Submitted(self._client.submit(_unboxed, function, self._shared, _Box(item), pure=False))
+
     def map(self, function: Callable[[Any, Any], T], items: Sequence[Any]) -> Iterator[tuple[int, T]]:
         from distributed import KilledWorker, as_completed
 
@@ -68,6 +75,31 @@ class Cluster:
 
     def _error(self, problem: str) -> FoldwiseError:
         return FoldwiseError(f"The Dask scheduler at {quoted(self._address)} {problem}")
+
+
+class _Submitted:
+    """A call that has started goes on to its end when it is cancelled, but no one waits for it."""
+
+    def __init__(self, future: Any) -> None:
+        self._future = future
+
+    @property
+    def active(self) -> bool:
+        return not self._future.done()
+
+    @property
+    def error(self) -> str:
+        if self._future.status == "finished":
+            return ""
+        why = first_line(self._future.exception()) if self._future.status == "error" else self._future.status
+        return f"The cluster lost it ({why})."
+
+    @property
+    def result(self) -> Any:
+        return self._future.result()
+
+    def cancel(self) -> None:
+        self._future.cancel()
 
 
 class _Box:

@@ -10,6 +10,8 @@ from contextlib import contextmanager
 import psutil
 import pytest
 
+from core.autopilot import trial
+from core.autopilot.search import autopilot
 from core.evaluation import engine
 from core.evaluation.engine import cross_validate_all
 from core.evaluation.evaluate import evaluate
@@ -20,6 +22,7 @@ from core.jobs import pool
 from core.jobs.processes import end_children
 from core.jobs.runner import Runner
 from core.pipeline.fit import fit_recipe
+from core.pipeline.model import fit_model
 from core.tuning.search import search
 from foldwise.cli import main
 from tests.support import ROOT, example, pipeline_of, prepared, raw_example, step
@@ -94,6 +97,12 @@ def test_a_cluster_does_the_work_survives_losing_a_worker_and_stops_on_cancel(mo
             patched.setattr("core.export.scoring.stream.Scorer", None)
             assert main(["predict", str(tmp_path / "b"), str(tmp_path / "in"), "--out", str(tmp_path / "out")]) == 0
         assert sorted(path.name for path in (tmp_path / "out").iterdir()) == ["one.csv", "two.csv"]
+
+        with monkeypatch.context() as patched:
+            fits = []
+            patched.setattr(trial, "fit_model", lambda *given: fits.append(1) or fit_model(*given))
+            piloted = autopilot(dataset, made, 3600, most=4)
+        assert len(fits) == 3 and [each.problem for each in piloted.entries] == [None] * 4  # the first is fitted here
 
         victims = list(client.run(os.getpid).values())[:1]
 
