@@ -74,7 +74,11 @@ if section == "Models":
     ]
     usual = list(dict.fromkeys([recipe.model.kind if recipe.model else quick[0], *quick]))
     kinds = pick_many(
-        "Models", [each.kind for each in entries], "compare:models", usual, format_func=lambda kind: MODELS[kind].label
+        "Models",
+        list(dict.fromkeys([*(each.kind for each in entries), *usual])),
+        "compare:models",
+        usual,
+        format_func=lambda kind: MODELS[kind].label,
     )
     if left_out:
         remark(left_out)

@@ -52,7 +52,8 @@ if workspace is None:
     kept_work.listing()
     opening.examples()
 else:
-    from ui.panels import first_look, projects, roles  # bring in scikit-learn, which the first page should not wait for
+    # These bring in scikit-learn, which the first page should not wait for.
+    from ui.panels import first_look, piloting, projects, roles
 
     table, options = workspace.table, workspace.recipe.read
 
@@ -64,6 +65,10 @@ else:
     reading.doubts(table, reread)
     with st.container(border=True):
         roles.target_picker(workspace)
+        if workspace.dataset.target:
+            with st.container(horizontal=True, vertical_alignment="center"):
+                piloting.invitation()
+                st.markdown("Tries many models, tunes the leaders and blends them", width="stretch")
         roles.suggestion(workspace)
         roles.role_pickers(workspace)
 

@@ -55,7 +55,9 @@ def changed_at_random(app, chance, offered):
     widgets = [
         (kind, each)
         for kind, each in widgets
-        if not each.label.startswith(("Delete", "Run:", "Start", *(e.title for e in EXAMPLES.values())))
+        if not each.label.startswith(
+            ("Delete", "Run:", "Start", "Find the best", *(e.title for e in EXAMPLES.values()))
+        )
     ]
     if not widgets:
         return

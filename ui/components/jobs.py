@@ -79,19 +79,19 @@ def quickly(name: str, title: str, function: Callable[..., T], dataset: "Dataset
     return view(function, dataset, *args) if is_small(dataset) else computed(name, title, function, dataset, *args)
 
 
-def progress_of(name: str, task: Task, more: Callable[[], None] | None = None) -> None:
+def progress_of(name: str, task: Task, more: Callable[[], None] | None = None, stop: str = "Cancel") -> None:
     """`more` draws whatever else should keep up with the job."""
     session().work.tasks.on_screen.add(name)
-    _progress(name, task, more)
+    _progress(name, task, more, stop)
 
 
 @st.fragment(run_every=0.5)
-def _progress(name: str, task: Task, more: Callable[[], None] | None) -> None:
+def _progress(name: str, task: Task, more: Callable[[], None] | None, stop: str) -> None:
     carry_out()
     if not task.job.active:
         st.rerun()
     with st.container(border=True):
         st.progress(task.job.share, prose(f"{task.title}: {task.job.doing}"))
+        button(stop, key=f"cancel:{name}", on_click=task.job.cancel, icon=":material/stop_circle:")
         if more:
             more()
-        button("Cancel", key=f"cancel:{name}", on_click=task.job.cancel, icon=":material/stop_circle:")

@@ -37,6 +37,7 @@ _ALL = [
     Page("expand", "Bin and expand", "Prepare"),
     Page("projections", "Projections", "Prepare"),
     Page("selection", "Select", "Prepare"),
+    Page("autopilot", "Autopilot", "Model"),
     Page("evaluate", "Evaluate", "Model"),
     Page("advisor", "Advisor", "Model"),
     Page("compare", "Compare", "Model"),

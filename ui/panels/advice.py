@@ -90,7 +90,7 @@ def standing(workspace: Workspace) -> list[Finding]:
     return [each for each in findings(workspace) if not each.is_dismissed(workspace.recipe)]
 
 
-def _serious(workspace: Workspace) -> list[Finding]:
+def serious(workspace: Workspace) -> list[Finding]:
     return [each for each in standing(workspace) if each.flatters]
 
 
@@ -118,9 +118,9 @@ def badge(workspace: Workspace, score: Any) -> None:
         else:
             words = "no open finding" if findings(workspace) else "no finding"
             link("gray", words, "search", "It has looked for the usual faults, and cannot see every leak.")
-        if score and (serious := _serious(workspace)):
+        if score and (grave := serious(workspace)):
             score.markdown(":red-badge[:material/warning: May be too good]")
-            score.caption(prose(named(serious, most=3)))
+            score.caption(prose(named(grave, most=3)))
         elif score and asked:
             score.caption(prose(f"Known when you predict? {listed(asked, most=3)}"))
         elif score and asked is None and not answers(workspace.recipe):
@@ -147,17 +147,17 @@ def beside_the_score(*, remarks: bool = False, in_full: bool = False) -> None:
 
     def draw() -> None:
         try:
-            found, serious = standing(workspace), _serious(workspace)
+            found, grave = standing(workspace), serious(workspace)
         except FoldwiseError as error:
             with place:
                 refuse(str(error))
             return
-        about.text = caveat(serious)
-        if not (words := prose(caveat(found if remarks else serious))):
+        about.text = caveat(grave)
+        if not (words := prose(caveat(found if remarks else grave))):
             place.empty()
             return
         if in_full:
-            words += "".join(f"\n- {prose(each.message)}" for each in serious)
+            words += "".join(f"\n- {prose(each.message)}" for each in grave)
         with place.container(horizontal=True, vertical_alignment="center", wrap=False):
             st.warning(words, icon=":material/warning:")
             st.page_link(

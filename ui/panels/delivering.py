@@ -11,6 +11,7 @@ from core.table.source import Source
 from core.workspace import Workspace
 from ui.components.jobs import computed, is_small
 from ui.components.widgets import Bound
+from ui.panels import piloting
 from ui.panels.evaluating import explained, fitted_part, warn_if_slow
 from ui.panels.searching import adopted
 from ui.state.session import panel_state
@@ -62,7 +63,9 @@ def delivered(workspace: Workspace, contents: Contents) -> Delivery | None:
     recipe = workspace.recipe.but(search=searched.plan.search if searched and repeatable else None)
     probe = workspace.views.get(("probe", table.digest), lambda: Probe.of(workspace.cells, table))
     # An evaluation that is already done saves its fits, but the bundle is the same with or without it.
-    build = partial(deliver, evaluation=explained(dataset, recipe), searched=searched)
+    build = partial(
+        deliver, evaluation=explained(dataset, recipe), searched=searched, piloted=piloting.adopted(workspace)
+    )
     if dataset.target:
         warn_if_slow(dataset, fitted_part(dataset, recipe))
     return computed(

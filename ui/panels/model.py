@@ -17,6 +17,7 @@ from core.recipe.params import Params
 from core.recipe.recipe import CrossValidation, Model, Recipe, Scheme
 from ui.components.forms import params_form
 from ui.components.widgets import Bound, editing
+from ui.panels.blend import members_form
 from ui.state.work import edit, need_table
 
 _CALIBRATIONS = {"": "None", "sigmoid": "Sigmoid", "isotonic": "Isotonic"}
@@ -48,6 +49,8 @@ def model_form(recipe: Recipe, target: Target) -> None:
     )
     st.caption(entry.help if target.weights is None else f"{entry.help}\n\n{left_out}")
     with st.container():  # so that the forms below keep their place, and stay open, when the model changes
+        if model.members:
+            members_form(model, target)
         params_form(entry, model.params, "model", set_params, entry.params_for(target.task))
         if model.threshold is not None:
             st.caption(f"It cuts at {model.threshold:g}, as set on the Decide page.")

@@ -121,20 +121,19 @@ def role_picker(workspace: Workspace, name: str) -> None:
 
 
 def suggestion(workspace: Workspace) -> None:
-    """Offered while the recipe has a target and no steps."""
+    """Offered while the recipe has a target, and neither steps nor a blend."""
     recipe = workspace.recipe
     if recipe.target is None:
         return
     offer: Recipe = view(suggested, workspace.dataset, recipe)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if recipe.steps or offer == recipe:
+        if recipe.steps or recipe.members or offer == recipe:
             link("evaluate", "Evaluate the recipe")
             link("export", "Download the pipeline")
         elif offer.model:
             parts = [*(STEPS[step.kind].label for step in offer.steps), MODELS[offer.model.kind].label]
             button(
                 "Use the suggested recipe",
-                type="primary",
                 icon=":material/auto_fix_high:",
                 on_click=edit,
                 args=(lambda present: suggested(workspace.dataset_of(present), present),),
