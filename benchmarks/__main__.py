@@ -22,6 +22,7 @@ NAMES = (
     "exploring",
     "plotting",
     "journeys",
+    "autopilot",
 )
 
 if __name__ == "__main__":
