@@ -58,7 +58,8 @@ def test_predict_reads_an_ambiguous_file_as_the_training_file_was_written(folder
     )
     frame.to_csv("train.csv", index=False)
     (folder / "new.csv").write_text('day,n\n02/10/2024,"8,500"\n')
-    assert run("fit train.csv --target y --out b") == run("predict b new.csv --out scored.csv") == 0
+    (folder / "exact.json").write_text(recipe(target="y", model={"kind": "linear"}).to_json(), encoding="utf-8")
+    assert run("fit train.csv --recipe exact.json --out b") == run("predict b new.csv --out scored.csv") == 0
     assert pd.read_csv("scored.csv")["prediction"][0] == pytest.approx(frame["y"][8])
 
 

@@ -21,7 +21,7 @@ TARGETS = {"number": ("regression", 0), "two": ("classification", 2), "three": (
 FEW = {
     "forest": {"n_estimators": 5},
     "extra_trees": {"n_estimators": 5},
-    "neural_net": {"max_iter": 10, "hidden_layer_sizes": 8},
+    "neural_net": {"max_iter": 10, "hidden_layer_sizes": 8, "learning_rate_init": 0.05},
     "boosting": {"max_iter": 10},
     "lasso": {"alpha": 0.1},
 }

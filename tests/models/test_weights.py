@@ -21,8 +21,8 @@ from tests.models.test_refit import FEW, METHODS, TARGETS, rows_of
 from tests.support import prepared, read
 
 WEIGHTS = np.random.default_rng(0).integers(1, 5, 90)
-BY_ROWS = ("forest", "extra_trees", "boosting")
-"""A forest draws as many rows as there are, and the others count the rows in a node."""
+BY_ROWS = ("forest", "extra_trees", "boosting", "neural_net")
+"""A forest draws as many rows as there are, a net goes by batches of rows, and the others count the rows in a node."""
 SETTLED = {"svm": {"gamma": 0.1}, "tree": {"max_depth": 2}}
 """The usual gamma comes from the unweighted rows, and deep down a tree breaks ties by rounding."""
 
@@ -85,9 +85,12 @@ def test_so_they_do_with_a_column_at_risk(target, kind):
 
 @pytest.mark.parametrize("kind", BY_ROWS)
 @pytest.mark.parametrize("target", ["number", "three"])
-def test_ensembles_fit_as_scikit_learn_does_with_the_weights(target, kind):
+def test_those_that_go_by_rows_fit_as_scikit_learn_does_with_the_weights(target, kind):
     rows, model = table_of(target), {"kind": kind, "params": FEW[kind]}
     X, stock = rows[list("abcde")], MODELS[kind].estimators[TARGETS[target][0]](**FEW[kind], random_state=0)
+    if kind == "neural_net":
+        stock.set_params(alpha=1, hidden_layer_sizes=(8, 4), **MODELS[kind].fixed)
+        model["params"] = FEW[kind] | ({"scale_target": False} if target == "number" else {})
     assert answers(fitted(rows, model), X) == pytest.approx(answers(stock.fit(X, rows["y"], rows["w"]), X))
 
 

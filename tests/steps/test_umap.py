@@ -10,8 +10,8 @@ from core.errors import FoldwiseError
 from core.pipeline.check import try_recipe
 from core.pipeline.dataset import dataset_of
 from core.projection.fitted import project
+from core.recipe import entry
 from core.recipe.recipe import Recipe
-from core.steps import _base
 from tests.support import bundle_of, raw_example, read, recipe, step
 
 MADE = recipe(
@@ -46,6 +46,6 @@ def test_umap_as_a_view_and_as_a_step(monkeypatch):
 
 
 def test_without_the_extra_the_message_says_how_to_get_it(penguins, monkeypatch):
-    monkeypatch.setattr(_base, "find_spec", lambda name: None)
+    monkeypatch.setattr(entry, "find_spec", lambda name: None)
     with pytest.raises(FoldwiseError, match=r"pip install .*\[umap\]"):
         try_recipe(dataset_of(penguins, MADE), MADE)
