@@ -26,6 +26,7 @@ from core.recipe.rule import Rule
 
 _EACH_CLASS_ALIKE = ("balanced_accuracy", "f1_macro", "recall_macro")
 _STRETCHES = 60
+_BLOCKS, _DRAWS = 300, 2000
 _LEAST_PROBABILITY = 1e-6
 
 
@@ -113,11 +114,17 @@ class Judge:
         return float(np.average(values, weights=self.weights[at]))
 
     def least_gap(self, gaps: np.ndarray, at: slice = slice(None)) -> float:
-        """The mean of some rows' differences in loss, less two of its standard errors."""
+        """The low end of a 95% bootstrap interval for the mean of some rows' differences in loss.
+
+        A standard error would not do: one wild miss swells it as much as the mean, and so excuses the model.
+        """
         weights, mean = self.weights[at], self.mean(gaps, at)
-        units = pd.factorize(self.units[at])[0]
-        sums = np.bincount(units, weights * (gaps - mean)) / weights.sum()
-        return mean - 2 * math.sqrt((sums**2).sum() * len(sums) / (len(sums) - 1)) if len(sums) > 1 else -np.inf
+        blocks = pd.factorize(self.units[at])[0] % _BLOCKS
+        sums = np.bincount(blocks, weights * (gaps - mean)) / weights.sum()
+        if (count := len(sums)) < 2:
+            return -np.inf
+        totals = np.random.default_rng(0).choice(sums, (_DRAWS, count)).sum(axis=1)
+        return mean + float(np.quantile(totals, 0.025)) * math.sqrt(count / (count - 1))
 
     def predictions(self, answers: np.ndarray, threshold: float | None = None) -> Predictions:
         if not self.target.classes:

@@ -112,19 +112,27 @@ def concluded(course: Course, trials: Sequence[Trial]) -> Found:
     everyone = Field.of(judge, finished, course.fit_seconds)
     best, losses = _picked(course, everyone, shares := everyone.blend())
     has_signal = judge.least_gap(judge.guess_losses - losses) > 0
-    for level in sorted({_complexity(trial.best) for trial in finished}):
-        alike = Field.of(judge, [trial for trial in finished if _complexity(trial.best) == level], np.inf)
-        alone = alike.blend(picks=1)
-        if will_do := judge.least_gap(judge.row_losses(blended(alone)) - losses) <= 0:
-            break
-    else:
-        alone = (alike := everyone).blend(picks=1)
-    simple = _picked(course, alike, alone, picks=1)[0]
+    simplest = _simplest(course, finished, losses)
+    will_do, alone = bool(simplest), everyone.blend(picks=1)
+    simple, alone = simplest or (_picked(course, everyone, alone, picks=1)[0], alone)
     if not has_signal:
         best, shares = simple, alone
     listed, notes = entries(judge.metric, trials, shares), _notes(course, shares)
     seconds = trials[-1].ended
     return Found(judge.metric, judge.label, judge.baseline, best, simple, will_do, has_signal, listed, notes, seconds)
+
+
+def _simplest(course: Course, trials: Sequence[Trial], to_match: np.ndarray) -> tuple[Pick, Shares] | None:
+    """The best of the simplest sort whose rows' losses are not measurably above those `to_match`."""
+    judge = course.judge
+    for level in sorted({_complexity(trial.best) for trial in trials}):
+        alike = Field.of(judge, [trial for trial in trials if _complexity(trial.best) == level], np.inf)
+        alone = alike.blend(picks=1)
+        if judge.least_gap(judge.row_losses(blended(alone)) - to_match) <= 0:  # or it is not worth correcting
+            pick, losses = _picked(course, alike, alone, picks=1)
+            if judge.least_gap(losses - to_match) <= 0:
+                return pick, alone
+    return None
 
 
 def _picked(course: Course, among: Field, shares: Shares, picks: int = PICKS) -> tuple[Pick, np.ndarray]:

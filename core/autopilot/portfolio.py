@@ -41,6 +41,7 @@ def _listed(course: Course, steps: dict[str, Steps]) -> Iterator[_Listed]:
     classes, levels = bool(course.judge.target.classes), course.dataset.schema.levels
     spread = sum(min(levels[name], DEFAULT_MOST_LEVELS) for name in course.types if name in levels)
     coded = ways.TARGET_CODES if ways.TARGET_CODES in steps else ways.RAW
+    bounded = ways.SPLINES if ways.SPLINES in steps else ways.RANKS
     for_forests, rows = coded if spread > _WIDE else ways.RAW, course.first_rows or course.rows
 
     def linear(way: str, penalty: float) -> _Listed:
@@ -70,7 +71,7 @@ def _listed(course: Course, steps: dict[str, Steps]) -> Iterator[_Listed]:
     yield from (boosting(8, 0.35)._replace(scale=scale) for scale in scales(course)[-1:])
     yield net(ways.EVENED, 15)
     yield linear(ways.EVENED, 10)
-    yield from (linear(ways.EVENED, 10)._replace(scale=scale) for scale in scales(course)[-1:])
+    yield from (linear(bounded, 3)._replace(scale=scale) for scale in scales(course)[-1:])
     yield boosting(5, 0.3, max_iter=400)
     yield forest("forest", 4, 0.25)
     yield _Listed(ways.SPLINES, "penalised_logistic" if classes else "penalised_linear", {"alpha": 0.005})
@@ -100,6 +101,8 @@ def suiting(course: Course, candidate: Candidate) -> Candidate | None:
     target, entry = judge.target, MODELS[kind]
     if entry not in models_for(target.task, len(target.classes)):
         return None
+    if candidate.member.target_transform and candidate.preparation in (ways.SCALED, ways.EVENED):
+        return None  # on the way back from the logarithm, one unusual row would get a wild prediction
     if judge.balances:
         if "class_weight" not in entry.params_for("classification"):
             return None

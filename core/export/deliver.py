@@ -58,11 +58,12 @@ def deliver(
         searched, start = search(dataset, recipe, part_of(progress, 0, 0.6, "Searching: ")), 0.6
         recipe = searched.adopted_by(recipe, dataset.needing_target())
     fitted = cache(partial(final_fit, dataset, recipe, contents))
+    script = cache(partial(train_script, dataset, recipe, contents.rows, contents.model))
     if dataset.target is None:
         evaluation = None
     elif not (evaluation and evaluation.shuffled and evaluation.digest == evaluation_digest(dataset, recipe)):
-        known = piloted.best.folds if piloted else ()
-        evaluation = evaluate(dataset, recipe, part_of(progress, start, 0.75), True, meanwhile=fitted, known=known)
+        known, folds = piloted.best.folds if piloted else (), part_of(progress, start, 0.75)
+        evaluation = evaluate(dataset, recipe, folds, True, meanwhile=lambda: (fitted(), script()), known=known)
     progress(0.8, "Fitting the pickle")
     bundle = build_bundle(dataset, recipe, evaluation, progress, contents, fitted())
     assert bundle.fitted is not None
@@ -83,7 +84,7 @@ def deliver(
     texts = {
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "recipe.json": stamped(recipe, dataset).to_json(),
-        "train.py": train_script(dataset, recipe, contents.rows, contents.model),
+        "train.py": script(),
         "report.html": report(dataset, recipe, bundle, findings, questions, searched, piloted, verified),
         "README.md": with_warnings(bundle.files["README.md"].decode(), *doubts),
     }

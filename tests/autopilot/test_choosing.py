@@ -110,5 +110,16 @@ def test_the_rows_of_a_group_count_as_one_when_a_gap_is_weighed():
     random, groups = np.random.default_rng(0), np.arange(400) // 20
     by_group, y = random.normal(0.2, 1, 20), random.normal(size=400).round(3)
     alone, grouped = course_of(y).judge, course_of(y, {"shop": "group"}, shop=groups).judge
-    assert alone.least_gap(by_group[groups][alone.rows]) == pytest.approx(by_group.mean() - 2 * sem(by_group[groups]))
-    assert grouped.least_gap(by_group[groups][grouped.rows]) == pytest.approx(by_group.mean() - 2 * sem(by_group))
+    gaps = by_group[groups]
+    assert by_group.mean() - alone.least_gap(gaps[alone.rows]) == pytest.approx(1.96 * sem(gaps), rel=0.2)
+    assert by_group.mean() - grouped.least_gap(gaps[grouped.rows]) == pytest.approx(1.96 * sem(by_group), rel=0.1)
+
+
+def test_one_wild_miss_does_not_excuse_a_worse_model():
+    random = np.random.default_rng(0)
+    truth = random.normal(size=600)
+    course = course_of((truth + random.normal(0, 0.5, 600)).round(3))
+    wild = truth + random.normal(0, 0.5, 600)
+    wild[7] = 100
+    found = concluded(course, trials_of(course, [truth, wild], ["boosting", "lasso"]))
+    assert (found.simple.recipe.model.kind, found.simple_will_do) == ("boosting", True)
