@@ -80,8 +80,9 @@ class Course:
     def first_rows(self) -> int | None:
         """The sample that the candidates start on, unless they start on all rows."""
         width = max(len(self.types), 30) * max(len(self.dataset.schema.classes) / 3, 1)
-        rows = min(max(int(round(self.seconds * _CELLS_A_SECOND / width, -3)), 1000), self.most_rows)
-        return rows if rows < 0.7 * self.rows or self.most_rows < self.rows else None
+        most = self.most_rows(self._widest)
+        rows = min(max(int(round(self.seconds * _CELLS_A_SECOND / width, -3)), 1000), most)
+        return rows if rows < 0.7 * self.rows or most < self.rows else None
 
     @property
     def fit_seconds(self) -> float:
@@ -104,11 +105,15 @@ class Course:
         return memory() / 8 / min(self.workers, cores())
 
     @property
-    def most_rows(self) -> int:
+    def _widest(self) -> int:
+        """The numbers in a row that any preparation is expected to give."""
         levels = self.dataset.schema.levels
-        width = sum(
+        return sum(
             {"numeric": 6, "text": 50}.get(type) or min(levels.get(name, 5), 50) for name, type in self.types.items()
         )
+
+    def most_rows(self, width: float) -> int:
+        """That a worker has room to fit on, with so many numbers in each."""
         return max(int(self.room / (8 * _COPIES * (width + len(self.dataset.schema.classes)))), 1000)
 
     def brief(self, recipe: Recipe) -> Brief:

@@ -94,7 +94,7 @@ class Moves:
             longer = 1.5 if each.candidate.rounds else 1
             seconds = min(course.fit_seconds * max(share, 0.25), 0.7 * left / len(course.folds))
             times = (seconds / (each.cost.fit_seconds * longer)) ** (1 / MODELS[each.candidate.model.kind].growth)
-            rows = min(sample * max(_GROWTH * (times > _GROWTH), min(times, _GROWTH) // 1), course.most_rows)
+            rows = min(sample * (min(times, _GROWTH) // 1), course.most_rows(each.cost.width))
             if rows >= min(2 * sample, course.rows):
                 grown = each.candidate.with_rounds(min(int(each.candidate.rounds * longer), _MOST_ROUNDS))
                 yield grown.but(sample=None if rows >= course.rows else int(rows))

@@ -12,7 +12,7 @@ from core.autopilot.preparations import Steps
 from core.autopilot.trial import Candidate
 from core.evaluation.yardstick import yardstick_of
 from core.models.catalog import MODELS, models_for
-from core.pipeline.plan import DEFAULT_MOST_LEVELS
+from core.pipeline.plan import DEFAULT_MOST_LEVELS, MOST_CODES
 from core.pipeline.suiting import model_objection, transform_objection, transforms_for
 from core.recipe.recipe import Member, Model, TargetTransform
 
@@ -43,11 +43,12 @@ def _listed(course: Course, steps: dict[str, Steps]) -> Iterator[_Listed]:
     coded = ways.TARGET_CODES if ways.TARGET_CODES in steps else ways.RAW
     bounded = ways.SPLINES if ways.SPLINES in steps else ways.RANKS
     for_forests, rows = coded if spread > _WIDE else ways.RAW, course.first_rows or course.rows
+    for_boosting = coded if any(levels.get(name, 0) > MOST_CODES for name in course.types) else ways.RAW
 
     def linear(way: str, penalty: float) -> _Listed:
         return _Listed(way, "logistic", {"C": 1 / penalty}) if classes else _Listed(way, "ridge", {"alpha": penalty})
 
-    def boosting(leaves: int, columns: float, leaf: int = 20, way: str = ways.RAW, **more: Any) -> _Listed:
+    def boosting(leaves: int, columns: float, leaf: int = 20, way: str = for_boosting, **more: Any) -> _Listed:
         shape = {"max_leaf_nodes": leaves, "max_features": columns, "min_samples_leaf": min(leaf, max(rows // 20, 2))}
         usual = {"learning_rate": 0.06, "max_iter": 300, "l2_regularization": 3, "native_categories": spread > _WIDE}
         return _Listed(way, "boosting", usual | shape | more)
@@ -82,6 +83,7 @@ def _listed(course: Course, steps: dict[str, Steps]) -> Iterator[_Listed]:
     yield boosting(8, 0.1, 40, l2_regularization=20)
     yield net(ways.RANKS, 6)
     yield boosting(10, 0.35, way=ways.COUNTS)
+    yield from [boosting(10, 0.35, way=ways.RAW)] if for_boosting != ways.RAW else []
     yield boosting(10, 0.35, way=ways.NO_TEXT)
 
 

@@ -3,7 +3,8 @@
 import pickle
 import time
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import astuple, dataclass, field, replace
+from operator import add
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -69,14 +70,14 @@ class Cost:
     """For 1,000 rows."""
     size: float = 0
     """Of the pickle, in bytes."""
+    width: float = 0
+    """The numbers that are stored for a row after the steps."""
 
     def __add__(self, other: "Cost") -> "Cost":
-        return Cost(
-            self.fit_seconds + other.fit_seconds, self.predict_seconds + other.predict_seconds, self.size + other.size
-        )
+        return Cost(*map(add, astuple(self), astuple(other)))
 
     def __mul__(self, share: float) -> "Cost":
-        return Cost(self.fit_seconds * share, self.predict_seconds * share, self.size * share)
+        return Cost(*(each * share for each in astuple(self)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -198,7 +199,8 @@ def _prepared(course: Course, candidate: Candidate, fold: int) -> tuple[Flow, An
         flow = fitter.flow(course.recipe.but(steps=(*course.recipe.steps, *steps), model=model))
         between, X = time.perf_counter(), fitter.transformed(check)
         predicting = (time.perf_counter() - between) * min(1000 / len(check), 1)
-        found = flow, X, Cost(between - start, predicting, len(pickle.dumps(flow.parts, protocol=5)))
+        size, width = len(pickle.dumps(flow.parts, protocol=5)), max(X.size / len(check), len(course.types))
+        found = flow, X, Cost(between - start, predicting, size, width)
         if sum(8 * (flow.X.size + X.size) for flow, X, _ in [*known.values(), found]) < course.room / 4:
             known[key] = found
     return found

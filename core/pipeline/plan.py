@@ -27,7 +27,7 @@ from core.steps._selecting import judges_whole
 from core.steps.catalog import STEPS
 
 DEFAULT_MOST_LEVELS = 50
-_MOST_CODES = 250
+MOST_CODES = 250
 """Boosting has a bin for each level, and 255 at most."""
 STARTING = ("row_order", "finite")
 """The parts that come before any step."""
@@ -176,7 +176,7 @@ class Plan:
         chosen = [column for column in self.of_type("categorical") if column.certain and not column.is_family]
         if not (model and takes_categories(model) and chosen) or self.waiting:
             return self.all_numeric().merged()
-        encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=_MOST_CODES)
+        encoder = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=np.nan, max_categories=MOST_CODES)
         codes = [Column(column.name, "numeric", column.sources) for column in chosen]
         plan = self._on_frame(Part("level_codes", encoder), chosen, [*codes, *self._without(chosen)]).all_numeric()
         return self.all_numeric().merged() if plan.waiting else replace(plan, coded=tuple(each.name for each in codes))

@@ -168,6 +168,14 @@ def test_little_memory_means_fewer_workers_and_rows(monkeypatch):
     assert course.workers == 1 and course.first_rows < course.rows
 
 
+def test_a_column_of_many_levels_reaches_the_boosters_as_codes_whose_rows_take_little_room():
+    rows = rows_of(3000)[["a", "amount"]].assign(street=[f"s{at % 300}" for at in range(3000)])
+    course = Course.of(*ready("amount", read(rows), features=["a", "street"]), AMPLE)
+    boosters = [each.with_rounds(10) for each in opening(course, preparations(course)) if each.model.kind == "boosting"]
+    assert boosters[0].preparation == "target codes" and "as it is" in {each.preparation for each in boosters}
+    assert run_trial(course, Order(boosters[0], AMPLE)).best.cost.width == 2
+
+
 def test_a_trial_ends_early_if_it_would_overrun_or_is_far_behind(monkeypatch):
     course = Course.of(*ready("amount"), AMPLE)
     first = opening(course, preparations(course))[0]
