@@ -57,7 +57,7 @@ def percent(share: float) -> str:
     """Never rounds some to none, or nearly all to all."""
     if 0 < share < 0.001 or 0.999 < share < 1:
         return "under 0.1%" if share < 0.5 else "over 99.9%"
-    return f"{share:.0%}" if 0.1 <= share < 0.99 or share in (0, 1) else f"{share:.1%}"
+    return f"{share:.0%}" if 0.0995 <= share < 0.99 or share in (0, 1) else f"{share:.1%}"
 
 
 def duration(seconds: float) -> str:

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.panels import piloting
 from ui.state.work import need_table, need_target
@@ -11,4 +10,3 @@ st.title("Autopilot")
 need_target()
 with contained():
     piloting.panel(need_table())
-next_step("evaluate", "see the model's scores, and edit it")

@@ -38,7 +38,7 @@ KINDS: dict[Kind, str] = {
 """Each kind's title, the gravest first. Those up to an id are serious: they flatter the score. The others waste it."""
 FLATTERING = tuple(KINDS)[: list(KINDS).index("identifier") + 1]
 _OF_TIMING = "target_leak", "later_date"
-IGNORE = "Ignore it", "Ignore them"
+IGNORE = "Leave it out", "Leave them out"
 
 
 @dataclass(frozen=True, eq=False)

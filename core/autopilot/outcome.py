@@ -20,14 +20,14 @@ from core.evaluation.evaluate import shown
 from core.evaluation.predictions import Predictions
 from core.evaluation.yardstick import USUAL, yardstick_of
 from core.models.blend import BLEND
-from core.models.catalog import MODELS
+from core.models.catalog import MODELS, member_label
 from core.phrases import counted, duration
 from core.pipeline.members import member_alone
-from core.recipe.recipe import Model, Recipe
+from core.recipe.recipe import Member, Model, Recipe
 
 SET_FIELDS = ("steps", "model", "target_transform", "metric", "threshold_rule", "search", "tuned")
 """The parts of a recipe that the autopilot replaces."""
-_SLOW = 1.5
+_SLOW, _FEW = 1.5, 8
 
 
 @dataclass(frozen=True)
@@ -43,8 +43,8 @@ class Pick:
     @property
     def label(self) -> str:
         assert self.recipe.model
-        models = [member.model for member in self.recipe.members] or [self.recipe.model]
-        return f"Blend of {len(models)} models" if models[1:] else MODELS[models[0].kind].label
+        members = self.recipe.members or [Member(steps=self.recipe.steps, model=self.recipe.model)]
+        return f"Blend of {len(members)} models" if members[1:] else member_label(members[0])
 
     def applied_to(self, recipe: Recipe) -> Recipe:
         return recipe.but(**{name: getattr(self.recipe, name) for name in SET_FIELDS})
@@ -67,7 +67,9 @@ class Found:
 
     def sentence(self) -> str:
         best, tried = self.best, f"{counted(len(self.entries), 'model')} in {duration(self.seconds)}"
-        scores = f"{self.label} is {shown(best.estimate)}, allowing for the choice ({shown(best.naive)} without)"
+        scores = f"{self.label} is {shown(best.estimate)}, allowing for the choice"
+        if shown(best.naive) != shown(best.estimate):
+            scores += f" ({shown(best.naive)} as chosen)"
         if not self.has_signal:
             return (
                 f"The autopilot found no signal: of {tried}, none is measurably better than a guess that ignores the "
@@ -117,7 +119,7 @@ def concluded(course: Course, trials: Sequence[Trial]) -> Found:
     simple, alone = simplest or (_picked(course, everyone, alone, picks=1)[0], alone)
     if not has_signal:
         best, shares = simple, alone
-    listed, notes = entries(judge.metric, trials, shares), _notes(course, shares)
+    listed, notes = entries(judge.metric, trials, shares), _notes(course, shares, len(finished))
     seconds = trials[-1].ended
     return Found(judge.metric, judge.label, judge.baseline, best, simple, will_do, has_signal, listed, notes, seconds)
 
@@ -176,8 +178,10 @@ def _complexity(contender: Contender) -> int:
     return 2 if candidate.model.params.get("interaction_cst") else 3 if entry.rounds else 4
 
 
-def _notes(course: Course, shares: Shares) -> tuple[str, ...]:
+def _notes(course: Course, shares: Shares, finished: int) -> tuple[str, ...]:
     notes, rows = [], len(course.dataset.train)
+    if finished < _FEW:
+        notes.append(f"Only {counted(finished, 'model')} finished. More time is likely to find a better one.")
     if samples := [sample for each in shares if (sample := each.candidate.model.sample)]:
         sizes = f"{min(samples):,}" + (f" to {max(samples):,}" if max(samples) > min(samples) else "")
         who = "The model learns" if len(shares) == 1 else f"Of the {len(shares)} models, {len(samples)} learn"

@@ -5,8 +5,8 @@ from core.pipeline.check import some_rows
 from core.recipe.recipe import Step
 
 Steps = tuple[Step, ...]
-SCALED, EVENED, RANKS, SPLINES = "scaled", "evened", "ranks", "splines"
-RAW, TARGET_CODES, COUNTS, NO_TEXT = "as it is", "target codes", "counts", "without text"
+SCALED, EVENED, RANKS, SPLINES = "scaled", "power transform", "ranks", "splines"
+RAW, TARGET_CODES, COUNTS, NO_TEXT = "plain columns", "target codes", "counts", "without text"
 _MANY_LEVELS, _MOST_CLASSES, _MOST_SPLINED, _TEXT_AXES = 20, 10, 100, 30
 _SAMPLE = 20_000
 

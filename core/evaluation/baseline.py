@@ -17,6 +17,8 @@ from core.pipeline.target import Target
 def guess_for(metric: str, target: Target) -> str:
     if metric == "quantile_loss":
         return "the median" if (level := yardstick_of(target).quantile) == 0.5 else f"the {level:g} quantile"
+    if metric in ("log_loss", "brier_score"):
+        return "each class's usual share"
     return "the commonest class" if target.classes else "the mean"
 
 

@@ -12,7 +12,7 @@ from core.evaluation.evaluate import shown
 from core.figures.lettering import texts
 from core.figures.palette import BLUE, GREY, GUIDE, ORANGE, faded
 from core.figures.style import Chart, blank
-from core.phrases import figure, in_bytes
+from core.phrases import in_bytes
 
 _BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
 
@@ -33,9 +33,26 @@ def over_time(listed: Sequence[Entry], label: str, baseline: float, seconds: flo
         line={"color": BLUE, "shape": "hv", "width": 2.5},
         name="Best blend so far",
     )
-    drawn.add_scatter(x=[0, seconds], y=[baseline] * 2, mode="lines", line=GUIDE, name="Baseline")
-    sentence = f"The scores as they were found, with no allowance for the choice. The baseline is {shown(baseline)}."
+    axis = _axis_for_the_baseline(drawn, baseline, [*table["score"], *table["best blend so far"]])
+    drawn.add_scatter(x=[0, seconds], y=[baseline] * 2, mode="lines", line=GUIDE, name="Baseline", yaxis=axis)
+    sentence = f"The scores as they were found, with no allowance for the choice. The baseline is {shown(baseline)}"
+    sentence += "." if axis == "y" else ", beyond a break in the axis."
     return Chart(drawn, sentence, table, title=f"{label} against the time spent")
+
+
+def _axis_for_the_baseline(drawn: go.Figure, baseline: float, scores: Sequence[float]) -> str:
+    """A baseline far from the scores would flatten them, so there the axis is broken."""
+    low, high = min(scores, default=baseline), max(scores, default=baseline)
+    if not 0 < high - low < max(low - baseline, baseline - high):
+        drawn.update_yaxes(showticklabels=bool(scores))
+        return "y"
+    main, own = ([0, 0.85], [0.9, 1]) if baseline > high else ([0.15, 1], [0, 0.1])
+    drawn.update_layout(
+        xaxis={"anchor": "y" if baseline > high else "y2"},
+        yaxis={"domain": main},
+        yaxis2={"domain": own, "anchor": "x", "tickvals": [baseline], "ticktext": [shown(baseline)], "zeroline": False},
+    )
+    return "y2"
 
 
 def against_cost(found: Found, what: Literal["time", "size"]) -> Chart:
@@ -43,7 +60,11 @@ def against_cost(found: Found, what: Literal["time", "size"]) -> Chart:
     done, timed = [each for each in found.entries if not each.problem], what == "time"
     costs = [1000 * each.predict_seconds if timed else each.bytes / 1024 for each in done]
     axis = "Milliseconds to predict 1,000 rows" if timed else "Size of the pickle, in kB"
-    drawn = blank(axis, found.label, height=340, legend="").update_xaxes(type="log").update_layout(legend=_BELOW)
+    drawn = (
+        blank(axis, found.label, height=340, legend="")
+        .update_xaxes(type="log", dtick="D2")
+        .update_layout(legend=_BELOW)
+    )
     _add_models(drawn, done, costs)
     offered = {"The best": (found.best, BLUE, "star")}
     if found.simple.recipe != found.best.recipe:
@@ -53,7 +74,7 @@ def against_cost(found: Found, what: Literal["time", "size"]) -> Chart:
         cost = 1000 * pick.cost.predict_seconds if timed else pick.cost.size / 1024
         marker = {"color": colour, "size": 15, "symbol": symbol}
         drawn.add_scatter(x=[cost], y=[pick.naive], mode="markers", marker=marker, name=name, hovertext=[pick.label])
-        said.append(f"{name} takes {f'{figure(round(cost))} ms' if timed else in_bytes(pick.cost.size)}.")
+        said.append(f"{name} takes {f'{cost:,.0f} ms' if timed else in_bytes(pick.cost.size)}.")
     table = pd.DataFrame({"model": [each.model for each in done], axis: costs, "score": [each.score for each in done]})
     return Chart(drawn, " ".join(said), table, title=f"{found.label} against {'prediction time' if timed else 'size'}")
 

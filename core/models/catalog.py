@@ -1,5 +1,6 @@
 """Every model."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from core.errors import FoldwiseError
@@ -66,6 +67,12 @@ def _checked_members(model: Model, task: Task) -> list[Member]:
     return [member.but(model=chosen_model(member.model, task)) for member in model.members]
 
 
+def member_label(member: Member) -> str:
+    """With what most sets it apart from others of its kind."""
+    label, kinds = MODELS[member.model.kind].label, {step.kind for _, step in member.active()}
+    return f"{label} on splines" if "spline" in kinds else f"{label} on ranks" if "quantile" in kinds else label
+
+
 def member_title(number: int, member: Member) -> str:
     return f"Member {number} ({MODELS[member.model.kind].label})"
 
@@ -101,10 +108,12 @@ def labelled_settings(
 
 
 def model_settings(model: Model, transform: TargetTransform | None = None) -> list[str]:
-    """What the recipe sets."""
-    members = zip(model.members, shares_of(model), strict=True)
+    """What the recipe sets. Members of one sort count together."""
+    shares = defaultdict[str, float](float)
+    for member, share in zip(model.members, shares_of(model), strict=True):
+        shares[member_label(member)] += share
     return [
-        *(f"{MODELS[member.model.kind].label} {percent(share)}" for member, share in members),
+        *(f"{label} {percent(share)}" for label, share in sorted(shares.items(), key=lambda each: -each[1])),
         *(f"{label} = {value}" for label, value in labelled_settings(model, model.params, transform).items()),
     ]
 

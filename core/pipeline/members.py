@@ -6,7 +6,7 @@ import pandas as pd
 
 from core.errors import FoldwiseError
 from core.models.blend import shares_of
-from core.models.catalog import MODELS, model_settings
+from core.models.catalog import member_label, model_settings
 from core.phrases import percent
 from core.pipeline.suggest import usual_position
 from core.pipeline.suiting import members_of
@@ -18,10 +18,10 @@ from core.steps.catalog import STEPS, summary
 def members_table(model: Model) -> pd.DataFrame:
     return pd.DataFrame(
         {
-            "Member": f"{number}. {MODELS[member.model.kind].label}",
+            "Member": f"{number}. {member_label(member)}",
             "Share": percent(share),
             "Its steps": " → ".join(f"{STEPS[step.kind].label} ({summary(step)})" for _, step in member.active())
-            or "None",
+            or "only the default ones",
             "Settings": ", ".join(model_settings(member.model, member.target_transform)) or "The defaults",
         }
         for number, (member, share) in enumerate(zip(model.members, shares_of(model), strict=True), 1)

@@ -46,7 +46,8 @@ def plain(part: Any) -> Any:
         part.transformers = [(name, plain(each), columns) for name, each, columns in part.transformers]
     if isinstance(part, Learner) and not hasattr(part, "fitted_"):  # it got no column
         return plain(part.estimator) if hasattr(part, "estimator") else "passthrough"
-    return plain(part.fitted_) if hasattr(part, "fitted_") else part
+    inner = getattr(part, "fitted_", None)  # LightGBM has a flag of that name
+    return plain(inner) if isinstance(inner, BaseEstimator) else part
 
 
 def _unfitted(part: Any) -> Any:

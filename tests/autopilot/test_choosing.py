@@ -11,8 +11,10 @@ from sklearn.metrics import log_loss, roc_auc_score
 from core.autopilot import bootstrap
 from core.autopilot.blending import MOST_MEMBERS, Field
 from core.autopilot.course import Course
+from core.autopilot.leaderboard import Entry
 from core.autopilot.outcome import concluded
 from core.autopilot.trial import Candidate, Contender, Cost, Trial
+from core.figures.autopilot import over_time
 from core.recipe.recipe import Member, Model
 from tests.support import prepared, read
 
@@ -29,7 +31,7 @@ def trials_of(course, answers, kinds=None, seconds=None):
         own = each[course.judge.rows]
         own = np.column_stack([1 - own, own]) if course.judge.target.classes else own
         model = Model(kind=kinds[at] if kinds else "boosting", params={} if kinds else {"random_state": at})
-        candidate = Candidate("as it is", Member(model=model))
+        candidate = Candidate("plain columns", Member(model=model))
         contender = Contender(candidate, own, Cost(seconds[at] if seconds else 0.01))
         found.append(Trial(candidate, (contender,), course.judge.score(own)))
     return found
@@ -123,3 +125,10 @@ def test_one_wild_miss_does_not_excuse_a_worse_model():
     wild[7] = 100
     found = concluded(course, trials_of(course, [truth, wild], ["boosting", "lasso"]))
     assert (found.simple.recipe.model.kind, found.simple_will_do) == ("boosting", True)
+
+
+@pytest.mark.parametrize(("baseline", "axis"), [(0.5, "y2"), (0.83, "y"), (2.0, "y2")])
+def test_a_far_baseline_does_not_flatten_the_chart(baseline, axis):
+    listed = [Entry(1, "Ridge", "scaled", "", score, 0, 1, score, 1, 1, 1, None) for score in (0.84, 0.86)]
+    line = over_time(listed, "ROC AUC", baseline, 60).figure.data[-1]
+    assert (line.y, line.yaxis) == ((baseline, baseline), axis)

@@ -155,7 +155,8 @@ def test_a_long_table_gets_growing_samples_and_says_so(here, monkeypatch):
     course, pieces = Course.of(dataset, made, AMPLE), Pieces()
     found = autopilot(dataset, made, AMPLE, most=3, progress=pieces)
     assert [trial.candidate.model.sample for trial in pieces[:2]] == [1000, 4000]
-    assert "samples" in found.notes[0] and "1,000 held-out rows in 1 fold" in found.notes[1]
+    assert found.notes[0].startswith("Only 3 models finished. More time")
+    assert "samples" in found.notes[1] and "1,000 held-out rows in 1 fold" in found.notes[2]
     small, large, groups = course.training_rows(0, 1000), course.training_rows(0, 4000), dataset.structure.groups
     assert set(small) < set(large) and set(groups[large]).isdisjoint(groups[course.judge.rows])
 
@@ -172,7 +173,7 @@ def test_a_column_of_many_levels_reaches_the_boosters_as_codes_whose_rows_take_l
     rows = rows_of(3000)[["a", "amount"]].assign(street=[f"s{at % 300}" for at in range(3000)])
     course = Course.of(*ready("amount", read(rows), features=["a", "street"]), AMPLE)
     boosters = [each.with_rounds(10) for each in opening(course, preparations(course)) if each.model.kind == "boosting"]
-    assert boosters[0].preparation == "target codes" and "as it is" in {each.preparation for each in boosters}
+    assert boosters[0].preparation == "target codes" and "plain columns" in {each.preparation for each in boosters}
     assert run_trial(course, Order(boosters[0], AMPLE)).best.cost.width == 2
 
 

@@ -17,7 +17,7 @@ def test_it_asks_before_it_races_on_a_leak(monkeypatch):
     app = App(EXAMPLES["churn"].source(), EXAMPLES["churn"].recipe())
     app.set("selectbox", "Time budget", 30).click("Find the best model")
     assert not started and "Mend or dismiss each finding first" in app.text and "exit_survey" in app.text
-    app.open("autopilot").click("Ignore it")
+    app.open("autopilot").click("Leave it out")
     assert app.recipe.roles["exit_survey"] == "ignore" and not started
     app.click("Find the best model anyway")
     assert started == [30]

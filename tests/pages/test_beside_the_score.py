@@ -74,7 +74,7 @@ def test_the_page_is_drawn_while_the_checks_run_and_its_pins_and_images_get_thei
 
 def test_one_column_of_a_formula_can_be_left_out(checks):
     app = opened().open("advisor")
-    next(each for each in app.test.main.menu_button if each.label == "Ignore only one").click("`b*`")
+    next(each for each in app.test.main.menu_button if each.label == "Leave out only one").click("`b*`")
     assert app.settle().recipe.roles == {"b*": "ignore"}
     assert badge(app).label == "Advisor :blue-badge[2 open questions]"
 

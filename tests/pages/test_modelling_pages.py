@@ -76,7 +76,7 @@ def test_the_advisor_fixes_dismisses_and_remembers():
         "evaluate"
     )
     assert "This score may be too good" in app.text
-    assert app.open("advisor").click("Ignore it").recipe.roles == {"exit_survey": "ignore"}
+    assert app.open("advisor").click("Leave it out").recipe.roles == {"exit_survey": "ignore"}
     assert "Ignore: `exit_survey`" in [each.value for each in app.test.sidebar.caption]
     assert app.open("plots").widget("selectbox", "Column").value == "months_as_customer"  # no id, nor what is ignored
     app.open("advisor")

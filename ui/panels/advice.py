@@ -196,7 +196,7 @@ def card(workspace: Workspace, finding: Finding) -> None:
                     button(finding.remedy, key=f"fix:{key}", type="primary", on_click=edit, args=(fix,))
                     if finding.kind in ("target_leak", "late_parts") and len(finding.columns) > 1:
                         alone = {code(name): partial(edit, ignoring([name])) for name in finding.columns}
-                        menu("Ignore only one", alone, f"one:{key}")
+                        menu("Leave out only one", alone, f"one:{key}")
                     button(
                         "Try it",
                         key=f"try:{key}",

@@ -7,7 +7,7 @@ import streamlit as st
 
 from core.markdown import prose
 from core.models.blend import shares_of
-from core.models.catalog import MODELS, switched
+from core.models.catalog import MODELS, member_label, switched
 from core.models.target_scales import SCALES
 from core.phrases import percent
 from core.pipeline.members import member_alone, member_steps, members_table, with_member, with_new_member, with_own_step
@@ -36,7 +36,7 @@ def members_form(model: Model, target: Target) -> None:
         "Member",
         list(range(len(shares))),
         "member",
-        format_func=lambda at: f"{at + 1}. {MODELS[model.members[at].model.kind].label}, {percent(shares[at])}",
+        format_func=lambda at: f"{at + 1}. ({percent(shares[at])}) {member_label(model.members[at])}",
     )
     member = model.members[position]
 

@@ -12,11 +12,11 @@ from core.autopilot.search import autopilot
 from core.evaluation.evaluate import shown
 from core.figures import autopilot as figures
 from core.markdown import prose
-from core.phrases import counted, duration, figure, in_bytes
+from core.phrases import counted, duration, in_bytes
 from core.workspace import Workspace
 from ui.components import charts
 from ui.components.jobs import progress_of
-from ui.components.navigation import go_to, link
+from ui.components.navigation import go_to, link, next_step
 from ui.components.text import contained, refuse, remark, say, warn
 from ui.components.widgets import button, offer, pick, sections
 from ui.panels import advice
@@ -46,13 +46,24 @@ def invitation() -> None:
         go_to(NAME)
 
     button(FIND, type="primary", icon=_ICON, on_click=ask)
-    _budget(label_visibility="collapsed")
+    _budget()
 
 
-def _budget(**more: object) -> int:
+def _budget() -> int:
+    """It opens on that of the latest search."""
+    task = session().work.tasks.latest(NAME)
+    usual = task.about.seconds if task else USUAL_SECONDS
     words = {60: "1 minute", 3600: "1 hour"}
     said = {seconds: f"in {words.get(seconds) or duration(seconds)}" for seconds in _BUDGETS}
-    return pick("Time budget", _BUDGETS, "autopilot:seconds", USUAL_SECONDS, format_func=said.get, width=160, **more)
+    return pick(
+        "Time budget",
+        _BUDGETS,
+        "autopilot:seconds",
+        usual,
+        format_func=said.get,
+        width=160,
+        label_visibility="collapsed",
+    )
 
 
 def panel(workspace: Workspace) -> None:
@@ -67,7 +78,7 @@ def panel(workspace: Workspace) -> None:
     present = bool(task and task.digest == aim_of(workspace.dataset, workspace.recipe))
     with st.container(horizontal=True, vertical_alignment="center"):
         place = st.container(width="content")
-        start = partial(_start, workspace, _budget(label_visibility="collapsed"))
+        start = partial(_start, workspace, _budget())
         with place, st.container():
             label = f"{FIND} anyway" if doubts else "Search again" if present else FIND
             offer(label, NAME, start, type="secondary" if doubts or present else "primary", icon=_ICON)
@@ -172,6 +183,7 @@ def _result(workspace: Workspace, found: Found, task: Task) -> None:
             charts.table(left_out, f"The {counted(len(left_out), 'model')} that failed, overran or fell behind")
     if any(each.applied_to(workspace.recipe) == workspace.recipe for each in offered.values()):
         score_the_adopted(workspace.dataset)
+        next_step("evaluate", "see the model's scores, and edit it")
 
 
 def _card(workspace: Workspace, found: Found, title: str, offered: Pick) -> None:
@@ -182,7 +194,7 @@ def _card(workspace: Workspace, found: Found, title: str, offered: Pick) -> None
             why = "What the same way of choosing scores on rows that had no say in it. Go by this one."
             st.metric(prose(f"{found.label}, allowing for the choice"), shown(offered.estimate), help=why)
             st.metric("As chosen (optimistic)", shown(offered.naive))
-        st.caption(f"About {in_bytes(cost.size)}, and {figure(round(1000 * cost.predict_seconds))} ms for 1,000 rows.")
+        st.caption(f"About {in_bytes(cost.size)}. It predicts 1,000 rows in {1000 * cost.predict_seconds:,.0f} ms.")
         with st.container(horizontal=True, vertical_alignment="center"):
             is_best = offered is found.best
             button(

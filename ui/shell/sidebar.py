@@ -60,7 +60,7 @@ def sidebar(workspace: Workspace) -> tuple[Any, Any]:
         for place in recipe.places():
             _step(workspace, place)
         if not recipe.table and not recipe.steps:
-            st.caption("No steps yet.")
+            st.caption("Each member has its own steps." if recipe.members else "No steps yet.")
         for fitted in workspace.trial.defaults:
             if fitted.needed:
                 st.caption(f"By default: {STEPS[fitted.step.kind].label} ({prose(summary(fitted.step))})")
