@@ -55,7 +55,7 @@ def ours(entry: Entry, folder: Path, name: str, *flags: str) -> float:
     took = time.perf_counter() - start
     pipeline, rows = foldwise.load(folder / name).pipeline, pd.read_csv(folder / "test.csv")
     answers = pipeline.predict(rows) if regression else pipeline.predict_proba(rows)
-    pd.DataFrame(answers, columns=getattr(pipeline, "classes_", None)).to_csv(folder / f"{name}.csv", index=False)
+    pd.DataFrame(answers, columns=None if regression else pipeline.classes_).to_csv(folder / f"{name}.csv", index=False)
     return took
 
 

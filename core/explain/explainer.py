@@ -14,7 +14,7 @@ from core.explain.blends import Blender, Steps, through
 from core.explain.shapley import Design, design
 from core.phrases import counted, listed
 from core.pipeline.table_phase import blaming
-from core.portable.class_scores import class_scores
+from core.portable.class_scores import class_scores, has_classes
 from core.portable.selection.groups import source_of
 from core.progress import Progress, silent
 from core.steps.catalog import STEPS
@@ -116,7 +116,7 @@ class Explainer:
 
     @property
     def _measure(self) -> str:
-        if not hasattr(self.model, "classes_"):
+        if not has_classes(self.model):
             return "prediction"
         return "probability" if hasattr(self.model, "predict_proba") else "score"
 

@@ -30,7 +30,7 @@ from core.export.schema import BundleSchema, Check, ColumnSchema, date_of
 from core.export.usage import PICKLE_NEEDS
 from core.phrases import quoted
 from core.pipeline.table_phase import blaming
-from core.portable.class_scores import class_scores
+from core.portable.class_scores import class_scores, has_classes
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
 
@@ -167,7 +167,7 @@ def _disagreement(pipeline: Any, schema: BundleSchema) -> str | None:
     predicts = hasattr(pipeline, "predict")
     if predicts and schema.outputs:
         return "it has a model, and by columns.json it has none"
-    if predicts and schema.target and hasattr(pipeline, "classes_") != bool(schema.target.names):
+    if predicts and schema.target and has_classes(pipeline) != bool(schema.target.names):
         return "it is for another target than columns.json names"
     return None
 
@@ -189,7 +189,7 @@ def answers(pipeline: Any, schema: BundleSchema, rows: pd.DataFrame) -> tuple[pd
             return typed, prepared.reset_index(drop=True)
         last = pipeline[-1]
         found = {"prediction": last.predict(prepared)}
-        if hasattr(last, "classes_"):
+        if has_classes(last):
             word = "probability" if hasattr(last, "predict_proba") else "score"
             scores = class_scores(last, prepared).T
             found |= {f"{word}_{label}": each for label, each in zip(last.classes_, scores, strict=True)}

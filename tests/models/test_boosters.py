@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.base import clone
 
+import foldwise
 from core.autopilot.course import Course
 from core.autopilot.portfolio import opening
 from core.autopilot.preparations import preparations
@@ -59,6 +60,17 @@ def test_the_pickle_and_the_script_answer_as_the_library_does(kind, target, tmp_
     AWKWARD.to_csv(tmp_path / "rows.csv", index=False)
     theirs = variables_of(train_script(dataset, made), tmp_path / "rows.csv", tmp_path, monkeypatch)["pipeline"]
     assert getattr(theirs, method)(AWKWARD) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("target", ["amount", "band"])
+@pytest.mark.parametrize("kind", KINDS)
+def test_its_saved_bundle_scores_new_rows_and_says_why(kind, target, tmp_path):
+    _, made = ready(kind, target)
+    foldwise.fit(AWKWARD, recipe=made).save(tmp_path / "bundle")
+    model = foldwise.load(tmp_path / "bundle")
+    scored = model.predict(AWKWARD[:20], reasons=1)
+    assert list(scored["prediction"]) == list(model.pipeline.predict(AWKWARD[:20]))
+    assert scored.filter(like="reason").notna().any(axis=1).all()
 
 
 @pytest.mark.parametrize("target", ["amount", "band"])
