@@ -204,7 +204,7 @@ def _why_none(course: Course, trials: Sequence[Trial]) -> str:
     if failed and len(failed) >= len(trials) / 2:
         return f"The autopilot could fit no model. {failed[0]}"
     return (
-        f"A budget of {course.seconds:g} seconds is too short to fit one model on this table. Give it "
+        f"A budget of {course.seconds:g} s is too short to fit one model on this table. Give it "
         f"{max(10, 4 * round(course.seconds)):,} seconds or more, or use the suggested recipe."
     )
 
