@@ -21,6 +21,7 @@ NAMES = (
     "pages",
     "exploring",
     "plotting",
+    "segments",
     "journeys",
     "autopilot",
 )

@@ -14,6 +14,7 @@ _PAGES: dict[Topic, str] = {
     "derive": "Clean and derive",
     "missing": "Missing values",
     "outliers": "Outliers",
+    "segment": "Segments",
     "encode": "Encode",
     "scale": "Scale",
     "expand": "Bin and expand",

@@ -1,6 +1,6 @@
 """Pieces of sentences. Users' own text always goes through `quoted`, which is how the pages recognise it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from itertools import takewhile
 
 WHOLE_NAME = 200
@@ -42,6 +42,14 @@ def joined(parts: Iterable[str], most: int = 5) -> str:
 
 def listed(values: Iterable[object], most: int = 5, longest: int = 80) -> str:
     return joined((quoted(value, longest) for value in values), most)
+
+
+def unique(name: str, taken: Container[str], pattern: str) -> str:
+    candidate, copy = name, 1
+    while candidate in taken:
+        copy += 1
+        candidate = pattern.format(name, copy)
+    return candidate
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

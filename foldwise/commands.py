@@ -117,7 +117,9 @@ def _print_results(run: "Run", notes: list[str]) -> None:
         print(f"Finding ({finding.kind}): {finding.message}")
     _print_questions(done)
     piloted = [done.piloted.sentence(), done.piloted.simple_sentence(), *done.piloted.notes] if done.piloted else []
-    for line in filter(None, [done.searched and done.searched.sentence(done.recipe), *piloted, done.verified]):
+    for line in filter(
+        None, [done.searched and done.searched.sentence(done.recipe), *piloted, *done.segments, done.verified]
+    ):
         print(line)
     if bundle.evaluation:
         metric = chosen_metric(done.recipe.metric, bundle.evaluation.target)

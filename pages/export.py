@@ -13,6 +13,7 @@ from core.export.script.train import train_script
 from core.export.tables import Format, predictions_file, transformed_with_notes
 from core.markdown import prose
 from core.phrases import counted, listed
+from core.segments.editing import segment_place
 from ui.components.jobs import computed
 from ui.components.navigation import link, next_step
 from ui.components.text import remark, say
@@ -30,7 +31,9 @@ st.title("Export")
 workspace = need_table()
 dataset, recipe = workspace.dataset, workspace.recipe
 download = partial(st.download_button, icon=":material/download:", on_click="ignore")
-if dataset.target is None:
+if dataset.target is None and (place := segment_place(recipe)) and place.step.enabled:
+    st.info("With no target, the pipeline puts each new row into one of the segments.", icon=":material/info:")
+elif dataset.target is None:
     st.info("With no target, the pipeline prepares rows and predicts nothing.", icon=":material/info:")
     link("load", "Choose a target on the Load page")
 else:
@@ -53,6 +56,8 @@ if delivery := delivered(workspace, contents):
         f"Fitted on {counted(bundle.rows, 'row')}. It takes raw rows with {listed(bundle.columns, most=8)}, "
         "in any order; gaps, unseen categories and extra columns are fine."
     )
+    if dataset.target is None:
+        remark(*delivery.segments[:1])
     if bundle.evaluation and contents.model:
         say(bundle.evaluation.verdict(headline(recipe, bundle.evaluation.metrics)))
         remark(*filter(None, [view(threshold_sentence, bundle.evaluation, recipe.threshold_rule)]))

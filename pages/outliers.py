@@ -45,4 +45,4 @@ else:
     rule = kept("outliers:rule", "iqr").value
     workbench("outliers", "cap_outliers", rule=rule, factor=kept(f"outliers:factor:{rule}", None).value)
 
-next_step("derive", "pick rows and derive columns")
+next_step("segments", "look for groups of similar rows")

@@ -12,6 +12,7 @@ from ui.components.widgets import pick, sections
 from ui.panels.many_columns import many_columns
 from ui.panels.plotting import SECTION, plotting
 from ui.panels.row_filter import row_filter
+from ui.panels.segment_colours import with_recipes_segments
 from ui.state.work import need_table, view
 
 _SMALL_MULTIPLES = 9
@@ -22,6 +23,7 @@ with st.container(horizontal=True, vertical_alignment="center"):
 workspace = need_table()
 with button:
     table = row_filter(workspace)
+table = with_recipes_segments(table)
 everything = workspace.prepared.rows
 count.caption(
     f"All {everything:,} rows" if table.rows == everything else f"{table.rows:,} of {everything:,} rows",

@@ -15,6 +15,7 @@ from ui.components.text import contained
 from ui.components.widgets import pick_many, sections, switch
 from ui.panels.projection import look_at, picture
 from ui.panels.projection_form import caveats, preparation, projection_form
+from ui.panels.segment_colours import with_recipes_segments
 from ui.panels.tsne import tsne_form, tsne_views
 from ui.state.work import need_table, need_target, view
 
@@ -65,7 +66,8 @@ with result, contained():
         offered = ["Points", *filter(None, [held, made_of]), *["Reconstruction"] * bool(found.rebuilt)]
         section = sections(f"projection:{method}", *offered) if len(offered) > 1 else "Points"
         if section == "Points":
-            picture(found, dataset, recipe, look_at(found, dataset, method), method)
+            table = with_recipes_segments(dataset.table)
+            picture(found, dataset, table, recipe, look_at(found, dataset, table, method), method)
         elif section == "Singular values" and found.singular_values is not None:
             charts.show(axes.singular_values(found.singular_values), "singular-values")
         elif section == held and found.shares is not None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from core.models.catalog import MODELS, chosen_model
-from core.pipeline.columns import unique
+from core.phrases import unique
 from core.recipe.params import Choice, Flag, Number, Param
 from core.recipe.recipe import Model, Recipe, Step, Task
 from core.steps._base import StepEntry

@@ -32,16 +32,23 @@ def short_rule(table: Table, chosen: np.ndarray, among: np.ndarray, columns: Seq
     rest, most = among & ~chosen, min(_SEARCHED_ROWS, _SEARCHED_CELLS // max(len(columns), 1))
     if chosen.sum() < LEAST_ROWS or not rest.any():
         return None
-    random = np.random.default_rng(0)
-    sides = [np.flatnonzero(side) for side in (chosen, rest)]
-    drawn = [random.choice(side, min(len(side), most), replace=False) for side in sides]
-    weights = np.repeat([len(side) / len(part) for side, part in zip(sides, drawn, strict=True)], list(map(len, drawn)))
-    rows = np.concatenate(drawn)
-    rules = _Search(table.taking(rows, "sample"), weights * chosen[rows], weights, columns).best()
+    rules = closest_rule(table, chosen, rest, columns, MOST_CONDITIONS, most)
     covered = passing(table, rules)
     found = ShortRule(rules, int((covered & chosen).sum()), int((covered & rest).sum()))
     fits = found.caught >= LEAST_FIT * max(chosen.sum(), found.caught + found.others)
     return found if rules and fits else None
+
+
+def closest_rule(
+    table: Table, chosen: np.ndarray, rest: np.ndarray, columns: Sequence[str], conditions: int, most_rows: int
+) -> Rules:
+    """However badly it fits. It is sought in at most so many of the chosen rows, and as many of the rest."""
+    random = np.random.default_rng(0)
+    sides = [np.flatnonzero(side) for side in (chosen, rest)]
+    drawn = [random.choice(side, min(len(side), most_rows), replace=False) for side in sides]
+    weights = np.repeat([len(side) / len(part) for side, part in zip(sides, drawn, strict=True)], list(map(len, drawn)))
+    rows = np.concatenate(drawn)
+    return _Search(table.taking(rows, "sample"), weights * chosen[rows], weights, columns).best(conditions)
 
 
 @dataclass(frozen=True)
@@ -53,9 +60,9 @@ class _Search:
     weights: np.ndarray
     columns: Sequence[str]
 
-    def best(self) -> Rules:
+    def best(self, conditions: int) -> Rules:
         rules, score = list[RowRule](), 0.0
-        while len(rules) < MOST_CONDITIONS and (added := self._next(rules, self.columns)):
+        while len(rules) < conditions and (added := self._next(rules, self.columns)):
             longer, reached = [*rules, added[1]], added[0]
             for _ in range(2 * len(longer) * bool(rules)):
                 first, *others = longer

@@ -144,11 +144,11 @@ def build_bundle(
 
     extras = _extras(recipe, predicts)
     notes += [f"This pickle also needs {name}, and the Python version that it was made with." for name in extras]
-    code = usage(table, predicts)
+    code = usage(table, predicts, fitted.answers)
     metrics = evaluation.to_data() if evaluation else {"cv": {}, "test": {}, "notes": [*notes, *fitted.notes]}
     schema = BundleSchema.of(table, columns).describing(dataset.table, rows, dataset.target)
     if not predicts:
-        schema = schema.but(outputs=fitted.columns)
+        schema = schema.but(outputs=fitted.columns, answers=fitted.answers or None)
     elif len(dataset.types) <= MOST_FEATURES:
         schema = schema.with_typical_rows(explainer_for(fitted.pipeline.steps, dataset, rows).typical)
     data = pickled(dataset, recipe, fitted)

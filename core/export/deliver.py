@@ -14,7 +14,8 @@ from core.evaluation.metrics import chosen_metric
 from core.export.bundle import Bundle, Contents, build_bundle, final_fit, with_warnings
 from core.export.report import report
 from core.export.script.train import train_script
-from core.export.summary import open_questions_in, serious_findings
+from core.export.segments import Segmented
+from core.export.summary import open_questions_in, segments_in, serious_findings
 from core.export.verify import Probe, verify
 from core.pipeline.dataset import Dataset
 from core.progress import Progress, part_of, silent
@@ -34,6 +35,8 @@ class Delivery:
     verified: str | None
     questions: Questions
     piloted: Found | None
+    segments: list[str]
+    """A few lines on them, if the recipe has any."""
 
 
 def deliver(
@@ -79,15 +82,17 @@ def deliver(
         metrics["questions"] = questions.to_data(recipe, chosen_metric(recipe.metric, evaluation.target))
     metrics |= {"search": searched.to_data()} if searched else {}
     metrics |= {"auto": piloted.to_data()} if piloted else {}
+    segmented = Segmented.of(dataset, recipe, contents.rows_of(dataset))
+    metrics |= {"segments": segmented.to_data()} if segmented else {}
     progress(0.95, "Writing the script and the report")
     doubts = serious_findings(metrics), open_questions_in(metrics)
     texts = {
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "recipe.json": stamped(recipe, dataset).to_json(),
         "train.py": script(),
-        "report.html": report(dataset, recipe, bundle, findings, questions, searched, piloted, verified),
+        "report.html": report(dataset, recipe, bundle, findings, questions, searched, piloted, segmented, verified),
         "README.md": with_warnings(bundle.files["README.md"].decode(), *doubts),
     }
     files = bundle.files | {name: text.encode() for name, text in texts.items()}
     bundle = replace(bundle, files=files, fitted=None, sureness=None)
-    return Delivery(bundle, recipe, findings, searched, verified, questions, piloted)
+    return Delivery(bundle, recipe, findings, searched, verified, questions, piloted, segments_in(metrics))

@@ -19,7 +19,7 @@ from core.export.typers import Typer, typers
 from core.export.typers.any_case import in_trained_case, lookup, trained_texts
 from core.export.typers.cells import GAPS_AT
 from core.export.typers.levels import AS_TEXT
-from core.pipeline.columns import unique
+from core.phrases import unique
 from core.pipeline.plan import STARTING
 from core.portable.chaining import Function, chained
 from core.portable.giving import giving

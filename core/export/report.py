@@ -28,7 +28,8 @@ from core.evaluation.sureness.calibration import USUAL_LEVEL
 from core.evaluation.thresholds import threshold_sentence
 from core.export.bundle import Bundle
 from core.export.scoring.why import explainer_of
-from core.figures import class_curves, effects, understanding
+from core.export.segments import Segmented
+from core.figures import class_curves, effects, segments, understanding
 from core.figures import evaluation as figures
 from core.figures import sureness as sure_figures
 from core.figures.splits import split_diagram
@@ -58,6 +59,7 @@ def report(
     questions: Questions,
     searched: Searched | None,
     piloted: Found | None,
+    segmented: Segmented | None,
     verified: str | None,
 ) -> str:
     evaluation = bundle.evaluation
@@ -90,16 +92,18 @@ def report(
         searched=searched,
         piloted=piloted,
         leaderboard=piloted and table_of(piloted.entries, piloted.label).drop(columns="Settings"),
+        segmented=segmented,
+        segment_charts=segmented and _of_segments(segmented),
         verified=verified,
         versions={"Python": platform.python_version()} | {name: version(name) for name in _LIBRARIES},
-        plotly=Markup(get_plotlyjs()) if evaluation else "",
+        plotly=Markup(get_plotlyjs()) if evaluation or segmented else "",
         pins_go_here=_PINS_GO_HERE,
     )
 
 
 def with_pins(bundle: Bundle, recipe: Recipe, pins: Pins) -> Bundle:
     """They go into the finished report, so that a pin refits nothing."""
-    plotly = "" if bundle.evaluation else Markup(get_plotlyjs())
+    plotly = "" if b"<script>" in bundle.files["report.html"] else Markup(get_plotlyjs())
     section = _rendered("pins.html", pins=pins, recipe=recipe, plotly=plotly)
     page = bundle.files["report.html"].replace(_PINS_GO_HERE.encode(), section.encode(), 1)
     return replace(bundle, files=bundle.files | {"report.html": page})
@@ -181,6 +185,12 @@ def _charts(evaluation: Evaluation, metric: str) -> Iterator[Chart]:
         yield from [class_curves.calibration(found, target)] if found.probabilities else []
     else:
         yield from (draw(found, target) for draw in (figures.predicted_against_actual, figures.residuals))
+
+
+def _of_segments(segmented: Segmented) -> list[Chart]:
+    """Without the map and the typical rows, so that the report shows no one's row."""
+    survey = segmented.survey
+    return [segments.heat_map(segmented.found), segments.silhouettes(survey), segments.stabilities(survey)]
 
 
 def _how_sure(dataset: Dataset, bundle: Bundle) -> tuple[list[str], Chart | None] | None:

@@ -143,6 +143,8 @@ class BundleSchema(Frozen):
     target: TargetSchema | None = None
     outputs: tuple[str, ...] | None = None
     """The names of the columns that a pickle without a model makes."""
+    answers: tuple[str, ...] | None = None
+    """Those of them that hold segments, if it has no target. Scoring gives these alone."""
     encoding: str | None = None
     strays: dict[int, dict[str, str]] | None = None
     """The training file's own stray rows, as its `Origin` has them."""

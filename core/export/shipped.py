@@ -186,7 +186,7 @@ def answers(pipeline: Any, schema: BundleSchema, rows: pd.DataFrame) -> tuple[pd
         if not predicts:
             if issparse(prepared):
                 prepared = pd.DataFrame(prepared.toarray(), columns=schema.outputs).rename(columns=str)
-            return typed, prepared.reset_index(drop=True)
+            return typed, (prepared[list(schema.answers)] if schema.answers else prepared).reset_index(drop=True)
         last = pipeline[-1]
         found = {"prediction": last.predict(prepared)}
         if has_classes(last):

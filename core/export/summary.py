@@ -14,7 +14,7 @@ from core.evaluation.metrics import METRICS, label_of, metric_name
 from core.evaluation.yardstick import Yardstick
 from core.export.shipped import Shipped
 from core.models.catalog import MODELS, chosen_model, model_settings
-from core.phrases import counted, joined, listed, quoted
+from core.phrases import counted, joined, listed, percent, quoted
 from core.steps import catalog
 
 Summary = dict[str, list[str]]
@@ -38,6 +38,7 @@ def summary(model: Shipped, metrics: Mapping[str, Any]) -> Summary:
         found[label_of(name, Yardstick.of(recipe))] = _scores(name, scores[name], metrics)
         if (weight := metrics.get("weighted_by")) is not None:
             found["Weights"] = [f"Every score is weighted by {quoted(weight)}"]
+    found["Segments"] = segments_in(metrics)
     found["Findings"] = [each["message"] for each in metrics.get("findings", []) if not each["dismissed"]]
     found["Questions"] = open_questions_in(metrics)
     found["Known in time"] = [listed(recipe.known, 8)] if recipe.known else []
@@ -57,6 +58,13 @@ def serious_findings_in(folder: Path) -> list[str]:
         return serious_findings(json.loads((folder / "metrics.json").read_bytes()))
     except (OSError, ValueError, TypeError, KeyError, AttributeError, RecursionError):
         return []
+
+
+def segments_in(metrics: Mapping[str, Any]) -> list[str]:
+    if not (found := metrics.get("segments")):
+        return []
+    lines = (f"{quoted(each['name'])}, {percent(each['share'])}: {each['apart']}" for each in found["profiles"])
+    return [found["verdict"], *lines, *found["notes"]]
 
 
 def open_questions_in(metrics: Mapping[str, Any]) -> list[str]:

@@ -42,14 +42,15 @@ def transformed_file(dataset: Dataset, recipe: Recipe, format: Format, progress:
             check_fits(dataset.table.rows, len(flow.types), "Export the pickle, which keeps the columns sparse.")
         # The training rows as the model got them: a target encoding gives them codes from other folds.
         parts = [flow.X, *([flow.transform(dataset, others)] if len(others) else [])]
-    values = np.vstack([part.toarray() if issparse(part) else part.to_numpy(float) for part in parts])
+    frames = (pd.DataFrame(part.toarray(), columns=list(flow.types)) if issparse(part) else part for part in parts)
+    values = pd.concat(frames, ignore_index=True).astype(dict.fromkeys(flow.named("numeric", "sparse"), float))
     rows = np.concatenate([dataset.train, others])
     about = _identities(dataset, recipe, rows)
     if target := dataset.target:
         split = np.select([np.isin(rows, dataset.train), np.isin(rows, dataset.test)], ["training", "test"], "unused")
         about = about.assign(**{all_unique(["split"], [*about, target.name])[0]: split})
         about[target.name] = target.labels(target.y[rows])
-    return _file(about, pd.DataFrame(values, columns=list(flow.types)), rows, format)
+    return _file(about, values, rows, format)
 
 
 def transformed_with_notes(

@@ -19,12 +19,14 @@ def requirements(table: Table, extras: Sequence[str] = ()) -> str:
     return "\n".join([f"# Made with Python {platform.python_version()}", *pins, ""])
 
 
-def usage(table: Table, predicts: bool) -> str:
+def usage(table: Table, predicts: bool, answers: Sequence[str] = ()) -> str:
     """A whole script that reads a file laid out as the table's was, and runs the pipeline on it."""
     imports, reading = reading_lines(table)
     rules = grid.definitions(strays)
     strayed = "".join(f", {name}={value!r}" for name, value in stray_arguments(table).items())
     last = "predictions = pipeline.predict(rows)" if predicts else "prepared = pipeline.transform(rows)"
+    if answers:
+        last = f"segments = pipeline.transform(rows)[{answers[-1]!r}]"
     lines = [
         *(f"import {module}" for module in sorted([*imports, "pickle"])),
         "",

@@ -81,7 +81,7 @@ def verify(pickled: bytes, fitted: Fitted, dataset: Dataset, recipe: Recipe, pro
         )
     if not all(_same(ours, theirs) for ours, theirs in zip(own, pickle.loads(done.stdout), strict=True)):
         raise FoldwiseError("The pickle answers otherwise than the app does, so it is not offered. Try other steps.")
-    what = "prepared" if methods == ["transform"] else "predicted"
+    what = "segmented" if fitted.answers else "prepared" if methods == ["transform"] else "predicted"
     return (
         f"Checked: a fresh process that cannot import Foldwise loaded the pickle, and {what} "
         f"{counted(table.rows, 'raw row')} just as the app does."
@@ -89,6 +89,8 @@ def verify(pickled: bytes, fitted: Fitted, dataset: Dataset, recipe: Recipe, pro
 
 
 def _same(one: Any, other: Any) -> bool:
+    if isinstance(one, pd.DataFrame) and one.select_dtypes(exclude="number").shape[1]:
+        return list(one) == list(other) and all(_same(one[name], other[name]) for name in one)
     one, other = (each.toarray() if issparse(each) else np.asarray(each) for each in (one, other))
     if one.shape != other.shape:
         return False

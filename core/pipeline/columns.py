@@ -5,7 +5,7 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import replace
 
 from core.errors import FoldwiseError
-from core.phrases import joined, quoted
+from core.phrases import joined, quoted, unique
 from core.recipe.params import Params
 from core.recipe.recipe import Step
 from core.steps._base import Transform
@@ -48,11 +48,11 @@ def chosen_by(step: Step, columns: Sequence[Column], takes: tuple[ColumnType, ..
         if step.columns not in ("all", *takes):
             raise FoldwiseError(f"it takes {joined(takes)} columns, not {step.columns} ones. Choose other columns.")
         wanted = {"all": takes, "numeric": ("numeric", "sparse")}.get(step.columns, (step.columns,))
-        return [column for column in columns if column.type in takes and column.type in wanted]
+        return [each for each in columns if each.type in takes and each.type in wanted and not each.is_answer]
 
     present = set(step.columns) & {column.name for column in columns}
     gone = set(step.columns) - present
-    chosen = [column for column in columns if column.name in present or not gone.isdisjoint(column.sources)]
+    chosen = [each for each in columns if each.name in present or (gone & each.sources and not each.is_answer)]
     if "sparse" not in takes and "numeric" in takes and any(column.type == "sparse" for column in chosen):
         raise FoldwiseError(_DENSE)
     if wrong := [column for column in chosen if column.name in present and column.type not in takes]:
@@ -69,7 +69,12 @@ def outputs_of(entry: Transform, params: Params, inputs: Inputs) -> list[Column]
     if entry.selects:
         whole = judges_whole(params)
         return [replace(each, certain=False, complete=each.complete if whole else complete) for each in inputs.columns]
-    everything = frozenset[str]().union(*(each.sources for each in inputs.columns if entry.axes or entry.mixes))
+    mixes = entry.axes or entry.mixes or entry.adds
+    everything = frozenset[str]().union(*(each.sources for each in inputs.columns if mixes))
+    if entry.adds:
+        name, certain = entry.adds(inputs), any(each.certain for each in inputs.columns)
+        added = Column(name, "categorical", everything | {name}, certain, True, is_answer=inputs.schema.task is None)
+        return [*inputs.columns, added]
     if entry.axes:
         count = params["n_components"] or 0
         numbers = map(str, range(1, int(count) + 1)) if 1 <= count <= _MOST_AXES_NAMED else [ANYTHING]
@@ -111,14 +116,6 @@ def kept_apart(made: Sequence[Column], inputs: Inputs, others: Sequence[Column])
 
 def _numbering(name: str, taken: Container[str]) -> str:
     return r"\1" + unique(name, taken, "{} ({})").removeprefix(name)
-
-
-def unique(name: str, taken: Container[str], pattern: str) -> str:
-    candidate, copy = name, 1
-    while candidate in taken:
-        copy += 1
-        candidate = pattern.format(name, copy)
-    return candidate
 
 
 def all_unique(names: Iterable[str], beside: Iterable[str]) -> list[str]:

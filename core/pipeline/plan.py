@@ -13,7 +13,8 @@ from sklearn.preprocessing import OrdinalEncoder
 
 from core.errors import FoldwiseError
 from core.models.catalog import MODELS, takes_categories
-from core.pipeline.columns import chosen_by, kept_apart, outputs_of, unique, with_members
+from core.phrases import unique
+from core.pipeline.columns import chosen_by, kept_apart, outputs_of, with_members
 from core.pipeline.table_phase import blaming, step_title
 from core.pipeline.wide import Branch, Waiting, in_frame, merge
 from core.portable.adapted_steps import Adapted, filling_empty_numbers
@@ -37,6 +38,10 @@ _DEFAULTS: dict[ColumnType, Step] = {
     "categorical": Step(kind="one_hot", params={"max_categories": DEFAULT_MOST_LEVELS}),
 }
 _MOVE_UP = "it comes after a step on sparse columns, {}. Move it up."
+_BESIDE_SPARSE = (
+    "with no target, the pipeline gives each row's segment, which cannot stand beside the sparse columns of a wide "
+    "encoding. Leave the encoding out, or put it and a Truncated SVD of all columns before the segments."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,6 +111,11 @@ class Plan:
         return [column for column in self.columns if isinstance(column, Waiting)]
 
     @property
+    def answers(self) -> list[str]:
+        """The columns of segments, if there is no target."""
+        return [column.name for column in self.columns if column.is_answer]
+
+    @property
     def is_matrix(self) -> bool:
         return bool(self.of_type("sparse")) and not self.waiting
 
@@ -127,7 +137,10 @@ class Plan:
             if isinstance(entry, Sampler):
                 sampler = entry.make(params, plan._inputs(chosen)).set_params(columns=plan._selector(chosen))
                 return plan._with(replace(part, transformer=sampler))
-            return plan._transforming(part, entry, params, chosen)
+            plan = plan._transforming(part, entry, params, chosen)
+            if plan.answers and plan.waiting:
+                raise FoldwiseError(_BESIDE_SPARSE)
+            return plan
 
     def ready_for(self, step: Step) -> tuple["Plan", list[Column]]:
         """With the default steps that this one needs before it; and its columns."""
@@ -155,7 +168,7 @@ class Plan:
         """With default steps for whatever text, dates and categories are left."""
         plan = self
         for type, step in _DEFAULTS.items():
-            plan = plan._by_default(step, plan.of_type(type))
+            plan = plan._by_default(step, [column for column in plan.of_type(type) if not column.is_answer])
         return plan
 
     def merged(self) -> "Plan":
@@ -173,6 +186,8 @@ class Plan:
 
     def encoded_for(self, model: Model | None) -> "Plan":
         """With nothing but numbers. Beside sparse columns, even a model that takes categories gets them one-hot."""
+        if self.answers:
+            return self
         chosen = [column for column in self.of_type("categorical") if column.certain and not column.is_family]
         if not (model and takes_categories(model) and chosen) or self.waiting:
             return self.all_numeric().merged()
@@ -184,9 +199,9 @@ class Plan:
     def finished(self, model: Model | None) -> "Plan":
         """With default steps for what the model cannot take: text, dates, categories and gaps. They never scale.
 
-        A blend's members each get their own.
+        A blend's members each get their own, and segments need none.
         """
-        if model and model.members:
+        if (model and model.members) or self.answers:
             return self
         plan, entry = self.encoded_for(model), model and MODELS[model.kind]
         if plan.is_matrix:

@@ -19,10 +19,13 @@ class Described:
 
 
 def rule_for(whole: Table, shown: Table, found: Picked, within: Rules, target: str | None) -> Described:
-    """`shown` has those rows of `whole` that pass `within`, or some of them. No rule is sought in the target."""
+    """`shown` has those rows of `whole` that pass `within`, or some of them. No rule is sought in the target.
+
+    A column that `whole` lacks, such as the segments, comes too late for a table step, and so is in no rule either.
+    """
     choices, selected, lead, counts = found.choices, int(found.mask.sum()), "These are the rows where", ""
-    if not choices:
-        columns = [name for name in plottable(shown) if target not in (name, *shown.sources(name))]
+    if not choices or any(rule.column not in whole.kinds for rules in choices for rule in rules):
+        columns = [name for name in plottable(whole) if target not in (name, *shown.sources(name))]
         if (near := short_rule(shown, found.mask, found.among, columns)) is None:
             return Described("No short rule on the columns describes these rows, so no step can keep them.")
         choices = (near.rules,)

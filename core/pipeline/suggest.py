@@ -107,6 +107,9 @@ def usual_position(recipe: Recipe, step: Step) -> int:
     ahead = stage in (Stage.FILL, Stage.ENCODE, Stage.SPREAD) and not isinstance(step.columns, str)
     earlier = [i for i, other in enumerate(recipe.steps) if STEPS[other.kind].stage <= stage - ahead]
     position = earlier[-1] + 1 if earlier else 0
+    if stage == Stage.SEGMENT and recipe.target is None:  # texts count only once they are a few dense axes
+        after = [i + 1 for i, other in enumerate(recipe.steps) if other.kind == "svd"]
+        return max([position, *after])
     # No column can be dropped whole once a step has merged them into one sparse matrix.
     merging = [i for i, other in enumerate(recipe.steps) if other.columns == "sparse" and stage == Stage.SELECT]
     return min([position, *merging])

@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix
 from sklearn.compose import ColumnTransformer
 from sklearn.pipeline import Pipeline
 
-from core.pipeline.columns import unique
+from core.phrases import unique
 from core.steps._columns import Column, column_wise, selector
 
 _NUMBERS = "numbers"

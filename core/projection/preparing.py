@@ -10,6 +10,7 @@ from core.pipeline.flow import Flow
 from core.pipeline.plan import DEFAULT_MOST_LEVELS
 from core.recipe.recipe import Recipe, Step
 from core.steps._base import Stage
+from core.steps._columns import ColumnType
 from core.steps.catalog import STEPS
 from core.steps.one_hot import SPARSE_PAST
 
@@ -32,6 +33,9 @@ def preparing_steps(dataset: Dataset, earlier: Recipe, columns: str | Sequence[s
     def flow() -> Flow:
         return tried(dataset, earlier.but(steps=(*earlier.steps, *steps)))
 
+    def named(*types: ColumnType) -> list[str]:
+        return [name for name in flow().named(*types) if name not in flow().plan.answers]
+
     def numbers() -> list[str]:
         return [name for name in flow().named("numeric") if isinstance(columns, str) or name in columns]
 
@@ -39,14 +43,14 @@ def preparing_steps(dataset: Dataset, earlier: Recipe, columns: str | Sequence[s
         """`all` where that says the same, so that the step reads well and suits the next file."""
         takes = STEPS[kind].types(STEPS[kind].resolve(params))
         if names:
-            steps.append(Step(kind=kind, columns="all" if names == flow().named(*takes) else names, params=params))
+            steps.append(Step(kind=kind, columns="all" if names == named(*takes) else names, params=params))
 
     try:
         if columns == "all":
             add("encode_dates", flow().named("datetime"))
         if _may_have_gaps(dataset, flow(), numbers()):
             add("impute", numbers(), strategy="median")
-        counts = {name: dataset.schema.levels.get(name, 2) for name in flow().named("categorical")}
+        counts = {name: dataset.schema.levels.get(name, 2) for name in named("categorical")}
         levels = {name: count for name, count in counts.items() if columns == "all" and count <= _IDS_PAST}
         if not (most := _most_levels(list(levels.values()), dataset.schema.rows)):
             add("count_encode", list(levels))

@@ -94,6 +94,10 @@ def given_to(step: Step, dataset: Dataset, earlier: Recipe, rows: np.ndarray) ->
     flow = flow.following(plan.merged() if any(column.type == "sparse" for column in chosen) else plan)
     rule = re.compile(pattern_for(chosen, plan.columns))
     names = [name for name in flow.types if rule.match(name)]
+    if not names and "categorical" in entry.types(entry.resolve(step.params)):
+        raise FoldwiseError(
+            "There is no column of numbers, dates or categories here. Check the kinds on the Load page."
+        )
     if not names:
         other = "Truncated SVD takes sparse ones." if flow.named("sparse") else "Encode the categories first."
         raise FoldwiseError(f"{entry.label} finds no numeric column at this point in the recipe. {other}")
@@ -130,7 +134,7 @@ def left_out(flow: Flow, inputs: list[str]) -> tuple[str, ...]:
     """The table's columns behind those that are sparse or not yet numeric, unless the user has chosen among them."""
     if len(inputs) < len(flow.named("numeric")):
         return ()
-    taken = set(inputs)
+    taken = {*inputs, *flow.plan.answers}
     sources = {source for name in flow.types if name not in taken for source in flow.columns.ancestors[name]}
     return tuple(name for name in flow.schema.sources if name in sources)
 

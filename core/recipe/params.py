@@ -12,6 +12,7 @@ from core.phrases import WHOLE_NAME, joined, listed, quoted
 Params = dict[str, Any]
 MOST_WHOLE = 2**53
 """Past it, a float no longer holds every whole number."""
+LONGEST_NAME = 60
 
 
 @dataclass(frozen=True)
@@ -221,6 +222,34 @@ class Texts(Param):
 
     def in_full(self, value: Any) -> str:
         return self.headline(value) if self.options else listed(value, len(value), WHOLE_NAME)
+
+
+@dataclass(frozen=True)
+class GroupNames(Param):
+    """Names for the groups that a fit finds. Each has its group's number, or some of its columns' means."""
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, dict) and all(
+            name.strip() and len(name) <= LONGEST_NAME and self._is_a_place(at) for name, at in value.items()
+        )
+
+    def _is_a_place(self, at: Any) -> bool:
+        if isinstance(at, dict):
+            return bool(at) and all(Number("", "", 0).allows(mean) for mean in at.values())
+        return type(at) is int and at >= 1
+
+    @property
+    def allowed(self) -> str:
+        return f"an object of names of up to {LONGEST_NAME} letters, each with its segment's number or means"
+
+    def show(self, value: Any) -> str:
+        return ", ".join(value) or "none"
+
+    def headline(self, value: Any) -> str:
+        return listed(value, most=2)
+
+    def in_full(self, value: Any) -> str:
+        return listed(value, len(value))
 
 
 @dataclass(frozen=True)

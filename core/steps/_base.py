@@ -19,7 +19,7 @@ ANY: tuple[ColumnType, ...] = ("numeric", "categorical", "datetime", "text")
 
 Condition = tuple[Sequence[str], Callable[[pd.DataFrame], Any]]
 """The columns that it reads, and a function composed of pandas calls that says which rows to keep."""
-Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand", "select", "balance"]
+Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand", "select", "balance", "segment"]
 
 
 class Stage(IntEnum):
@@ -32,6 +32,7 @@ class Stage(IntEnum):
     MARK = auto()
     FILL = auto()
     RESHAPE = auto()
+    SEGMENT = auto()
     ENCODE = auto()
     SCALE = auto()
     EXPAND = auto()
@@ -116,6 +117,8 @@ class Transform(StepEntry):
     """Regular expressions, with their replacements, that turn the transformer's own names into those."""
     axes: str | None = None
     """If it replaces all its columns with `n_components` numbered ones, how their names start."""
+    adds: Callable[[Inputs], str] | None = None
+    """If it leaves its columns as they are and makes one of categories from them all, the name of that."""
     mixes: bool = False
     """Whether a new column may be made of any of its columns."""
     keeps_types: bool = False

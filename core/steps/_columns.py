@@ -65,6 +65,8 @@ class Column:
     """Whether it cannot have gaps, whatever rows come."""
     order: tuple[str, ...] = ()
     """Its levels, lowest first, if they have an order."""
+    is_answer: bool = False
+    """Whether it is what a pipeline without a target is for. Only a step that names it takes it."""
 
     @property
     def is_family(self) -> bool:

@@ -47,6 +47,8 @@ NUMBERS = {
     ("drop_near_duplicates", "tolerance"): (0, 1),
     ("filter_rows", "low"): (10, 20),
     ("filter_rows", "high"): (50, 60),
+    ("gaussian_mixture", "sample"): (20, 80),
+    ("kmeans", "sample"): (20, 80),
     ("lda", "n_components"): (1, 2),
     ("pca", "n_components"): (1, 2),
     ("svd", "n_components"): (1, 2),

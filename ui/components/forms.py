@@ -64,8 +64,16 @@ def table_before(recipe: Recipe, phase: Phase, position: int) -> Table:
     return need_table().prepared_by(recipe, position if phase == "table" else None)
 
 
-def step_form(step: Step, phase: Phase, position: int, key: str, on_change: StepChanged, draft: bool = False) -> None:
-    """The form of a step that stands, or would stand, at this place in the recipe."""
+def step_form(
+    step: Step,
+    phase: Phase,
+    position: int,
+    key: str,
+    on_change: StepChanged,
+    draft: bool = False,
+    only: Collection[str] | None = None,
+) -> None:
+    """The form of a step that stands, or would stand, at this place in the recipe. `only` limits its parameters."""
     workspace, entry = need_table(), STEPS[step.kind]
     table = table_before(workspace.recipe, phase, position)
     available = (
@@ -94,7 +102,7 @@ def step_form(step: Step, phase: Phase, position: int, key: str, on_change: Step
     if takes := entry.types(entry.resolve(kept_sparse(step).params)):
         _columns(step, takes, available, f"{key}:{entry.kind}:columns", changed)
     params_form(
-        entry, step.params, key, lambda change: changed(lambda old: old.but(params=change(old.params))), offer=offer
+        entry, step.params, key, lambda change: changed(lambda old: old.but(params=change(old.params))), only, offer
     )
     if offer.sparse:
         st.caption("Centring and min-max are off, since they would make the sparse columns dense.")

@@ -31,6 +31,7 @@ _ALL = [
     Page("missing", "Missing values", "Explore"),
     Page("plots", "Plots", "Explore"),
     Page("outliers", "Outliers", "Explore"),
+    Page("segments", "Segments", "Explore"),
     Page("derive", "Clean and derive", "Prepare"),
     Page("encode", "Encode", "Prepare"),
     Page("scale", "Scale", "Prepare"),

@@ -12,8 +12,7 @@ from core.explore.row_rule import Rules
 from core.figures.gestures import gesture_of
 from core.figures.style import Chart
 from core.markdown import prose
-from core.phrases import counted, percent, quoted
-from core.pipeline.columns import unique
+from core.phrases import counted, percent, quoted, unique
 from core.pipeline.ruled import column_step, dropping_step, filter_steps
 from core.pipeline.selected import rule_for
 from core.recipe.recipe import Step

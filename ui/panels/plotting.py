@@ -15,6 +15,7 @@ from ui.components.widgets import kept, pick, pick_or_none
 from ui.panels.picked_rows import show_with_rows
 from ui.panels.plot_options import choices_for, with_options
 from ui.panels.row_filter import RowFilter
+from ui.panels.segment_colours import usual_colour
 from ui.state.session import panel_state
 from ui.state.work import need_table, view
 
@@ -44,7 +45,8 @@ def plotting(table: Table, features: list[str], target: str | None, classes: tup
 
 def _coloured_and_split(table: Table, plot: plots.Plot) -> plots.Plot:
     if roles_of(table, plot).takes_colour:
-        plot = replace(plot, colour=pick_or_none("Colour by", table.names(), "plot:colour", None, "Nothing"))
+        usual = None if (segments := usual_colour(table)) in (plot.column, plot.against) else segments
+        plot = replace(plot, colour=pick_or_none("Colour by", table.names(), "plot:colour", usual, "Nothing"))
     else:
         own = {"pivot": "The cells' values", "pie": "The slices"}.get(plot.kind) or roles_of(table, plot).colour
         pick("Colour by", [own], "plot:own colour", disabled=True, help="This chart's own columns colour it.")

@@ -8,22 +8,24 @@ from core.pipeline.dataset import Dataset
 from core.projection.regions import decision_regions
 from core.projection.space import Projection
 from core.recipe.recipe import Recipe
+from core.table.table import Table
 from ui.components.jobs import computed
 from ui.components.widgets import pick_many, pick_or_none, toggle
 from ui.panels.picked_rows import show_with_rows
+from ui.panels.segment_colours import usual_colour
 from ui.state.session import session
 from ui.state.work import view
 
 
-def look_at(found: Projection, dataset: Dataset, method: str) -> Look:
-    """Draws the controls of the picture."""
+def look_at(found: Projection, dataset: Dataset, table: Table, method: str) -> Look:
+    """Draws the controls of the picture. `table` is the dataset's, with any segments."""
     names, target = list(found.training.coordinates), dataset.target
     with st.container(horizontal=True, vertical_alignment="bottom"):
         colour = pick_or_none(
             "Colour by",
-            plottable(dataset.table),
+            plottable(table),
             "projection:colour",
-            target.name if target else None,
+            target.name if target else usual_colour(table),
             "Nothing",
             width=200,
         )
@@ -44,11 +46,11 @@ def look_at(found: Projection, dataset: Dataset, method: str) -> Look:
     return Look(tuple(axes), colour, held_out, biplot, regions, name_classes=method in ("tsne", "umap"))
 
 
-def picture(found: Projection, dataset: Dataset, recipe: Recipe, look: Look, name: str) -> None:
-    chart, target = view(points, found, dataset.table, look), dataset.target
+def picture(found: Projection, dataset: Dataset, table: Table, recipe: Recipe, look: Look, name: str) -> None:
+    chart, target = view(points, found, table, look), dataset.target
     if target and look.regions:
         regions = computed("regions", "Decision regions", decision_regions, dataset, recipe, found, list(look.axes))
         chart = with_regions(chart, regions, target.names, look.held_out) if regions else chart
-    show_with_rows(chart, name, dataset.table)
+    show_with_rows(chart, name, table)
     if len(look.axes) == 3:
         st.caption("Drag to turn it.")

@@ -124,6 +124,7 @@ def suggestion(workspace: Workspace) -> None:
     """Offered while the recipe has a target, and neither steps nor a blend."""
     recipe = workspace.recipe
     if recipe.target is None:
+        link("segments", "Nothing to predict? Find segments of similar rows")
         return
     offer: Recipe = view(suggested, workspace.dataset, recipe)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -12,6 +12,7 @@ from ui.components.jobs import computed, is_small
 from ui.components.widgets import kept, pick_many, switch, toggle
 from ui.panels.projection import look_at, picture
 from ui.panels.projection_form import caveats
+from ui.panels.segment_colours import with_recipes_segments
 
 _STARTS: dict[Literal["pca", "random"], str] = {"pca": "PCA", "random": "Random"}
 
@@ -41,8 +42,9 @@ def tsne_views(dataset: Dataset, recipe: Recipe, before: Recipe, settings: Tsne)
     if not views:
         return
     caveats(*views.values())
-    look = look_at(next(iter(views.values())), dataset, "tsne")
+    table = with_recipes_segments(dataset.table)
+    look = look_at(next(iter(views.values())), dataset, table, "tsne")
     for column, (perplexity, found) in zip(st.columns(len(views)), views.items(), strict=True):
         with column, charts.saying(f"The perplexity is {perplexity}."):
             st.markdown(f"**Perplexity {perplexity}**")
-            picture(found, dataset, recipe, look, f"t-sne-{perplexity}")
+            picture(found, dataset, table, recipe, look, f"t-sne-{perplexity}")

@@ -13,7 +13,7 @@ from core.export.typers import typers
 from core.export.typers.any_case import SPACES, in_trained_case, trained_texts
 from core.export.typers.levels import AS_TEXT
 from core.export.usage import reading_lines, stray_arguments
-from core.pipeline.columns import unique
+from core.phrases import unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import columns_taken
 from core.pipeline.table_phase import step_columns

@@ -14,6 +14,8 @@ from core.export.script.table import reading_code, table_code, target_code
 from core.export.script.validation import score_code
 from core.models.catalog import chosen_model
 from core.pipeline.dataset import Dataset
+from core.pipeline.plan import plan
+from core.pipeline.stages import order_columns
 from core.recipe.recipe import Recipe
 
 _HEAD = '''"""Rebuilds the split and the pipeline, prints the scores, and saves it: python train.py FILE --out DIR"""
@@ -69,6 +71,9 @@ def train_script(
         functions.append(source)
         body += lines
     fitted = f"{fitting.fit}({rows_of(dataset, '{}_train' if on_train else '{}')})"
+    if not target and (answers := plan(recipe, dataset.schema, order_columns(dataset, recipe)).answers):
+        body += [f"fitted = {fitted}", f"print(fitted.transform(X)[{write(answers[-1])}].value_counts().to_string())"]
+        fitted = "fitted"
     body += [f"pipeline = {write.call(Pipeline, [*front, Code(f'*{fitted}.steps')])}", _SAVING]
     sections = [
         _HEAD + "\n".join(sorted(write.preamble.imports)),

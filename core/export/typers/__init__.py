@@ -12,7 +12,7 @@ from typing import NamedTuple
 from core.export.typers.dates import as_dates
 from core.export.typers.levels import as_levels
 from core.export.typers.numbers import as_numbers
-from core.pipeline.columns import unique
+from core.phrases import unique
 from core.portable.chaining import Function
 from core.table.table import Table
 

@@ -1,0 +1,150 @@
+"""The segments that a step gives, or the dense groups of a view, with their profiles and their map."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import HDBSCAN
+from sklearn.decomposition import PCA
+
+from core.errors import FoldwiseError
+from core.evaluation.engine import noting_warnings
+from core.explore.association import plottable
+from core.phrases import listed, percent
+from core.pipeline.dataset import Dataset
+from core.pipeline.flow import Flow
+from core.pipeline.table_phase import blaming
+from core.portable.common_space import common_space
+from core.portable.segmenting import segment_names
+from core.progress import Progress, silent
+from core.projection.space import MOST_DRAWN, Points, Projection, given_to, sampled
+from core.recipe.recipe import Recipe, Selector, Step
+from core.segments.assigning import Assigner
+from core.segments.profiles import Profile, Trait, profile, traits_of
+from core.steps.segment import MOST_SEGMENTS, check_rows
+from core.table.table import digest_of
+
+TYPICAL_ROWS, MEANS_KEPT = 3, 10
+NO_GROUP = "In no group"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Segments:
+    names: tuple[str, ...]
+    codes: np.ndarray
+    """For each row of the dataset's table, its segment's position, or -1 if a view has left it out."""
+    profiles: tuple[Profile, ...]
+    traits: tuple[Trait, ...]
+    of_target: tuple[Trait, ...]
+    map: Projection
+    notes: tuple[str, ...]
+    middles: pd.DataFrame = field(default_factory=pd.DataFrame)
+    spreads: pd.Series = field(default_factory=pd.Series)
+    """These two are the step's own, by which a name finds its segment."""
+
+    @property
+    def digest(self) -> str:
+        return digest_of(self.names, self.map.digest, self.codes[self.map.training.rows].tobytes())
+
+    @property
+    def column(self) -> pd.Categorical:
+        return pd.Categorical.from_codes(self.codes, self.names)
+
+    def named(self, given: Mapping[str, Any]) -> "Segments":
+        """As the step would name them, with no new fit."""
+        names = tuple(segment_names(given, self.middles, self.spreads))
+        lost = [name for name in given if name not in names]
+        said = f"No segment is now like {'those' if lost[1:] else 'the one'} that you named {listed(lost)}."
+        return replace(self, names=names, notes=(*self.notes, said) if lost else self.notes)
+
+    def anchor(self, segment: int) -> dict[str, float]:
+        """The means that tell it from the others, by which its name follows it through edits and refits."""
+        apart = (self.middles - self.middles.iloc[segment]) / self.spreads
+        telling = (apart.abs().sum() / len(apart) + apart.abs().max()).nlargest(MEANS_KEPT).index
+        own = self.middles.iloc[segment][telling].dropna()
+        digits = 3 - np.floor(np.log10(self.spreads[own.index].replace(0, 1))).astype(int)
+        return {str(name): round(float(mean), int(digits[name])) for name, mean in own.items()}
+
+
+def segments_of(
+    dataset: Dataset, earlier: Recipe, step: Step, progress: Progress = silent, rows: np.ndarray | None = None
+) -> Segments:
+    """Of a step that follows all those of `earlier`. It learns from, and describes, the training rows or `rows`."""
+    progress(0.1, "Learning the segments")
+    rows = dataset.train if rows is None else rows
+    assigner = Assigner.of(dataset, earlier, step, rows)
+    segmenter, flow = assigner.segmenter, assigner.flow
+    progress(0.4, "Putting every row into one")
+    codes = assigner.codes(dataset.table)
+    progress(0.7, "Describing them")
+    drawn = rows[sampled(None, len(rows), MOST_DRAWN, dataset.schema.seed)]
+    places = segmenter.space_.transform(flow.transform(dataset, drawn)[assigner.columns]).to_numpy()
+    found = _described(dataset, flow, assigner.columns, tuple(segmenter.names_), codes, rows, drawn, places)
+    found = replace(found, notes=assigner.notes, middles=segmenter.middles_, spreads=segmenter.spreads_)
+    return found.named(segmenter.names or {})
+
+
+def dense_groups(
+    dataset: Dataset, earlier: Recipe, columns: Selector | tuple[str, ...], least: float, progress: Progress = silent
+) -> Segments:
+    """By HDBSCAN, on the rows that a map can show. `least` is the share of them that a group must have."""
+    progress(0.2, "Looking for dense groups")
+    drawn = dataset.train[sampled(None, len(dataset.train), MOST_DRAWN, dataset.schema.seed)]
+    flow, _, names = given_to(Step(kind="kmeans", columns=columns), dataset, earlier, drawn)
+    with blaming("HDBSCAN"), noting_warnings([]):
+        check_rows(flow.X[names], 2)
+        places = common_space(flow.X[names]).transform(flow.transform(dataset, drawn)[names]).to_numpy()
+        size = max(round(least * len(drawn)), 3)
+        labels = HDBSCAN(size, min_samples=min(size, 15), copy=True).fit_predict(places)
+    if not 0 < (count := labels.max() + 1) <= MOST_SEGMENTS:
+        raise FoldwiseError(
+            f"HDBSCAN finds {count} groups, which is too many to describe. Ask for larger ones."
+            if count
+            else f"HDBSCAN finds no dense groups of {size:,} rows or more. There may be smaller ones, or none."
+        )
+    ranks = np.argsort(np.argsort(-np.bincount(labels[labels >= 0]), kind="stable"))
+    codes = np.full(dataset.table.rows, -1, dtype=np.int8)
+    codes[drawn] = np.append(ranks, count)[labels]
+    titles = [f"Group {number}" for number in range(1, count + 1)] + ([NO_GROUP] if labels.min() < 0 else [])
+    notes = [f"{percent(np.mean(labels < 0))} of the rows lie between the groups."] if labels.min() < 0 else []
+    if len(drawn) < len(dataset.train):
+        notes.append(f"This view is of a sample of {len(drawn):,} of the {len(dataset.train):,} rows.")
+    return replace(_described(dataset, flow, names, tuple(titles), codes, drawn, drawn, places), notes=tuple(notes))
+
+
+def _described(
+    dataset: Dataset,
+    flow: Flow,
+    inputs: list[str],
+    names: tuple[str, ...],
+    codes: np.ndarray,
+    rows: np.ndarray,
+    drawn: np.ndarray,
+    places: np.ndarray,
+) -> Segments:
+    """The profiles are of `rows`. The map and the typical rows are of those `drawn`, which lie at these `places`."""
+    sources = {source for name in inputs for source in flow.columns.ancestors[name]}
+    columns = [name for name in plottable(dataset.table) if name in sources and name in dataset.types]
+    whole, target = len(rows) == dataset.table.rows, dataset.target
+    table, own = (dataset.table, codes) if whole else (dataset.table.taking(rows, "described"), codes[rows])
+    traits = traits_of(table, columns, own, len(names))
+    of_target = traits_of(table, [target.name], own, len(names), bool(target.classes)) if target else []
+    gaps = dataset.table.frame[columns].iloc[drawn].isna().sum(axis=1).to_numpy()
+    profiles = [
+        profile(table, own, segment, traits, drawn[_typical(places, gaps, np.flatnonzero(codes[drawn] == segment))])
+        for segment in range(len(names))
+    ]
+    axes = PCA(min(2, places.shape[1]), random_state=0)
+    points = Points(drawn, pd.DataFrame(axes.fit_transform(places)).rename(columns=lambda axis: f"PC{axis + 1}"))
+    seen = Projection(points, len(rows), {}, shares=axes.explained_variance_ratio_)
+    return Segments(names, codes, tuple(profiles), tuple(traits), tuple(of_target), seen, ())
+
+
+def _typical(places: np.ndarray, gaps: np.ndarray, own: np.ndarray) -> np.ndarray:
+    """The nearest to the middle. A filled gap lies in the middle by no merit of its own, so such rows come last."""
+    if not len(own):
+        return own
+    distances = np.linalg.norm(places[own] - places[own].mean(axis=0), axis=1)
+    return own[np.lexsort([distances, gaps[own] > np.median(gaps[own])])[:TYPICAL_ROWS]]
