@@ -5,8 +5,8 @@ import streamlit as st
 from core.figures import segments as figures
 from core.segments.survey import survey
 from ui.components import charts
-from ui.components.jobs import quickly
 from ui.components.navigation import next_step
+from ui.components.segment_jobs import worked_out
 from ui.components.text import contained, remark
 from ui.components.widgets import sections
 from ui.panels import segment_profiles
@@ -20,7 +20,7 @@ left, result = st.columns([1, 3.2], gap="medium")
 surveyed = None
 
 with result, contained():
-    surveyed = quickly("survey", "Looking for groups", survey, dataset, form.earlier, form.step.columns)
+    surveyed = worked_out("Looking for groups", survey, dataset, form.earlier, form.step.columns)
 with left, st.container(border=True):
     form.draw(surveyed)
 

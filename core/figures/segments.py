@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pandas as pd
 
-from core.figures.lettering import grid_axes
+from core.figures.lettering import LINE, lines_in, rows_height, ticks
 from core.figures.palette import BLUE, GREY, GUIDE, ORANGE, SIGNED, faded
 from core.figures.projection import Look, points
 from core.figures.style import Chart, blank, nothing_to_draw
@@ -30,13 +30,13 @@ def heat_map(found: Segments) -> Chart:
         "All rows",
         *(f"{name} ({percent(each.share)})" for name, each in zip(found.names, found.profiles, strict=True)),
     ]
-    across, down, height = grid_axes(titles, labels)
-    drawn = blank(height=max(height - 90, 240))
+    across, down = ticks(titles, max(70 // len(titles), 10), lines=3), ticks(labels, 28, lines=2)
+    drawn = blank(height=max(70 + LINE * lines_in(across["ticktext"]) + rows_height(down["ticktext"], 30), 220))
     drawn.add_heatmap(
         z=np.array([[0, *each.differences] for each in shown]).round(2),
         text=[[each.shown(value) for value in (each.whole, *each.means)] for each in shown],
-        zmin=-2,
-        zmax=2,
+        zmin=-2.5,
+        zmax=2.5,
         colorscale=SIGNED,
         colorbar={"thickness": 12, "tickvals": [-2, 0, 2], "ticktext": ["Far lower", "As all rows", "Far higher"]},
         texttemplate="%{text}" if len(titles) <= 13 else None,
@@ -44,7 +44,7 @@ def heat_map(found: Segments) -> Chart:
         ygap=2,
         hovertemplate="%{text}: %{z:+.2f} standard deviations from all rows<extra></extra>",
     )
-    drawn.update_xaxes(**across, side="top").update_yaxes(**down, autorange="reversed")
+    drawn.update_xaxes(**across).update_yaxes(**down, autorange="reversed")
     traits = [*found.traits, *found.of_target]
     numbers = pd.DataFrame(
         [[each.label, each.whole, *each.means] for each in traits], columns=["mean or share", *titles]
@@ -62,7 +62,9 @@ def _most_telling(traits: tuple[Trait, ...]) -> list[Trait]:
     for each in traits:
         own = by_column.setdefault(each.column, [])
         most = 1 if levels[each.column] == 2 else _LEVELS_SHOWN + (levels[each.column] == _LEVELS_SHOWN + 1)
-        if not own or (len(own) < most and np.abs(each.differences).max() >= 0.25):
+        if (not own or (len(own) < most and np.abs(each.differences).max() >= 0.25)) and (
+            each.level is None or each.whole >= 0.005
+        ):
             own.append(each)
     return [each for own in by_column.values() for each in own]
 

@@ -63,7 +63,7 @@ def _level_marks(levels: dict[str, list[Any]]) -> FunctionTransformer:
     """One-hot for just these levels. `OneHotEncoder` reads each cell's text, which is far slower."""
     pairs = [(name, level) for name in levels for level in levels[name]]
     tests = {
-        f"{name}={level!r}": methodcaller("isna") if pd.isna(level) else methodcaller("isin", [level])
+        f"{name}={level!r}": methodcaller("isna") if pd.isna(level) else methodcaller("eq", level)
         for name, level in pairs
     }
     copying = itemgetter([name for name, _ in pairs]), methodcaller("set_axis", list(tests), axis=1)

@@ -16,7 +16,7 @@ from core.portable.common_space import common_space
 from core.portable.giving import giving
 from core.portable.learner import Learner
 
-ROWS_AT_ONCE = 100_000
+ROWS_AT_ONCE = 150_000
 
 
 @dataclass(repr=False, eq=False)

@@ -1,9 +1,11 @@
 """A recipe's segment step, and the column that it gives any of the table's rows."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from core.evaluation.engine import noting_warnings
 from core.phrases import unique
@@ -20,6 +22,14 @@ from core.steps.catalog import STEPS
 from core.steps.segment import COLUMN
 from core.table.notation.spelling import Spelling
 from core.table.table import Table, digest_of
+
+_QUICK_COLUMNS, _QUICK_CELLS = 100, 15_000_000
+
+
+def is_quick(dataset: Dataset, earlier: Recipe) -> bool:
+    """Whether segments after these steps take at most a few seconds."""
+    width, slow = len(dataset.types), any(STEPS[step.kind].slow for _, step in earlier.active("steps"))
+    return width <= _QUICK_COLUMNS and width * dataset.table.rows <= _QUICK_CELLS and not slow
 
 
 @dataclass(frozen=True)
@@ -43,10 +53,11 @@ class Assigner:
 
     def codes(self, table: Table) -> np.ndarray:
         """Each row's segment, as its position by size."""
-        with noting_warnings([]):
+        space, model = self.segmenter.space_, self.segmenter.model_
+        with noting_warnings([]), threadpool_limits(1), ThreadPoolExecutor(2) as threads:
             X = self.flow.applied_to(table.frame[list(dict.fromkeys([*self.flow.schema.sources, *self.flow.orders]))])
             pieces = (X[self.columns].iloc[start : start + ROWS_AT_ONCE] for start in range(0, len(X), ROWS_AT_ONCE))
-            found = [self.segmenter.model_.predict(self.segmenter.space_.transform(piece)) for piece in pieces]
+            found = list(threads.map(lambda piece: model.predict(space.transform(piece)), pieces))
         return np.argsort(self.segmenter.by_size_).astype(np.int8)[np.concatenate(found)]
 
 

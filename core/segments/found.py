@@ -81,7 +81,9 @@ def segments_of(
     progress(0.7, "Describing them")
     drawn = rows[sampled(None, len(rows), MOST_DRAWN, dataset.schema.seed)]
     places = segmenter.space_.transform(flow.transform(dataset, drawn)[assigner.columns]).to_numpy()
-    found = _described(dataset, flow, assigner.columns, tuple(segmenter.names_), codes, rows, drawn, places)
+    found = _described(
+        dataset, flow, _columns_in(segmenter.space_), tuple(segmenter.names_), codes, rows, drawn, places
+    )
     found = replace(found, notes=assigner.notes, middles=segmenter.middles_, spreads=segmenter.spreads_)
     return found.named(segmenter.names or {})
 
@@ -95,7 +97,7 @@ def dense_groups(
     flow, _, names = given_to(Step(kind="kmeans", columns=columns), dataset, earlier, drawn)
     with blaming("HDBSCAN"), noting_warnings([]):
         check_rows(flow.X[names], 2)
-        places = common_space(flow.X[names]).transform(flow.transform(dataset, drawn)[names]).to_numpy()
+        places = (space := common_space(flow.X[names])).transform(flow.transform(dataset, drawn)[names]).to_numpy()
         size = max(round(least * len(drawn)), 3)
         labels = HDBSCAN(size, min_samples=min(size, 15), copy=True).fit_predict(places)
     if not 0 < (count := labels.max() + 1) <= MOST_SEGMENTS:
@@ -111,7 +113,13 @@ def dense_groups(
     notes = [f"{percent(np.mean(labels < 0))} of the rows lie between the groups."] if labels.min() < 0 else []
     if len(drawn) < len(dataset.train):
         notes.append(f"This view is of a sample of {len(drawn):,} of the {len(dataset.train):,} rows.")
-    return replace(_described(dataset, flow, names, tuple(titles), codes, drawn, drawn, places), notes=tuple(notes))
+    return replace(
+        _described(dataset, flow, _columns_in(space), tuple(titles), codes, drawn, drawn, places), notes=tuple(notes)
+    )
+
+
+def _columns_in(space: Any) -> list[str]:
+    return [name for _, _, names in space["fill"].transformers for name in names]
 
 
 def _described(

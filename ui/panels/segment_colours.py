@@ -3,7 +3,7 @@
 from core.segments.assigning import column_name, segment_column, with_segments
 from core.segments.editing import before, segment_place
 from core.table.table import Table
-from ui.components.jobs import quickly
+from ui.components.segment_jobs import worked_out
 from ui.components.text import contained
 from ui.state.work import need_table
 
@@ -16,7 +16,9 @@ def with_recipes_segments(table: Table) -> Table:
         earlier = before(workspace.recipe, place.position)
         given = earlier, place.step, workspace.prepared
         with contained():
-            if (found := quickly("segment column", "Segments", segment_column, dataset, *given)) is not None:
+            if (
+                found := worked_out("Putting the rows into their segments", segment_column, dataset, *given)
+            ) is not None:
                 return with_segments(table, found, (earlier.digest(), place.step.model_dump_json()))
     return table
 

@@ -8,7 +8,7 @@ import streamlit as st
 from core.errors import FoldwiseError
 from core.pipeline.suggest import usual_position, with_step
 from core.recipe.edits import Bookmark
-from core.recipe.recipe import Step
+from core.recipe.recipe import Recipe, Step
 from core.segments.editing import as_kind, before, count_of, names_in, segment_place, unnamed, with_count, with_name
 from core.segments.found import Segments, dense_groups, segments_of
 from core.segments.survey import Survey
@@ -16,8 +16,9 @@ from core.steps.catalog import STEPS, about
 from core.workspace import Workspace
 from ui.components.forms import step_form
 from ui.components.jobs import quickly
+from ui.components.segment_jobs import worked_out
 from ui.components.widgets import Bound, button, kept, offer
-from ui.state.session import panel_state, session
+from ui.state.session import panel_state
 from ui.state.work import edit
 
 _DENSE = "hdbscan"
@@ -71,7 +72,7 @@ class SegmentForm:
         given = self._workspace.dataset, self.earlier
         if self.is_view:
             return quickly(_DENSE, "HDBSCAN", dense_groups, *given, self.step.columns, self._least.value / 100)
-        self._unnamed = quickly("segments", "Segments", segments_of, *given, unnamed(self.step))
+        self._unnamed = worked_out("Finding the segments", segments_of, *given, unnamed(self.step))
         return self._unnamed and self._unnamed.named(names_in(self.step))
 
     def name(self, segment: int, name: str) -> None:
@@ -84,12 +85,16 @@ class SegmentForm:
                 raise FoldwiseError("The segments have changed since. Look at them again before you name one.")
             return with_name(step, found, segment, name)
 
-        if not segment_place(self._workspace.recipe):
-            self._add()
-            if not session().messages.refusal:
-                st.toast("The segments are now in the recipe. Undo takes them out.", icon=":material/check:")
-        if place := segment_place(recipe := self._workspace.recipe):
-            edit(Bookmark(recipe, place).changing(named))
+        def added_and_named(recipe: Recipe) -> Recipe:
+            place = segment_place(recipe)
+            return (
+                Bookmark(recipe, place).changing(named)(recipe) if place else with_step(recipe, named(self._draft.step))
+            )
+
+        was_there = segment_place(self._workspace.recipe)
+        edit(added_and_named)
+        if not was_there and segment_place(self._workspace.recipe):
+            st.toast("The segments are now in the recipe. Undo takes them out.", icon=":material/check:")
 
     def _standing(self) -> None:
         if not self.place:
