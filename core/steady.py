@@ -91,10 +91,17 @@ def notices(before: Recipe, asked: Recipe, made: Recipe) -> Iterator[str]:
     """What an edit did beyond what was asked."""
     if steps := [f"step {number}" for number, step in made.active("table") if step != asked.table[number - 1]]:
         yield f"So that the rows stay the same, {joined(steps)} now names the columns that it looked at."
+    if _named_segments(before) and not any(STEPS[step.kind].topic == "segment" for step in made.steps):
+        yield f"The segments {listed(_named_segments(before), 3)} have left the recipe. Undo brings them back."
     if (before.target, before.task) != (asked.target, asked.task) and (lost := _lost(before, made)):
         yield f"Removed with the change of target: {joined(lost)}."
     elif asked.target_transform and not made.target_transform:
         yield "The target transform is removed, since this model has a log scale of its own."
+
+
+def _named_segments(recipe: Recipe) -> list[str]:
+    steps = [step for step in recipe.steps if STEPS[step.kind].topic == "segment"]
+    return [name for step in steps for name in STEPS[step.kind].resolve(step.params)["names"]]
 
 
 def _lost(before: Recipe, after: Recipe) -> list[str]:

@@ -112,6 +112,8 @@ elif section == "Tables":
                 partial(predictions_file, dataset, recipe, evaluation, suffix),
                 f"out-of-fold.{suffix}",
             )
-        else:
+        elif dataset.target:
             link("evaluate", "Cross-validate the recipe first")
+        else:
+            st.caption("They need a target.")
 next_step("score", "score new data")

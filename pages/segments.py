@@ -7,7 +7,7 @@ from core.segments.survey import survey
 from ui.components import charts
 from ui.components.navigation import next_step
 from ui.components.segment_jobs import worked_out
-from ui.components.text import contained, remark
+from ui.components.text import contained, remark, warn
 from ui.components.widgets import sections
 from ui.panels import segment_profiles
 from ui.panels.segment_form import SegmentForm
@@ -31,6 +31,7 @@ if surveyed:
         if section == "How many":
             charts.pair(figures.silhouettes(surveyed), "silhouettes", figures.stabilities(surveyed), "stability")
         elif found := form.segments():
+            warn(*found.warnings)
             if section == "Map":
                 charts.show(view(figures.map_of, dataset, found), "segment-map")
             else:

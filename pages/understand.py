@@ -35,7 +35,7 @@ model = model_label(plain.model, target.task)
 linear = ["Coefficients"] * bool(plain.model and has_coefficients(plain.model))
 advice.beside_the_score()
 section = sections(
-    "understand:section", "Importance", "Effects", *linear, "Partial dependence", "Worst rows", "Segments"
+    "understand:section", "Importance", "Effects", *linear, "Partial dependence", "Worst rows", "Scores by group"
 )
 
 if section == "Importance":

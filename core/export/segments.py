@@ -27,7 +27,9 @@ class Segmented:
 
     @property
     def verdict(self) -> str:
-        return " ".join(filter(None, [self.survey.verdict, self.survey.doubt(len(self.found.names))]))
+        return " ".join(
+            filter(None, [self.survey.verdict, self.survey.doubt(len(self.found.names)), *self.found.warnings])
+        )
 
     def to_data(self) -> dict[str, Any]:
         profiles = [

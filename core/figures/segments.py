@@ -1,6 +1,7 @@
 """Segments against the whole table, and how many of them there are."""
 
 from collections import Counter
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -30,8 +31,14 @@ def heat_map(found: Segments) -> Chart:
         "All rows",
         *(f"{name} ({percent(each.share)})" for name, each in zip(found.names, found.profiles, strict=True)),
     ]
-    across, down = ticks(titles, max(70 // len(titles), 10), lines=3), ticks(labels, 28, lines=2)
-    drawn = blank(height=max(70 + LINE * lines_in(across["ticktext"]) + rows_height(down["ticktext"], 30), 220))
+    across, down = _across(titles), ticks(labels, 28, lines=2)
+    drawn = blank(
+        height=max(
+            (170 if "tickangle" in across else 70 + LINE * lines_in(across["ticktext"]))
+            + rows_height(down["ticktext"], 30),
+            220,
+        )
+    )
     drawn.add_heatmap(
         z=np.array([[0, *each.differences] for each in shown]).round(2),
         text=[[each.shown(value) for value in (each.whole, *each.means)] for each in shown],
@@ -51,8 +58,15 @@ def heat_map(found: Segments) -> Chart:
     )
     sentence = f"Means and shares in {counted(found.map.of_rows, 'row')}, with those that differ most at the top."
     if left := len({each.column for each in found.traits} - {each.column for each in shown}):
-        sentence += f" The CSV has {counted(left, 'more column')}."
+        sentence += f" Under Save, its CSV has {counted(left, 'column')} more."
     return Chart(drawn, sentence, numbers, title="Each segment against the whole table")
+
+
+def _across(titles: list[str]) -> dict[str, Any]:
+    """Past seven they stand upright, in one line."""
+    if len(titles) <= 7:
+        return ticks(titles, 70 // len(titles), lines=3)
+    return ticks(titles, 24, lines=1) | {"tickangle": 90}
 
 
 def _most_telling(traits: tuple[Trait, ...]) -> list[Trait]:

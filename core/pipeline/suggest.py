@@ -93,6 +93,16 @@ def suggested(dataset: Dataset, recipe: Recipe) -> Recipe:
     return recipe.but(steps=tuple(steps), model=model, cv=cv)
 
 
+def only_segments(recipe: Recipe) -> bool:
+    return all(STEPS[step.kind].topic == "segment" for step in recipe.steps)
+
+
+def suggested_after_segments(dataset: Dataset, recipe: Recipe) -> Recipe:
+    """Segments prepare nothing for a model, so a recipe that has no other steps keeps them."""
+    made = suggested(dataset, recipe)
+    return made.but(steps=(*recipe.steps, *made.steps)) if only_segments(recipe) else made
+
+
 def _ridge(rows: int) -> Model:
     """Its penalty counts as so many rows with no effect. That steadies rare levels, and barely moves the rest."""
     return Model(kind="ridge", params={} if rows < 200 else {"alpha": 3 if rows < 1000 else 10})

@@ -15,8 +15,9 @@ from sklearn.pipeline import Pipeline
 from core.portable.common_space import common_space
 from core.portable.giving import giving
 from core.portable.learner import Learner
+from core.portable.segment_names import Division
 
-ROWS_AT_ONCE = 150_000
+ROWS_AT_ONCE, ROWS_MATCHED = 150_000, 2000
 
 
 @dataclass(repr=False, eq=False)
@@ -25,7 +26,8 @@ class Segmenter(Learner):
 
     model: Any
     column: str = "segment"
-    names: Mapping[str, Any] | None = None
+    names: Mapping[str, int] | None = None
+    named_at: Mapping[str, Any] | None = None
     sample: int = 10_000
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
@@ -47,10 +49,14 @@ class Segmenter(Learner):
         found = self.model_.fit_predict(self.space_.transform(rows))
         count = getattr(self.model, "n_clusters", None) or self.model.n_components
         self.by_size_ = np.argsort(-np.bincount(found, minlength=count), kind="stable")
-        filled = self.space_["fill"].transform(rows).astype(float)
-        self.middles_ = filled.groupby(found).mean().reindex(self.by_size_).reset_index(drop=True)
-        self.spreads_, self.sizes_ = filled.std(), np.bincount(found, minlength=count)[self.by_size_]
-        self.names_ = segment_names(self.names or {}, self.middles_, self.spreads_)
+        filled, ranks = self.space_["fill"].transform(rows).astype(float), np.argsort(self.by_size_)[found]
+        some = slice(None, None, len(rows) // ROWS_MATCHED + 1)
+        means = filled.groupby(ranks).mean().reindex(range(count)).fillna(filled.mean())
+        self.division_ = Division(filled.iloc[some].copy(), ranks[some], means)
+        self.names_, self.sizes_ = (
+            self.division_.names(self.names or {}, self.named_at),
+            np.bincount(ranks, minlength=count),
+        )
         return self
 
     def fit_transform(self, X: pd.DataFrame, y: Any = None) -> pd.DataFrame:
@@ -59,21 +65,3 @@ class Segmenter(Learner):
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         starts = range(0, len(X), ROWS_AT_ONCE)
         return pd.concat(self.fitted_.transform(X.iloc[start : start + ROWS_AT_ONCE]) for start in starts)
-
-
-def segment_names(given: Mapping[str, Any], middles: pd.DataFrame, spreads: pd.Series) -> list[str]:
-    """Each given name has a segment's number, or some of its means. Where two claim one segment, neither gets it."""
-    claims = {name: at - 1 if isinstance(at, int) else _nearest(at, middles, spreads) for name, at in given.items()}
-    names = []
-    for position in range(len(middles)):
-        claiming, usual = [name for name, at in claims.items() if at == position], f"Segment {position + 1}"
-        names.append(claiming[0] if len(claiming) == 1 else f"{usual} (unnamed)" if usual in given else usual)
-    return names
-
-
-def _nearest(means: Mapping[str, float], middles: pd.DataFrame, spreads: pd.Series) -> int | None:
-    """None unless it is at most half as far as the next."""
-    gaps = ((middles - pd.Series(means, dtype=float)) / spreads).dropna(axis=1, how="all")
-    distances = np.nan_to_num(np.linalg.norm(gaps, axis=1), nan=np.inf)
-    first, second = np.argsort(distances)[:2]
-    return int(first) if distances[first] < distances[second] / 2 else None

@@ -226,21 +226,16 @@ class Texts(Param):
 
 @dataclass(frozen=True)
 class GroupNames(Param):
-    """Names for the groups that a fit finds. Each has its group's number, or some of its columns' means."""
+    """Names for the groups that a fit finds, each with its group's number."""
 
     def allows(self, value: Any) -> bool:
-        return isinstance(value, dict) and all(
-            name.strip() and len(name) <= LONGEST_NAME and self._is_a_place(at) for name, at in value.items()
-        )
-
-    def _is_a_place(self, at: Any) -> bool:
-        if isinstance(at, dict):
-            return bool(at) and all(Number("", "", 0).allows(mean) for mean in at.values())
-        return type(at) is int and at >= 1
+        if not isinstance(value, dict) or not all(type(number) is int and number >= 1 for number in value.values()):
+            return False
+        return len(set(value.values())) == len(value) and all(0 < len(name.strip()) <= LONGEST_NAME for name in value)
 
     @property
     def allowed(self) -> str:
-        return f"an object of names of up to {LONGEST_NAME} letters, each with its segment's number or means"
+        return f"an object of names of up to {LONGEST_NAME} letters, each with another segment's number"
 
     def show(self, value: Any) -> str:
         return ", ".join(value) or "none"
@@ -250,6 +245,29 @@ class GroupNames(Param):
 
     def in_full(self, value: Any) -> str:
         return listed(value, len(value))
+
+
+@dataclass(frozen=True)
+class GroupMeans(Param):
+    """Where some groups lay: for each of some columns, its spread and their means."""
+
+    def allows(self, value: Any) -> bool:
+        if not isinstance(value, dict) or not all(self._is_a_column(each) for each in value.values()):
+            return False
+        return len({len(each["means"]) for each in value.values()}) <= 1
+
+    def _is_a_column(self, given: Any) -> bool:
+        if not isinstance(given, dict) or given.keys() != {"spread", "means"}:
+            return False
+        return (
+            Number("", "", 1, 1e-300).allows(given["spread"])
+            and Numbers("", "", []).allows(given["means"])
+            and bool(given["means"])
+        )
+
+    @property
+    def allowed(self) -> str:
+        return "an object of columns, each with its spread and as many means"
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from core.phrases import quoted
 from core.recipe.recipe import Place, Recipe, Step
 from core.segments.found import Segments
 from core.steps.catalog import STEPS
+from core.steps.segment import NAMING
 
 
 def segment_place(recipe: Recipe) -> Place | None:
@@ -33,21 +34,19 @@ def as_kind(step: Step, kind: str) -> Step:
     return with_count(step.but(kind=kind, params=shared), count_of(step))
 
 
-def names_in(step: Step) -> dict[str, object]:
+def names_in(step: Step) -> dict[str, int]:
     return STEPS[step.kind].resolve(step.params)["names"]
 
 
 def unnamed(step: Step) -> Step:
-    return step.but(params={key: value for key, value in step.params.items() if key != "names"}, enabled=True)
+    return step.but(params={key: value for key, value in step.params.items() if key not in NAMING}, enabled=True)
 
 
 def with_name(step: Step, found: Segments, segment: int, name: str) -> Step:
     """`found` are the step's segments. A blank takes the name off, and names that fit no segment any more go too."""
-    given, name = names_in(step), " ".join(name.split())
-    shown = found.named(given).names
+    given, name, shown = names_in(step), " ".join(name.split()), found.named_by(step).names
     if name in shown and shown[segment] != name:
         raise FoldwiseError(f"Another segment is called {quoted(name)}. Choose another name.")
     wanted = {at: each for at, each in enumerate(shown) if each in given} | {segment: name}
-    names = {each: found.anchor(at) or at + 1 for at, each in sorted(wanted.items()) if each}
-    rest = unnamed(step).params
-    return step.but(params=rest | {"names": names} if names else rest)
+    names, rest = {each: at + 1 for at, each in sorted(wanted.items()) if each}, unnamed(step).params
+    return step.but(params=rest | {"names": names, "named_at": found.places()} if names else rest)

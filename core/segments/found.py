@@ -1,7 +1,6 @@
 """The segments that a step gives, or the dense groups of a view, with their profiles and their map."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -9,24 +8,24 @@ import pandas as pd
 from sklearn.cluster import HDBSCAN
 from sklearn.decomposition import PCA
 
-from core.errors import FoldwiseError
 from core.evaluation.engine import noting_warnings
 from core.explore.association import plottable
 from core.phrases import listed, percent
 from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
 from core.pipeline.table_phase import blaming
-from core.portable.common_space import common_space
-from core.portable.segmenting import segment_names
+from core.portable.common_space import LEVEL_WEIGHT, common_space
+from core.portable.segment_names import Division
 from core.progress import Progress, silent
 from core.projection.space import MOST_DRAWN, Points, Projection, given_to, sampled
 from core.recipe.recipe import Recipe, Selector, Step
 from core.segments.assigning import Assigner
 from core.segments.profiles import Profile, Trait, profile, traits_of
+from core.steps.catalog import STEPS
 from core.steps.segment import MOST_SEGMENTS, check_rows
 from core.table.table import digest_of
 
-TYPICAL_ROWS, MEANS_KEPT = 3, 10
+TYPICAL_ROWS, MEANS_KEPT = 3, 20
 NO_GROUP = "In no group"
 
 
@@ -40,9 +39,10 @@ class Segments:
     of_target: tuple[Trait, ...]
     map: Projection
     notes: tuple[str, ...]
-    middles: pd.DataFrame = field(default_factory=pd.DataFrame)
-    spreads: pd.Series = field(default_factory=pd.Series)
-    """These two are the step's own, by which a name finds its segment."""
+    division: Division | None = None
+    """A step's own, by which a name finds its segment."""
+    lost: tuple[str, ...] = ()
+    """The names that have found none."""
 
     @property
     def digest(self) -> str:
@@ -52,20 +52,28 @@ class Segments:
     def column(self) -> pd.Categorical:
         return pd.Categorical.from_codes(self.codes, self.names)
 
-    def named(self, given: Mapping[str, Any]) -> "Segments":
-        """As the step would name them, with no new fit."""
-        names = tuple(segment_names(given, self.middles, self.spreads))
-        lost = [name for name in given if name not in names]
-        said = f"No segment is now like {'those' if lost[1:] else 'the one'} that you named {listed(lost)}."
-        return replace(self, names=names, notes=(*self.notes, said) if lost else self.notes)
+    def named_by(self, step: Step) -> "Segments":
+        """As this step, which differs only in its names, would name them. It takes no new fit."""
+        assert self.division is not None
+        params = STEPS[step.kind].resolve(step.params)
+        names = tuple(self.division.names(params["names"], params["named_at"]))
+        return replace(self, names=names, lost=tuple(name for name in params["names"] if name not in names))
 
-    def anchor(self, segment: int) -> dict[str, float]:
-        """The means that tell it from the others, by which its name follows it through edits and refits."""
-        apart = (self.middles - self.middles.iloc[segment]) / self.spreads
-        telling = (apart.abs().sum() / len(apart) + apart.abs().max()).nlargest(MEANS_KEPT).index
-        own = self.middles.iloc[segment][telling].dropna()
-        digits = 3 - np.floor(np.log10(self.spreads[own.index].replace(0, 1))).astype(int)
-        return {str(name): round(float(mean), int(digits[name])) for name, mean in own.items()}
+    @property
+    def warnings(self) -> list[str]:
+        which = "those" if self.lost[1:] else "the one"
+        return [f"No segment is now like {which} that you named {listed(self.lost)}."] if self.lost else []
+
+    def places(self) -> dict[str, dict[str, Any]]:
+        """Their means in the columns that best tell them apart, by which names follow them through edits and refits."""
+        assert self.division is not None
+        rows, means = self.division.rows, self.division.means
+        spreads = rows.std().where(rows.nunique() > 2, 1 / LEVEL_WEIGHT)
+        found = {}
+        for name in (means.std() / spreads).nlargest(MEANS_KEPT).index:
+            digits = 3 - int(np.floor(np.log10(spreads[name])))
+            found[name] = {"spread": float(f"{spreads[name]:.7g}"), "means": means[name].round(digits).tolist()}
+        return found
 
 
 def segments_of(
@@ -84,14 +92,13 @@ def segments_of(
     found = _described(
         dataset, flow, _columns_in(segmenter.space_), tuple(segmenter.names_), codes, rows, drawn, places
     )
-    found = replace(found, notes=assigner.notes, middles=segmenter.middles_, spreads=segmenter.spreads_)
-    return found.named(segmenter.names or {})
+    return replace(found, notes=assigner.notes, division=segmenter.division_).named_by(step)
 
 
 def dense_groups(
     dataset: Dataset, earlier: Recipe, columns: Selector | tuple[str, ...], least: float, progress: Progress = silent
-) -> Segments:
-    """By HDBSCAN, on the rows that a map can show. `least` is the share of them that a group must have."""
+) -> Segments | str:
+    """By HDBSCAN, on the rows that a map can show, or why there are none. A group has the share `least` of them."""
     progress(0.2, "Looking for dense groups")
     drawn = dataset.train[sampled(None, len(dataset.train), MOST_DRAWN, dataset.schema.seed)]
     flow, _, names = given_to(Step(kind="kmeans", columns=columns), dataset, earlier, drawn)
@@ -101,7 +108,7 @@ def dense_groups(
         size = max(round(least * len(drawn)), 3)
         labels = HDBSCAN(size, min_samples=min(size, 15), copy=True).fit_predict(places)
     if not 0 < (count := labels.max() + 1) <= MOST_SEGMENTS:
-        raise FoldwiseError(
+        return (
             f"HDBSCAN finds {count} groups, which is too many to describe. Ask for larger ones."
             if count
             else f"HDBSCAN finds no dense groups of {size:,} rows or more. There may be smaller ones, or none."
@@ -139,6 +146,8 @@ def _described(
     table, own = (dataset.table, codes) if whole else (dataset.table.taking(rows, "described"), codes[rows])
     traits = traits_of(table, columns, own, len(names))
     of_target = traits_of(table, [target.name], own, len(names), bool(target.classes)) if target else []
+    if target and target.positive is not None:
+        of_target = [each for each in of_target if each.level == target.names[target.positive]] or of_target
     gaps = dataset.table.frame[columns].iloc[drawn].isna().sum(axis=1).to_numpy()
     profiles = [
         profile(table, own, segment, traits, drawn[_typical(places, gaps, np.flatnonzero(codes[drawn] == segment))])

@@ -45,12 +45,19 @@ class Trait:
             return self.column
         return f"{self.column} is {'missing' if self.level == MISSING else self.level}"
 
+    def strength(self, segment: int) -> float:
+        """A level that the segment lacks counts for less: what it is says more than what it is not."""
+        difference = self.differences[segment]
+        return abs(difference) * (0.7 if self.level is not None and difference < 0 else 1)
+
     def shown(self, value: float) -> str:
         if not np.isfinite(value):
             return "–"
         if self.is_date:
             return str(np.datetime64(round(value), "D"))
-        return figure(value) if self.level is None else percent(value)
+        if self.level is not None:
+            return percent(value)
+        return f"{value:,.0f}" if 1000 <= abs(value) < 10_000 <= np.nanmax(np.abs(self.means)) else figure(value)
 
     def clause(self, segment: int) -> str:
         own, whole = self.shown(self.means[segment]), self.shown(self.whole)
@@ -130,10 +137,8 @@ def _share(column: str, level: str, counts: np.ndarray, sizes: np.ndarray) -> Tr
 def profile(table: Table, codes: np.ndarray, segment: int, traits: Sequence[Trait], typical: np.ndarray) -> Profile:
     """The rule is sought in a sample of a large table, and counted on all its rows."""
     own = codes == segment
-    # Of a column's levels, the one that the segment has most in excess says what it is, not what it is not.
-    telling = [each for each in traits if each.level is None or each.differences[segment] > 0]
     strongest: dict[str, Trait] = {}
-    for trait in sorted(telling, key=lambda each: -abs(each.differences[segment])):
+    for trait in sorted(traits, key=lambda each: -each.strength(segment)):
         strongest.setdefault(trait.column, trait)
     clauses = [each.clause(segment) for each in strongest.values() if abs(each.differences[segment]) >= _TELLING][:3]
     sentence = f"{joined(clauses)}." if clauses else "It is close to the whole table in every column."

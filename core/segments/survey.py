@@ -21,7 +21,7 @@ from core.steps.segment import check_rows
 MOST_ROWS, MOST_TRIED = 1000, 8
 SHUFFLES, RESAMPLES = 8, 6
 STABLE = 0.85
-_SPREADS, _LEAST_LEAD = 4, 0.02
+_SPREADS, _LEAST_LEAD, _CLEAR_LEAD, _TIE = 4, 0.02, 0.04, 0.015
 
 
 @dataclass(frozen=True)
@@ -37,40 +37,46 @@ class Survey:
         return self.scores["silhouette"] > self.scores["chance"]
 
     @property
+    def real(self) -> pd.Series:
+        """For each number of segments that is stable and clearly beyond chance, its lead over the shuffled columns."""
+        lead = self.scores["silhouette"] - self.scores["shuffled"]
+        return lead[self.beyond_chance & (lead >= _CLEAR_LEAD) & (self.scores["stability"] >= STABLE)]
+
+    @property
     def has_groups(self) -> bool:
-        return bool(self.beyond_chance.any())
+        return not self.real.empty
 
     @property
     def suggested(self) -> int:
-        """Of the stable numbers that are beyond chance, the one that leads the shuffled columns most."""
+        """The finest of those that lead most. With no groups, the most stable way to slice the table."""
         if not self.has_groups:
             return int(self.scores["stability"].idxmax())
-        real = self.scores[self.beyond_chance]
-        stable = real[real["stability"] >= min(STABLE, real["stability"].max())]
-        return int((stable["silhouette"] - stable["shuffled"]).idxmax())
+        return int(self.real.index[self.real >= self.real.max() - _TIE].max())
 
     @property
     def verdict(self) -> str:
-        if not self.has_groups:
+        if self.has_groups:
+            best = self.scores.loc[self.suggested]
             return (
-                "This table has no real groups: its rows fall apart no more clearly than the same columns do when they "
-                "are shuffled. Segments can still divide it, as slices of one cloud."
+                f"This table has real groups, and {self.suggested} segments suit it best: their silhouette is "
+                f"{best['silhouette']:.2f}, against {best['shuffled']:.2f} for the same columns shuffled."
             )
-        best = self.scores.loc[self.suggested]
-        return (
-            f"This table has real groups, and {self.suggested} segments suit it best: their silhouette is "
-            f"{best['silhouette']:.2f}, against {best['shuffled']:.2f} for the same columns shuffled."
+        why = (
+            "its rows fall apart a little more clearly than the same columns shuffled, but too faintly or unsteadily"
+            if self.beyond_chance.any()
+            else "its rows fall apart no more clearly than the same columns shuffled"
         )
+        return f"This table has no real groups: {why}. Segments can still divide it, as slices of one cloud."
 
     def doubt(self, count: int) -> str | None:
         """About so many segments, in a table that has groups."""
-        if not self.has_groups or count not in self.scores.index:
+        if not self.has_groups or count in self.real.index:
             return None
-        if not self.beyond_chance[count]:
-            return f"{count} segments are no clearer than those of the shuffled columns."
-        if self.scores["stability"][count] < STABLE:
+        if count not in self.scores.index:
+            return f"More than {self.scores.index[-1]} segments were not compared with chance."
+        if self.beyond_chance[count] and self.scores["stability"][count] < STABLE:
             return f"{count} segments are not stable: other rows of the same kind would be divided otherwise."
-        return None
+        return f"{count} segments are hardly clearer than those of the shuffled columns."
 
 
 def survey(

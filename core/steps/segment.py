@@ -11,11 +11,12 @@ from core.errors import FoldwiseError
 from core.phrases import counted, listed, unique
 from core.portable.common_space import sorts_of
 from core.portable.segmenting import Segmenter
-from core.recipe.params import SEED, Choice, GroupNames, Number, Params
+from core.recipe.params import SEED, Choice, GroupMeans, GroupNames, Number, Params
 from core.steps._base import Stage, TrainingData, Transform
 from core.steps._columns import Inputs
 
 COLUMN = "segment"
+NAMING = ("names", "named_at")
 LEAST_ROWS, MOST_SEGMENTS = 10, 30
 _ROWS_CHECKED = 10_000
 
@@ -52,9 +53,9 @@ def _column(inputs: Inputs) -> str:
 
 
 def _segmenter(model: Any, params: Params, inputs: Inputs) -> Segmenter:
-    own = {name: value for name, value in params.items() if name not in ("names", "sample")}
+    own = {name: value for name, value in params.items() if name not in (*NAMING, "sample")}
     model.set_params(**own | {"random_state": inputs.schema.seed_of(params)})
-    return Segmenter(model, _column(inputs), params["names"] or None, params["sample"])
+    return Segmenter(model, _column(inputs), params["names"] or None, params["named_at"] or None, params["sample"])
 
 
 def _learned(fitted: Segmenter, columns: Sequence[str]) -> pd.DataFrame:
@@ -67,6 +68,7 @@ def _count(name: str) -> Number:
 
 _LAST = (
     GroupNames("names", "Names", {}, advanced=True),
+    GroupMeans("named_at", "Where they were named", {}, advanced=True),
     Number("sample", "Most rows to learn from", 10_000, 10, whole=True, advanced=True),
     SEED,
 )

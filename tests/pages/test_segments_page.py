@@ -52,3 +52,11 @@ def test_it_says_when_there_are_no_real_groups_and_adds_the_step_before_the_enco
     assert [each.kind for each in app.recipe.steps] == ["impute", "kmeans", "scale"]
     assert app.recipe.steps[1].params == {"n_clusters": 5}
     assert len(app.tab("segments:section", "How many").test.get("plotly_chart")) == 2
+
+
+def test_the_suggested_recipe_keeps_named_segments_and_an_edit_that_drops_them_says_so():
+    app = app_on(CUSTOMERS, target="spend", steps=[step("kmeans", names={"Young": 1})])
+    app.click("Use the suggested recipe")
+    assert [each.kind for each in app.recipe.steps] == ["kmeans", "encode_dates", "impute", "scale", "one_hot"]
+    app.test.menu_button[0].click("Remove")
+    assert "The segments `Young` have left the recipe" in app.settle().text

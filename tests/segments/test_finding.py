@@ -8,12 +8,11 @@ from sklearn.datasets import load_wine, make_blobs, make_moons
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 from sklearn.preprocessing import scale
 
-from core.errors import FoldwiseError
 from core.figures import segments as figures
 from core.segments.found import dense_groups
 from core.segments.shuffling import Shuffler, one_humped
 from tests.segments.tables import CUSTOMERS, KINDS, PENGUINS, found_in, survey_of
-from tests.support import prepared, read
+from tests.support import prepared, read, real
 
 WITHOUT_GROUPS = {
     "uniform": lambda random: random.random((200, 3)),
@@ -37,12 +36,22 @@ def test_nor_has_a_skewed_one_with_gaps_and_unrelated_levels():
     ).has_groups
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(4))
+def test_the_verdict_on_one_lumpy_cloud_does_not_depend_on_the_order_of_its_rows(seed):
+    assert not survey_of(real("modeldata", "credit_data").sample(frac=1, random_state=seed)).has_groups
+
+
+def test_the_penguins_measurements_have_three():
+    assert survey_of(PENGUINS.iloc[:, 1:5]).suggested == 3
+
+
 def test_the_wines_have_three_and_the_silhouette_is_scikit_learns():
     found, scaled = survey_of(wine := load_wine().data), scale(wine)
     assert found.has_groups and found.suggested == 3 and found.doubt(3) is None
     direct = silhouette_score(scaled, KMeans(3, n_init=10, random_state=0).fit_predict(scaled))
     assert found.scores["silhouette"][3] == pytest.approx(direct, abs=0.003)
-    assert "not stable" in found.doubt(7) or "no clearer" in found.doubt(7)
+    assert "not stable" in found.doubt(4) and "hardly clearer" in found.doubt(7) and "not compared" in found.doubt(30)
 
 
 @pytest.mark.parametrize("centres", [[[0, 0], [7, 0]], [[0, 0], [7, 0], [0, 7], [7, 7]], np.eye(5) * 8])
@@ -84,7 +93,7 @@ def test_with_a_target_the_profiles_are_of_the_training_rows_and_show_it():
     found, train = found_in(rows, fields={"target": "y"}), prepared(read(rows), target="y")[0].train
     assert sum(each.rows for each in found.profiles) == len(train) and found.codes.min() == 0
     assert all(set(each.typical) <= set(train) and "“y”" not in each.sentence + each.rule for each in found.profiles)
-    assert figures.heat_map(found).figure.layout.yaxis.ticktext[-1].startswith("Target: y is")
+    assert figures.heat_map(found).figure.layout.yaxis.ticktext[-1] == "Target: y is yes"
 
 
 def test_hdbscan_finds_shapes_that_have_no_centre():
@@ -92,5 +101,4 @@ def test_hdbscan_finds_shapes_that_have_no_centre():
     found = dense_groups(*prepared(read(pd.DataFrame(points, columns=["a", "b"]))), "all", 0.05)
     assert adjusted_rand_score(HDBSCAN(20, min_samples=15, copy=True).fit_predict(scale(points)), found.codes) == 1
     assert adjusted_rand_score(moon, found.codes) > 0.98
-    with pytest.raises(FoldwiseError, match="HDBSCAN finds no dense groups of 172 rows or more"):
-        dense_groups(*prepared(read(PENGUINS)), "all", 0.5)
+    assert "no dense groups of 172 rows or more" in dense_groups(*prepared(read(PENGUINS)), "all", 0.5)

@@ -25,7 +25,7 @@ from core.segments.editing import with_name
 from foldwise.cli import main
 from tests.export.test_script import variables_of
 from tests.segments.tables import CUSTOMERS, KINDS, PENGUINS, SPECIES, customers, found_in
-from tests.support import exported, prepared, read, recipe, step, transformed
+from tests.support import exported, prepared, read, real, recipe, step, transformed
 
 both_kinds = pytest.mark.parametrize("kind", ["kmeans", "gaussian_mixture"])
 DIRECT = {
@@ -101,20 +101,41 @@ def named():
 
 
 def test_a_name_stays_with_its_rows_when_the_sizes_the_seed_or_the_method_change():
-    names, (later, kinds) = named().params["names"], customers(600, seed=1)
+    naming, (later, kinds) = named().params, customers(600, seed=1)
     fewer = (kinds != 0) | (later.index % 5 == 0)  # the largest segment becomes the smallest
-    expected = np.array(list(names))[kinds[fewer]]
+    expected = np.array(list(naming["names"]))[kinds[fewer]]
     for kind in DIRECT:
-        assert np.mean(segments(later[fewer], kind, names=names, random_state=5) == expected) > 0.97
+        assert np.mean(segments(later[fewer], kind, **naming, random_state=5) == expected) > 0.97
 
 
 def test_a_name_that_fits_no_segment_is_not_used_and_that_is_said():
-    names = named().params["names"]
-    found = found_in(CUSTOMERS[KINDS != 2], n_clusters=2, names=names)
+    naming = named().params
+    found = found_in(CUSTOMERS[KINDS != 2], n_clusters=2, **naming)
     assert found.names == ("Students", "=Retired")
-    assert found.notes == ("No segment is now like the one that you named “Big <b>spenders</b>”.",)
-    in_cents = found_in(CUSTOMERS.assign(spend=CUSTOMERS["spend"] / 100), names=names)
-    assert in_cents.names == ("Segment 1", "Segment 2", "Segment 3")
+    assert found.warnings == ["No segment is now like the one that you named “Big <b>spenders</b>”."]
+    other_columns = found_in(CUSTOMERS.assign(a=CUSTOMERS.index % 7), columns=["a", "spend"], **naming)
+    assert other_columns.names == ("Segment 1", "Segment 2", "Segment 3")
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_after_any_edit_a_name_is_only_on_a_segment_with_mostly_the_same_rows(seed):
+    random, rows = np.random.default_rng(seed), real("modeldata", "credit_data").sample(700, random_state=seed)
+    first, made = found_in(rows, n_clusters=4), Step(kind="kmeans", params={"n_clusters": 4})
+    for segment in range(4):
+        made = with_name(made, first, segment, "abcd"[segment])
+    then, kept = np.array(list("abcd"))[first.codes], 0
+    for count, columns, least_age in (
+        (2, "all", 0),
+        (6, "all", 0),
+        (4, "all", 26),
+        (4, random.choice(rows.columns, 4).tolist(), 0),
+    ):
+        some = (rows["Age"] >= least_age).to_numpy()
+        now = found_in(rows[some], columns=columns, **made.params | {"n_clusters": count})
+        for name in set(now.names) & set("abcd"):
+            one, other, kept = then[some] == name, np.asarray(now.column == name), kept + 1
+            assert (one & other).sum() / (one | other).sum() > 0.5
+    assert kept >= 3
 
 
 def test_a_name_may_go_by_number_and_no_two_segments_share_one():

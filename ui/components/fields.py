@@ -11,7 +11,7 @@ import streamlit as st
 from core.formula.compiler import reference
 from core.formula.functions import FUNCTIONS
 from core.phrases import joined
-from core.recipe.params import Choice, Column, Flag, Formula, GroupNames, Number, Numbers, Param, Texts
+from core.recipe.params import Choice, Column, Flag, Formula, GroupMeans, GroupNames, Number, Numbers, Param, Texts
 from core.steps._columns import ColumnType
 from ui.components.widgets import Bound, number_or_text, pass_on
 
@@ -86,7 +86,7 @@ def draw_field(param: Param, value: Any, key: str, change: Changed, offer: Offer
             Bound(key, param.show(value), entered).text(
                 param.label, placeholder="Numbers, with commas between", help=param.help
             )
-        case GroupNames():
+        case GroupNames() | GroupMeans():
             pass  # a group is named beside its profile
         case Formula():
             _formula(param, bound, change, offer)

@@ -7,7 +7,14 @@ import streamlit as st
 from core.models.catalog import MODELS
 from core.phrases import listed
 from core.pipeline.dataset import made_from
-from core.pipeline.suggest import suggested, with_column_role, with_kept_sources, with_role, with_target
+from core.pipeline.suggest import (
+    only_segments,
+    suggested_after_segments,
+    with_column_role,
+    with_kept_sources,
+    with_role,
+    with_target,
+)
 from core.pipeline.target import Target, possible_tasks
 from core.recipe.recipe import SINGLE_ROLES, Recipe, Role
 from core.steps.catalog import STEPS
@@ -121,14 +128,14 @@ def role_picker(workspace: Workspace, name: str) -> None:
 
 
 def suggestion(workspace: Workspace) -> None:
-    """Offered while the recipe has a target, and neither steps nor a blend."""
+    """Offered while the recipe has a target, and neither a blend nor any step but segments."""
     recipe = workspace.recipe
     if recipe.target is None:
         link("segments", "Nothing to predict? Find segments of similar rows")
         return
-    offer: Recipe = view(suggested, workspace.dataset, recipe)
+    offer: Recipe = view(suggested_after_segments, workspace.dataset, recipe)
     with st.container(horizontal=True, vertical_alignment="center"):
-        if recipe.steps or recipe.members or offer == recipe:
+        if not only_segments(recipe) or recipe.members or offer == recipe:
             link("evaluate", "Evaluate the recipe")
             link("export", "Download the pipeline")
         elif offer.model:
@@ -137,6 +144,6 @@ def suggestion(workspace: Workspace) -> None:
                 "Use the suggested recipe",
                 icon=":material/auto_fix_high:",
                 on_click=edit,
-                args=(lambda present: suggested(workspace.dataset_of(present), present),),
+                args=(lambda present: suggested_after_segments(workspace.dataset_of(present), present),),
             )
             st.markdown(" → ".join(parts), width="stretch")

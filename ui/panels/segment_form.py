@@ -9,7 +9,7 @@ from core.errors import FoldwiseError
 from core.pipeline.suggest import usual_position, with_step
 from core.recipe.edits import Bookmark
 from core.recipe.recipe import Recipe, Step
-from core.segments.editing import as_kind, before, count_of, names_in, segment_place, unnamed, with_count, with_name
+from core.segments.editing import as_kind, before, count_of, segment_place, unnamed, with_count, with_name
 from core.segments.found import Segments, dense_groups, segments_of
 from core.segments.survey import Survey
 from core.steps.catalog import STEPS, about
@@ -71,9 +71,13 @@ class SegmentForm:
         """None while a worker is at it. Names are no part of that work, so that naming is instant."""
         given = self._workspace.dataset, self.earlier
         if self.is_view:
-            return quickly(_DENSE, "HDBSCAN", dense_groups, *given, self.step.columns, self._least.value / 100)
+            found = quickly(_DENSE, "HDBSCAN", dense_groups, *given, self.step.columns, self._least.value / 100)
+            if not isinstance(found, str):
+                return found
+            st.info(found, icon=":material/info:")
+            return None
         self._unnamed = worked_out("Finding the segments", segments_of, *given, unnamed(self.step))
-        return self._unnamed and self._unnamed.named(names_in(self.step))
+        return self._unnamed and self._unnamed.named_by(self.step)
 
     def name(self, segment: int, name: str) -> None:
         """For a handler. A name is work worth keeping, so it brings the step into the recipe."""
