@@ -7,7 +7,7 @@ from core.segments.survey import survey
 from ui.components import charts
 from ui.components.navigation import next_step
 from ui.components.segment_jobs import worked_out
-from ui.components.text import contained, remark, warn
+from ui.components.text import contained, inform, remark, warn
 from ui.components.widgets import sections
 from ui.panels import segment_profiles
 from ui.panels.segment_form import SegmentForm
@@ -19,7 +19,7 @@ dataset, form = workspace.dataset, SegmentForm(workspace)
 left, result = st.columns([1, 3.2], gap="medium")
 surveyed = None
 
-with result, contained():
+with result, contained(inform):  # a table that can have no segments is nobody's mistake
     surveyed = worked_out("Looking for groups", survey, dataset, form.earlier, form.step.columns)
 with left, st.container(border=True):
     form.draw(surveyed)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from core.pipeline.check import tried
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
 from core.segments.editing import before, segment_place
@@ -19,8 +20,10 @@ class Segmented:
 
     @classmethod
     def of(cls, dataset: Dataset, recipe: Recipe, rows: np.ndarray) -> "Segmented | None":
-        """As the pickle has them, if that is fitted on these rows."""
+        """As the pickle has them, if that is fitted on these rows. None if no step makes any."""
         if (place := segment_place(recipe)) is None or not place.step.enabled:
+            return None
+        if not any(each.number == place.number and each.inputs for each in tried(dataset, recipe).steps):
             return None
         earlier = before(recipe, place.position)
         return cls(survey(dataset, earlier, place.step.columns), segments_of(dataset, earlier, place.step, rows=rows))

@@ -58,7 +58,7 @@ def heat_map(found: Segments) -> Chart:
     )
     sentence = f"Means and shares in {counted(found.map.of_rows, 'row')}, with those that differ most at the top."
     if left := len({each.column for each in found.traits} - {each.column for each in shown}):
-        sentence += f" Under Save, its CSV has {counted(left, 'column')} more."
+        sentence += f" It leaves out {counted(left, 'column')} in which they differ less."
     return Chart(drawn, sentence, numbers, title="Each segment against the whole table")
 
 

@@ -87,7 +87,7 @@ def survey(
     drawn = sampled(None, len(dataset.train), MOST_ROWS, seed)
     rows = dataset.train if len(drawn) == len(dataset.train) else dataset.train[drawn]
     flow, _, names = given_to(Step(kind="kmeans", columns=columns), dataset, earlier, rows)
-    with blaming("Segments"):
+    with blaming("Segmenting the training rows" if dataset.target else "Segmenting"):
         return Survey(scores_of(flow.X[names], seed, progress), len(rows), len(dataset.train))
 
 

@@ -41,7 +41,7 @@ def test_it_opens_on_the_suggested_segments_and_a_name_brings_them_into_the_reci
     ],
 )
 def test_a_table_that_cannot_have_segments_gets_a_clear_message(rows, message):
-    assert message in app_on(rows).open("segments").errors
+    assert message in app_on(rows).open("segments").test.info[0].value
 
 
 def test_it_says_when_there_are_no_real_groups_and_adds_the_step_before_the_encodings():

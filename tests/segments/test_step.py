@@ -196,6 +196,11 @@ def test_with_no_target_later_steps_pass_the_segments_by_unless_they_name_them()
     )
 
 
+def test_a_step_that_finds_no_column_does_not_stop_the_export():
+    made = recipe(steps=[step("drop_columns", ["plan"]), step("kmeans", "categorical")])
+    assert "segments" not in foldwise.fit(CUSTOMERS, recipe=made, verify=False).metrics
+
+
 def test_a_column_that_is_already_called_segment_is_kept():
     rows = CUSTOMERS.rename(columns={"plan": "segment"})
     scored = foldwise.fit(rows, recipe=recipe(steps=[step("kmeans")]), verify=False).predict(rows)

@@ -1,6 +1,6 @@
 """Users' text stays text. Streamlit reads Markdown almost everywhere, so sentences go through `prose`."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 import streamlit as st
@@ -23,15 +23,19 @@ def warn(*messages: str) -> None:
         st.warning(prose(message), icon=":material/warning:")
 
 
+def inform(message: str) -> None:
+    st.info(prose(message), icon=":material/info:")
+
+
 def refuse(message: str) -> None:
     st.error(prose(message), icon=":material/error:")
 
 
 @contextmanager
-def contained() -> Iterator[None]:
+def contained(show: Callable[[str], None] = refuse) -> Iterator[None]:
     """A user's mistake inside shows as a message, and the rest of the page is still drawn."""
     try:
         with minding_memory():
             yield
     except FoldwiseError as error:
-        refuse(str(error))
+        show(str(error))

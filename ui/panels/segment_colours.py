@@ -12,7 +12,7 @@ def with_recipes_segments(table: Table) -> Table:
     """`table` has some of the prepared rows. It stays as it is without a segment step, and while a worker is at it."""
     workspace = need_table()
     dataset, place = workspace.dataset, segment_place(workspace.recipe)
-    if place and place.step.enabled:
+    if place and place.step.enabled and not workspace.trial.idle(place.number):
         earlier = before(workspace.recipe, place.position)
         given = earlier, place.step, workspace.prepared
         with contained():

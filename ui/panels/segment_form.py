@@ -17,6 +17,7 @@ from core.workspace import Workspace
 from ui.components.forms import step_form
 from ui.components.jobs import quickly
 from ui.components.segment_jobs import worked_out
+from ui.components.text import inform
 from ui.components.widgets import Bound, button, kept, offer
 from ui.state.session import panel_state
 from ui.state.work import edit
@@ -74,7 +75,7 @@ class SegmentForm:
             found = quickly(_DENSE, "HDBSCAN", dense_groups, *given, self.step.columns, self._least.value / 100)
             if not isinstance(found, str):
                 return found
-            st.info(found, icon=":material/info:")
+            inform(found)
             return None
         self._unnamed = worked_out("Finding the segments", segments_of, *given, unnamed(self.step))
         return self._unnamed and self._unnamed.named_by(self.step)
