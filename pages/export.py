@@ -13,7 +13,7 @@ from core.export.script.train import train_script
 from core.export.tables import Format, predictions_file, transformed_with_notes
 from core.markdown import prose
 from core.phrases import counted, listed
-from core.segments.editing import segment_place
+from core.segments.editing import active_segments
 from ui.components.jobs import computed
 from ui.components.navigation import link, next_step
 from ui.components.text import remark, say
@@ -31,7 +31,7 @@ st.title("Export")
 workspace = need_table()
 dataset, recipe = workspace.dataset, workspace.recipe
 download = partial(st.download_button, icon=":material/download:", on_click="ignore")
-if dataset.target is None and (place := segment_place(recipe)) and place.step.enabled:
+if dataset.target is None and active_segments(recipe):
     st.info("With no target, the pipeline puts each new row into one of the segments.", icon=":material/info:")
 elif dataset.target is None:
     st.info("With no target, the pipeline prepares rows and predicts nothing.", icon=":material/info:")

@@ -8,7 +8,7 @@ import numpy as np
 from core.pipeline.check import tried
 from core.pipeline.dataset import Dataset
 from core.recipe.recipe import Recipe
-from core.segments.editing import before, segment_place
+from core.segments.editing import active_segments, before
 from core.segments.found import Segments, segments_of
 from core.segments.survey import Survey, survey
 
@@ -21,7 +21,7 @@ class Segmented:
     @classmethod
     def of(cls, dataset: Dataset, recipe: Recipe, rows: np.ndarray) -> "Segmented | None":
         """As the pickle has them, if that is fitted on these rows. None if no step makes any."""
-        if (place := segment_place(recipe)) is None or not place.step.enabled:
+        if (place := active_segments(recipe)) is None:
             return None
         if not any(each.number == place.number and each.inputs for each in tried(dataset, recipe).steps):
             return None

@@ -11,10 +11,8 @@ from core.autopilot.outcome import Found
 from core.evaluation.evaluate import shown
 from core.figures.lettering import texts
 from core.figures.palette import BLUE, GREY, GUIDE, ORANGE, faded
-from core.figures.style import Chart, blank
+from core.figures.style import LEGEND_BELOW, Chart, blank
 from core.phrases import in_bytes
-
-_BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
 
 
 def over_time(listed: Sequence[Entry], label: str, baseline: float, seconds: float) -> Chart:
@@ -24,7 +22,7 @@ def over_time(listed: Sequence[Entry], label: str, baseline: float, seconds: flo
         [(each.trial, each.model, each.seconds, each.score, each.blend_score) for each in done],
         columns=["trial", "model", "seconds", "score", "best blend so far"],
     )
-    drawn = blank("Seconds", label, height=340, legend="").update_layout(legend=_BELOW)
+    drawn = blank("Seconds", label, height=340, legend="").update_layout(legend=LEGEND_BELOW)
     _add_models(drawn, done, list(table["seconds"]))
     drawn.add_scatter(
         x=table["seconds"],
@@ -63,7 +61,7 @@ def against_cost(found: Found, what: Literal["time", "size"]) -> Chart:
     drawn = (
         blank(axis, found.label, height=340, legend="")
         .update_xaxes(type="log", dtick="D2")
-        .update_layout(legend=_BELOW)
+        .update_layout(legend=LEGEND_BELOW)
     )
     _add_models(drawn, done, costs)
     offered = {"The best": (found.best, BLUE, "star")}

@@ -9,7 +9,7 @@ import pandas as pd
 from core.figures.lettering import LINE, lines_in, rows_height, ticks
 from core.figures.palette import BLUE, GREY, GUIDE, ORANGE, SIGNED, faded
 from core.figures.projection import Look, points
-from core.figures.style import Chart, blank, nothing_to_draw
+from core.figures.style import LEGEND_BELOW, Chart, blank, nothing_to_draw
 from core.phrases import counted, percent
 from core.pipeline.dataset import Dataset
 from core.segments.assigning import column_name, with_segments
@@ -19,7 +19,6 @@ from core.segments.survey import RESAMPLES, SHUFFLES, STABLE, Survey
 from core.table.table import Table
 
 MOST_TRAITS, _LEVELS_SHOWN = 10, 2
-_BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
 
 
 def heat_map(found: Segments) -> Chart:
@@ -94,7 +93,7 @@ def map_of(dataset: Dataset, found: Segments) -> Chart:
 
 def silhouettes(survey: Survey) -> Chart:
     scores, counts = survey.scores, survey.scores.index.to_numpy()
-    drawn = blank("Segments", "Silhouette", height=360, legend="").update_layout(legend=_BELOW)
+    drawn = blank("Segments", "Silhouette", height=360, legend="").update_layout(legend=LEGEND_BELOW)
     drawn.add_scatter(x=counts, y=scores["shuffled"], mode="lines", line=GUIDE, name="Shuffled")
     band = {"fill": "tonexty", "fillcolor": faded(GREY, 0.2), "line": {"width": 0}}
     drawn.add_scatter(x=counts, y=scores["chance"], mode="lines", name="Within chance", **band)
@@ -112,7 +111,7 @@ def silhouettes(survey: Survey) -> Chart:
 
 def stabilities(survey: Survey) -> Chart:
     scores = survey.scores
-    drawn = blank("Segments", "Agreement, from 0 to 1", height=360, legend="").update_layout(legend=_BELOW)
+    drawn = blank("Segments", "Agreement, from 0 to 1", height=360, legend="").update_layout(legend=LEGEND_BELOW)
     drawn.add_scatter(x=scores.index[[0, -1]], y=[STABLE] * 2, mode="lines", line=GUIDE, name="Stable from here")
     drawn.add_scatter(
         x=scores.index, y=scores["stability"], mode="lines+markers", line={"color": BLUE}, name="This table"

@@ -11,6 +11,8 @@ from core.explore.marks import Marks
 from core.figures.lettering import LINE, lines_in, rows_height, text
 from core.figures.palette import GREY
 
+LEGEND_BELOW = {"orientation": "h", "yref": "container", "y": 0, "yanchor": "bottom"}
+
 
 @dataclass(frozen=True)
 class Chart:

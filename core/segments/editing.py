@@ -14,6 +14,12 @@ def segment_place(recipe: Recipe) -> Place | None:
     return max(places, key=lambda place: (place.step.enabled, place.number), default=None)
 
 
+def active_segments(recipe: Recipe) -> Place | None:
+    """The same, unless it is switched off."""
+    place = segment_place(recipe)
+    return place if place and place.step.enabled else None
+
+
 def before(recipe: Recipe, position: int) -> Recipe:
     """Just what a step at this position depends on."""
     return recipe.bare().but(steps=recipe.steps[:position], model=None)

@@ -1,7 +1,7 @@
 """The recipe's segments as one more column, for the pages that draw."""
 
 from core.segments.assigning import column_name, segment_column, with_segments
-from core.segments.editing import before, segment_place
+from core.segments.editing import active_segments, before
 from core.table.table import Table
 from ui.components.segment_jobs import worked_out
 from ui.components.text import contained
@@ -11,8 +11,8 @@ from ui.state.work import need_table
 def with_recipes_segments(table: Table) -> Table:
     """`table` has some of the prepared rows. It stays as it is without a segment step, and while a worker is at it."""
     workspace = need_table()
-    dataset, place = workspace.dataset, segment_place(workspace.recipe)
-    if place and place.step.enabled and not workspace.trial.idle(place.number):
+    dataset, place = workspace.dataset, active_segments(workspace.recipe)
+    if place and not workspace.trial.idle(place.number):
         earlier = before(workspace.recipe, place.position)
         given = earlier, place.step, workspace.prepared
         with contained():
