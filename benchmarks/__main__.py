@@ -22,6 +22,8 @@ NAMES = (
     "exploring",
     "plotting",
     "segments",
+    "history",
+    "flights",
     "journeys",
     "autopilot",
 )

@@ -12,6 +12,8 @@ from core.steps.catalog import about
 
 _PAGES: dict[Topic, str] = {
     "derive": "Clean and derive",
+    "join": "Join",
+    "history": "History",
     "missing": "Missing values",
     "outliers": "Outliers",
     "segment": "Segments",

@@ -23,7 +23,7 @@ def with_same_rows(table: Table, before: Recipe, after: Recipe) -> Recipe:
 
     A step that looks at all columns passes over ignored ones. Where that would now change its rows, it names its own.
     """
-    same_table = before.read == after.read and before.table == after.table
+    same_table = (before.read, before.tables, before.table) == (after.read, after.tables, after.table)
     if not same_table or (before.roles == after.roles and before.target == after.target):
         return after
     for position, step in enumerate(after.table):

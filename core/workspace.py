@@ -1,7 +1,9 @@
 """One user's file and recipe. An edit is tried first, so the present recipe always works."""
 
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
+from dataclasses import replace
+from functools import partial
 from typing import Any, TypeVar
 
 from core.errors import FoldwiseError, TooLarge
@@ -11,14 +13,16 @@ from core.explore.searching import Found, search
 from core.pipeline.check import Trial, try_recipe
 from core.pipeline.dataset import FITTED_FIELDS, Dataset, split_table
 from core.pipeline.fitter import checked_model
+from core.pipeline.further import reading
 from core.pipeline.suggest import with_group_folds
+from core.pipeline.table_edits import MOST_TABLES
 from core.pipeline.table_phase import run_table_phase, step_title
 from core.recipe.counters import with_counters_in_use
 from core.recipe.history import History
 from core.recipe.recipe import Recipe
 from core.steady import with_same_aim, with_same_roles, with_same_rows
 from core.table.cutting.cells import Cells
-from core.table.read import read_cells, type_cells
+from core.table.read import read_cells, read_table, type_cells
 from core.table.source import Source
 from core.table.table import Table
 
@@ -42,14 +46,17 @@ class Memo:
 
 
 class Workspace:
-    def __init__(self, source: Source, recipe: Recipe | History | None = None) -> None:
+    def __init__(self, source: Source, recipe: Recipe | History | None = None, files: Iterable[Source] = ()) -> None:
         self.source = source
+        self.files = {file.digest: file for file in files}
+        """Those of the further tables. The recipe says which is which, so undo brings an earlier one back."""
         self.held_back: str | None = None
         """What was switched off in a stored recipe, and why."""
         self.views = Memo(64)
         """For small results, keyed by the digests that they depend on."""
         self._cells, self._tables, self._prepared, self._datasets = Memo(1), Memo(2), Memo(3), Memo(2)
-        self._trials, self._subsets, self._found = Memo(4), Memo(4), Memo(3)
+        self._trials, self._subsets, self._found, self._further = Memo(4), Memo(4), Memo(3), Memo(MOST_TABLES + 1)
+        self._derived: dict[str, Table] = {}
         if isinstance(recipe, History):
             self._go_to(recipe)
         else:
@@ -69,6 +76,16 @@ class Workspace:
     @property
     def cells(self) -> Cells:
         return self._cells_of(self.recipe)
+
+    @property
+    def further(self) -> dict[str, Table]:
+        return self._further_of(self.recipe)
+
+    @property
+    def files_in_use(self) -> list[Source]:
+        """By the present recipe, or by one that undo or redo may bring back."""
+        named = {each.sha256 for recipe in self.history.recipes for each in recipe.tables.values()}
+        return [file for digest, file in self.files.items() if digest in named]
 
     @property
     def prepared(self) -> Table:
@@ -116,7 +133,7 @@ class Workspace:
         """An edit of the present recipe, with whatever it takes to change no other choice."""
         if edited.with_role("group") != self.recipe.with_role("group"):
             edited = with_group_folds(edited)
-        edited = with_same_rows(self.table, self.recipe, edited)
+        edited = with_same_rows(self.prepared_by(self.recipe, 0) if edited.tables else self.table, self.recipe, edited)
         edited = with_same_roles(self.recipe, edited, self.prepared_by)
         return with_same_aim(self.recipe, edited, self.dataset_of)
 
@@ -144,13 +161,15 @@ class Workspace:
 
     def prepared_by(self, recipe: Recipe, upto: int | None = None) -> Table:
         """After its table steps, or those before the position `upto`."""
-        table, upto = self._table_of(recipe), len(recipe.table[:upto])
+        table, further, upto = self._table_of(recipe), self._further_of(recipe), len(recipe.table[:upto])
         key = (
             table.digest,
             upto,
+            tuple((name, each.digest) for name, each in further.items()),
             recipe.model_dump_json(include={"table", "roles", "target"} if recipe.table else set()),
         )
-        return self._prepared.get(key, lambda: run_table_phase(table, recipe, upto))
+        table = replace(table, further=further) if further else table
+        return self._prepared.get(key, lambda: run_table_phase(table, recipe, upto, self._derived))
 
     def dataset_of(self, recipe: Recipe) -> Dataset:
         return self._datasets.get(recipe.digest(*FITTED_FIELDS), lambda: split_table(self.prepared_by(recipe), recipe))
@@ -161,6 +180,14 @@ class Workspace:
             checked_model(recipe.model, dataset.target, recipe.target_transform)
             chosen_metric(recipe.metric, dataset.target)
         return self._trials.get(plain.digest(), lambda: try_recipe(dataset, plain))
+
+    def _further_of(self, recipe: Recipe) -> dict[str, Table]:
+        found = {}
+        for name, about in recipe.tables.items():
+            if file := self.source if about.same_file else self.files.get(about.sha256 or ""):
+                with reading(name):
+                    found[name] = self._further.get(about.model_dump_json(), partial(read_table, file, about.read))
+        return found
 
     def _cells_of(self, recipe: Recipe) -> Cells:
         layout = recipe.read.layout_only()

@@ -1,6 +1,6 @@
 """`foldwise.fit`, and the run behind it, which the command shares."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -16,6 +16,7 @@ from core.export.deliver import Delivery, deliver
 from core.export.verify import Probe
 from core.phrases import quoted
 from core.pipeline.dataset import Dataset, dataset_of
+from core.pipeline.further import doubts_about, with_further
 from core.pipeline.suggest import suggested
 from core.progress import Progress, part_of, silent
 from core.recipe.counters import with_counters_in_use
@@ -25,7 +26,7 @@ from core.table.read import read_cells, type_cells
 from core.table.source import Source
 from core.table.table import Table
 from foldwise._model import Model
-from foldwise._read import Data, RecipeLike, recipe_of, source_of, warn_of
+from foldwise._read import Data, RecipeLike, recipe_of, source_of, sources_of, warn_of
 
 
 def fit(
@@ -33,6 +34,7 @@ def fit(
     target: str | None = None,
     *,
     recipe: RecipeLike | None = None,
+    tables: Mapping[str, Data] | None = None,
     auto: float | None = None,
     rows: Literal["all", "train"] = "all",
     steps_only: bool = False,
@@ -46,6 +48,7 @@ def fit(
         data: The path of a table's file, such as CSV, Excel or Parquet, or a DataFrame.
         target: The column to predict. Without a `recipe`, the suggested one is used.
         recipe: A `Recipe`, a dict or the path of a recipe file.
+        tables: The further tables that the recipe's joins and histories name, each a path or a DataFrame.
         auto: Seconds in which the autopilot finds the best model. It keeps the recipe's roles, table steps, split and
             metric.
         rows: What the pipeline is fitted on in the end: all rows, or the training rows.
@@ -66,8 +69,9 @@ def fit(
     contents = Contents(rows, not steps_only)
     piloting = None if auto is None else Piloting(auto, lambda doubts: warn_of(each.message for each in doubts))
     with minding_memory():
-        done = run(source_of(data), given, suggest=recipe is None, contents=contents, verify=verify, auto=piloting)
-    warn_of(note.text for note in done.table.notes if note.check)
+        source, further = source_of(data), sources_of(tables)
+        done = run(source, given, further, suggest=recipe is None, contents=contents, verify=verify, auto=piloting)
+    warn_of([*(note.text for note in done.table.notes if note.check), *doubts_about(done.table.further)])
     warn_of(unlike(done.given, done.table))
     warn_of(each.message for each in _serious(done.delivery.findings, given) if each not in done.said_first)
     if done.delivery.piloted and not done.delivery.piloted.has_signal:
@@ -98,6 +102,7 @@ class Run:
 def run(
     source: Source,
     recipe: Recipe,
+    further: Mapping[str, Source],
     *,
     suggest: bool,
     contents: Contents,
@@ -116,6 +121,7 @@ def run(
     if kept != recipe:
         recipe, table = kept, type_cells(source, cells, kept.read)
     progress(0.05, "Preparing the table")
+    table = with_further(table, source, recipe, further)
     dataset = dataset_of(table, recipe)
     chosen = suggested(dataset, recipe) if suggest else recipe
     probe = Probe.of(cells, table) if verify else None

@@ -17,7 +17,7 @@ from core.export.shipped import Shipped
 from core.export.summary import as_html, as_text, summary
 from core.phrases import quoted
 from core.recipe.recipe import Recipe
-from foldwise._read import Data, Location, path_of, source_of, warn_of
+from foldwise._read import Data, Location, path_of, source_of, sources_of, warn_of
 
 
 class Model:
@@ -57,6 +57,7 @@ class Model:
         explain: bool = False,
         reasons: int = 0,
         interval: float | None = None,
+        tables: Mapping[str, Data] | None = None,
     ) -> pd.DataFrame:
         """The rows with their answers, as `foldwise predict` writes them.
 
@@ -69,10 +70,13 @@ class Model:
             explain: Adds `effect_base` and `effect_<column>` for each feature, which add up to the answer.
             reasons: Adds so many of the largest effects in words, as `reason_1` and so on.
             interval: A level such as 0.9. Adds `lower` and `upper` or, for classes, `possible`.
+            tables: Newer tables, in place of those that the pipeline carries. The training table's name is `past`.
         """
         with minding_memory():
-            scorer = Scorer(self._shipped, Extras(explain, reasons, interval))
+            model = self._shipped.with_tables(sources_of(tables))
+            scorer = Scorer(model, Extras(explain, reasons, interval))
             (scored,) = scorer.frames(whole(source_of(data)), encoding)
+        warn_of(model.notes[len(self._shipped.notes) :])
         routine = scorer.tally.routine()
         warn_of(each for each in scorer.tally.warnings() if each not in routine)
         if not isinstance(data, pd.DataFrame):

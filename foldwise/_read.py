@@ -64,6 +64,12 @@ def source_of(data: Data) -> Source:
     raise FoldwiseError(f"The data must be a path or a pandas DataFrame, not {type(data).__name__}.")
 
 
+def sources_of(tables: Mapping[str, Data] | None) -> dict[str, Source]:
+    if not isinstance(tables, Mapping | None):
+        raise FoldwiseError(f"The tables must be a dict of names and their data, not {type(tables).__name__}.")
+    return {str(name): source_of(data) for name, data in (tables or {}).items()}
+
+
 def recipe_of(recipe: RecipeLike | None) -> Recipe:
     if recipe is None:
         return Recipe()

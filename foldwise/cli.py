@@ -59,6 +59,7 @@ def _parser() -> argparse.ArgumentParser:
             given.tables,
             given.verify,
             given.auto,
+            given.further,
         )
     )
 
@@ -74,9 +75,22 @@ def _parser() -> argparse.ArgumentParser:
     )
     predict.set_defaults(
         run=lambda given: commands.predict(
-            given.bundle, given.file, given.out, given.encoding, given.explain, given.reasons, given.interval
+            given.bundle,
+            given.file,
+            given.out,
+            given.encoding,
+            given.explain,
+            given.reasons,
+            given.interval,
+            given.further,
         )
     )
+
+    for each, why in (
+        (fit, "a further table that the recipe looks into; repeat it for each"),
+        (predict, "a newer table in place of one that the bundle carries; `past` is the training table"),
+    ):
+        each.add_argument("--with", dest="further", action="append", default=[], metavar="NAME=FILE", help=why)
 
     keeping = choices.add_parser("kept", help="list, save or delete the work that the app keeps in the data folder")
     act = keeping.add_mutually_exclusive_group()

@@ -3,10 +3,12 @@
 import json
 import os
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
 from core.errors import FoldwiseError
+from core.phrases import quoted
 from core.progress import part_of
 from foldwise.terminal import shown_progress, tidy_when_stopped
 
@@ -41,10 +43,12 @@ def fit(
     tables: Literal["csv", "parquet"] | None = None,
     verify: bool = True,
     auto: float | None = None,
+    further: Sequence[str] = (),
 ) -> None:
     from core.export.bundle import Contents
     from core.export.output.destination import Destination
     from core.export.output.manifest import FILES
+    from core.export.output.ownership import check_not_inputs
     from core.export.output.swap import recover
     from core.export.tables import cleaned_file, predictions_file, transformed_file
     from core.recipe.recipe import Recipe
@@ -57,7 +61,8 @@ def fit(
     recipe = Recipe(target=target) if followed is None else Recipe.from_json(followed)
     stems = ["cleaned", "transformed", *(["out-of-fold"] if recipe.target else [])]
     extras = [f"{stem}.{tables}" for stem in stems] if tables else []
-    destination = Destination(out, file, followed)
+    destination, paths = Destination(out, file, followed), _named_files(further)
+    check_not_inputs([out / name for name in (*FILES, *extras)], list(paths.values()))
     destination.check([*FILES, *extras])
 
     with shown_progress() as progress:
@@ -65,6 +70,7 @@ def fit(
         done = run(
             Source.from_path(file),
             recipe,
+            {name: Source.from_path(path) for name, path in paths.items()},
             suggest=recipe_file is None,
             contents=Contents(rows, not steps_only),
             verify=verify,
@@ -85,6 +91,18 @@ def fit(
     print(f"Wrote {', '.join(written)} to {out}")
 
 
+def _named_files(given: Sequence[str]) -> dict[str, Path]:
+    paths = {}
+    for each in given:
+        name, _, path = each.partition("=")
+        if not (name and path):
+            raise FoldwiseError(f"--with takes NAME=FILE, such as planes=planes.csv, but it is {quoted(each)}.")
+        if name in paths:
+            raise FoldwiseError(f"--with names {quoted(name)} twice. Give one file for it.")
+        paths[name] = Path(path).expanduser() if path.startswith("~/") else Path(path)
+    return paths
+
+
 def _print_first(doubts: list["Finding"]) -> None:
     from tqdm import tqdm
 
@@ -99,6 +117,7 @@ def _print_first(doubts: list["Finding"]) -> None:
 def _print_results(run: "Run", notes: list[str]) -> None:
     from core.evaluation.metrics import chosen_metric
     from core.export.output.files import guard_note_on
+    from core.pipeline.further import doubts_about
     from core.storage.applying import unlike
 
     done, recipe, table = run.delivery, run.given, run.table
@@ -109,7 +128,8 @@ def _print_results(run: "Run", notes: list[str]) -> None:
             options = note.fix.applied_to(recipe.read).model_dump_json(exclude_defaults=True)
             print(f'      {note.fix.label} with "read": {options} in the recipe.')
     guarded = filter(None, (guard_note_on(name, data) for name, data in bundle.files.items()))
-    for remark in (*unlike(recipe, table), *bundle.notes, *guarded, *notes):
+    held = filter(None, [bundle.holdings])
+    for remark in (*doubts_about(table.further), *unlike(recipe, table), *bundle.notes, *held, *guarded, *notes):
         print(f"Note: {remark}")
     findings = [each for each in done.findings if not each.is_dismissed(recipe)]
     on_one_screen = all(stream and stream.isatty() for stream in (sys.stdout, sys.stderr))
@@ -158,17 +178,22 @@ def predict(
     explain: bool = False,
     reasons: int = 0,
     interval: float | None = None,
+    newer: Sequence[str] = (),
 ) -> None:
     if out.suffix.lower() in (".xlsx", ".xls", ".gz", ".zip"):
         raise FoldwiseError(f"--out cannot end in {out.suffix}: the output is CSV, or Parquet if it ends in .parquet.")
+    from core.export.output.ownership import check_not_inputs
     from core.export.scoring.extras import Extras
     from core.export.scoring.stream import claiming, outputs_of, score_path, score_paths
     from core.export.shipped import Shipped
     from core.export.summary import serious_findings_in
+    from core.table.source import Source
 
     outputs, model = outputs_of(file, out), Shipped.from_folder(bundle)
-    extras = Extras(explain, reasons, interval)
+    extras, paths = Extras(explain, reasons, interval), _named_files(newer)
     extras.check(model)
+    check_not_inputs(list(outputs.values()), list(paths.values()))
+    model = model.with_tables({name: Source.from_path(path) for name, path in paths.items()})
     with (
         tidy_when_stopped(),
         claiming(list(outputs.values()), bundle),

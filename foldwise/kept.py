@@ -50,6 +50,6 @@ def _save(entry: Entry, out: Path) -> None:
         raise FoldwiseError(f"{quoted(out, 200)} exists already. Choose another name.")
     if (state := entry.slot.state()) is None:
         raise FoldwiseError(f"The workspace {entry.slot.id} has no recipe, as its first saving was cut short.")
-    workspace = reopened(state, entry.slot.source(state))
+    workspace = reopened(state, entry.slot.source(state), entry.slot.files(state))
     write_atomically(out, project_bytes(workspace, KeptPins().merged(entry.slot, ())))
     print(f"Wrote the project {out}. Upload it like a table.")

@@ -15,4 +15,4 @@ if workspace.prepared.derivations:
     with st.container(border=True):
         st.caption("A derived column can be the target.")
         roles.target_picker(workspace)
-next_step("encode", "encode the categories")
+next_step("history", "join other tables, and add lags and history")

@@ -56,6 +56,8 @@ if delivery := delivered(workspace, contents):
         f"Fitted on {counted(bundle.rows, 'row')}. It takes raw rows with {listed(bundle.columns, most=8)}, "
         "in any order; gaps, unseen categories and extra columns are fine."
     )
+    if bundle.holdings:
+        st.warning(prose(bundle.holdings), icon=":material/table_rows:")
     if dataset.target is None:
         remark(*delivery.segments[:1])
     if bundle.evaluation and contents.model:

@@ -4,6 +4,7 @@ import streamlit as st
 
 from ui.components.widgets import sections
 from ui.panels.delivering import contents_for_scoring, delivered
+from ui.panels.newer_tables import with_newer_tables
 from ui.panels.scoring import score_a_file
 from ui.panels.what_if import SECTION, WhatIf, what_if
 from ui.state.session import panel_state
@@ -12,8 +13,7 @@ from ui.state.work import need_table
 st.title("Score")
 workspace = need_table()
 contents = contents_for_scoring(workspace)
-if delivery := delivered(workspace, contents):
-    model = delivery.bundle.shipped
+if (delivery := delivered(workspace, contents)) and (model := with_newer_tables(delivery.bundle.shipped)):
     if contents.rows == "train":
         st.caption("The pipeline is fitted on the training rows only, as set on the Export page.")
     if (threshold := delivery.recipe.threshold) is not None:

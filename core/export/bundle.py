@@ -19,6 +19,7 @@ from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.sureness.judging import Sureness, sureness
 from core.explain.explainer import MOST_FEATURES
 from core.explain.training_rows import explainer_for
+from core.export.carried import carriers, holdings
 from core.export.front import raw_steps
 from core.export.output.destination import Destination, with_manifest
 from core.export.output.interval_usage import interval_usage
@@ -29,6 +30,7 @@ from core.export.shipped import Shipped, check_of
 from core.export.usage import requirements, usage
 from core.markdown import prose
 from core.models.catalog import MODELS
+from core.phrases import listed
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted, fit_recipe
 from core.pipeline.plan import STARTING
@@ -48,7 +50,7 @@ A pickle is code: load only one whose source you trust.
     pip install -r requirements.txt
 
 {usage}
-{intervals}
+{intervals}{carried}
 ## The columns that it needs
 
 Their order does not matter, and others are ignored. `columns.json` has their levels and ranges in training.
@@ -72,6 +74,14 @@ _HOW_SURE = """
 this fit only. `foldwise predict --interval LEVEL` uses it, and so do these lines, which go on from those above.
 
 {}
+"""
+_CARRIED = """
+## The rows that it holds
+
+{holdings} They are the `rows_` of its steps {steps}.
+
+`foldwise predict DIR FILE --out FILE {options}` scores with newer tables in their place.
+`foldwise fit` and `train.py` need the further tables too, each as `--with NAME=FILE`.
 """
 
 
@@ -98,6 +108,8 @@ class Bundle:
     fitted: Fitted | None = field(default=None, repr=False)
     """The app's own pipeline, from typed rows."""
     sureness: Sureness | None = field(default=None, repr=False)
+    holdings: str | None = None
+    """Which of the user's rows the pickle holds."""
 
     @cached_property
     def shipped(self) -> Shipped:
@@ -159,12 +171,13 @@ def build_bundle(
     listing = "\n".join(f"    # {name!r}: {column.kind}" for name, column in schema.columns.items())
     texts = {
         "recipe.json": recipe.to_json(),
-        "requirements.txt": requirements(table, [*extras, *_script_needs(recipe)]),
+        "requirements.txt": requirements([table, *dataset.table.further.values()], [*extras, *_script_needs(recipe)]),
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "columns.json": schema.model_dump_json(indent=1, exclude_none=True) + "\n",
         "README.md": _README.format(
             usage=_indented(code),
             intervals=_HOW_SURE.format(_indented(interval_usage(sure.calibration, pipeline, dataset))) if sure else "",
+            carried=_carried(pipeline),
             columns=listing,
             refitting=refitting(dataset, recipe, fitted),
         ),
@@ -173,7 +186,16 @@ def build_bundle(
         texts[INTERVALS] = sure.calibration.model_dump_json(exclude_none=True) + "\n"
     files = {"pipeline.pkl": data, **{name: text.encode() for name, text in texts.items()}}
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
-    return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted, sure)
+    return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted, sure, holdings(pipeline))
+
+
+def _carried(pipeline: Pipeline) -> str:
+    if not (held := holdings(pipeline)):
+        return ""
+    steps = carriers(pipeline)
+    names = dict.fromkeys(each.how.table if each.how.table.isidentifier() else "NAME" for each in steps)
+    options = " ".join(f"--with {name}=FILE" for name in names)
+    return _CARRIED.format(holdings=prose(held), steps=prose(listed(each.name for each in steps)), options=options)
 
 
 def _indented(code: str) -> str:

@@ -21,11 +21,13 @@ from core.export.typers.cells import GAPS_AT
 from core.export.typers.levels import AS_TEXT
 from core.phrases import unique
 from core.pipeline.plan import STARTING
+from core.portable.carrying import carrying
 from core.portable.chaining import Function, chained
 from core.portable.giving import giving
 from core.portable.picking import pick
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
+from core.table.fetching import Fetch
 from core.table.notation.spelling import FORMULA_START
 from core.table.table import Derivation, Table
 
@@ -43,6 +45,16 @@ class Computing(NamedTuple):
     function: Function
 
 
+class Fetching(NamedTuple):
+    """A step that looks into a table, with the columns that it gives."""
+
+    name: str
+    columns: list[str]
+    how: Fetch
+    number: int
+    """Of the recipe's step."""
+
+
 def raw_steps(table: Table, features: list[str], recipe: Recipe, starts: Steps) -> Steps:
     """`front`, then a step for each table step that computes a feature, and after those `features`.
 
@@ -56,12 +68,21 @@ def raw_steps(table: Table, features: list[str], recipe: Recipe, starts: Steps) 
     # For `feature_names_in_`. Rows that went through the union would leave an index in it that needs pyarrow.
     for _, step in steps:
         step.fit((table.as_read or table).frame[columns].head(1))
-    guard = history_guard(recipe, derivations, columns)
+    guard = history_guard(recipe, columns)
     steps += [("order", pick(columns, *renumbering(derivations, guard))), *_steps(guard)]
     if not derivations:
         return [("front", Pipeline([*steps, *starts]))]
     last = Pipeline([*pick(features).steps, *starts])
-    return [("front", Pipeline(steps)), *_steps(deriving(columns, derivations)), ("features", last)]
+    stored: list[pd.Series] = []
+    made = [_deriving_step(each, table, stored) for each in deriving(columns, derivations, guard)]
+    return [("front", Pipeline(steps)), *made, ("features", last)]
+
+
+def _deriving_step(step: Computing | Fetching, table: Table, stored: list[pd.Series]) -> tuple[str, Any]:
+    if isinstance(step, Computing):
+        return step.name, giving(step.columns, step.function)
+    before = sum(how.step[0] < step.number for how in table.derivations)
+    return step.name, carrying(step.how, table.looked_into(step.how, before).frame, step.columns, stored)
 
 
 def _typing(table: Table, typer: Typer) -> Pipeline:
@@ -98,9 +119,9 @@ def renumbering(derivations: list[Derivation], guard: list[Computing]) -> list[F
     return [methodcaller("reset_index", drop=True)] if derivations or guard else []
 
 
-def history_guard(recipe: Recipe, derivations: list[Derivation], columns: list[str]) -> list[Computing]:
+def history_guard(recipe: Recipe, columns: list[str]) -> list[Computing]:
     """A step that refuses a single row, with the reason, if a step looks at a row's neighbours."""
-    kinds = [*(how.step[1] for how in derivations), *(step.kind for _, step in recipe.active("steps"))]
+    kinds = [step.kind for _, step in recipe.active("steps")]
     if not (labels := [STEPS[kind].label for kind in kinds if STEPS[kind].in_order]):
         return []
     reason = f"the step {labels[0]}, which needs the neighbouring rows. Score the row together with its history"
@@ -108,14 +129,17 @@ def history_guard(recipe: Recipe, derivations: list[Derivation], columns: list[s
     return [Computing("history", columns, itemgetter(chained(len, partial(np.ones, dtype=bool), check)))]
 
 
-def deriving(columns: list[str], derivations: list[Derivation]) -> list[Computing]:
+def deriving(columns: list[str], derivations: list[Derivation], guard: list[Computing]) -> list[Computing | Fetching]:
     """A step for each table step that computes columns, named by its kind."""
-    steps: dict[str, Computing] = {}
-    for (_, kind), made in groupby(derivations, attrgetter("step")):
+    steps: dict[str, Computing | Fetching] = {}
+    for ((number, kind), fetch), made in groupby(derivations, attrgetter("step", "fetch")):
         formulas = {how.name: how.function for how in made}
         columns = list(dict.fromkeys([*columns, *formulas]))
-        name = unique(kind, steps, "{}-{}")
-        steps[name] = Computing(name, columns, chained(*_assigning(formulas, columns)))
+        name = unique(kind, [*steps, *(each.name for each in guard)], "{}-{}")
+        if fetch:
+            steps[name] = Fetching(name, columns, fetch.only(formulas), number)
+        else:
+            steps[name] = Computing(name, columns, chained(*_assigning(formulas, columns)))
     return list(steps.values())
 
 
@@ -125,6 +149,12 @@ def _assigning(formulas: dict[str, Function], columns: list[str]) -> Iterator[Fu
     if "self" in formulas:
         yield itemgetter([spare if name == "self" else name for name in columns])
         yield methodcaller("set_axis", columns, axis=1)
+
+
+def is_guarded(pipeline: Pipeline) -> bool:
+    """Whether it refuses a single row."""
+    step = unfolded(pipeline).named_steps.get("history")
+    return step is not None and not hasattr(step, "settings_")
 
 
 def unfolded(pipeline: Any) -> Any:

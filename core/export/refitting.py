@@ -57,6 +57,8 @@ def _of_steps(dataset: Dataset, recipe: Recipe, fitted: Fitted) -> Iterator[str]
     for number, step in recipe.active("table"):
         if isinstance(STEPS[step.kind], RowFilter):
             yield f"{step_title(number, step)} is not in the pickle: filter the rows first."
+        elif number in {how.step[0] for how in dataset.table.traced(dataset.types)[1] if how.fetch}:
+            yield f"{step_title(number, step)} keeps the rows that it carries."
     owned = [("", fitted.steps), *((f" of member {number}", own) for number, own in enumerate(fitted.members, 1))]
     for whose, each in ((whose, each) for whose, steps in owned for each in steps if each.inputs):
         entry, title = STEPS[each.step.kind], step_title(each.number, each.step) + whose

@@ -4,8 +4,8 @@ import json
 import pickle
 import re
 import warnings
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from importlib.metadata import version
 from itertools import cycle, islice, pairwise
@@ -23,7 +23,8 @@ from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
 from core.evaluation.sureness.calibration import Calibration
 from core.explain.blends import through
-from core.export.front import unfolded
+from core.export.carried import carriers, renewed
+from core.export.front import is_guarded, unfolded
 from core.export.output.manifest import INTERVALS, MANIFEST, PICKLE, Manifest
 from core.export.output.swap import stages
 from core.export.schema import BundleSchema, Check, ColumnSchema, date_of
@@ -33,6 +34,7 @@ from core.pipeline.table_phase import blaming
 from core.portable.class_scores import class_scores, has_classes
 from core.recipe.recipe import Recipe
 from core.steps.catalog import STEPS
+from core.table.source import Source
 
 _CHECK_ROWS, _CHECK_ANSWERS = 12, 20
 _EDITED = 'recipe.json has changed since the fit. Its "read" options apply, and the rest does once you fit it again.'
@@ -127,7 +129,7 @@ class Shipped:
             raise self._unfit(pins, "now gives its check rows other answers")
         if reason := _disagreement(unfolded(pipeline), self.schema):
             raise _misfit(Path(self.digest, PICKLE), reason)
-        if "history" in unfolded(pipeline).named_steps and not self.needs_history:
+        if is_guarded(pipeline) and not self._ordered_step:
             raise _misfit(Path(self.digest, "recipe.json"), "it lacks the pickle's step that needs neighbouring rows")
         return pipeline
 
@@ -137,11 +139,28 @@ class Shipped:
             f"`pip install {' '.join(f'{name}=={made}' for name, made in pins.items())}`, or fit its recipe.json again."
         )
 
+    def with_tables(self, newer: Mapping[str, Source]) -> "Shipped":
+        """With these in place of the tables that its pickle carries."""
+        if not newer:
+            return self
+        pipeline, doubts = renewed(self.pipeline, self.recipe, newer)
+        return replace(self, pickled=pickle.dumps(pipeline, 5), versions={}, notes=(*self.notes, *doubts))
+
     @property
-    def needs_history(self) -> str | None:
-        """The label of a step that looks at a row's neighbours, if there is one."""
-        entries = (STEPS[place.step.kind] for place in self.recipe.places() if place.step.enabled)
-        return next((entry.label for entry in entries if entry.in_order), None)
+    def needs_neighbours(self) -> str | None:
+        """The label of the step for which it refuses a single row, if there is one."""
+        return self._ordered_step if self._ordered_step and is_guarded(self.pipeline) else None
+
+    @property
+    def reads_other_rows(self) -> str | None:
+        """The label of a step in which rows that are scored together see each other, if there is one."""
+        looking = [each for each in carriers(self.pipeline) if getattr(each.how, "with_new_rows", False)]
+        return STEPS[looking[0].name.split("-")[0]].label if looking else self.needs_neighbours
+
+    @property
+    def _ordered_step(self) -> str | None:
+        entries = [STEPS[place.step.kind] for place in self.recipe.places() if place.step.enabled]
+        return next((entry.label for entry in reversed(entries) if entry.follows_an_order), None)
 
 
 def _damaged(folder: str, error: Exception) -> FoldwiseError:
@@ -172,8 +191,10 @@ def _disagreement(pipeline: Any, schema: BundleSchema) -> str | None:
     return None
 
 
-def answers(pipeline: Any, schema: BundleSchema, rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows as the pipeline types them, and what it makes of them."""
+def answers(
+    pipeline: Any, schema: BundleSchema, rows: pd.DataFrame, watch: Callable[[str, Any], None] | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """The rows as the pipeline types them, and what it makes of them. `watch` is shown what goes into each step."""
     pipeline = unfolded(pipeline)
     front = list(pipeline.named_steps).index("order") + 1 if "order" in pipeline.named_steps else 1
     with blaming("The pipeline"), noting_warnings([]):
@@ -182,7 +203,11 @@ def answers(pipeline: Any, schema: BundleSchema, rows: pd.DataFrame) -> tuple[pd
         except KeyError as error:
             raise ValueError(f"{PICKLE} takes other columns than columns.json names: {error}") from error
         predicts = hasattr(pipeline, "predict")
-        prepared = through(pipeline.steps[front : -1 if predicts else None], typed)
+        prepared = typed
+        for step in pipeline.steps[front : -1 if predicts else None]:
+            if watch:
+                watch(step[0], prepared)
+            prepared = through([step], prepared)
         if not predicts:
             if issparse(prepared):
                 prepared = pd.DataFrame(prepared.toarray(), columns=schema.outputs).rename(columns=str)

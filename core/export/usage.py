@@ -14,8 +14,9 @@ from core.table.table import Table
 PICKLE_NEEDS = ("scikit-learn", "pandas", "numpy", "scipy")
 
 
-def requirements(table: Table, extras: Sequence[str] = ()) -> str:
-    pins = [f"{name}=={version(name)}" for name in (*PICKLE_NEEDS, *extras, *_reader(table.origin).needs(table.origin))]
+def requirements(tables: Sequence[Table], extras: Sequence[str] = ()) -> str:
+    readers = dict.fromkeys(name for table in tables for name in _reader(table.origin).needs(table.origin))
+    pins = [f"{name}=={version(name)}" for name in (*PICKLE_NEEDS, *extras, *readers)]
     return "\n".join([f"# Made with Python {platform.python_version()}", *pins, ""])
 
 

@@ -3,7 +3,7 @@
 import pickle
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -16,9 +16,10 @@ from core.phrases import counted, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted
 from core.pipeline.stages import columns_taken
+from core.portable.history import History
 from core.recipe.recipe import Recipe
 from core.table.cutting.cells import Cells, TextColumn
-from core.table.table import Table
+from core.table.table import Derivation, Table
 
 ROWS = 1000
 _METHODS = ("predict", "predict_proba", "decision_function")
@@ -61,10 +62,8 @@ def _raw(column: TextColumn, rows: np.ndarray, numeric: bool) -> list[str | floa
 
 def verify(pickled: bytes, fitted: Fitted, dataset: Dataset, recipe: Recipe, probe: Probe) -> str:
     """Returns a sentence on what was checked. Raises if the pickle fails, or disagrees with the app."""
-    features, table = columns_taken(dataset, recipe), probe.table
-    for how in dataset.table.traced(features)[1]:
-        with np.errstate(all="ignore"):
-            table = table.deriving(how, how.name)
+    features = columns_taken(dataset, recipe)
+    table = _derived(probe.table, dataset.table, features)
     methods = [name for name in _METHODS if hasattr(fitted.pipeline, name)][:2] or ["transform"]
     with noting_warnings([]):
         own = [getattr(fitted.pipeline, name)(table.frame[features].reset_index(drop=True)) for name in methods]
@@ -86,6 +85,21 @@ def verify(pickled: bytes, fitted: Fitted, dataset: Dataset, recipe: Recipe, pro
         f"Checked: a fresh process that cannot import Foldwise loaded the pickle, and {what} "
         f"{counted(table.rows, 'raw row')} just as the app does."
     )
+
+
+def _derived(rows: Table, prepared: Table, features: list[str]) -> Table:
+    """Some of the file's rows with the app's own features, which a filter may have kept them from."""
+    rows, needed = replace(rows, further=prepared.further, file=prepared.file), prepared.traced(features, past=True)[1]
+    with np.errstate(all="ignore"):
+        return rows.deriving([_among(how, prepared) for how in needed], "probe")
+
+
+def _among(how: Derivation, prepared: Table) -> Derivation:
+    """Rows from all over a file are not in its order, so a lag in that order takes them as the pickle would."""
+    if not isinstance(lag := how.fetch, History) or lag.time:
+        return how
+    past = lag.carried(prepared.looked_into(lag, prepared.derivations.index(how)).frame)
+    return replace(how, function=lambda frame: lag.answers(frame, past)[how.name], fetch=None)
 
 
 def _same(one: Any, other: Any) -> bool:

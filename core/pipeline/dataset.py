@@ -9,6 +9,7 @@ import pandas as pd
 from core.errors import FoldwiseError
 from core.explore.levels import MISSING
 from core.phrases import counted, listed, quoted
+from core.pipeline.outcomes import with_outcomes_from_the_past
 from core.pipeline.row_weights import checked_weights
 from core.pipeline.schemes import scheme_folds
 from core.pipeline.splits import Fold, hold_out
@@ -16,6 +17,7 @@ from core.pipeline.table_phase import TYPE_OF, run_table_phase
 from core.pipeline.target import Target, is_known, possible_tasks, target_of
 from core.portable.folds import Structure
 from core.portable.group_codes import group_codes
+from core.portable.history import PAST
 from core.portable.time_splits import moments
 from core.recipe.recipe import SINGLE_ROLES, UNFITTED_FIELDS, CrossValidation, Recipe, Role
 from core.steps._columns import ColumnType, Schema
@@ -93,7 +95,7 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
         )
     group, time, weight = _only(recipe, "group"), _only(recipe, "time"), _only(recipe, "weight")
     digest = digest_of(table.digest, recipe.digest(*FITTED_FIELDS))
-    notes: list[str] = []
+    table, notes = _lean(with_outcomes_from_the_past(table, recipe)), list(table.remarks)
     target = None
     if recipe.target is not None:
         if recipe.target in recipe.roles:
@@ -129,6 +131,13 @@ def split_table(table: Table, recipe: Recipe) -> Dataset:
     features = _features(table, recipe, notes)
     schema = _schema(table, features, target, recipe.split.seed)
     return Dataset(table, features, target, structure, train, test, schema, tuple(notes), digest)
+
+
+def _lean(table: Table) -> Table:
+    """Without the rows that no step looks into, or their timeline, since a dataset is sent to the workers."""
+    used = {how.fetch.table for how in table.derivations if how.fetch}
+    further = {name: other for name, other in table.further.items() if name in used}
+    return replace(table, further=further, file=replace(table.file) if table.file and PAST in used else None)
 
 
 def _schema(table: Table, features: dict[str, ColumnType], target: Target | None, seed: int) -> Schema:

@@ -15,7 +15,7 @@ from core.steps._base import Derive, RowFilter
 from core.steps._columns import ColumnType
 from core.steps.catalog import STEPS
 from core.table.options import Kind
-from core.table.table import Table
+from core.table.table import Table, digest_of
 
 TYPE_OF: dict[Kind, ColumnType] = {
     "numeric": "numeric",
@@ -52,10 +52,22 @@ def step_title(number: int | None, step: Step) -> str:
     return label if number is None else f"Step {number} ({label})"
 
 
-def run_table_phase(table: Table, recipe: Recipe, upto: int | None = None) -> Table:
-    """All of the table steps, or those before the position `upto`."""
+def run_table_phase(
+    table: Table, recipe: Recipe, upto: int | None = None, latest: dict[str, Table] | None = None
+) -> Table:
+    """All of the table steps, or those before the position `upto`.
+
+    `latest` has what the steps that make columns gave in the last whole run, so that an edit reruns only what follows.
+    """
+    latest, made, further = {} if latest is None else latest, {}, {n: each.digest for n, each in table.further.items()}
     for number, step in recipe.but(table=recipe.table[:upto]).active("table"):
-        table = run_table_step(table, recipe, number, step)
+        key = digest_of(table.digest, further, number, step.model_dump_json())
+        table = latest.get(key) or run_table_step(table, recipe, number, step)
+        if isinstance(STEPS[step.kind], Derive):
+            made[key] = table
+    if made and (upto is None or upto >= len(recipe.table)):
+        latest.clear()
+        latest.update(made)
     return table
 
 
@@ -65,9 +77,13 @@ def run_table_step(table: Table, recipe: Recipe, number: int, step: Step) -> Tab
     with blaming(step_title(number, step)):
         if not isinstance(entry, RowFilter | Derive):
             raise FoldwiseError('it learns from the data, so it belongs under "steps" in the recipe.')
-        params = entry.resolve(step.params)
+        params, table = entry.resolve(step.params), replace(table, file=table.file or replace(table, further={}))
         if isinstance(entry, Derive):
-            return _derived(table, entry, number, step)
+            after = _derived(table, entry, number, step)
+            remark = entry.remark and entry.remark(params, table)
+            return (
+                replace(after, remarks=(*after.remarks, f"{step_title(number, step)}: {remark}")) if remark else after
+            )
         columns = step_columns(table, step, recipe)
         keep = entry.keep(params, table, columns)
         if not keep.any():
@@ -76,14 +92,19 @@ def run_table_step(table: Table, recipe: Recipe, number: int, step: Step) -> Tab
 
 
 def _derived(table: Table, entry: Derive, number: int, step: Step) -> Table:
-    for how in entry.derive(entry.resolve(step.params), table):
+    made = [replace(how, step=(number, step.kind)) for how in entry.derive(entry.resolve(step.params), table)]
+    for how in made:
         if not how.name.strip():
             raise FoldwiseError("the new column has no name. Give it one.")
         if how.name in table.kinds and not entry.replaces:
             raise FoldwiseError(f"there is already a column called {quoted(how.name)}. Choose another name.")
-        with np.errstate(all="ignore"):  # a value with no result, such as log(0), becomes a gap
-            table = table.deriving(replace(how, step=(number, step.kind)), step.model_dump_json())
-    return table
+    with np.errstate(all="ignore"):  # a value with no result, such as log(0), becomes a gap
+        return table.deriving(made, step.model_dump_json())
+
+
+def one_row(table: Table) -> Table:
+    """As it was read, for telling which columns the steps make."""
+    return replace(table.as_read or table.taking(np.arange(1), "columns"), further=table.further, file=None)
 
 
 def dropped_rows(before: Table, after: Table) -> np.ndarray:
@@ -107,7 +128,7 @@ def _spent_on_target(table: Table, recipe: Recipe) -> set[str]:
     """The columns that a derived target is computed from. They are no features, but the rows still rest on them."""
     if recipe.target is None or not recipe.with_role("ignore"):
         return set()
-    table = table.as_read or table.taking(np.arange(1), "columns")
+    table = one_row(table)
     for number, step in recipe.active("table"):
         if isinstance(entry := STEPS[step.kind], Derive):
             with blaming(step_title(number, step)):

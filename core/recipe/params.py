@@ -26,6 +26,10 @@ class Param:
     advanced: bool = False
     when: Mapping[str, tuple[Any, ...]] = field(default_factory=dict)
     """The values that other parameters must have for this one to matter."""
+    needs: str | None = None
+    """Another parameter that must be set for this one to matter."""
+    other: bool = False
+    """Whether it speaks of the columns of the table that the step looks into."""
     sweep: tuple[Any, ...] = ()
     """Values worth trying, for a validation curve."""
 
@@ -33,7 +37,8 @@ class Param:
     """The values that would make sparse columns dense."""
 
     def applies(self, params: Params) -> bool:
-        return all(params[other] in values for other, values in self.when.items())
+        is_set = self.needs is None or params[self.needs] is not None
+        return is_set and all(params[other] in values for other, values in self.when.items())
 
     def allows(self, value: Any) -> bool:
         raise NotImplementedError
@@ -182,6 +187,49 @@ class Column(Param):
 
     def headline(self, value: Any) -> str:
         return "" if value is None else f"{self.label.lower()} {quoted(value)}"
+
+
+@dataclass(frozen=True)
+class Columns(Param):
+    """The names of some of the table's columns, in order."""
+
+    types: tuple[str, ...] = ()
+    none: str = ""
+    """What it means to name none."""
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str) or (isinstance(value, list) and all(isinstance(each, str) for each in value))
+
+    @property
+    def allowed(self) -> str:
+        return "a list of columns' names"
+
+    def normal(self, value: Any) -> Any:
+        return [value] if isinstance(value, str) else list(dict.fromkeys(value))
+
+    def headline(self, value: Any) -> str:
+        return f"by {listed(value, most=2)}" if value else ""
+
+    def in_full(self, value: Any) -> str:
+        return f"by {listed(value, len(value))}" if value else ""
+
+
+@dataclass(frozen=True)
+class TableName(Param):
+    """The name of a further table."""
+
+    none: str | None = None
+    """If none need be named, what that means."""
+
+    def allows(self, value: Any) -> bool:
+        return isinstance(value, str | None)
+
+    @property
+    def allowed(self) -> str:
+        return "a further table's name"
+
+    def headline(self, value: Any) -> str:
+        return "" if value is None else quoted(value)
 
 
 @dataclass(frozen=True)

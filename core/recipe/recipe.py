@@ -1,6 +1,7 @@
 """The recipe: everything a user has decided, as immutable data."""
 
 import json
+import operator
 from collections.abc import Iterator
 from typing import Any, Literal, NamedTuple, Self
 
@@ -94,11 +95,22 @@ class CrossValidation(Frozen):
     """Interleaved puts a row into the fold that its position in the file gives, modulo the number of folds."""
 
 
+class FurtherTable(Frozen):
+    """A table that joins and histories may look into."""
+
+    read: ReadOptions = ReadOptions()
+    same_file: bool = False
+    """Whether it is in the main table's file, as another sheet is."""
+    sha256: str | None = Field(None, pattern="^[0-9a-f]{64}$")
+    """In a workspace, which of its files it is."""
+
+
 class Recipe(Frozen):
     """How to read, prepare, split and model a table. Its fields are the keys of `recipe.json`."""
 
     version: Literal[1] = 1
     read: ReadOptions = ReadOptions()
+    tables: dict[str, FurtherTable] = Field({}, exclude_if=operator.not_)
     target: str | None = None
     task: Task | None = None
     positive: Label | None = None

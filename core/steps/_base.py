@@ -19,7 +19,10 @@ ANY: tuple[ColumnType, ...] = ("numeric", "categorical", "datetime", "text")
 
 Condition = tuple[Sequence[str], Callable[[pd.DataFrame], Any]]
 """The columns that it reads, and a function composed of pandas calls that says which rows to keep."""
-Topic = Literal["missing", "encode", "scale", "project", "derive", "outliers", "expand", "select", "balance", "segment"]
+Topic = Literal[
+    "missing", "encode", "scale", "project", "derive", "join", "history", "outliers", "expand", "select", "balance",
+    "segment",
+]  # fmt: skip
 
 
 class Stage(IntEnum):
@@ -86,6 +89,10 @@ class StepEntry(Entry):
     """Raises before any work if the rows will not do, or if the result would not fit in memory."""
     verify: Callable[[Params, Any], None] | None = None
     """Raises if the fitted estimator is of no use."""
+
+    @property
+    def follows_an_order(self) -> bool:
+        return any(param.name == "order_by" for param in self.params)
 
     def check_usable(self, task: Task | None) -> None:
         if self.tasks and task not in self.tasks:
@@ -190,3 +197,5 @@ class Derive(StepEntry):
     takes: tuple[ColumnType, ...] | Callable[[Params], tuple[ColumnType, ...]] = ()
     replaces: bool = False
     """Whether it may overwrite a column."""
+    remark: Callable[[Params, Table], str | None] | None = None
+    """What is worth saying of how it fares on the rows. It raises if the step is of no use on them."""

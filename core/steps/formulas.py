@@ -1,6 +1,7 @@
 """Columns computed row by row: from a formula, or from a form that writes one."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from operator import itemgetter, methodcaller
 
 from core.errors import FoldwiseError
@@ -68,6 +69,12 @@ def _date_parts(params: Params, table: Table) -> list[Derivation]:
         else:
             made.append(compile_formula(name, f"{part}({date})", table, _DAYS if part == "weekday" else None))
     return made
+
+
+def _within_days(params: Params, table: Table) -> list[Derivation]:
+    formula = "not is_missing({end}) and 0 <= days_between({start}, {end}) <= {days}"
+    (how,) = _from_template(formula, "within {days} days")(params, table)
+    return [replace(how, known_after=params["days"])]
 
 
 def _merge_levels(params: Params, table: Table) -> list[Derivation]:
@@ -144,9 +151,7 @@ ENTRIES = [
         help="Whether one date follows another in time, such as a purchase after an offer. No second date is false.",
         params=(*_SPAN, Number("days", "Days, at most", 15, 0, whole=True), _NAME),
         headline=("name", "days"),
-        derive=_from_template(
-            "not is_missing({end}) and 0 <= days_between({start}, {end}) <= {days}", "within {days} days"
-        ),
+        derive=_within_days,
     ),
     Derive(
         kind="text_part",

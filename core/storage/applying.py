@@ -8,9 +8,10 @@ from typing import Any
 from core.errors import FoldwiseError
 from core.phrases import listed, quoted
 from core.pipeline.dataset import Dataset
+from core.pipeline.further import tables_named
 from core.pipeline.table_phase import step_title
 from core.recipe.counters import with_counters_in_use
-from core.recipe.recipe import Recipe, Step
+from core.recipe.recipe import FurtherTable, Recipe, Step
 from core.steps.catalog import STEPS
 from core.storage.pinning import pinned
 from core.table.options import ColumnOptions, Kind
@@ -31,7 +32,12 @@ def stamped(recipe: Recipe, dataset: Dataset) -> Recipe:
     if recipe.threshold is not None and recipe.positive is None and target and target.positive is not None:
         recipe = recipe.but(positive=target.names[target.positive])
     seen = {name: table.kinds[name] for name in dataset.table.traced(dataset.types)[0]}
-    return recipe.but(read=pinned(recipe, table), seen=seen)
+    tables = {name: about.but(sha256=None) for name, about in recipe.tables.items() if name in tables_named(recipe)}
+    for name, other in dataset.table.further.items():
+        about = tables.get(name, FurtherTable())
+        tables[name] = about.but(read=pinned(recipe.but(read=about.read), other))
+    told = {name: about for name, about in tables.items() if about != FurtherTable()}
+    return recipe.but(read=pinned(recipe, table), tables=told, seen=seen)
 
 
 def with_features(recipe: Recipe, table: Table, seen: Mapping[str, Kind]) -> Recipe:
@@ -71,7 +77,7 @@ def applied_to(workspace: Workspace, saved: Recipe) -> Applied:
         if saved.seen:
             saved = with_features(saved, workspace.prepared_by(Recipe(read=saved.read)), saved.seen)
             table = workspace.prepared_by(Recipe(read=saved.read))
-    taking, saved = _Taking(workspace, unlike(saved, table)), saved.but(seen={})
+    taking, saved = _Taking(workspace, unlike(saved, table)), saved.but(seen={}, tables=_tables(workspace, saved))
     if not taking.takes(None, **dict(saved)):
         taking.table_part(saved)
         taking.target_part(saved)
@@ -83,12 +89,19 @@ def applied_to(workspace: Workspace, saved: Recipe) -> Applied:
     return Applied(taking.recipe, (*taking.misfits, *unread))
 
 
+def _tables(workspace: Workspace, saved: Recipe) -> dict[str, FurtherTable]:
+    """The workspace's own files, read as the recipe reads those of their names."""
+    own = workspace.recipe.tables
+    sheets = {name: about for name, about in saved.tables.items() if about.same_file}
+    return sheets | own | {name: own[name].but(read=each.read) for name, each in saved.tables.items() if name in own}
+
+
 class _Taking:
     """A recipe that grows by whatever works on the workspace's file."""
 
     def __init__(self, workspace: Workspace, misfits: list[str]) -> None:
         self._workspace, self.misfits = workspace, misfits
-        self.recipe = Recipe(read=workspace.recipe.read)
+        self.recipe = Recipe(read=workspace.recipe.read, tables=workspace.recipe.tables)
 
     @property
     def columns(self) -> Container[str]:
@@ -107,6 +120,7 @@ class _Taking:
 
     def table_part(self, saved: Recipe) -> None:
         self.takes("The reading options are left out.", read=saved.read)
+        self.takes("The reading options of the further tables are left out.", tables=saved.tables)
         for step in saved.table:
             if not self.takes("", False, table=(*self.recipe.table, step)):
                 self.recipe = self.recipe.but(table=(*self.recipe.table, step.but(enabled=False)))

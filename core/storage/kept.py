@@ -59,7 +59,7 @@ class Kept:
         slot = store.slot(token)
         if not store.days or (state := slot.state()) is None:
             return None
-        workspace = reopened(state, slot.source(state))
+        workspace = reopened(state, slot.source(state), slot.files(state))
         with suppress(FoldwiseError):  # work on a full or read-only disk still opens
             store.note_opening(token, browser)
             for earlier in state["extras"].get("earlier", []):  # format 1 named the tab's earlier tables
@@ -92,6 +92,7 @@ class Kept:
 
     def catch_up(self, workspace: Workspace) -> None:
         if state := self.slot.state():
+            workspace.files |= {file.digest: file for file in self.slot.files(state, workspace.files)}
             self.state, self.history = state, history_in(state, workspace.source)
             workspace.history = self.history
 
@@ -105,5 +106,7 @@ class Kept:
     def _write(self, workspace: Workspace, looks: set[str]) -> None:
         history = workspace.history
         state = manifest(workspace) | {"data_sha256": workspace.source.digest, "extras": {"looks": sorted(looks)}}
+        self.slot.keep_files(workspace.files_in_use)
         self.slot.save(state)
+        self.slot.drop_other_files(workspace.files_in_use)
         self.state, self.history = state, history

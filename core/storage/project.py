@@ -1,8 +1,9 @@
-"""A project file: a zip archive of the data, the recipe's history and any pins. It holds no pickle."""
+"""A project file: a zip archive of the tables' files, the recipe's history and any pins. It holds no pickle."""
 
 import io
 import json
 import zipfile
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -14,17 +15,18 @@ from core.recipe.recipe import Recipe
 from core.storage.applying import with_features
 from core.storage.pins import MOST_PINS, Pin, Pins, renumbered
 from core.table import archives
+from core.table.limits import check_size
 from core.table.options import RULES, Kind, ReadOptions
 from core.table.read import read_cells, type_cells
 from core.table.source import Source, unpack
 from core.table.table import Table
 from core.workspace import Workspace
 
-VERSION = 3
+VERSION = 4
 _FIRST_NAME_AT = 30
 _FIRST_CODE_PAGES = ("cp1252", "cp1251", "gb18030", "big5hkscs", "cp932")
 SUFFIX = ".foldwise"
-_MANIFEST, _DATA, _PINS = "project.json", "data", "pins.jsonl"
+_MANIFEST, _DATA, _FURTHER, _PINS = "project.json", "data", "tables", "pins.jsonl"
 _MOST_MANIFEST_BYTES = 64 * 1024**2
 
 
@@ -33,14 +35,15 @@ def manifest(workspace: Workspace) -> dict[str, Any]:
     return {
         "version": VERSION,
         "name": workspace.source.name,
+        "files": {file.digest: file.name for file in workspace.files_in_use},
         "at": history.at,
         "recipes": [each.to_data() for each in history.recipes],
     }
 
 
-def reopened(described: Any, source: Source) -> Workspace:
-    """From a manifest and its file."""
-    return Workspace(source, history_in(described, source))
+def reopened(described: Any, source: Source, files: Iterable[Source] = ()) -> Workspace:
+    """From a manifest and its files."""
+    return Workspace(source, history_in(described, source), files)
 
 
 def history_in(described: Any, source: Source) -> History:
@@ -122,6 +125,8 @@ def project_bytes(workspace: Workspace, pins: Pins = ()) -> bytes:
     with zipfile.ZipFile(archive, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as opened:
         opened.writestr(_MANIFEST, json.dumps(manifest(workspace), indent=1, ensure_ascii=False))
         opened.writestr(_DATA, workspace.source.data)
+        for file in workspace.files_in_use:
+            opened.writestr(f"{_FURTHER}/{file.digest}", file.data)
         if pins:
             opened.writestr(_PINS, "".join(f"{pin.model_dump_json()}\n" for pin in pins))
     return archive.getvalue()
@@ -139,15 +144,18 @@ def open_project(data: bytes) -> Workspace:
         with archives.opened(io.BytesIO(data)) as archive:
             text = archives.member(archive, _MANIFEST, len(data)).read(_MOST_MANIFEST_BYTES + 1)
             content = archives.member(archive, _DATA, len(data)).read()
-        if len(text) > _MOST_MANIFEST_BYTES:
-            raise _damaged(f"its recipes take more than the limit of {in_bytes(_MOST_MANIFEST_BYTES)}")
-        described = json.loads(text)
-        source = Source(described["name"], content)
+            if len(text) > _MOST_MANIFEST_BYTES:
+                raise _damaged(f"its recipes take more than the limit of {in_bytes(_MOST_MANIFEST_BYTES)}")
+            described = json.loads(text)
+            source, files = Source(described["name"], content), list[Source]()
+            for digest, name in dict(described.get("files", {})).items():  # none before version 4
+                files.append(Source(str(name), archives.member(archive, f"{_FURTHER}/{digest}", len(data)).read()))
+                check_size(sum(len(file.data) for file in files))
     except RecursionError as error:
         raise _damaged("its list of recipes is nested too deeply") from error
     except (KeyError, TypeError, ValueError) as error:
         raise _damaged(first_line(error)) from error
-    return reopened(described, source)
+    return reopened(described, source, files)
 
 
 def project_pins(data: bytes) -> tuple[Pins, bool]:

@@ -5,7 +5,7 @@ import json
 import os
 import pickle
 import shutil
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
@@ -77,6 +77,33 @@ class Slot:
                 "Upload the same file here again, and its recipe comes back."
             )
         return source
+
+    def keep_files(self, files: Sequence[Source]) -> None:
+        """The further tables' files, unless they are there."""
+        for file in files:
+            if not (self.folder / f"{file.digest}.table").exists():
+                self.mend_file(file)
+
+    def mend_file(self, file: Source) -> None:
+        self._write(f"{file.digest}.table", file.data)
+
+    def drop_other_files(self, files: Sequence[Source]) -> None:
+        for path in self.folder.glob("*.table"):
+            if path.stem not in (file.digest for file in files):
+                with suppress(OSError):
+                    path.unlink()
+
+    def files(self, state: State, known: Container[str] = ()) -> Iterator[Source]:
+        """Apart from those with a `known` hash."""
+        for digest, name in state.get("files", {}).items():
+            if digest in known:
+                continue
+            if (file := Source(name, self._read(f"{digest}.table") or b"")).digest != digest:
+                raise Damaged(
+                    f"The kept copy of {quoted(name)} is damaged: {self._named(f'{digest}.table')} is not as it was "
+                    "written. Upload the same file here again, and the work comes back."
+                )
+            yield file
 
     def keep(self, name: str, result: Any) -> None:
         """A result, as a pickle that only this same code will load. No upload ever gets here."""

@@ -87,9 +87,9 @@ def test_one_typed_row_scores_as_it_does_in_a_file(bundle):
     row = {"spend": 61.5, "town": None, "since": pd.Timestamp("2021-03-14").to_pydatetime()}
     in_file = scored(bundle, pd.DataFrame([row | {"since": "14/03/2021"}])).frame
     assert score_row(bundle.shipped, row)["probability_yes"][0] == pytest.approx(in_file["probability_yes"][0])
-    lagged = bundle_of(read(customers(40)), recipe(target="left", table=[step("lag", column="spend")], cv={"folds": 2}))
+    filled = bundle_of(read(customers(40)), recipe(target="left", steps=[step("interpolate")], cv={"folds": 2}))
     with pytest.raises(FoldwiseError, match="neighbouring rows"):
-        score_row(lagged.shipped, row)
+        score_row(filled.shipped, row)
 
 
 SAVED = {

@@ -45,7 +45,7 @@ def test_any_two_conditions_join_in_either_order():
     ]  # fmt: skip
 
     def computed(formula):
-        values = TABLE.deriving(compile_formula("new", formula, TABLE), formula).frame["new"]
+        values = TABLE.deriving([compile_formula("new", formula, TABLE)], formula).frame["new"]
         return values.astype(object).map({"True": True, "False": False}).astype("boolean")
 
     alone = {each: computed(each) for each in conditions}

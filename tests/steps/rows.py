@@ -20,13 +20,17 @@ SETTINGS = {
     "merge_levels": step("merge_levels", column="colour", levels=["red", "3"], into="warm"),
     "rename_column": step("rename_column", column="remark", name="comment"),
     "lag": step("lag", column="size", order_by="day", within="colour"),
+    "history": step("history", key=["colour"], time="day", column="age", value="30", days=60),
     "filter_rows": step("filter_rows", column="colour", levels=["red", "blue", "3"]),
     "filter_by_formula": step("filter_by_formula", expression="[age] > 10"),
     "select_forest": step("select_forest", n_estimators=10),  # for speed
     "cut": step("cut", edges=[8, 30]),
     "interpolate": step("interpolate", order_by="day"),  # so that the order does not depend on which rows are scored
 }
-ELSEWHERE = {"umap": "it compiles for a minute in each process and adds a requirement; see test_umap.py"}
+ELSEWHERE = {
+    "umap": "it compiles for a minute in each process and adds a requirement; see test_umap.py",
+    "join": "it needs a second file; see tests/history/",
+}
 
 
 def make_rows(count=90, seed=0):

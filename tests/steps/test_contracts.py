@@ -67,7 +67,7 @@ def with_spoiled_cells(table, lines):
 def with_spoiled_test_rows(dataset, made):
     """The same training rows. Every test row has a wrong target, and every second one has spoiled features."""
     lines = dataset.table.frame.index
-    if any(STEPS[step.kind].in_order for step in made.table):  # a lag is meant to read earlier rows' features
+    if any(STEPS[step.kind].topic == "history" for step in made.table):  # it is meant to read earlier rows' features
         spoiled = replace(dataset, table=with_spoiled_cells(dataset.table, lines[dataset.test[::2]]))
     else:
         spoiled = dataset_of(with_spoiled_cells(TABLE, lines[dataset.test[::2]]), made)

@@ -3,7 +3,7 @@
 import math
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -11,7 +11,20 @@ import streamlit as st
 from core.formula.compiler import reference
 from core.formula.functions import FUNCTIONS
 from core.phrases import joined
-from core.recipe.params import Choice, Column, Flag, Formula, GroupMeans, GroupNames, Number, Numbers, Param, Texts
+from core.recipe.params import (
+    Choice,
+    Column,
+    Columns,
+    Flag,
+    Formula,
+    GroupMeans,
+    GroupNames,
+    Number,
+    Numbers,
+    Param,
+    TableName,
+    Texts,
+)
 from core.steps._columns import ColumnType
 from ui.components.widgets import Bound, number_or_text, pass_on
 
@@ -30,6 +43,9 @@ class Offer:
     """Whether the step works on sparse columns, so that what would make them dense is disabled."""
     draft: bool = False
     """Whether the values are not in the recipe yet, so that a half-typed one does no harm."""
+    tables: Sequence[str] = ()
+    other_columns: Mapping[str, ColumnType] = field(default_factory=dict)
+    """Of the table that the step looks into."""
 
 
 def draw_field(param: Param, value: Any, key: str, change: Changed, offer: Offer) -> None:
@@ -37,6 +53,7 @@ def draw_field(param: Param, value: Any, key: str, change: Changed, offer: Offer
         change(lambda _: new)
 
     barred, bound = param.densifies if offer.sparse else (), Bound(key, value, changed)
+    offer = replace(offer, columns=offer.other_columns) if param.other else offer
     match param:
         case Choice():
             by_label = {label: option for option, label in param.options.items() if option not in barred}
@@ -67,6 +84,14 @@ def draw_field(param: Param, value: Any, key: str, change: Changed, offer: Offer
             none = param.none or ("Choose a column" if suited else "No column of the right kind")
             Bound(key, value or "", lambda name: changed(name or None)).selectbox(
                 param.label, names, format_func=lambda name: name or none, help=param.help
+            )
+        case Columns():
+            suited = [name for name, sort in offer.columns.items() if sort in param.types]
+            bound.multiselect(param.label, suited, placeholder=param.none, help=param.help)
+        case TableName():
+            names = list(dict.fromkeys([*[""] * bool(param.none), *offer.tables, value or ""]))
+            Bound(key, value or "", lambda name: changed(name or None)).selectbox(
+                param.label, names, format_func=lambda name: name or param.none or "Choose a table"
             )
         case Texts():
             named = param.options or {}

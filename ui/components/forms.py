@@ -9,6 +9,7 @@ import streamlit as st
 from core.explore.row_rule import level_choices
 from core.phrases import joined
 from core.pipeline.check import columns_before
+from core.pipeline.looking_drafts import followed_up
 from core.pipeline.suggest import kept_sparse
 from core.pipeline.table_phase import types_of
 from core.recipe.entry import Entry
@@ -91,14 +92,15 @@ def step_form(
         def updated(present: Step) -> Step:
             if present.kind != step.kind:  # the user has chosen another step since this form was drawn
                 return present
-            new = change(present)
+            new = followed_up(present, change(present), table, workspace.recipe)
             new = kept_sparse(new) if new.columns == "sparse" else new
             suits = not isinstance(new.columns, str) or new.columns in entry.types(entry.resolve(new.params))
             return new if suits else new.but(columns="all")
 
         on_change(updated)
 
-    offer = Offer(types_of(table), levels, step.columns == "sparse", draft)
+    other = types_of(table.further.get(str(step.params.get("table")), table))
+    offer = Offer(types_of(table), levels, step.columns == "sparse", draft, list(table.further), other)
     if takes := entry.types(entry.resolve(kept_sparse(step).params)):
         _columns(step, takes, available, f"{key}:{entry.kind}:columns", changed)
     params_form(

@@ -33,6 +33,7 @@ _ALL = [
     Page("outliers", "Outliers", "Explore"),
     Page("segments", "Segments", "Explore"),
     Page("derive", "Clean and derive", "Prepare"),
+    Page("history", "Join and history", "Prepare"),
     Page("encode", "Encode", "Prepare"),
     Page("scale", "Scale", "Prepare"),
     Page("expand", "Bin and expand", "Prepare"),

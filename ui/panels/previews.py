@@ -23,7 +23,7 @@ from ui.components.forms import table_before
 from ui.components.jobs import computed, is_small, quickly
 from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, sections
-from ui.panels import advice
+from ui.panels import advice, looking
 from ui.panels.evaluating import metric_picker
 from ui.state.session import panel_state
 from ui.state.work import edit, view
@@ -40,10 +40,14 @@ def table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
     """`recipe` is the workspace's, or that with a new step at this position. Only that step is run."""
     before, step = table_before(workspace.recipe, "table", position), recipe.table[position].but(enabled=True)
     recipe = recipe.spliced("table", position, position + 1, step)
-    key = before.digest, position, recipe.model_dump_json(include={"table", "roles", "target"})
+    if step.kind == "join" and not looking.matches(before, step):
+        return
+    key = before.digest, position, recipe.model_dump_json(include={"table", "tables", "roles", "target"})
     after = panel_state(_Tried).tables.get(key, partial(run_table_step, before, recipe, position + 1, step))
     if made := after.derivations[len(before.derivations) :]:
-        _new_columns(before, after, made)
+        if step.kind == "history":
+            looking.window(before, after, recipe)
+        _new_columns(before, after, made, charted=step.kind != "join")
         return
     lost = before.rows - after.rows
     with st.container(horizontal=True):
@@ -57,11 +61,12 @@ def table_preview(workspace: Workspace, recipe: Recipe, position: int) -> None:
         )
 
 
-def _new_columns(before: Table, after: Table, made: Sequence[Derivation]) -> None:
-    names = [how.name for how in made]
-    name = names[0] if len(names) == 1 else pick("Column to look at", names, "derive:column", width=320)
-    kind = plots.offered(after, name, None)[0]
-    charts.show(view(plots.draw, after, plots.Plot(kind, name)), "derived-column")
+def _new_columns(before: Table, after: Table, made: Sequence[Derivation], charted: bool) -> None:
+    if charted:
+        names = [how.name for how in made]
+        name = names[0] if len(names) == 1 else pick("Column to look at", names, "derive:column", width=320)
+        kind = plots.offered(after, name, None)[0]
+        charts.show(view(plots.draw, after, plots.Plot(kind, name)), "derived-column")
     charts.table(derived_rows(before, after, made), "The first rows: what goes in, and what comes out", index=True)
 
 

@@ -92,14 +92,14 @@ def file_options(options: ReadOptions, change: Change, sheets: tuple[str, ...], 
     )
 
 
-def column_options(table: Table, options: ReadOptions, change: Change) -> None:
+def column_options(table: Table, options: ReadOptions, change: Change, key: str = "") -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        name = pick("Correct a column", table.names(), "corrected column")
+        name = pick("Correct a column", table.names(), f"{key}corrected column")
         own, spelling = options.of(name), table.spellings[name]
 
         def of(field: str, value: Any, unset: Any = None) -> Bound:
             return Bound(
-                f"column:{name}:{field}",
+                f"{key}column:{name}:{field}",
                 value,
                 lambda new: change(lambda old: old.with_column(name, **{field: new or unset})),
             )

@@ -60,7 +60,7 @@ def score_a_file(model: Shipped) -> None:
                 assert scored.typed is not None
                 start = Start.at(f"row {number:,} of {quoted(source.name)}", scored.typed, number - 1)
                 answered = scored.has_answer(number - 1)
-                what_if_button(start, "score:what if", disabled=bool(model.needs_history) or not answered)
+                what_if_button(start, "score:what if", disabled=bool(model.needs_neighbours) or not answered)
             _effects(model, scored, number)
         _against_training(scored)
 

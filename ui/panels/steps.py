@@ -7,6 +7,8 @@ from typing import Any
 import streamlit as st
 
 from core.pipeline.drafts import at_hand, first_draft
+from core.pipeline.further import tables_named
+from core.pipeline.looking_drafts import looking_draft
 from core.pipeline.suggest import usual_position, with_step
 from core.recipe.edits import Bookmark
 from core.recipe.params import Params
@@ -18,9 +20,10 @@ from ui.components.forms import step_form
 from ui.components.navigation import go_to
 from ui.components.text import contained
 from ui.components.widgets import Bound, button, toggle
+from ui.panels.looking import suggested_keys
 from ui.panels.previews import step_preview, step_worth, table_preview
 from ui.state.session import panel_state
-from ui.state.work import edit, need_table
+from ui.state.work import edit, need_table, view
 
 _NEW = "new"
 _WHERE: dict[Topic, tuple[str, dict[str, str]]] = {
@@ -91,7 +94,7 @@ def _work_on(recipe: Recipe, topic: Topic) -> Place | None:
     bench = panel_state(_Bench, topic)
     own = {str(place.number): place for place in recipe.places() if STEPS[place.step.kind].topic == topic}
     place = bench.mark.find(recipe) if bench.mark else None
-    if not bench.chosen and topic != "derive":
+    if not bench.chosen and topic not in ("derive", "join", "history"):
         place = next(reversed(own.values()), None)
     if place:
         bench.choose(recipe, place)
@@ -116,10 +119,26 @@ def _existing_step(mark: Bookmark, topic: Topic) -> None:
         st.warning("This step is switched off. The preview shows what it would do.")
 
 
+def start_anew(topic: Topic) -> None:
+    """For a widget's handler: the form opens on a new step."""
+    bench = panel_state(_Bench, topic)
+    bench.choose(need_table().recipe, None)
+    bench.draft = None
+
+
+def _to_join(workspace: Workspace) -> str | None:
+    """The latest table that no step looks into yet."""
+    names = list(reversed(workspace.further))
+    return next(iter([*(name for name in names if name not in tables_named(workspace.recipe)), *names]), None)
+
+
 def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) -> tuple[Recipe, Phase, int]:
     bench, recipe = panel_state(_Bench, topic), workspace.recipe
 
     def draft(kind: str) -> Step:
+        if topic in ("join", "history"):
+            other = _to_join(workspace) if topic == "join" else None
+            return view(looking_draft, kind, workspace.prepared, recipe, other)
         step = first_draft(kind, workspace.prepared, recipe.target, at_hand(workspace.dataset, recipe, kind))
         return step.but(params=step.params | settings)
 
@@ -139,9 +158,12 @@ def _new_step(workspace: Workspace, topic: Topic, first: str, settings: Params) 
             bench.draft, bench.added = None, added + 1
             bench.choose(after, place)
 
-    Bound(f"{topic}:kind", step.kind, lambda kind: changed(lambda _: draft(kind))).selectbox(
-        "Step", [entry.kind for entry in about(topic)], format_func=lambda kind: STEPS[kind].label
-    )
+    if topic == "join":
+        suggested_keys(step, changed)
+    else:
+        Bound(f"{topic}:kind", step.kind, lambda kind: changed(lambda _: draft(kind))).selectbox(
+            "Step", [entry.kind for entry in about(topic)], format_func=lambda kind: STEPS[kind].label
+        )
     phase, position = phase_of(step.kind), usual_position(recipe, step)
     # Above the fields, which grow and shrink as they are filled in and would move it from under the pointer.
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -52,6 +52,8 @@ def sidebar(workspace: Workspace) -> tuple[Any, Any]:
         for role, (label, _) in ROLES.items():
             if names := recipe.with_role(role):
                 st.caption(prose(f"{label}: {listed(names, most=3)}"))
+        if recipe.tables:
+            st.caption(prose(f"Further tables: {listed(recipe.tables, most=3)}"))
         if recipe.too_late:
             st.caption(prose(f"Known too late: {listed(recipe.too_late, most=3)}"))
         sources = workspace.prepared.sources(target.name) if target else []

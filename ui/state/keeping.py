@@ -107,8 +107,8 @@ def open_upload(source: Source) -> None:
     if token := session().opening.damaged:
         slot = Store.configured().slot(token)
         with suppress(FoldwiseError):
-            if (state := slot.state()) and state.get("data_sha256") == source.digest:
-                slot.create(source)
+            if (state := slot.state()) and source.digest in (state.get("data_sha256"), *state.get("files", ())):
+                (slot.create if source.digest == state.get("data_sha256") else slot.mend_file)(source)
                 resume(token)
                 return
     open_source(source)

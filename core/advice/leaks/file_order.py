@@ -19,7 +19,7 @@ def sorted_file(dataset: Dataset, recipe: Recipe) -> Iterator[Finding]:
     readers = {
         number: step
         for number, step in (*recipe.active("table"), *recipe.active("steps"))
-        if STEPS[step.kind].in_order and not step.params.get("order_by")
+        if STEPS[step.kind].follows_an_order and not step.params.get("order_by")
     }
     in_blocks = _cuts_blocks(dataset, recipe)
     if not ((readers or in_blocks) and (sample := Sample(dataset)).is_sorted):

@@ -12,6 +12,7 @@ from core.errors import FoldwiseError
 from core.explain.explainer import Effects
 from core.export.schema import BundleSchema
 from core.export.scoring.extras import Extras
+from core.export.scoring.reach import Reach
 from core.export.scoring.score import for_the_pickle
 from core.export.scoring.tally import Tally
 from core.export.scoring.why import why
@@ -62,7 +63,7 @@ def score_row(model: Shipped, row: Mapping[str, Any]) -> pd.DataFrame:
 def answer_to(
     model: Shipped, row: Mapping[str, Any], before: Mapping[str, Any] | None, level: float | None = None
 ) -> Answer:
-    typed, answer = _typed_and_scored(model, row)
+    typed, answer = _typed_and_scored(model, row, reach := Reach(model.pipeline))
     target = model.schema.target
     if target is None or "prediction" not in answer:
         return Answer(answer)
@@ -78,7 +79,7 @@ def answer_to(
     change = None if before is None else number - float(score_row(model, before)[column].iloc[0])
     tally = Tally(model.schema, {})
     tally.count(typed, pd.Series([None], dtype="str"))
-    effects, doubts, extras = None, list(tally.warnings()), Extras(interval=level)
+    effects, doubts, extras = None, [*tally.warnings(), *reach.warnings()], Extras(interval=level)
     with _noting_refusal(doubts):
         extras.check(model)
         answer = extras.beside(answer, model, typed, silent)[0]
@@ -96,11 +97,13 @@ def _noting_refusal(doubts: list[str]) -> Iterator[None]:
         doubts.append(str(error))
 
 
-def _typed_and_scored(model: Shipped, row: Mapping[str, Any]) -> tuple[pd.DataFrame, pd.DataFrame]:
-    if step := model.needs_history:
+def _typed_and_scored(
+    model: Shipped, row: Mapping[str, Any], reach: Reach | None = None
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if step := model.needs_neighbours:
         raise FoldwiseError(f"The step {step} needs the neighbouring rows, so one row cannot be scored. Score a file.")
     rows = pd.DataFrame([{name: np.nan if value is None else value for name, value in row.items()}])
     for name, column in model.schema.columns.items():
         if column.fractions and name in rows and rows[name].dtype.kind in "if":
             rows[name] = for_the_pickle(rows[name].to_numpy(float), column.spelling)
-    return answers(model.pipeline, model.schema, rows)
+    return answers(model.pipeline, model.schema, rows, reach.watch if reach else None)

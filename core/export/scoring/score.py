@@ -18,6 +18,7 @@ from core.export.scoring.extras import NO_EXTRAS, Extras
 from core.export.scoring.file_weights import weights_in
 from core.export.scoring.new_rows import Pieces, as_written, cells_of, texts_of
 from core.export.scoring.periods import periods
+from core.export.scoring.reach import Reach
 from core.export.scoring.tally import Tally
 from core.export.shipped import Shipped, answers
 from core.formula.truth import truth_of
@@ -93,6 +94,7 @@ class Scorer:
         self._options = _options(model.recipe.read, self._trained)
         self._spans = {name: each.span for name, each in columns.items() if each.span}
         self._used: dict[str, str] = {}
+        self._reach = Reach(model.pipeline)
         self._latest: Cells | None = None
         self.places: np.ndarray | None = None
         """If the latest piece lost rows, where each of the others was."""
@@ -106,6 +108,8 @@ class Scorer:
             yield from map(self.score, cells_of(self.model, pieces, encoding))
         except FoldwiseError as error:
             raise FoldwiseError(self._placed(str(error))) from error
+        for warning in self._reach.warnings():
+            self.tally.note(warning, routine=False)
         if self.tally.unread == self.tally.rows:
             raise FoldwiseError(
                 f"No row can be scored. In the first, {self.tally.first_problem}. "
@@ -158,7 +162,7 @@ class Scorer:
     def _answers(self, cells: Cells, read: dict[str, Reread]) -> tuple[pd.DataFrame, pd.DataFrame]:
         # Categories go in as written: the pipeline knows the training file's gaps and spellings.
         rows = pd.DataFrame({name: self._cells(name, cells, read) for name in self.model.schema.columns})
-        return answers(self.model.pipeline, self.model.schema, rows)
+        return answers(self.model.pipeline, self.model.schema, rows, self._reach.watch)
 
     def _cells(self, name: str, cells: Cells, read: dict[str, Reread]) -> Any:
         if name not in self._parsed:

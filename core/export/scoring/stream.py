@@ -84,7 +84,7 @@ def _written(scorer: Scorer, path: Path, out: Path, encoding: str | None, progre
 
 
 def _scored(scorer: Scorer, path: Path, encoding: str | None, progress: Progress) -> Iterator[pd.DataFrame]:
-    step, columns, added = scorer.model.needs_history, None, 0
+    step, columns, added = scorer.model.reads_other_rows, None, 0
     # Where every row needs its neighbours, the file must fit in memory.
     for frame in scorer.frames(whole(_whole(path, step)) if step else partial(pieces, path), encoding):
         if columns is None:

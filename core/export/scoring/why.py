@@ -34,7 +34,7 @@ def explainer_of(model: Shipped) -> Explainer:
 
 def why(model: Shipped, typed: pd.DataFrame, position: int) -> Effects:
     """Of one among typed rows."""
-    if not model.needs_history:
+    if not model.reads_other_rows:
         typed, position = typed.iloc[[position]], 0
     return explainer_of(model).explain(features_of(model, typed), np.array([position]))
 

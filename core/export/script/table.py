@@ -3,11 +3,10 @@
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
-import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import FeatureUnion, Pipeline
 
-from core.export.front import Computing, deriving, history_guard, naming, renamings, renumbering
+from core.export.front import Computing, Fetching, deriving, history_guard, naming, renamings, renumbering
 from core.export.script.literals import Code, Writer
 from core.export.typers import typers
 from core.export.typers.any_case import SPACES, in_trained_case, trained_texts
@@ -16,14 +15,17 @@ from core.export.usage import reading_lines, stray_arguments
 from core.phrases import unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import columns_taken
-from core.pipeline.table_phase import step_columns
+from core.pipeline.table_phase import one_row, step_columns
+from core.portable.carrying import carrying
 from core.portable.giving import giving
+from core.portable.history import PAST
 from core.portable.picking import pick
 from core.portable.strays import without_strays
 from core.recipe.recipe import Recipe
 from core.steps._base import Derive, RowFilter
 from core.steps.catalog import STEPS, summary
-from core.table.table import Table
+from core.table.fetching import Fetch
+from core.table.table import Derivation, Table
 
 _WIDTH = 120
 _IN_TRAINED_CASE = "The next call is `get(text.casefold(), text)` on each cell, in a form that pickles."
@@ -63,31 +65,37 @@ def reading_code(table: Table, write: Writer) -> list[str]:
 def table_code(dataset: Dataset, recipe: Recipe, write: Writer) -> TableCode:
     table, features = dataset.table, columns_taken(dataset, recipe)
     read, (columns, derivations) = table.as_read or table, table.traced(features)
-    steps = _table_steps(read, recipe, write)
+    guard = history_guard(recipe, columns)
+    carriers = {each.number: each for each in deriving(columns, derivations, guard) if isinstance(each, Fetching)}
+    raw = Code("FEATURES" if columns == features else "COLUMNS")
+
+    def given(step: Computing | Fetching) -> object:
+        return [Code(f"*{raw}"), *more] if (more := step.columns[len(columns) :]) else raw
+
+    steps = _table_steps(table, recipe, write, {number: (each.how, given(each)) for number, each in carriers.items()})
     required = [name for name in (recipe.target, *recipe.with_role("time")) if name and recipe.target]
     weight = recipe.with_role("weight") if dataset.schema.weighted else []
     wanted = dict.fromkeys([*columns, *required, *recipe.with_role("group"), *weight, *steps.inputs])
     others = [name for name in wanted if name in read.kinds][len(columns) :]
 
     constants = [_filled("FEATURES = [", list(map(write, features)), "]")]
-    raw = Code("FEATURES" if columns == features else "COLUMNS")
     if columns != features:
         constants.append(_filled("COLUMNS = [", list(map(write, columns)), "]"))
     typing, typed = _typing(table, columns, others, write)
 
-    def step(computing: Computing) -> tuple[str, Code]:
-        more = computing.columns[len(columns) :]
-        return computing.name, write.call(giving, [Code(f"*{raw}"), *more] if more else raw, computing.function)
+    def step(each: Computing | Fetching) -> tuple[str, Code]:
+        if isinstance(each, Fetching):
+            return each.name, Code(f"step_{each.number}")
+        return each.name, write.call(giving, given(each), each.function)
 
     fit = f".fit(raw[{raw}].head())"  # for `feature_names_in_`
     first = [*map(step, naming(table, columns)), ("types", Code("TYPES"))]
-    guard = history_guard(recipe, derivations, columns)
     order = write.call(pick, raw, *renumbering(derivations, guard))
     parts = [*((name, Code(part + fit)) for name, part in first), ("order", order), *map(step, guard)]
     front = [("front", Code("front"))]
     if derivations:
         constant = dict(zip(map(id, table.derivations), steps.formulas, strict=True))
-        front += map(step, deriving(columns, [replace(how, function=constant[id(how)]) for how in derivations]))
+        front += map(step, deriving(columns, [replace(how, function=constant[id(how)]) for how in derivations], guard))
         front.append(("features", write.call(pick, Code("FEATURES"))))
     lines = ["\n".join(typed), *steps.lines, *(_known(steps.table, name) for name in required)]
     lines += [line for name in weight for line in _counting(name)]
@@ -156,24 +164,59 @@ def _unformatted(statement: str) -> str:
     return statement if len(statement) <= _WIDTH else f"{statement}  # fmt: skip"
 
 
-def _table_steps(table: Table, recipe: Recipe, write: Writer) -> _TableSteps:
-    done = _TableSteps(table.taking(np.arange(1), "columns"))
-    for _, step in recipe.active("table"):
-        entry = STEPS[step.kind]
-        params = entry.resolve(step.params)
+def _table_steps(table: Table, recipe: Recipe, write: Writer, carriers: dict[int, tuple[Fetch, object]]) -> _TableSteps:
+    """`carriers` has the steps that look into a table in the pickle, by number, each with the columns that it gives."""
+    done, steps = _TableSteps(one_row(table)), list(recipe.active("table"))
+    # A history looks into all rows. So until the last, columns are made for all, and a filter only notes its rows.
+    last = max((how.step[0] for how in table.derivations if how.fetch and how.fetch.table == PAST), default=0)
+    waiting = [number for number, step in steps if number < last and isinstance(STEPS[step.kind], RowFilter)]
+    done.lines += ["stored = []"] if carriers else []
+    for number, step in steps:
+        entry, made = STEPS[step.kind], [how for how in table.derivations if how.step[0] == number]
         if isinstance(entry, Derive):
-            for how in entry.derive(params, done.table):
-                done.formulas.append(name := Code(f"DERIVED_{len(done.formulas) + 1}"))
-                done.constants.append(f"# {entry.label}: {summary(step)!r}"[:200])
-                done.constants.append(f"{name} = {write(how.function)}")
-                done.lines.append(f"rows[{how.name!r}] = {name}(rows)")
-                done.table = done.table.deriving(how, name)
-                done.inputs += how.inputs
+            done.constants.append(f"# {entry.label}: {summary(step)!r}"[:200])
+            if fetch := made[0].fetch:
+                _fetching(done, made, fetch, carriers.get(number), write)
+            else:
+                _computing(done, made, write)
+            done.table = done.table.deriving(made, number)
         elif isinstance(entry, RowFilter) and entry.condition:
+            params = entry.resolve(step.params)
             inputs, condition = entry.condition(params, done.table, step_columns(done.table, step, recipe))
-            done.lines.append(f"rows = rows[{write.applied(condition, 'rows')}]")
+            if number in waiting:
+                done.lines.append("kept = rows" if number == waiting[0] else "kept = rows.loc[kept.index]")
+            rows = "kept" if number in waiting else "rows"
+            done.lines.append(f"{rows} = {rows}[{write.applied(condition, rows)}]")
             done.inputs += inputs
+        if waiting and number == last:
+            done.lines.append("rows = rows.loc[kept.index]")
     return done
+
+
+def _computing(done: _TableSteps, made: list[Derivation], write: Writer) -> None:
+    for how in made:
+        done.formulas.append(name := Code(f"DERIVED_{len(done.formulas) + 1}"))
+        done.constants.append(f"{name} = {write(how.function)}")
+        done.lines.append(f"rows[{how.name!r}] = {name}(rows)")
+        done.inputs += how.inputs
+
+
+def _fetching(
+    done: _TableSteps, made: list[Derivation], fetch: Fetch, carrier: tuple[Fetch, object] | None, write: Writer
+) -> None:
+    number, kind = made[0].step
+    name, other = Code(f"{kind.upper()}_{number}"), Code("rows" if fetch.table == PAST else f"tables[{fetch.table!r}]")
+    done.constants.append(f"{name} = {write(fetch)}")
+    if carrier:
+        needed = (
+            name if carrier[0] == fetch else Code(f"{name}.only({write(list(getattr(carrier[0], 'columns', ())))})")
+        )
+        done.lines.append(f"step_{number} = {write.call(carrying, needed, other, carrier[1], Code('stored'))}")
+    done.lines.append(
+        f"for name, values in {name}.answers(rows, {name}.carried({other})).items():\n    rows[name] = values"
+    )
+    done.formulas += [name] * len(made)
+    done.inputs += [*fetch.inputs, *(fetch.kinds if fetch.table == PAST else ())]
 
 
 def _known(table: Table, name: str) -> str:

@@ -8,6 +8,7 @@ from sklearn.pipeline import Pipeline
 
 from core.export.output.manifest import MANIFEST
 from core.export.script.fitting import fit_code
+from core.export.script.further import further_code
 from core.export.script.literals import Code, Writer
 from core.export.script.splits import inner_folds_code, role_lines, rows_of, split_lines
 from core.export.script.table import reading_code, table_code, target_code
@@ -34,8 +35,8 @@ _ARGUMENTS = """\
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("file", type=Path)
 parser.add_argument("--out", type=Path, default=Path())
-path, out = vars(parser.parse_args()).values()
-same_file = sha256(path.read_bytes()).hexdigest().startswith({digest!r})
+{parsing}
+same_file = sha256(path.read_bytes()).hexdigest().startswith({digest!r}){others}
 if (out / "columns.json").exists() and not (same_file and out.samefile(Path(__file__).parent)):
     parser.error("--out holds a bundle that was made from another file or script. Choose another folder.")
 """
@@ -53,11 +54,17 @@ def train_script(
     model = chosen_model(recipe.model, target.task) if target and with_model else None
     constants, loading, front = table_code(dataset, recipe, write)
     fitting = fit_code(dataset, recipe, model, write)
-    functions = [fitting.source]
+    further = further_code(dataset.table, recipe, write)
+    functions = [*further.functions, fitting.source]
 
     reading = reading_code(dataset.table, write)
     before, after = role_lines(dataset, recipe, write)
-    body = [_ARGUMENTS.format(digest=dataset.table.origin.sha256[:32]), *reading]
+    digest = dataset.table.origin.sha256[:32]
+    body = [
+        _ARGUMENTS.format(digest=digest, parsing=further.parsing, others=further.same_files),
+        *reading,
+        *further.lines,
+    ]
     body += [*loading[:1], *before, *loading[1:], f"X, y = rows[FEATURES], {target_code(dataset, write)}", *after]
     if "inner_folds_of(" in fitting.source or "=folds_within" in fitting.source:
         source, lines = inner_folds_code(dataset, write)
