@@ -56,7 +56,19 @@ def those(rule):
     return pytest.mark.parametrize("made", marked)
 
 
-@those(lambda made: not (is_frozen(made) or cannot_refit(made)))
+def keeps_its_past(made):
+    return any(STEPS[each.kind].topic == "history" for each in made.table)
+
+
+@those(keeps_its_past)
+def test_a_copy_keeps_the_past_that_it_carries_and_learns_the_rest_anew(made):
+    copy = refitted(stale := exported(TABLE, made), made)
+    pd.testing.assert_frame_equal(copy[:2].transform(LATER), stale[:2].transform(LATER))
+    assert not np.allclose(answers(copy), answers(stale))
+    assert "keeps the rows that it carries" in bundle_of(TABLE, made).files["README.md"].decode()
+
+
+@those(lambda made: not (is_frozen(made) or cannot_refit(made) or keeps_its_past(made)))
 def test_a_copy_fitted_on_other_rows_predicts_as_a_fresh_fit_on_them(made):
     stale = exported(TABLE, made)
     unsampled = made.but(steps=[each for each in made.steps if not isinstance(STEPS[each.kind], Sampler)])

@@ -43,7 +43,7 @@ def test_every_released_format_opens():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 4}, "format version “4”.*Upgrade"),
+        ({"version": 5}, "format version “5”.*Upgrade"),
         ({"at": 9}, "damaged"),
         ({"recipes": [{}, {}]}, "not a recipe"),
         (None, "damaged"),
