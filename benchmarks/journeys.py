@@ -44,9 +44,9 @@ def main() -> None:
     with browser() as context, app() as url:
         for source, fields in tables():
             user = working_on(context, url, source, Recipe.from_data({"version": 1, **fields}))
-            for page in [*PAGES.values()][1:]:
+            for page in (page for page in PAGES.values() if page.key not in ("load", "decide")):
                 said = f"{source.name}, {page.title}: opens in {opening(user, page):.1f} s"
-                run = user.main.get_by_role("button", name="Run:")
+                run = user.main.locator("[class*=st-key-start-] button")
                 if page.key in ("evaluate", "export") and run.count():
                     said += f", runs in {timed(user, run.first.click):.0f} s"
                 errors = user.main.get_by_test_id("stAlertContentError").all_inner_texts()

@@ -5,7 +5,6 @@ import streamlit as st
 from core.advice.scope import ALL_CLEAR
 from core.advice.worth import worth_of_steps
 from ui.components.jobs import computed, is_small
-from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.components.widgets import sections
 from ui.panels import advice, questions
@@ -32,7 +31,7 @@ if sections("advisor:section", "Findings", "What is each step worth?") == "Findi
     with asking:
         settled = questions.section(dataset, recipe)
     if found and not standing:
-        verdict.info("No finding is open, as you have dismissed what the checks found.", icon=":material/info:")
+        verdict.info("No finding is open, as you have chosen to leave what the checks found.", icon=":material/info:")
     elif not standing and settled:
         verdict.success(ALL_CLEAR, icon=":material/check:")
     elif not standing:
@@ -40,9 +39,15 @@ if sections("advisor:section", "Findings", "What is each step worth?") == "Findi
 elif any(place.step.enabled for place in recipe.places()):
     metric = metric_picker()
     if worth := computed(
-        "worth", "Weighing each step", worth_of_steps, dataset, recipe.bare(), unasked=is_small(dataset), outdated=False
+        "worth",
+        "Weighing each step",
+        worth_of_steps,
+        dataset,
+        recipe.bare(),
+        unasked=is_small(dataset),
+        ask="Weigh each step",
+        outdated=False,
     ):
         advice.worth(worth, metric, "worth-of-steps")
 else:
     st.info("The recipe has no steps yet.")
-next_step("compare", "compare models")

@@ -10,7 +10,6 @@ from core.evaluation.thresholds import fairly_decided, out_of_fold_tradeoff, out
 from core.figures import thresholds as figures
 from core.recipe.edits import carried_over
 from ui.components import charts
-from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.components.widgets import button, offer
 from ui.panels import advice, results
@@ -68,4 +67,3 @@ elif evaluation := evaluated(dataset, recipe):
             results.test_button(evaluation)
         elif evaluation.test:
             st.caption("Once this threshold is in the recipe, the test rows can give its fair scores.")
-next_step("export", "download the pipeline")

@@ -6,7 +6,6 @@ from core.figures import class_curves
 from core.figures import evaluation as figures
 from core.figures.splits import split_diagram
 from ui.components import charts
-from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.components.widgets import sections
 from ui.panels import advice, how_sure, results
@@ -64,4 +63,3 @@ with result, contained():
                 )
             else:
                 charts.show(figures.predicted_against_actual(rows, target).of(whose), "predicted")
-next_step("advisor", "check that the score is honest")

@@ -6,6 +6,7 @@ import streamlit as st
 
 from core.advice.questions import question_about
 from core.evaluation.evaluate import scored_part
+from core.evaluation.plainly import how_good
 from core.evaluation.thresholds import threshold_sentence
 from core.export.output.manifest import INTERVALS
 from core.export.report import with_pins
@@ -15,7 +16,7 @@ from core.markdown import prose
 from core.phrases import counted, listed
 from core.segments.editing import active_segments
 from ui.components.jobs import computed
-from ui.components.navigation import link, next_step
+from ui.components.navigation import link
 from ui.components.text import remark, say
 from ui.components.widgets import sections, switch
 from ui.panels import advice
@@ -49,9 +50,10 @@ if delivery := delivered(workspace, contents):
     with st.container(horizontal=True):
         download("Download pipeline.pkl", bundle.pickled, "pipeline.pkl", type="primary")
         download("Everything, as a zip", lambda: pinned().zipped(), "foldwise-bundle.zip")
-    with st.container(horizontal=True, gap="medium"):
-        for name in (name for name in bundle.files if name != "pipeline.pkl"):
-            download(name, partial(lambda each: pinned().files[each], name), name, type="tertiary")
+        download("The report", lambda: pinned().files["report.html"], "report.html")
+        with st.popover("Single files"):
+            for name in (name for name in bundle.files if name != "pipeline.pkl"):
+                download(name, partial(lambda each: pinned().files[each], name), name, type="tertiary")
     say(
         f"Fitted on {counted(bundle.rows, 'row')}. It takes raw rows with {listed(bundle.columns, most=8)}, "
         "in any order; gaps, unseen categories and extra columns are fine."
@@ -61,6 +63,7 @@ if delivery := delivered(workspace, contents):
     if dataset.target is None:
         remark(*delivery.segments[:1])
     if bundle.evaluation and contents.model:
+        say(how_good(bundle.evaluation, dataset, on_test=False))
         say(bundle.evaluation.verdict(headline(recipe, bundle.evaluation.metrics)))
         remark(*filter(None, [view(threshold_sentence, bundle.evaluation, recipe.threshold_rule)]))
     if bundle.evaluation and (asked := delivery.questions.each):
@@ -76,7 +79,7 @@ if delivery := delivered(workspace, contents):
 section = sections("export:section", "Use it", "The script, train.py", "Tables")
 if section == "Use it" and delivery:
     left, right = st.columns([5, 2], gap="medium")
-    left.code(delivery.bundle.usage, wrap_lines=True)
+    left.code(delivery.bundle.usage.short, wrap_lines=True)
     right.code(delivery.bundle.files["requirements.txt"].decode(), language=None)
     right.caption("It does not need Foldwise. A pickle is code, so load only one whose source you trust.")
     if INTERVALS in delivery.bundle.files:
@@ -99,7 +102,13 @@ elif section == "Tables":
         st.caption("Every row after the steps, which are fitted on the training rows, with its split and its target.")
         arguments = dataset, recipe.bare().but(model=None), suffix
         if made := computed(
-            "table", "Transforming the table", transformed_with_notes, *arguments, unasked=False, outdated=False
+            "table",
+            "Transforming the table",
+            transformed_with_notes,
+            *arguments,
+            unasked=False,
+            ask="Transform the table",
+            outdated=False,
         ):
             data, notes = made
             download(f"transformed.{suffix}", partial(bytes, data), f"transformed.{suffix}")
@@ -118,4 +127,3 @@ elif section == "Tables":
             link("evaluate", "Cross-validate the recipe first")
         else:
             st.caption("They need a target.")
-next_step("score", "score new data")

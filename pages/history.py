@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from ui.components.navigation import next_step
 from ui.components.text import say
 from ui.components.widgets import sections
 from ui.panels import further_tables
@@ -28,4 +27,3 @@ elif section == "Further tables":
     further_tables.inspector(workspace)
 else:
     suggestions(workspace)
-next_step("encode", "encode the categories")

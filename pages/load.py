@@ -11,7 +11,6 @@ from core.recipe.recipe import Recipe
 from core.table.options import ReadOptions
 from core.table.read import layout_choices
 from ui.components import charts
-from ui.components.navigation import next_step
 from ui.components.text import refuse
 from ui.components.widgets import button, sections
 from ui.panels import kept_work, opening, reading
@@ -95,7 +94,6 @@ else:
             if table.rows > MOST_ROWS or len(table.kinds) > MOST_COLUMNS:
                 st.caption(f"At most {MOST_ROWS} rows and {MOST_COLUMNS} columns are shown. Statistics use them all.")
     reading.notes(table, reread)
-    next_step("table", "browse every row")
     if section == "First look":
         with look:  # last, so that the rest of the page does not wait for it
             first_look.cards(workspace)

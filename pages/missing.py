@@ -10,7 +10,6 @@ from core.pipeline.drafts import first_filling
 from core.pipeline.imputers import compare_imputers
 from ui.components import charts
 from ui.components.jobs import computed, is_small
-from ui.components.navigation import next_step
 from ui.components.text import remark
 from ui.components.widgets import pick, sections
 from ui.panels.steps import workbench
@@ -74,7 +73,13 @@ else:
             width=320,
         )
         compared = computed(
-            "imputers", "Comparing imputers", compare_imputers, dataset, column, unasked=is_small(dataset)
+            "imputers",
+            "Comparing imputers",
+            compare_imputers,
+            dataset,
+            column,
+            unasked=is_small(dataset),
+            ask="Compare the imputers",
         )
         if compared:
             left, right = st.columns([2, 3], gap="medium")
@@ -84,5 +89,3 @@ else:
                 charts.show(imputer_distributions(compared), "imputer-distributions")
     else:
         st.info("Comparing imputers needs a numeric feature.")
-
-next_step("plots", "plot the columns")

@@ -6,13 +6,15 @@ from core.explore.association import plottable, ranked
 from core.explore.groups import group_link, group_summary
 from core.explore.opening import opening_groups
 from core.figures import relations
+from core.markdown import prose
 from ui.components import charts
-from ui.components.navigation import link, next_step
+from ui.components.navigation import link
 from ui.components.widgets import pick, sections
 from ui.panels.many_columns import many_columns
 from ui.panels.plotting import SECTION, plotting
-from ui.panels.row_filter import row_filter
+from ui.panels.row_filter import RowFilter, row_filter
 from ui.panels.segment_colours import with_recipes_segments
+from ui.state.session import panel_state
 from ui.state.work import need_table, view
 
 _SMALL_MULTIPLES = 9
@@ -25,10 +27,9 @@ with button:
     table = row_filter(workspace)
 table = with_recipes_segments(table)
 everything = workspace.prepared.rows
-count.caption(
-    f"All {everything:,} rows" if table.rows == everything else f"{table.rows:,} of {everything:,} rows",
-    width="content",
-)
+where = panel_state(RowFilter).in_words(workspace.prepared)
+some = f"{table.rows:,} of {everything:,} rows{f', where {where}' if where else ''}"
+count.caption(prose(f"All {everything:,} rows" if table.rows == everything else some), width="content")
 
 target, classes = workspace.dataset.target, workspace.class_columns
 aim = target.name if target else None
@@ -82,5 +83,3 @@ else:
     overall = None if aim is None else view(group_link, table, by, aim, level)
     charts.show(relations.groups(summary, by, what, overall), "group-summary")
     charts.table(summary, "Each level's size and estimate; a click on a heading sorts it")
-
-next_step("outliers", "look for outliers")

@@ -10,7 +10,6 @@ from core.projection.space import projection_position
 from core.steps.catalog import STEPS, about
 from ui.components import charts
 from ui.components.jobs import computed, is_small, quickly
-from ui.components.navigation import next_step
 from ui.components.text import contained
 from ui.components.widgets import pick_many, sections, switch
 from ui.panels.projection import look_at, picture
@@ -54,7 +53,14 @@ with result, contained():
         if STEPS[method].slow:
             unasked = is_small(dataset) and method != "umap"
             found = computed(
-                f"{method}:{dataset.digest}", methods[method], project, dataset, before, step, unasked=unasked
+                f"{method}:{dataset.digest}",
+                methods[method],
+                project,
+                dataset,
+                before,
+                step,
+                unasked=unasked,
+                ask="Project the rows",
             )
         else:
             found = quickly(method, methods[method], project, dataset, before, step)
@@ -78,5 +84,3 @@ with result, contained():
             charts.show(axes.weights(found.weights, section), "weights")
         elif found.rebuilt:
             charts.show(axes.reconstruction(found.rebuilt), "reconstruction")
-
-next_step("selection", "select features")

@@ -6,7 +6,7 @@ import streamlit as st
 
 from core.export.report import table_report
 from core.storage.pins import MOST_PINS
-from ui.components.navigation import link, next_step
+from ui.components.navigation import link
 from ui.panels.pins import pin_list
 from ui.state.session import session
 from ui.state.work import need_table
@@ -32,4 +32,3 @@ pin_list(recipe)
 if not work.pins:
     st.info("Nothing is pinned yet. **Pin**, under any chart, puts it here with your note.", icon=":material/keep:")
     link("plots", "Go to Plots")
-next_step("export", "export the pipeline, whose report has the scores too" if dataset.target else "export the pipeline")

@@ -10,7 +10,7 @@ from ui.panels.what_if import SECTION, WhatIf, what_if
 from ui.state.session import panel_state
 from ui.state.work import need_table
 
-st.title("Score")
+st.title("Predict")
 workspace = need_table()
 contents = contents_for_scoring(workspace)
 if (delivery := delivered(workspace, contents)) and (model := with_newer_tables(delivery.bundle.shipped)):

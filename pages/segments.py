@@ -5,7 +5,6 @@ import streamlit as st
 from core.figures import segments as figures
 from core.segments.survey import survey
 from ui.components import charts
-from ui.components.navigation import next_step
 from ui.components.segment_jobs import worked_out
 from ui.components.text import contained, inform, remark, warn
 from ui.components.widgets import sections
@@ -38,8 +37,3 @@ if surveyed:
                 charts.show(figures.heat_map(found), "segment-profiles")
             remark(*found.notes)
             segment_profiles.cards(dataset, found, form)
-
-if form.place:
-    next_step("export", "export the pipeline, which puts new rows into these segments")
-else:
-    next_step("derive", "pick rows and derive columns")

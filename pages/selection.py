@@ -7,17 +7,16 @@ from core.figures.selection import stability
 from core.steps.catalog import STEPS
 from ui.components import charts
 from ui.components.jobs import computed, is_small
-from ui.components.navigation import next_step
 from ui.components.widgets import sections
 from ui.panels.paths import penalty_paths
 from ui.panels.steps import workbench
 from ui.state.work import need_table, need_target
 
-st.title("Select")
+st.title("Select features")
 recipe = need_table().recipe
-section = sections("select:section", "Select features", "Across the folds", "Penalty paths")
+section = sections("selection:section", "Choose a step", "Across the folds", "Penalty paths")
 
-if section == "Select features":
+if section == "Choose a step":
     workbench("select", "drop_correlated" if recipe.target is None else "select_univariate")
 elif section == "Penalty paths":
     penalty_paths(need_target(), recipe)
@@ -30,6 +29,7 @@ elif any(STEPS[step.kind].topic == "select" for _, step in recipe.active("steps"
         dataset,
         recipe.bare().but(model=None),
         unasked=is_small(dataset),
+        ask="Select in each fold",
     )
     if counts is not None:
         charts.show(stability(counts), "chosen-across-folds")
@@ -37,5 +37,3 @@ else:
     st.info(
         "Add a selecting step on the first tab. Each fold then makes its own choice, and this shows how they agree."
     )
-
-next_step("evaluate", "evaluate a model")

@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from ui.components.navigation import next_step
 from ui.panels import browsing
 from ui.panels.column_menu import column_menu
 from ui.panels.downloads import download_menu
@@ -36,4 +35,3 @@ with menu:
     column_menu(workspace, table, column, state.follow)
 with download:
     browsing.downloads(workspace, state, order)
-next_step("missing", "see what is missing")

@@ -19,7 +19,6 @@ from core.models.catalog import model_label
 from core.phrases import counted, quoted
 from ui.components import charts
 from ui.components.jobs import computed, is_small
-from ui.components.navigation import next_step
 from ui.components.text import remark, say
 from ui.components.widgets import offer, pick, sections
 from ui.panels import advice
@@ -30,7 +29,10 @@ from ui.state.work import edit, need_table, need_target, view
 st.title("Understand")
 workspace, dataset = need_table(), need_target()
 recipe, target = scored_part(workspace.recipe), dataset.needing_target()
-plain, run = fitted_part(dataset, recipe), partial(computed, unasked=is_small(dataset), outdated=False)
+plain, run = (
+    fitted_part(dataset, recipe),
+    partial(computed, unasked=is_small(dataset), ask="Work it out", outdated=False),
+)
 model = model_label(plain.model, target.task)
 linear = ["Coefficients"] * bool(plain.model and has_coefficients(plain.model))
 advice.beside_the_score()
@@ -92,4 +94,3 @@ elif evaluation := evaluated(dataset, recipe):
             )
 if section in ("Importance", "Partial dependence") and len(dataset.types) > MOST_COLUMNS:
     remark(f"This covers the {MOST_COLUMNS} columns that are most linked to the target, of {len(dataset.types):,}.")
-next_step(*(("export", "download the pipeline") if target.positive is None else ("decide", "set the threshold")))

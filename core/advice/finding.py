@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from core.phrases import listed
 from core.recipe.recipe import Phase, Recipe, Role, Step
 
 Kind = Literal[
@@ -59,6 +60,16 @@ class Finding:
     def title(self) -> str:
         several = self.kind == "target_leak" and len(self.columns) > 1
         return "Columns give the target away together" if several else KINDS[self.kind]
+
+    @property
+    def fix_label(self) -> str:
+        """The remedy, with the columns that it speaks of."""
+        words = {"Leave it out": "Leave {} out", "Leave them out": "Leave {} out", "Make it the group": "Split by {}"}
+        return words[self.remedy].format(listed(self.columns, 2, 24)) if self.remedy in words else self.remedy or ""
+
+    @property
+    def dismissal(self) -> str:
+        return ("Keep it", "Keep them")[len(self.columns) > 1] if self.remedy in IGNORE else "Leave it as it is"
 
     @property
     def flatters(self) -> bool:

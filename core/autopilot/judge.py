@@ -101,6 +101,8 @@ class Judge:
         misses = self.actual[at] - telling
         if self.metric == "quantile_loss":
             return pinball_losses(misses, yardstick_of(self.target).quantile)
+        if self.metric == "percentage_error":
+            return np.abs(misses / self.actual[at])
         return np.abs(misses) if self.metric == "mae" else misses**2
 
     def row_losses(self, answers: np.ndarray, at: slice = slice(None)) -> np.ndarray:

@@ -28,7 +28,7 @@ class Metric:
 
     @property
     def why_spoiled(self) -> str:
-        if self.least < 0:
+        if self.least < 0 or not self.special:
             return "some predictions are too large to reckon with. Clip the outliers, or choose another model."
         return (
             "it needs predictions above 0, and some are not. "

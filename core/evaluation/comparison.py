@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from core.evaluation.choosing import lessened, search_optimism
-from core.evaluation.engine import CvResult, cross_validate_all, with_model
+from core.evaluation.engine import CvResult, cross_validate_each, pool_for, with_model
 from core.evaluation.evaluate import baseline_scores, shown
 from core.evaluation.metrics import METRICS, Scores, Spread
 from core.evaluation.significance import LEVEL, corrected_gap, overlap
@@ -19,7 +19,7 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.schemes import comparable
 from core.pipeline.suggest import suggested
 from core.pipeline.suiting import domain_of
-from core.progress import Progress, silent
+from core.progress import Progress, publish, silent
 from core.recipe.recipe import Recipe, Step
 from core.steps._base import Sampler
 from core.steps.catalog import STEPS, about
@@ -106,14 +106,27 @@ class Comparison:
         return f"The best mean is {shown(table['Mean'][0])}: {table['Name'][0]}. {rest}"
 
 
-def compare(dataset: Dataset, recipes: Mapping[str, Recipe], progress: Progress = silent) -> Comparison:
-    """On the folds of the first."""
+def compare(
+    dataset: Dataset, recipes: Mapping[str, Recipe], progress: Progress = silent, one_by_one: bool = False
+) -> Comparison:
+    """On the folds of the first. `one_by_one`, they share no steps, and the result so far is published after each."""
     notes: list[str] = []
     folds = dataset.folds(comparable(next(iter(recipes.values())).cv), notes)
-    results = dict(zip(recipes, cross_validate_all(dataset, list(recipes.values()), folds, progress), strict=True))
-    notes += [f"{name} failed. {each.error}" for name, each in results.items() if each.error]
-    baseline = tuple(baseline_scores(dataset.needing_target(), *fold) for fold in folds)
-    return Comparison(results, baseline, overlap(folds), tuple(notes), dataset.digest)
+    baseline, done = tuple(baseline_scores(dataset.needing_target(), *fold) for fold in folds), dict[int, CvResult]()
+
+    def so_far() -> Comparison:
+        results = {name: done[position] for position, name in enumerate(recipes) if position in done}
+        failures = [f"{name} failed. {each.error}" for name, each in results.items() if each.error]
+        return Comparison(results, baseline, overlap(folds), (*notes, *failures), dataset.digest)
+
+    progress(0, f"0 of {len(recipes) * len(folds):,} fits")
+    with pool_for(dataset) as pool:
+        batch = 1 if one_by_one else None
+        for position, result in cross_validate_each(pool, list(recipes.values()), folds, progress, batch):
+            done[position] = result
+            if one_by_one:
+                publish(progress, so_far())
+    return so_far()
 
 
 def with_each_model(dataset: Dataset, recipe: Recipe, kinds: Sequence[str]) -> dict[str, Recipe]:
@@ -157,7 +170,7 @@ def with_each_remedy(dataset: Dataset, recipe: Recipe) -> dict[str, Recipe]:
 
 def compare_models(dataset: Dataset, recipe: Recipe, kinds: Sequence[str], progress: Progress = silent) -> Comparison:
     recipes = with_each_model(dataset, recipe, kinds)
-    found = compare(judged_for(dataset, recipe), recipes, progress)
+    found = compare(judged_for(dataset, recipe), recipes, progress, one_by_one=True)
     unweighted = [name for name, each in recipes.items() if each.model and not each.model.params.get("class_weight")]
     if unweighted and recipe.model and recipe.model.params.get("class_weight"):
         note = f"These take no class weights, and ran without: {joined(unweighted, 12)}. Up-sampling suits them all."

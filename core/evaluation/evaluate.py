@@ -197,7 +197,7 @@ def shown(value: float) -> str:
     """A score as the pages give it."""
     if np.isnan(value) or value == np.inf:
         return "–"
-    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.3f}"
+    return f"{value:,.0f}" if abs(value) >= 1000 else f"{value:.1f}" if abs(value) >= 100 else f"{value:.3f}"
 
 
 def _model_name(recipe: Recipe, target: Target) -> str:

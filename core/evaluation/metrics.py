@@ -229,7 +229,7 @@ def chosen_metric(name: str | None, target: Target) -> str:
     known = [metric.name for metric in metrics_for(target)]
     ours = metric_name(name) if name else known[0]
     if ours not in known:
-        outside = target.task == "regression" and ours in METRICS and METRICS[ours].special
+        outside = target.task == "regression" and ours in METRICS and METRICS[ours].least >= 0
         why = f": {quoted(target.name)} goes down to {figure(lowest_of(target))}" if outside else ""
         raise FoldwiseError(f"{quoted(name)} is no metric for this target{why}. Choose among: {', '.join(known)}.")
     return ours

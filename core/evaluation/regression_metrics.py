@@ -30,6 +30,15 @@ REGRESSION_METRICS = [
         lambda s: s.mae,
         lower_is_better=True,
     ),
+    Metric(
+        "percentage_error",
+        "Percentage error",
+        "The mean size of a miss, in per cent of the true value (MAPE).",
+        ("regression",),
+        lambda s: s.percentage_error,
+        lower_is_better=True,
+        least=math.ulp(0),
+    ),
     _loss(
         "poisson_deviance",
         "Poisson deviance",

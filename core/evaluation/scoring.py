@@ -107,6 +107,10 @@ class Scoring:
         return self.of.mean(np.abs(self._misses))
 
     @property
+    def percentage_error(self) -> float:
+        return 100 * self.of.mean(np.abs(self._misses / self.of.actual))
+
+    @property
     def quantile_loss(self) -> float:
         return self.of.mean(pinball_losses(self._misses, self.yardstick.quantile))
 

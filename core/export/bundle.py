@@ -5,7 +5,6 @@ import io
 import json
 import pickle
 import zipfile
-from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
@@ -19,18 +18,15 @@ from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.sureness.judging import Sureness, sureness
 from core.explain.explainer import MOST_FEATURES
 from core.explain.training_rows import explainer_for
-from core.export.carried import carriers, holdings
+from core.export.carried import holdings
 from core.export.front import raw_steps
 from core.export.output.destination import Destination, with_manifest
-from core.export.output.interval_usage import interval_usage
 from core.export.output.manifest import INTERVALS
-from core.export.refitting import refitting
+from core.export.readme import readme
 from core.export.schema import BundleSchema
 from core.export.shipped import Shipped, check_of
-from core.export.usage import requirements, usage
-from core.markdown import prose
+from core.export.usage import Usage, requirements, usage
 from core.models.catalog import MODELS
-from core.phrases import listed
 from core.pipeline.dataset import Dataset
 from core.pipeline.fit import Fitted, fit_recipe
 from core.pipeline.plan import STARTING
@@ -40,49 +36,6 @@ from core.recipe.entry import Entry
 from core.recipe.recipe import Recipe
 from core.steps._base import Transform
 from core.steps.catalog import STEPS
-
-_README = """\
-# A pipeline made with Foldwise
-
-`pipeline.pkl` is a scikit-learn pipeline that takes raw rows. It does not need Foldwise.
-A pickle is code: load only one whose source you trust.
-
-    pip install -r requirements.txt
-
-{usage}
-{intervals}{carried}
-## The columns that it needs
-
-Their order does not matter, and others are ignored. `columns.json` has their levels and ranges in training.
-
-{columns}
-
-## Fitting it again
-
-{refitting}
-
-## The other files
-
-`recipe.json` rebuilds it (`foldwise fit FILE --recipe recipe.json --out DIR`), and `metrics.json` holds its scores.
-`foldwise-manifest.json` has the files' hashes, by which `foldwise predict` knows a damaged or foreign pickle.
-`train.py` does the same without Foldwise (`python train.py FILE --out DIR`), and `report.html` opens offline.
-"""
-_HOW_SURE = """
-## How sure it is
-
-`intervals.json` has what the validation showed of its misses, for rows like those that it was trained on. It holds for
-this fit only. `foldwise predict --interval LEVEL` uses it, and so do these lines, which go on from those above.
-
-{}
-"""
-_CARRIED = """
-## The rows that it holds
-
-{holdings} They are the `rows_` of its steps {steps}.
-
-`foldwise predict DIR FILE --out FILE {options}` scores with newer tables in their place.
-`foldwise fit` and `train.py` need the further tables too, each as `--with NAME=FILE`.
-"""
 
 
 @dataclass(frozen=True)
@@ -99,7 +52,7 @@ class Contents:
 @dataclass(frozen=True)
 class Bundle:
     files: dict[str, bytes] = field(repr=False)
-    usage: str
+    usage: Usage
     columns: tuple[str, ...]
     """Those that the pickle needs."""
     rows: int
@@ -167,50 +120,18 @@ def build_bundle(
     schema = schema.but(check=check_of(pipeline := pickle.loads(data), schema))
     sure = sureness(evaluation, dataset) if evaluation and predicts else None
     metrics |= {"intervals": sure.to_data(dataset)} if sure else {}
-    # As a block of code, in which no name is read as markup.
-    listing = "\n".join(f"    # {name!r}: {column.kind}" for name, column in schema.columns.items())
     texts = {
         "recipe.json": recipe.to_json(),
         "requirements.txt": requirements([table, *dataset.table.further.values()], [*extras, *_script_needs(recipe)]),
         "metrics.json": json.dumps(metrics, indent=2, ensure_ascii=False, allow_nan=False) + "\n",
         "columns.json": schema.model_dump_json(indent=1, exclude_none=True) + "\n",
-        "README.md": _README.format(
-            usage=_indented(code),
-            intervals=_HOW_SURE.format(_indented(interval_usage(sure.calibration, pipeline, dataset))) if sure else "",
-            carried=_carried(pipeline),
-            columns=listing,
-            refitting=refitting(dataset, recipe, fitted),
-        ),
+        "README.md": readme(dataset, recipe, fitted, pipeline, schema, len(rows), code, evaluation, sure),
     }
     if sure:
         texts[INTERVALS] = sure.calibration.model_dump_json(exclude_none=True) + "\n"
     files = {"pipeline.pkl": data, **{name: text.encode() for name, text in texts.items()}}
     said = tuple(dict.fromkeys([*notes, *fitted.notes]))
     return Bundle(files, code, tuple(columns), len(rows), evaluation, said, fitted, sure, holdings(pipeline))
-
-
-def _carried(pipeline: Pipeline) -> str:
-    if not (held := holdings(pipeline)):
-        return ""
-    steps = carriers(pipeline)
-    names = dict.fromkeys(each.how.table if each.how.table.isidentifier() else "NAME" for each in steps)
-    options = " ".join(f"--with {name}=FILE" for name in names)
-    return _CARRIED.format(holdings=prose(held), steps=prose(listed(each.name for each in steps)), options=options)
-
-
-def _indented(code: str) -> str:
-    return "\n".join(f"    {line}".rstrip() for line in code.splitlines())
-
-
-def with_warnings(readme: str, findings: Sequence[str], questions: Sequence[str] = ()) -> str:
-    """Under its heading. They are no block of code, as the README's blocks are there to be run."""
-    heading, rest = readme.split("\n\n", 1)
-    leads = {
-        "**Its scores may be too good.** These serious findings of the advisor are open:": findings,
-        "Its scores hold only if these columns are known in time, which nobody has confirmed:": questions,
-    }
-    lists = [f"{lead}\n\n" + "\n".join(f"- {prose(each)}" for each in lines) for lead, lines in leads.items() if lines]
-    return "\n\n".join([heading, *lists, rest])
 
 
 def final_fit(dataset: Dataset, recipe: Recipe, contents: Contents) -> Fitted:

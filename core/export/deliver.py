@@ -11,7 +11,8 @@ from core.advice.questions import Questions, open_questions
 from core.autopilot.outcome import Found
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest
 from core.evaluation.metrics import chosen_metric
-from core.export.bundle import Bundle, Contents, build_bundle, final_fit, with_warnings
+from core.export.bundle import Bundle, Contents, build_bundle, final_fit
+from core.export.readme import with_warnings
 from core.export.report import report
 from core.export.script.train import train_script
 from core.export.segments import Segmented

@@ -3,6 +3,7 @@
 import platform
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from datetime import date
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
@@ -24,6 +25,7 @@ from core.autopilot.outcome import Found
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import chosen_metric
+from core.evaluation.plainly import how_good, measured_on
 from core.evaluation.sureness.calibration import USUAL_LEVEL
 from core.evaluation.thresholds import threshold_sentence
 from core.export.bundle import Bundle
@@ -75,6 +77,10 @@ def report(
         members=members_table(recipe.model).to_dict("records") if recipe.model else [],
         evaluation=evaluation,
         verdict=evaluation and evaluation.verdict(metric),
+        how_good=evaluation and how_good(evaluation, dataset, on_test=True),
+        measured_on=evaluation and measured_on(evaluation, dataset, recipe),
+        today=date.today(),
+        remarks=[each for each in findings if not each.flatters and not each.is_dismissed(recipe)],
         threshold=evaluation and threshold_sentence(evaluation, recipe.threshold_rule),
         split=evaluation and split_diagram(dataset, recipe),
         charts=list(_charts(evaluation, metric)) if evaluation else [],

@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from importlib.metadata import version
 from types import ModuleType
+from typing import NamedTuple
 
 from core.export.reading import grid, text, typed, workbook
 from core.portable import strays
@@ -20,31 +21,39 @@ def requirements(tables: Sequence[Table], extras: Sequence[str] = ()) -> str:
     return "\n".join([f"# Made with Python {platform.python_version()}", *pins, ""])
 
 
-def usage(table: Table, predicts: bool, answers: Sequence[str] = ()) -> str:
-    """A whole script that reads a file laid out as the table's was, and runs the pipeline on it."""
+class Usage(NamedTuple):
+    """Whole scripts that read a file laid out as the table's was, and run the pipeline on it."""
+
+    short: str
+    careful: str
+    """It leaves out stray rows. If the table had any, the short one is this too."""
+
+
+def usage(table: Table, predicts: bool, answers: Sequence[str] = ()) -> Usage:
     imports, reading = reading_lines(table)
-    rules = grid.definitions(strays)
     strayed = "".join(f", {name}={value!r}" for name, value in stray_arguments(table).items())
     last = "predictions = pipeline.predict(rows)" if predicts else "prepared = pipeline.transform(rows)"
     if answers:
         last = f"segments = pipeline.transform(rows)[{answers[-1]!r}]"
-    lines = [
-        *(f"import {module}" for module in sorted([*imports, "pickle"])),
+    start = [*(f"import {module}" for module in sorted(imports)), "import pandas as pd"]
+    loading = ['pipeline = pd.read_pickle("pipeline.pkl")', f"path = {table.name!r}"]
+    careful = [
+        *start,
         "",
-        "import pandas as pd",
-        "",
-        rules,
+        grid.definitions(strays),
         "",
         "",
-        'with open("pipeline.pkl", "rb") as file:',
-        "    pipeline = pickle.load(file)",
-        "",
-        f"path = {table.name!r}",
+        *loading,
         *reading,
         f"rows = without_strays(rows{strayed})",
         last,
     ]
-    return "\n".join(lines) + "\n"
+    short = [*start, *loading, *(line for line in reading if not line.startswith("#")), last]
+    return Usage(*("\n".join(lines) + "\n" for lines in (careful if had_strays(table) else short, careful)))
+
+
+def had_strays(table: Table) -> bool:
+    return bool(table.origin.stray_texts or table.origin.blank_rows or table.origin.long_rows)
 
 
 def reading_lines(table: Table, variable: str = "rows") -> tuple[list[str], list[str]]:

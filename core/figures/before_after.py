@@ -22,7 +22,7 @@ def one_column(preview: Preview, name: str) -> Chart:
     if change.after:
         title = _title("After", after)
     else:
-        title = "After: the mean of each new column" if change.made else "After: dropped"
+        title = "After: each one's mean" if change.made else "After: dropped"
     # The second panel's names stand between the two.
     longest, heights = max(map(len, after.counts or ()), default=0), [220, 220]
     between = 0.08 if not longest else 0.2 if longest <= 16 else 0.32

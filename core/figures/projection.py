@@ -21,7 +21,7 @@ from core.table.table import Table
 _ON_HOVER, _ARROWS = 6, 8
 _HOVER_BYTES = 120_000
 """For the training points. The more there are, the fewer of its row's values each can show."""
-_PIXELS_UP = 310
+_PIXELS_UP = 270
 """The least that the points take, from the lowest to the highest."""
 
 
@@ -42,7 +42,7 @@ def points(projection: Projection, table: Table, look: Look) -> Chart:
         zip(projection.training.coordinates, [] if projection.shares is None else projection.shares, strict=False)
     )
     titles = [f"{name} ({percent(shares[name])})" if name in shares else name for name in look.axes]
-    drawn = blank(titles[0], [*titles, "Spread at random, to show each row"][1], height=470, legend=look.colour_by)
+    drawn = blank(titles[0], [*titles, "Spread at random, to show each row"][1], height=420, legend=look.colour_by)
     shown = [projection.training, *([projection.held_out] if look.held_out and projection.held_out else [])]
     told = _on_hover(table, projection.training.rows, look.colour_by)
     traces = [

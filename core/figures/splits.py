@@ -8,6 +8,7 @@ from core.figures.palette import BLUE, GREY, ORANGE, PALETTE, faded
 from core.figures.style import Chart, blank
 from core.phrases import counted, quoted
 from core.pipeline.dataset import Dataset
+from core.pipeline.periods import moment, period
 from core.pipeline.schemes import described
 from core.recipe.recipe import Recipe
 
@@ -44,6 +45,12 @@ def split_diagram(dataset: Dataset, recipe: Recipe) -> Chart:
     numbers = pd.DataFrame(
         [(name, len(a), len(b)) for name, (a, b, _) in rows.items()], columns=["split", "training", "held out"]
     )
+    for time in recipe.with_role("time"):
+        numbers["trains on"] = [period(dataset, time, train) for train, _, _ in rows.values()]
+        numbers["is judged on"] = [period(dataset, time, check) for _, check, _ in rows.values()]
+        edges = np.unique([0, *(np.argmax(part[order] > 1) for part in parts), len(order) - 1])
+        times = dataset.table.frame[time].iloc[order[edges]]
+        drawn.update_xaxes(tickmode="array", tickvals=edges, ticktext=[moment(each, times) for each in times])
     title = "Which rows train, validate and test"
     return Chart(drawn, split_sentence(dataset, recipe, len(folds)), numbers, title=title)
 
@@ -55,8 +62,13 @@ def split_sentence(dataset: Dataset, recipe: Recipe, folds: int) -> str:
         f"{described(recipe.cv, dataset.structure, folds)}.",
         f"{test} held out for the test.",
         *(f"Each group of {quoted(name)} stays on one side." for name in recipe.with_role("group")),
-        *(f"Only rows that are earlier by {quoted(name)} train." for name in recipe.with_role("time")),
     ]
+    for name in recipe.with_role("time"):
+        tested = f", and the test rows from {period(dataset, name, dataset.test)}" if len(dataset.test) else ""
+        said.append(
+            f"Only rows that are earlier by {quoted(name)} train: the training rows run from "
+            f"{period(dataset, name, dataset.train)}{tested}."
+        )
     if dataset.structure.times is not None and recipe.split.gap:
         said.append(f"Training stops {recipe.split.gap:g} (days, or the column's unit) before the rows that judge it.")
     return " ".join(said)

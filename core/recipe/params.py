@@ -135,7 +135,13 @@ class Number(Param):
         return int(value) if self.whole and not value % 1 else float(value)
 
     def show(self, value: Any) -> str:
-        return self.words[value] if isinstance(value, str | None) else f"{value:g}"
+        return (
+            self.words[value]
+            if isinstance(value, str | None)
+            else f"{value:.10g}"
+            if abs(value) >= 1e5
+            else f"{value:g}"
+        )
 
     def headline(self, value: Any) -> str:
         return "" if value is None else super().headline(value)

@@ -92,13 +92,15 @@ class Visitor:
     def click(self, name):
         self.press(self.page.get_by_role("button", name=name))
 
-    def go(self, title):
+    def go(self, title, tab=None):
         page = next(page for page in PAGES.values() if page.title == title)
         if page.section:
             self.clicks += 1
             self.page.locator("header").get_by_text(page.section, exact=True).click()
         self.press(self.page.get_by_role("menuitem" if page.section else "link", name=title, exact=True))
         expect(self.main.get_by_role("heading", name=title, exact=True)).to_be_visible()
+        if tab:
+            self.press(self.page.get_by_role("tab", name=tab, exact=True))
 
     def tab(self, name):
         self.press(self.page.get_by_role("tab", name=name))

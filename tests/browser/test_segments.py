@@ -15,7 +15,7 @@ def test_find_name_refresh_and_score(server, visit, tmp_path):
     user.type("Name of segment 3", name := "![Rich](stray.png)")
     user.page.reload()
     user.sees("This is step 1 of the recipe")
-    user.go("Score")
+    user.go("Predict")
     user.sees("New rows, in any format")
     user.upload("new.csv", new.to_csv(index=False).encode())
     scored = pd.read_csv(user.download(user.main.get_by_role("button", name="scored.csv"), tmp_path))

@@ -123,7 +123,7 @@ def test_quick_edits_during_running_jobs_are_made_once_each_and_in_order(cold, l
     main.get_by_role("button", name="Add to recipe").dblclick()
     user.sees("This step is in the recipe")
 
-    user.go("Encode")
+    user.go("Encode and scale", "Encode")
     where = main.get_by_role("button", name="Add to recipe").bounding_box()
     choose("Columns", "Street")
     choose("Columns", "Alley")

@@ -11,9 +11,9 @@ import pytest
 
 import foldwise
 from core.advice.scope import ALL_CLEAR, scope
-from core.export.bundle import with_warnings
 from core.export.deliver import deliver
 from core.export.output.ownership import unchanged_files
+from core.export.readme import with_warnings
 from core.markdown import prose
 from foldwise.cli import main
 from tests.advice.trips import trips
@@ -81,8 +81,8 @@ def test_the_report_the_readme_and_the_summary_lead_with_the_finding(leaky):
 
 
 def test_a_finding_is_one_line_of_text_in_the_readme_and_no_code_to_run():
-    readme = with_warnings("# Title\n\nRest\n", ["“a\n\n# b\r<i>” is *c*"], ["Is “[d](e)” known?"])
-    _, _, finding, _, question, last = filter(None, readme.splitlines())
+    readme = with_warnings("# Title\n\nFacts\n\nRest\n", ["“a\n\n# b\r<i>” is *c*"], ["Is “[d](e)” known?"])
+    _, _, finding, _, _, _, question, last = filter(None, readme.splitlines())
     assert (finding, question, last) == ("- `a  # b <i>` is `*c*`", "- Is `[d](e)` known?", "Rest")
 
 

@@ -404,7 +404,7 @@ def test_one_row_in_the_trained_encoding_or_another(trained, later, town, tmp_pa
         monkeypatch.chdir(tmp_path)
         bundle.write(tmp_path)
         (tmp_path / "t.csv").write_bytes(data)
-        exec(bundle.usage, script := {})
+        exec(bundle.usage.careful, script := {})
         assert list(script["predictions"]) == [5.5]
 
 

@@ -1,4 +1,4 @@
-"""The same rows, however they are saved, get one answer from the Score page's path, the command line and the pickle."""
+"""The same rows, however they are saved, get one answer from the Predict page, the command line and the pickle."""
 
 import gzip
 import io
@@ -172,7 +172,7 @@ def test_one_doubtful_row_in_the_training_spelling_and_our_own_output(how, tmp_p
     expected = assert_one_answer(how, rows, TRAINING[how][0](rows), tmp_path)
     monkeypatch.chdir(tmp_path)
     (tmp_path / "new").rename("t.csv")
-    exec(trained(how)[0].usage, script := {})
+    exec(trained(how)[0].usage.careful, script := {})
     assert list(script["predictions"]) == expected
 
     assert list(trained(how)[2].predict(pd.read_csv("out.csv", dtype=str))) == expected

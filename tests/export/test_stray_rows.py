@@ -37,7 +37,7 @@ def by_readme(tmp_path, monkeypatch):
     def run(bundle, data):
         bundle.write(tmp_path)
         (tmp_path / "t.csv").write_bytes(data)
-        exec(bundle.usage, script := {})
+        exec(bundle.usage.careful, script := {})
         return list(script["predictions"])
 
     return run

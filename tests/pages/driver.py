@@ -57,7 +57,9 @@ class App:
         assert "unexpectedly" not in self.errors
         return self
 
-    def open(self, page):
+    def open(self, page, section=None):
+        if section:
+            self.test.session_state[f"{page}:section"] = section
         self.test.switch_page(str(PAGES[page].path))
         return self.settle()
 

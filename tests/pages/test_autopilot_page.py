@@ -17,7 +17,7 @@ def test_it_asks_before_it_races_on_a_leak(monkeypatch):
     app = App(EXAMPLES["churn"].source(), EXAMPLES["churn"].recipe())
     app.set("selectbox", "Time budget", 30).click("Find the best model")
     assert not started and "Mend or dismiss each finding first" in app.text and "exit_survey" in app.text
-    app.open("autopilot").click("Leave it out")
+    app.open("compare", "Autopilot").click("Leave `exit_survey` out")
     assert app.recipe.roles["exit_survey"] == "ignore" and not started
     app.click("Find the best model anyway")
     assert started == [30]
@@ -48,6 +48,6 @@ def test_a_blend_is_edited_and_undone_like_any_model():
 @pytest.mark.slow
 def test_the_modelling_pages_take_a_blend():
     app = App(SOURCE, blend("big"), choices={"compare:models": ["blend", "tree"]})
-    for page in ("advisor", "compare", "tune", "understand", "decide", "export", "score"):
+    for page in ("advisor", "compare", "understand", "decide", "export", "score"):
         assert not app.open(page).errors, page
     assert "2. Histogram boosting" in app.work.tasks.result("export").bundle.files["report.html"].decode()

@@ -45,16 +45,16 @@ def badge(app):
 
 
 def test_a_finding_stands_beside_every_score_until_it_is_dismissed_and_is_looked_for_once(checks):
-    app = opened(choices={"compare:models": ["logistic"], "scale:worth": True, "select:section": "Penalty paths"})
-    for page in ("evaluate", "compare", "decide", "understand", "selection", "scale"):
+    app = opened(choices={"compare:models": ["logistic"], "scale:worth": True, "selection:section": "Penalty paths"})
+    for page in ("evaluate", "compare", "decide", "understand", "selection", "encode"):
         assert warnings(app.open(page)) == [WARNING], page
-    assert warnings(app.open("tune").click("Start the search")) == [WARNING]
+    assert warnings(app.open("compare", "Tune").click("Start the search")) == [WARNING]
     assert warnings(app.open("export")) == [f"{WARNING}\n- They add up."]
     app.open("score").test.file_uploader[0].upload("new.csv", ROWS.to_csv(index=False).encode())
     assert warnings(app.settle()) == [WARNING]
     assert any("May be too good" in each.value for each in app.test.sidebar.markdown)
     assert "`a` and `b*`" in [each.value for each in app.test.sidebar.caption]
-    app.open("evaluate").set("selectbox", "Model", "tree").open("advisor").click("Dismiss").open("evaluate")
+    app.open("evaluate").set("selectbox", "Model", "tree").open("advisor").click("Keep it").open("evaluate")
     assert "too good" not in app.text
     assert len(checks) == 1
 

@@ -44,14 +44,18 @@ def test_a_number_that_comes_with_a_choice_was_typed_before_it():
 
 
 def test_two_edits_in_one_run_are_both_made():
-    app = penguins(steps=[MASS]).open("scale")
+    app = penguins(steps=[MASS]).open("encode", "Scale or transform")
     app.widget("selectbox", "Method").set_value("Min-max")
     app.set("multiselect", "Columns", ["bill_depth_mm"])
     assert app.recipe.steps == recipe(steps=[step("scale", ["bill_depth_mm"], method="minmax")]).steps
 
 
 def test_work_on_follows_its_step_and_never_lands_on_another():
-    app = penguins(steps=[step("impute"), MASS, BILL]).open("scale").set("selectbox", "Work on", "2")
+    app = (
+        penguins(steps=[step("impute"), MASS, BILL])
+        .open("encode", "Scale or transform")
+        .set("selectbox", "Work on", "2")
+    )
     assert change(app, 2, "Move down").widget("selectbox", "Work on").value == "3"
     assert change(app, 1, "Remove").widget("selectbox", "Work on").value == "2"
     app.set("selectbox", "Method", "Min-max")
@@ -110,7 +114,7 @@ def test_a_threshold_is_that_of_the_cost_that_comes_with_the_click():
 
 
 def test_a_search_is_of_the_values_that_come_with_the_click():
-    app = sexes().open("tune")
+    app = sexes().open("compare", "Tune")
     app.widget("text_input", "C").set_value("20, 30")
     trials = app.click("Start the search").work.tasks.result("search").trials
     assert sorted(trial.params["model.C"] for trial in trials) == [20, 30]

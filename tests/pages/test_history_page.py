@@ -60,7 +60,7 @@ def test_history_of_the_target_asks_for_the_time_role_and_gets_a_delay():
 def test_suggested_features_are_added_in_one_edit():
     app = App(source(visits(1.5, 0, 1500)), Recipe(target="y", roles={"user": "ignore"})).open("history")
     app.tab("history:section", "Suggest history features").click("Give `day` the time role")
-    app.click("Run: Trying history features")
+    app.click("Find features that help")
     assert "worth having" in app.text
     app.click(next(each.label for each in app.test.button if each.label.startswith("Add ")))
     assert app.recipe.table[0].params["key"] == ["user"]

@@ -173,7 +173,7 @@ def test_expired_work_goes_at_a_visit_and_while_the_server_idles(store, monkeypa
 def test_a_running_search_goes_on_for_as_long_as_a_tab_waits_for_it(monkeypatch, refreshed):
     search = {"kind": "random", "candidates": 5000, "space": {"model.C": {"low": 0.01, "high": 1}}}
     app = App(EXAMPLES["wine"].source(), recipe(target="cultivar", cv={"folds": 2}, search=search))
-    app.open("tune").widget("button", "Start the search").click().run()
+    app.open("compare", "Tune").widget("button", "Start the search").click().run()
     job, again = app.work.tasks.latest("search").job, App()
     monkeypatch.setattr(Tasks, "connected", property(lambda self: not (refreshed and self is app.work.tasks)))
     del again.test.session_state["session"]

@@ -76,19 +76,19 @@ def test_the_advisor_fixes_dismisses_and_remembers():
         "evaluate"
     )
     assert "This score may be too good" in app.text
-    assert app.open("advisor").click("Leave it out").recipe.roles == {"exit_survey": "ignore"}
+    assert app.open("advisor").click("Leave `exit_survey` out").recipe.roles == {"exit_survey": "ignore"}
     assert "Ignore: `exit_survey`" in [each.value for each in app.test.sidebar.caption]
     assert app.open("plots").widget("selectbox", "Column").value == "months_as_customer"  # no id, nor what is ignored
     app.open("advisor")
     as_it_is, fixed = (each.value for each in app.click("Try it").test.main.metric)
     assert fixed < "0.8" < as_it_is
-    assert app.click("Dismiss").recipe.dismissed == ("group_overlap:customer_id",)
+    assert app.click("Leave it as it is").recipe.dismissed == ("group_overlap:customer_id",)
     assert "The same entities train and test" not in app.text
     assert "The same entities train and test" in app.click("Bring back").text
 
 
 def test_a_search_is_edited_run_adopted_and_shipped_and_new_rows_are_scored():
-    app = cancer().open("tune").set("text_input", "C", "0.0001, 0.01").click("Start the search")
+    app = cancer().open("compare", "Tune").set("text_input", "C", "0.0001, 0.01").click("Start the search")
     assert "on the edge" in app.text
     for tab in ("Parallel coordinates", "Best so far", "Other metrics"):
         assert not app.tab("tune:results", tab).errors
@@ -102,12 +102,17 @@ def test_a_search_is_edited_run_adopted_and_shipped_and_new_rows_are_scored():
 
 
 def test_nested_cross_validation_and_the_transformed_table_run_when_asked():
-    app = cancer().open("tune").set("text_input", "C", "0.01, 1").tab("tune:section", "Nested cross-validation")
+    app = (
+        cancer()
+        .open("compare", "Tune")
+        .set("text_input", "C", "0.01, 1")
+        .tab("compare:section", "Nested cross-validation")
+    )
     assert not app.test.dataframe
-    app.set("number_input", "Outer folds", 3).click("Run: Nested cross-validation")
+    app.set("number_input", "Outer folds", 3).click("Start nested cross-validation")
     assert len(app.test.dataframe[-1].value) == 3
 
-    app.open("export").tab("export:section", "Tables").click("Run: Transforming the table")
+    app.open("export").tab("export:section", "Tables").click("Transform the table")
     table = pd.read_csv(io.BytesIO(app.work.tasks.result("table")[0]))
     assert len(table) == 569
     assert table.loc[table["split"] == "training", "mean radius"].mean() == pytest.approx(0, abs=1e-6)
@@ -123,7 +128,7 @@ def test_a_model_that_would_take_long_says_so_and_offers_a_sample():
 
 def test_a_preparation_page_weighs_a_step_before_it_is_added():
     app = App(EXAMPLES["wine"].source(), recipe(target="cultivar", model={"kind": "knn"}, cv={"folds": 2})).open(
-        "scale"
+        "encode", "Scale or transform"
     )
     app.set("toggle", "Is it worth it? Cross-validate this step and its alternatives", True)
     assert app.test.dataframe[-1].value["gain"].min() > 0.1

@@ -35,7 +35,7 @@ def test_noise_says_so_and_a_far_value_opens_outliers():
     assert "Nothing stands out" in App(Source("t.csv", frame.to_csv(index=False).encode())).text
     frame.loc[4, "e"] = 70
     app = opened(App(Source("t.csv", frame.to_csv(index=False).encode())), "far")
-    assert (app.test.title[0].value, app.widget("selectbox", "Column").value) == ("Outliers", "e")
+    assert (app.test.title[0].value, app.widget("selectbox", "Column").value) == ("Clean and derive", "e")
 
 
 def test_plots_open_on_the_closest_columns():

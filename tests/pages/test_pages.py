@@ -47,7 +47,7 @@ def penguins(**fields):
 def test_a_page_opened_too_early_says_what_it_needs_and_links_there(page):
     app = App().open(page)
     assert "needs a table" in app.text
-    assert [link.proto.label for link in app.test.get("page_link")] == ["Go to Load"]
+    assert app.test.get("page_link")[-1].proto.label == "Go to Load"
 
 
 def test_evaluating_needs_a_target():
@@ -84,7 +84,7 @@ def test_an_example_the_suggested_recipe_and_a_score():
     assert [each.kind for each in app.recipe.steps] == ["impute", "scale", "one_hot"]
     assert app.open("evaluate").test.sidebar.metric[0].value == "0.993 ± 0.009"
     assert "Outdated" not in app.text
-    assert "Outdated" in app.open("scale").set("selectbox", "Method", "Robust").text
+    assert "Outdated" in app.open("encode", "Scale or transform").set("selectbox", "Method", "Robust").text
 
 
 def test_a_refused_edit_says_why_and_the_widget_goes_back():
@@ -95,7 +95,7 @@ def test_a_refused_edit_says_why_and_the_widget_goes_back():
 
 
 def test_undo_and_redo_reset_the_widgets():
-    app = penguins(steps=[step("scale")]).open("scale").set("selectbox", "Method", "Min-max")
+    app = penguins(steps=[step("scale")]).open("encode", "Scale or transform").set("selectbox", "Method", "Min-max")
     assert app.recipe.steps[0].params == {"method": "minmax"}
     assert app.click("Undo").widget("selectbox", "Method").value == "Standard"
     assert app.click("Redo").widget("selectbox", "Method").value == "Min-max"
@@ -113,10 +113,10 @@ def test_a_step_that_cannot_apply_is_not_added():
     ("topic", "page", "section"),
     [
         ("missing", "missing", "Fill or drop"),
-        ("outliers", "outliers", "Cap, blank or drop"),
+        ("outliers", "derive", "Cap, blank or drop outliers"),
         ("encode", "encode", None),
-        ("scale", "scale", None),
-        ("expand", "expand", None),
+        ("scale", "encode", "Scale or transform"),
+        ("expand", "encode", "Bin and expand"),
         ("derive", "derive", None),
         ("select", "selection", None),
     ],

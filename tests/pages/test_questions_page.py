@@ -31,7 +31,7 @@ def test_the_questions_come_until_they_are_answered_and_only_then_is_the_page_gr
 
 def test_a_dismissed_finding_is_no_all_clear():
     rows = trips().assign(copy=lambda rows: rows["late"] * 2)
-    app = App(source(rows), recipe(target="late", cv={"folds": 3})).open("advisor").click("Dismiss")
+    app = App(source(rows), recipe(target="late", cv={"folds": 3})).open("advisor").click("Keep it")
     assert [each.value[:18] for each in (*app.test.info, *app.test.success)] == ["No finding is open"]
 
 

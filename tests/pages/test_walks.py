@@ -55,9 +55,8 @@ def changed_at_random(app, chance, offered):
     widgets = [
         (kind, each)
         for kind, each in widgets
-        if not each.label.startswith(
-            ("Delete", "Run:", "Start", "Find the best", *(e.title for e in EXAMPLES.values()))
-        )
+        if not each.label.startswith(("Delete", "Start", "Find the best", *(e.title for e in EXAMPLES.values())))
+        and not (getattr(each, "key", None) or "").startswith("start:")
     ]
     if not widgets:
         return
@@ -114,8 +113,12 @@ TABLES = [
         {"Group": "Age", "Time": "Seniority", "Ignore": "Assets"},
     ),
 ]
-ADDED_ON = {"missing": "Fill or drop", "outliers": "Cap, blank or drop", "scale": "Scale or transform"}
-ADDED_ON |= {"selection": "Select features", "derive": None, "encode": None, "expand": None}
+ADDED_ON = [
+    ("missing", "Fill or drop"),
+    *(("derive", tab) for tab in ("Filter and derive", "Cap, blank or drop outliers")),
+    *(("encode", tab) for tab in ("Encode", "Scale or transform", "Bin and expand")),
+    ("selection", "Choose a step"),
+]
 
 
 class Walk:
@@ -140,8 +143,7 @@ class Walk:
             self.app.click("Redo" if history.can_redo else "Undo")
 
     def add_step(self):
-        page, tab = self.chance.choice(sorted(ADDED_ON.items()))
-        app = open_tab(self.app.open(page), tab) if tab else self.app.open(page)
+        app = self.app.open(*self.chance.choice(ADDED_ON))
         if any(box.label == "Work on" for box in app.test.selectbox):
             app.set("selectbox", "Work on", "new")
         app.set("selectbox", "Step", self.chance.choice(self.offered["Step"])).click("Add to recipe")

@@ -209,7 +209,7 @@ def test_running_out_of_memory_is_a_message_in_the_app(monkeypatch):
     app.session.inputs.acts.append(run_out)
     assert "ran out of memory" in app.settle().errors
     monkeypatch.setattr("ui.panels.steps.step_preview", run_out)
-    assert "ran out of memory" in app.open("expand").errors
+    assert "ran out of memory" in app.open("encode", "Bin and expand").errors
 
 
 def test_running_out_of_memory_in_a_step_names_the_step(monkeypatch):

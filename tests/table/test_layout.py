@@ -75,7 +75,7 @@ def test_a_file_saved_another_way_reads_the_same_and_its_bundle_can_read_it(how,
     bundle.write(tmp_path)
     (tmp_path / "t.csv").write_bytes(SAVED[how].encode() if isinstance(SAVED[how], str) else SAVED[how])
     monkeypatch.chdir(tmp_path)
-    exec(bundle.usage, script := {})
+    exec(bundle.usage.careful, script := {})
     assert script["predictions"] == pytest.approx(pipeline_of(bundle).predict(CLEAN))
 
 
@@ -227,7 +227,7 @@ def test_the_bundles_script_leaves_out_stray_rows_and_no_others(text, options, t
         (CLEAN[:2], CLEAN[:2].to_csv(index=False).encode() if is_text else workbook(data=GRID[:3])),
     ):
         (tmp_path / "t.csv").write_bytes(saved)
-        exec(bundle.usage, script := {})
+        exec(bundle.usage.careful, script := {})
         assert list(script["predictions"]) == pytest.approx(list(pipeline_of(bundle).predict(rows)))
 
 

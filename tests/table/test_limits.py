@@ -202,7 +202,7 @@ def test_the_bundles_script_leaves_out_a_far_cell_too(tmp_path, monkeypatch):
     bundle_of(table := read(data), recipe(target="y", task="regression")).write(tmp_path / "bundle")
     (tmp_path / "bundle" / "pipeline.pkl").rename(tmp_path / "pipeline.pkl")
     monkeypatch.chdir(tmp_path)
-    exec(usage(table, predicts=True), script := {})
+    exec(usage(table, predicts=True).careful, script := {})
     assert len(script["predictions"]) == table.rows == 30
 
 

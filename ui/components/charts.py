@@ -1,6 +1,6 @@
 """Showing charts and tables, each with its downloads."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -13,7 +13,7 @@ from core.figures.style import Chart
 from core.figures.tables import MOST_COLUMNS, displayable
 from core.figures.titles import Overlaid, title_layout
 from core.markdown import prose
-from core.phrases import shortened
+from core.phrases import figure, shortened
 from core.storage.pins import MOST_NOTE, MOST_TITLE, added, new_pin
 from ui.components import pictures
 from ui.components.pictures import Lines, in_one
@@ -22,6 +22,7 @@ from ui.state.pins import change_pins
 from ui.state.session import session
 from ui.state.work import need_table
 
+_MOST_STYLED = 20_000
 _TOOLS = ["zoom2d", "pan2d", "resetScale2d"]
 
 
@@ -129,10 +130,28 @@ def download(frame: pd.DataFrame, name: str, label: str = "CSV") -> None:
     )
 
 
-def table(frame: pd.DataFrame, alt: str, *, index: bool = False, exact: bool = False, **more: Any) -> None:
-    """Numbers show four significant digits unless `exact`."""
+def table(
+    frame: pd.DataFrame,
+    alt: str,
+    *,
+    index: bool = False,
+    exact: bool = False,
+    written: Mapping[str, Callable[[float], str]] | None = None,
+    **more: Any,
+) -> None:
+    """Unless `exact`, numbers show four significant digits, large ones in full, or as they are `written`."""
     frame = displayable(frame.iloc[:, :MOST_COLUMNS])
+    numbers = {name: column for name, column in frame.items() if column.dtype.kind == "f" and not exact}
+    large = {name: figure for name, column in numbers.items() if column.abs().max() >= 1e4}
+    formats = {name: how for name, how in (large | dict(written or {})).items() if name in frame}
+    formats = formats if frame.size <= _MOST_STYLED and frame.index.is_unique else {}
     rounded = st.column_config.NumberColumn(format="%.4g")
-    small = [name for name, column in frame.items() if column.dtype.kind == "f" and not column.abs().max() >= 1e4]
-    config = ({} if exact else dict.fromkeys(small, rounded)) | more.pop("column_config", {})
-    st.dataframe(frame, hide_index=not index, alt=alt, column_config=config, placeholder="–", **more)
+    config = {name: rounded for name in numbers if name not in {*large, *formats}} | more.pop("column_config", {})
+    st.dataframe(
+        frame.style.format(formats, list(formats), na_rep="–") if formats else frame,
+        hide_index=not index,
+        alt=alt,
+        column_config=config,
+        placeholder="–",
+        **more,
+    )

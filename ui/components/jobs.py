@@ -30,11 +30,19 @@ def is_small(dataset: "Dataset") -> bool:
 
 
 def computed(
-    name: str, title: str, function: Callable[..., T], *args: Any, unasked: bool = True, outdated: bool = True
+    name: str,
+    title: str,
+    function: Callable[..., T],
+    *args: Any,
+    unasked: bool = True,
+    ask: str = "Start again",
+    outdated: bool = True,
+    live: Callable[[], None] | None = None,
 ) -> T | None:
     """The result of `function(*args)` from a worker, or None while there is none to show.
 
-    Unless `unasked`, the work waits for a button, and meanwhile an `outdated` result is returned, marked so.
+    Unless `unasked`, the work waits for the button `ask`, and meanwhile an `outdated` result is returned, marked so.
+    `live` draws what it has so far.
     """
     tasks, digest = session().work.tasks, digest_of(*map(identity, args))
     done, task = tasks.finished(name), tasks.latest(name)
@@ -51,15 +59,18 @@ def computed(
             start()
         if (task := tasks.latest(name)) and task.digest == digest:
             if not task.job.wait(_PATIENCE):
-                progress_of(name, task)
+                progress_of(name, task, live)
                 return None
             if task.job.state == "done":
                 st.rerun()  # the sidebar, drawn before, may show the result too
             if task.job.state == "failed":
                 refuse(task.job.error)
             else:
-                st.info(f"{title} was cancelled.", icon=":material/cancel:")
-        label = "Try again" if task and task.digest == digest and task.job.state == "failed" else f"Run: {title}"
+                st.info(
+                    "Cancelled. What it had finished is below." if task.job.pieces else "Cancelled.",
+                    icon=":material/cancel:",
+                )
+        label = "Try again" if task and task.digest == digest and task.job.state == "failed" else ask
         offer(label, f"start:{name}", start, type="primary", icon=":material/play_arrow:")
         if done and outdated and not unasked:
             st.warning("Outdated: this result is of an earlier recipe or setting.", icon=":material/history:")
@@ -72,6 +83,12 @@ def already(name: str, *args: Any) -> Any:
     """What `computed` has found for these arguments, or None. It starts nothing."""
     done = session().work.tasks.finished(name)
     return done.job.result if done and done.digest == digest_of(*map(identity, args)) else None
+
+
+def pieces_of(name: str, *args: Any) -> list[Any]:
+    """What the latest work has published, if that is for these arguments."""
+    task = session().work.tasks.latest(name)
+    return list(task.job.pieces) if task and task.digest == digest_of(*map(identity, args)) else []
 
 
 def quickly(name: str, title: str, function: Callable[..., T], dataset: "Dataset", *args: Any) -> T | None:

@@ -1,4 +1,4 @@
-"""The pages, in the order of the work, and the links between them."""
+"""The pages, by what people come to do, and the links between them."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,6 +17,7 @@ _FOLDER = SCRIPT.with_name("pages")
 @dataclass(frozen=True)
 class Page:
     key: str
+    """Its script's name, and its address."""
     title: str
     section: str = ""
 
@@ -30,27 +31,28 @@ _ALL = [
     Page("table", "Table", "Explore"),
     Page("missing", "Missing values", "Explore"),
     Page("plots", "Plots", "Explore"),
-    Page("outliers", "Outliers", "Explore"),
+    Page("projections", "Projections", "Explore"),
     Page("segments", "Segments", "Explore"),
     Page("derive", "Clean and derive", "Prepare"),
     Page("history", "Join and history", "Prepare"),
-    Page("encode", "Encode", "Prepare"),
-    Page("scale", "Scale", "Prepare"),
-    Page("expand", "Bin and expand", "Prepare"),
-    Page("projections", "Projections", "Prepare"),
-    Page("selection", "Select", "Prepare"),
-    Page("autopilot", "Autopilot", "Model"),
+    Page("encode", "Encode and scale", "Prepare"),
+    Page("selection", "Select features", "Prepare"),
     Page("evaluate", "Evaluate", "Model"),
     Page("advisor", "Advisor", "Model"),
-    Page("compare", "Compare", "Model"),
-    Page("tune", "Tune", "Model"),
+    Page("compare", "Compare and tune", "Model"),
     Page("understand", "Understand", "Model"),
     Page("decide", "Decide", "Model"),
-    Page("report", "Report", "Deliver"),
+    Page("score", "Predict", "Deliver"),
     Page("export", "Export", "Deliver"),
-    Page("score", "Score", "Deliver"),
+    Page("report", "Report", "Deliver"),
 ]
 PAGES = {page.key: page for page in _ALL}
+
+
+def applies(page: Page) -> bool:
+    """One that does not is in no menu. Its address still opens, and says what it needs."""
+    target = workspace.dataset.target if (workspace := session().work.workspace) else None
+    return page.key != "decide" or (target is not None and target.positive is not None)
 
 
 def link(key: str, label: str) -> None:
@@ -70,8 +72,3 @@ def follow() -> None:
     key, inputs.heading_for = inputs.heading_for, None
     if key:
         st.switch_page(PAGES[key].path)
-
-
-def next_step(key: str, why: str) -> None:
-    st.divider()
-    link(key, f"Next: {why}")

@@ -193,7 +193,7 @@ def card(workspace: Workspace, finding: Finding) -> None:
                 if finding.remedy:
                     recipe = workspace.recipe
                     fix = finding.fixed if callable(finding.edit) else carried_over(recipe, finding.fixed(recipe))
-                    button(finding.remedy, key=f"fix:{key}", type="primary", on_click=edit, args=(fix,))
+                    button(prose(finding.fix_label), key=f"fix:{key}", type="primary", on_click=edit, args=(fix,))
                     if finding.kind in ("target_leak", "late_parts") and len(finding.columns) > 1:
                         alone = {code(name): partial(edit, ignoring([name])) for name in finding.columns}
                         menu("Leave out only one", alone, f"one:{key}")
@@ -203,7 +203,7 @@ def card(workspace: Workspace, finding: Finding) -> None:
                         help="Cross-validates before and after, and changes nothing.",
                         on_click=try_it,
                     )
-                button("Dismiss", key=f"dismiss:{key}", type="tertiary", on_click=_dismiss, args=(finding.key,))
+                button(finding.dismissal, key=f"dismiss:{key}", type="tertiary", on_click=_dismiss, args=(finding.key,))
         if cards.trying == key:
             _before_and_after(workspace, workspace.steadied(finding.fixed(workspace.recipe)))
 
@@ -223,7 +223,7 @@ def _before_and_after(workspace: Workspace, fixed: Recipe) -> None:
 def dismissed(found: list[Finding]) -> None:
     for finding in found:
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(prose(f"Dismissed: {finding.title.lower()} {listed(finding.columns)}"), width="content")
+            st.caption(prose(f"Left as it is: {finding.title.lower()} {listed(finding.columns)}"), width="content")
             key = f"back:{finding.key}:{finding.columns}"
             button("Bring back", key=key, type="tertiary", on_click=edit, args=(finding.brought_back,))
 

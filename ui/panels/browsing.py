@@ -85,7 +85,7 @@ def status(workspace: Workspace, state: Browsing) -> None:
     """Which rows are in view."""
     table, found = state.table(workspace), state.found(workspace)
     rules, rows = panel_state(RowFilter).rules(table), counted(table.rows, "row")
-    causes = [f"filtered by {listed((rule.column for rule in rules), most=3)}"] if rules else []
+    causes = [f"where {panel_state(RowFilter).in_words(table)}"] if rules else []
     where = f" in {listed(found.columns, most=2)}" if found.columns else ""
     causes += [f"holding {quoted(state.text, most=30)}{where}"] if state.text else []
     causes += ["training rows only"] if is_training_only(workspace) else []

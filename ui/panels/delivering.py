@@ -1,4 +1,4 @@
-"""The present recipe's bundle, which the Export and Score pages share."""
+"""The present recipe's bundle, which the Export and Predict pages share."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -19,7 +19,7 @@ from ui.state.session import panel_state
 
 @dataclass
 class Deliverables:
-    """What the user has asked of the Export and Score pages."""
+    """What the user has asked of the Export and Predict pages."""
 
     rows: Literal["all", "train"] = "all"
     model: bool = True
@@ -77,5 +77,6 @@ def delivered(workspace: Workspace, contents: Contents) -> Delivery | None:
         contents,
         probe,
         unasked=is_small(dataset),
+        ask="Fit the pipeline",
         outdated=False,
     )

@@ -61,6 +61,14 @@ def _workbook(extract: Extract, name: str) -> Callable[[], bytes] | None:
     if extract.count * len(extract.table.kinds) <= _QUICK_CELLS:
         return partial(excel_file, extract)
     why = st.empty()
-    made = computed(f"excel:{name}", "Writing the Excel file", excel_file, extract, unasked=False, outdated=False)
+    made = computed(
+        f"excel:{name}",
+        "Writing the Excel file",
+        excel_file,
+        extract,
+        unasked=False,
+        ask="Write the Excel file",
+        outdated=False,
+    )
     why.caption("The Excel file is ready." if made else "An Excel file of this size takes a while to write.")
     return partial(bytes, made) if made else None

@@ -9,6 +9,7 @@ from core.evaluation._metric import Metric
 from core.evaluation.engine import with_model
 from core.evaluation.evaluate import Evaluation, evaluate, evaluation_digest, scored_part, shown, with_choices
 from core.evaluation.metrics import METRICS, label_of, metric_name, metrics_for
+from core.evaluation.plainly import cross_validated, typical_miss
 from core.evaluation.runs import recorded
 from core.evaluation.timing import SAMPLE_ROWS, slowness
 from core.evaluation.yardstick import judged_for, yardstick_of
@@ -40,7 +41,16 @@ def evaluated(dataset: Dataset, recipe: Recipe, outdated: bool = False, asked: b
     warn_if_slow(dataset, plain)
     # Beside the fits of a large table the importances cost little, and asking for them later would fit again.
     work, unasked = partial(evaluate, explain=not small), (small or asked) and recipe.cv.scheme not in _MANY_FITS
-    found = computed("evaluate", "Cross-validation", work, dataset, plain, unasked=unasked, outdated=outdated)
+    found = computed(
+        "evaluate",
+        "Cross-validation",
+        work,
+        dataset,
+        plain,
+        unasked=unasked,
+        ask="Cross-validate the recipe",
+        outdated=outdated,
+    )
     if found is None or found.digest != evaluation_digest(dataset, plain):
         return found
     return _with_choices(found, dataset, recipe)
@@ -67,6 +77,8 @@ def sidebar_score(workspace: Workspace) -> DeltaGenerator | None:
         metric = headline(workspace.recipe, evaluation.metrics)
         st.metric(f"{METRICS[metric].label}, cross-validated", evaluation.summary(metric))
         st.markdown(f":gray[Baseline {shown(evaluation.baseline(metric).mean)}]")
+        if not evaluation.target.classes and not evaluation.cv("mae").spoiled:
+            st.caption(prose(f"Typically off by {typical_miss(cross_validated(evaluation)[0], workspace.dataset)}"))
         if level := evaluation.yardstick.level(metric):
             st.caption(f"Measured {level}.")
         if (weight := evaluation.yardstick.weight) is not None:
@@ -116,17 +128,22 @@ def headline(recipe: Recipe, metrics: list[Metric]) -> str:
     return name if (name := metric_name(recipe.metric or "")) in names else names[0]
 
 
-def metric_picker(evaluation: Evaluation | None = None) -> str:
+def metric_picker(evaluation: Evaluation | None = None, brief: bool = False) -> str:
     """The choice is the recipe's headline metric, so it holds on every page."""
     workspace = need_table()
     target = evaluation.target if evaluation else judged_for(workspace.dataset, workspace.recipe).needing_target()
     metrics = metrics_for(target)
     name, label = headline(workspace.recipe, metrics), partial(label_of, yardstick=yardstick_of(target))
-    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False):
+    with st.container(horizontal=True, vertical_alignment="bottom", wrap=False, width=200 if brief else "stretch"):
         editing("metric", name, lambda recipe, chosen: recipe.but(metric=chosen)).selectbox(
-            "Metric", [metric.name for metric in metrics], format_func=label, width=280
+            "Metric",
+            [metric.name for metric in metrics],
+            format_func=label,
+            width=280,
+            help=METRICS[name].help if brief else None,
         )
-        st.caption(METRICS[name].help)
+        if not brief:
+            st.caption(METRICS[name].help)
     return name
 
 

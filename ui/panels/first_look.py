@@ -48,7 +48,7 @@ def _open(fact: Fact) -> None:
     if fact.kind == "gaps":
         go_to("missing", {"missing:section": "Where"})
     elif fact.kind == "far":
-        go_to("outliers", {"outliers:section": "Find", "outliers:found in": column})
+        go_to("derive", {"derive:section": "Find outliers", "outliers:found in": column})
     elif set(fact.columns) <= workspace.prepared.kinds.keys():  # unless an edit has just taken one away
         against, classes = next(iter(fact.columns[1:]), None), workspace.class_columns
         kind = "bar" if fact.kind == "dominant" else plots.offered(workspace.prepared, column, against, classes)[0]

@@ -61,7 +61,13 @@ def _search(workspace: Workspace, time: str, target: str) -> None:
         )
     arguments = table, recipe.bare(), keys, delay
     found = computed(
-        "suggest history", "Trying history features", suggest_history, *arguments, unasked=False, outdated=False
+        "suggest history",
+        "Trying history features",
+        suggest_history,
+        *arguments,
+        unasked=False,
+        ask="Find features that help",
+        outdated=False,
     )
     if found is None:
         remark(

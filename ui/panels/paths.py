@@ -35,7 +35,7 @@ def penalty_paths(dataset: Dataset, recipe: Recipe) -> None:
         with st.container():
             validation_form(recipe)
     arguments = dataset, recipe.bare().but(model=None), loss, round(l1_ratio, 6)
-    path = computed("path", "Penalty path", penalty_path, *arguments, unasked=is_small(dataset))
+    path = computed("path", "Penalty path", penalty_path, *arguments, unasked=is_small(dataset), ask="Draw the path")
     if path is None:
         return
 

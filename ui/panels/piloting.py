@@ -16,7 +16,7 @@ from core.phrases import counted, duration, in_bytes
 from core.workspace import Workspace
 from ui.components import charts
 from ui.components.jobs import progress_of
-from ui.components.navigation import go_to, link, next_step
+from ui.components.navigation import go_to, link
 from ui.components.text import contained, refuse, remark, say, warn
 from ui.components.widgets import button, offer, pick, sections
 from ui.panels import advice
@@ -43,7 +43,7 @@ def invitation() -> None:
 
     def ask() -> None:
         panel_state(_Asked).waiting = True
-        go_to(NAME)
+        go_to("compare", {"compare:section": "Autopilot"})
 
     button(FIND, type="primary", icon=_ICON, on_click=ask)
     _budget()
@@ -87,7 +87,7 @@ def panel(workspace: Workspace) -> None:
         start()
         st.rerun()
     if doubts and (waiting or not present):
-        warn("The best model would make the most of what the advisor has found. Mend or dismiss each finding first.")
+        warn("The best model would make the most of what the advisor has found. Answer each finding first.")
         for finding in doubts:
             advice.card(workspace, finding)
     elif task and task.job.state == "failed":
@@ -183,7 +183,7 @@ def _result(workspace: Workspace, found: Found, task: Task) -> None:
             charts.table(left_out, f"The {counted(len(left_out), 'model')} that failed, overran or fell behind")
     if any(each.applied_to(workspace.recipe) == workspace.recipe for each in offered.values()):
         score_the_adopted(workspace.dataset)
-        next_step("evaluate", "see the model's scores, and edit it")
+        link("evaluate", "See the model's scores, and edit it")
 
 
 def _card(workspace: Workspace, found: Found, title: str, offered: Pick) -> None:

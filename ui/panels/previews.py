@@ -116,7 +116,13 @@ def step_worth(workspace: Workspace, recipe: Recipe, position: int, topic: Topic
     dataset, metric = workspace.dataset, metric_picker()
     arguments = dataset, recipe.bare(), position
     found = computed(
-        f"worth:{topic}", "Weighing the step", worth_of_choices, *arguments, unasked=is_small(dataset), outdated=False
+        f"worth:{topic}",
+        "Weighing the step",
+        worth_of_choices,
+        *arguments,
+        unasked=is_small(dataset),
+        ask="Weigh the step",
+        outdated=False,
     )
     if not found:
         return

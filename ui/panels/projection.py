@@ -27,13 +27,12 @@ def look_at(found: Projection, dataset: Dataset, table: Table, method: str) -> L
             "projection:colour",
             target.name if target else usual_colour(table),
             "Nothing",
-            width=200,
+            width=170,
         )
         axes = names[:3] if method in ("tsne", "columns") else names[:2]
         if len(names) > 2 and method not in ("tsne", "columns"):
             label = "Axes: two, or three for 3D"
-            axes = pick_many(label, names, f"axes:{method}", axes, max_selections=3, width=290) or axes
-    with st.container(horizontal=True):
+            axes = pick_many(label, names, f"axes:{method}", axes, max_selections=3, width=230) or axes
         biplot = found.weights is not None and len(axes) == 2 and toggle("Biplot", "projection:biplot")
         why = "Shown with their classes, so this counts as a look at the test rows."
         held_out = bool(found.held_out and len(found.held_out.rows)) and toggle(

@@ -27,7 +27,15 @@ def section(dataset: Dataset, recipe: Recipe) -> bool:
     st.caption("The data cannot tell a strong cause from a column that is filled in later. You can.")
     quick = sample_size(dataset) * len(dataset.types) <= QUICK_CELLS
     arguments = _arguments(dataset, recipe)
-    asked = computed("questions", "Weighing the columns", questions, *arguments, unasked=quick, outdated=False)
+    asked = computed(
+        "questions",
+        "Weighing the columns",
+        questions,
+        *arguments,
+        unasked=quick,
+        ask="Find the columns to ask about",
+        outdated=False,
+    )
     unanswered = asked.unanswered(recipe) if asked else []
     if asked and unanswered:
         for question in unanswered[:AT_ONCE]:

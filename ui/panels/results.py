@@ -8,7 +8,8 @@ import streamlit as st
 
 from core.evaluation import sweeps
 from core.evaluation.engine import NOT_CONVERGED
-from core.evaluation.evaluate import Evaluation
+from core.evaluation.evaluate import Evaluation, shown
+from core.evaluation.plainly import how_good
 from core.evaluation.predictions import Predictions
 from core.evaluation.scoring import Scoring
 from core.evaluation.settings import tunables
@@ -22,7 +23,7 @@ from core.tuning.axis_text import parsed, written
 from core.tuning.space import Dimension, points
 from ui.components import charts
 from ui.components.jobs import computed, is_small
-from ui.components.text import remark, warn
+from ui.components.text import remark, say, warn
 from ui.components.widgets import button, kept, pick, switch
 from ui.panels.evaluating import metric_picker
 from ui.state.session import session
@@ -30,10 +31,9 @@ from ui.state.work import need_table, view
 
 
 def score_table(table: pd.DataFrame, alt: str, *, but: Sequence[str] = (), **more: object) -> None:
-    """Numbers have three decimals, `but` for those columns."""
-    number = st.column_config.NumberColumn(format="%.3f")
-    scores = [name for name, column in table.items() if column.dtype.kind == "f" and name not in but]
-    charts.table(table, alt, column_config=dict.fromkeys(scores, number), **more)  # type: ignore[arg-type]
+    """Its numbers are written as scores are, `but` for those columns."""
+    scores = [str(name) for name, column in table.items() if column.dtype.kind == "f" and name not in but]
+    charts.table(table, alt, written=dict.fromkeys(scores, shown), **more)  # type: ignore[arg-type]
 
 
 def scores(evaluation: Evaluation) -> None:
@@ -41,6 +41,8 @@ def scores(evaluation: Evaluation) -> None:
     warn(*(note for note in evaluation.notes if note == NOT_CONVERGED))
     metric, with_test = metric_picker(evaluation), evaluation.digest in session().work.test_looks
     charts.show(figures.fold_scores(evaluation, metric), "fold-scores")
+    if evaluation.target.name == need_table().recipe.target:  # or it is outdated
+        say(how_good(evaluation, need_table().dataset, on_test=False))
     remark(*filter(None, [view(threshold_sentence, evaluation, need_table().recipe.threshold_rule)]))
     test_button(evaluation)
     score_table(evaluation.table(with_test, metric), "Every metric", height="content")
@@ -119,7 +121,13 @@ def ranking_curves(evaluation: Evaluation) -> None:
 def learning_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -> None:
     metric = metric_picker(evaluation)
     found = computed(
-        "learning", "Learning curve", sweeps.learning_curve, dataset, recipe.bare(), unasked=is_small(dataset)
+        "learning",
+        "Learning curve",
+        sweeps.learning_curve,
+        dataset,
+        recipe.bare(),
+        unasked=is_small(dataset),
+        ask="Draw the learning curve",
     )
     _sweep(found, metric, sweeps.learning_sentence, "learning-curve")
 
@@ -143,7 +151,14 @@ def validation_curve(dataset: Dataset, recipe: Recipe, evaluation: Evaluation) -
         return
     values = tuple(points(parsed(typed, dimension), dimension)) if tunable.is_number else values
     metric, arguments = metric_picker(evaluation), (dataset, recipe.bare(), tunable, values)
-    found = computed("validation", "Validation curve", sweeps.validation_curve, *arguments, unasked=is_small(dataset))
+    found = computed(
+        "validation",
+        "Validation curve",
+        sweeps.validation_curve,
+        *arguments,
+        unasked=is_small(dataset),
+        ask="Draw the validation curve",
+    )
     _sweep(found, metric, sweeps.validation_sentence, "validation-curve")
 
 

@@ -141,7 +141,14 @@ def nested_panel(dataset: Dataset, recipe: Recipe) -> None:
             "Against other models", others, "nested:models", [], format_func=lambda kind: MODELS[kind].label, help=why
         )
     arguments = dataset, recipe.but(dismissed=(), known=()), kinds, outer, inner
-    if found := computed("nested", "Nested cross-validation", nested_with_others, *arguments, unasked=False):
+    if found := computed(
+        "nested",
+        "Nested cross-validation",
+        nested_with_others,
+        *arguments,
+        unasked=False,
+        ask="Start nested cross-validation",
+    ):
         advice.beside_the_score()
         charts.show(compared(found.comparison, found.metric, found.yardstick), "nested")
         score_table(found.comparison.table(found.metric), "Each model's fair score")

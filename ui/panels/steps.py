@@ -28,11 +28,11 @@ from ui.state.work import edit, need_table, view
 _NEW = "new"
 _WHERE: dict[Topic, tuple[str, dict[str, str]]] = {
     "missing": ("missing", {"missing:section": "Fill or drop"}),
-    "outliers": ("outliers", {"outliers:section": "Cap, blank or drop"}),
-    "derive": ("derive", {}),
-    "encode": ("encode", {}),
-    "scale": ("scale", {"scale:section": "Scale or transform"}),
-    "expand": ("expand", {}),
+    "outliers": ("derive", {"derive:section": "Cap, blank or drop outliers"}),
+    "derive": ("derive", {"derive:section": "Filter and derive"}),
+    "encode": ("encode", {"encode:section": "Encode"}),
+    "scale": ("encode", {"encode:section": "Scale or transform"}),
+    "expand": ("encode", {"encode:section": "Bin and expand"}),
 }
 """The page with each workbench that works on chosen columns, and its tab there."""
 

@@ -38,7 +38,7 @@ def tsne_form() -> Tsne:
 def tsne_views(dataset: Dataset, recipe: Recipe, before: Recipe, settings: Tsne) -> None:
     """`before` has the steps that the view starts from."""
     name = f"tsne:{dataset.digest}"  # a view of other rows could not even be drawn as outdated
-    views = computed(name, "t-SNE", tsne, dataset, before, settings, unasked=is_small(dataset))
+    views = computed(name, "t-SNE", tsne, dataset, before, settings, unasked=is_small(dataset), ask="Draw the map")
     if not views:
         return
     caveats(*views.values())

@@ -37,5 +37,7 @@ def worst_rows(dataset: Dataset, recipe: Recipe, predictions: Predictions) -> No
         why = "It opens with the pipeline that is shipped. That has learned from this row, so its answer may differ."
         what_if_button(start, "understand:what if", help=why)
     work = effects_out_of_fold, dataset, recipe, worst.rows.tolist()
-    if found := computed("why", "Explaining these rows", *work, unasked=is_small(dataset), outdated=False):
+    if found := computed(
+        "why", "Explaining these rows", *work, unasked=is_small(dataset), ask="Explain these rows", outdated=False
+    ):
         charts.show(waterfall(found.taking([numbers.index(number)]), f"row {number:,}, out of fold"), "why-worst")

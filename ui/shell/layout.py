@@ -9,6 +9,7 @@ from ui.components.jobs import progress_of
 from ui.components.navigation import follow, link
 from ui.components.text import contained, warn
 from ui.shell.browsers import browser_key
+from ui.shell.menus import open_page, section_links
 from ui.state import keeping
 from ui.state.acts import carry_out
 from ui.state.session import Messages, session
@@ -18,10 +19,11 @@ if TYPE_CHECKING:
     from core.workspace import Workspace
 
 
-def run_page(page: Any) -> None:
+def run_page() -> None:
     keeping.restore(browser_key())
     carry_out()
     keeping.save()  # the edit that caused this run
+    page = open_page()  # after the edit, which may change the pages that apply
     follow()
     keeping.show_token()
     try:
@@ -43,9 +45,10 @@ def _draw(page: Any) -> None:
         else:
             from ui.shell.sidebar import sidebar  # brings in scikit-learn, which the first page should not wait for
 
-            score, badge = sidebar(workspace)
+            score, progress = sidebar(workspace)
 
     with st.container():  # always there, so that a message does not shift and redraw the page below
+        section_links(page.title)
         _messages(now.messages, page.title, workspace)
     try:
         with contained():
@@ -60,10 +63,12 @@ def _draw(page: Any) -> None:
     if workspace:
         from ui.components import pictures
         from ui.panels import advice
+        from ui.shell.standing import standing
 
         pictures.install()
-        with badge, contained():
+        with progress, contained():
             advice.badge(workspace, score)
+            standing(workspace)
     with st.sidebar:
         for name, task in tasks.running().items():
             if name not in tasks.on_screen:

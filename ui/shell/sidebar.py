@@ -34,13 +34,13 @@ class _Dialog:
 
 
 def sidebar(workspace: Workspace) -> tuple[Any, Any]:
-    """Returns the score's box, if any, and the place for the advisor's badge. The advisor fills them after the page."""
+    """Returns the score's box, if any, and the place for the advisor's badge and the next step, which come later."""
     table, target = workspace.table, workspace.dataset.target
     aim = f"Target {code(target.name)} ({target.task})" if target else "No target yet"
     kept = f", {workspace.prepared.rows:,} rows kept" if workspace.prepared.rows < table.rows else ""
     st.markdown(f"{code(table.name)}  \n:gray[{table.rows:,} rows × {len(table.kinds):,} columns{kept}]  \n{aim}")
     score = sidebar_score(workspace)
-    badge = st.container()
+    badge = st.container(gap="xxsmall")
 
     with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         st.markdown("**Recipe**", width="stretch")

@@ -18,7 +18,7 @@ from ui.state.session import Session, Work, acting, session
 from ui.state.tasks import Task, Tasks, runner
 from ui.state.work import open_source, work_on
 
-_PARAMETER = "work"
+PARAMETER = "work"
 _GONE = "The work at this address has expired, was deleted, or was never kept on this server."
 _CAUGHT_UP = "The recipe was changed in another tab. This tab now shows it too."
 _COPIED = (
@@ -56,7 +56,7 @@ def restore(browser: str | None) -> None:
     """At the start of a session, brings back the workspace that the address names."""
     if "session" in st.session_state:
         return
-    token = st.query_params.get(_PARAMETER)
+    token = st.query_params.get(PARAMETER)
     with st.spinner("Opening your work"), acting(now := session()):
         now.browser = browser or now.browser
         try:
@@ -222,7 +222,7 @@ def show_token() -> None:
     token = now.work.kept.token if now.work.kept else None
     if now.work.workspace is None:
         token = now.opening.damaged
-    if token and st.query_params.get(_PARAMETER) != token:
-        st.query_params[_PARAMETER] = token
-    elif not token and _PARAMETER in st.query_params:
-        del st.query_params[_PARAMETER]
+    if token and st.query_params.get(PARAMETER) != token:
+        st.query_params[PARAMETER] = token
+    elif not token and PARAMETER in st.query_params:
+        del st.query_params[PARAMETER]

@@ -41,7 +41,7 @@ class Reach:
             yield (
                 f"The pipeline knows {title_of(table)} up to {shown(times.max())}, and "
                 f"{counted(self._late[step], 'row needs', 'rows need')} it for later times. Give a newer one on the "
-                f"Score page, or with {quoted(f'--with {table}=FILE')}."
+                f"Predict page, or with {quoted(f'--with {table}=FILE')}."
             )
 
 

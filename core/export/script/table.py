@@ -11,7 +11,7 @@ from core.export.script.literals import Code, Writer
 from core.export.typers import typers
 from core.export.typers.any_case import SPACES, in_trained_case, trained_texts
 from core.export.typers.levels import AS_TEXT
-from core.export.usage import reading_lines, stray_arguments
+from core.export.usage import had_strays, reading_lines, stray_arguments
 from core.phrases import unique
 from core.pipeline.dataset import Dataset
 from core.pipeline.stages import columns_taken
@@ -57,7 +57,7 @@ def reading_code(table: Table, write: Writer) -> list[str]:
     table = table.as_read or table
     imports, lines = reading_lines(table, "raw")
     write.preamble.imports.update(f"import {module}" for module in imports)
-    if table.origin.stray_texts or table.origin.blank_rows or table.origin.long_rows:
+    if had_strays(table):
         lines.append(f"raw = {write.call(without_strays, Code('raw'), **stray_arguments(table))}")
     return [*lines, *(f"raw = {write.applied(call, 'raw')}" for call in renamings(table, table.names()))]
 

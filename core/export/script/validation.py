@@ -71,9 +71,10 @@ def _function(signature: str, body: list[str]) -> str:
 
 
 def _losses(dataset: Dataset, recipe: Recipe) -> dict[str, str]:
-    """The deviances or the quantile loss that the recipe calls for, each with its call up to the closing bracket."""
+    """The further errors that the recipe calls for, each with its call up to the closing bracket."""
     yardstick, target = Yardstick.of(recipe), dataset.needing_target()
     calls = {
+        "percentage_error": "mean_absolute_percentage_error(y, predicted",
         "poisson_deviance": "mean_poisson_deviance(y, predicted",
         "gamma_deviance": "mean_gamma_deviance(y, predicted",
         "tweedie_deviance": f"mean_tweedie_deviance(y, predicted, power={yardstick.power}",
@@ -84,7 +85,7 @@ def _losses(dataset: Dataset, recipe: Recipe) -> dict[str, str]:
 
 
 def _needs_positive(loss: str, recipe: Recipe) -> bool:
-    return loss != "quantile_loss" and (loss != "tweedie_deviance" or Yardstick.of(recipe).power != 0)
+    return loss.endswith("deviance") and (loss != "tweedie_deviance" or Yardstick.of(recipe).power != 0)
 
 
 def _number_lines(dataset: Dataset, recipe: Recipe, weighing: str) -> list[str]:
@@ -98,7 +99,9 @@ def _number_lines(dataset: Dataset, recipe: Recipe, weighing: str) -> list[str]:
     lines.append(f"scores = {scores}")
     for name, call in losses.items():
         unless = " if predicted.min() > 0 else np.nan" * _needs_positive(name, recipe)
-        lines.append(f"scores[{name!r}] = metrics.{call}{weighing}){unless}")
+        lines.append(
+            f"scores[{name!r}] = {'100 * ' if name == 'percentage_error' else ''}metrics.{call}{weighing}){unless}"
+        )
     return [*lines, "return scores"]
 
 

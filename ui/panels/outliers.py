@@ -6,20 +6,19 @@ from core.explore.outliers import RULES, find_outliers
 from core.figures.outliers import outlier_counts, with_bounds
 from core.figures.tables import MOST_ROWS, rows_table
 from core.portable.outliers import USUAL_FACTOR
+from core.workspace import Workspace
 from ui.components import charts
-from ui.components.navigation import next_step
-from ui.components.widgets import kept, pick, sections, switch
+from ui.components.widgets import kept, pick, switch
 from ui.panels.steps import workbench
-from ui.state.work import need_table, view
+from ui.state.work import view
 
-st.title("Outliers")
-workspace = need_table()
-table = workspace.prepared
-numbers = [name for name in table.names("numeric") if name not in workspace.class_columns]
 
-if not numbers:
-    st.info("The table has no numeric column, so it has no outliers.")
-elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
+def numbers_of(workspace: Workspace) -> list[str]:
+    return [name for name in workspace.prepared.names("numeric") if name not in workspace.class_columns]
+
+
+def finding(workspace: Workspace) -> None:
+    table, numbers = workspace.prepared, numbers_of(workspace)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rule = switch("Rule", RULES, "outliers:rule", help="IQR and MAD are not themselves swayed by outliers; 3σ is.")
         factor = kept(f"outliers:factor:{rule}", float(USUAL_FACTOR[rule])).number(
@@ -41,8 +40,8 @@ elif sections("outliers:section", "Find", "Cap, blank or drop") == "Find":
         st.subheader("The rows, farthest out first")
         charts.table(rows_table(table, rows, column), "Rows with an outlier in this column", index=True, exact=True)
         st.caption(f"At most {MOST_ROWS} are shown. Unless you add a step, they are all kept as they are.")
-else:
+
+
+def treating() -> None:
     rule = kept("outliers:rule", "iqr").value
     workbench("outliers", "cap_outliers", rule=rule, factor=kept(f"outliers:factor:{rule}", None).value)
-
-next_step("segments", "look for groups of similar rows")
