@@ -64,7 +64,7 @@ _CARRIED = """
 They are the `rows_` of its steps {steps}.
 
 `foldwise predict DIR FILE --out FILE {options}` scores with newer tables in their place.
-`foldwise fit` and `train.py` need the further tables too, each as `--with NAME=FILE`.
+`foldwise fit` and `train.py` need any further table that is in a file of its own too, as `--with NAME=FILE`.
 """
 _CAREFUL = """
 ## A file with totals or repeated headers

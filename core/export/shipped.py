@@ -23,10 +23,11 @@ from core.errors import FoldwiseError, first_line
 from core.evaluation.engine import noting_warnings
 from core.evaluation.sureness.calibration import Calibration
 from core.explain.blends import through
-from core.export.carried import carriers, renewed
+from core.export.carried import carriers
 from core.export.front import is_guarded, unfolded
 from core.export.output.manifest import INTERVALS, MANIFEST, PICKLE, Manifest
 from core.export.output.swap import stages
+from core.export.renewing import renewed
 from core.export.schema import BundleSchema, Check, ColumnSchema, date_of
 from core.export.usage import PICKLE_NEEDS
 from core.phrases import quoted

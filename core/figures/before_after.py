@@ -19,10 +19,8 @@ from core.pipeline.preview import Preview, Shape
 def one_column(preview: Preview, name: str) -> Chart:
     change = preview.changes[name]
     after = change.after or Shape(0, counts=change.made)
-    if change.after:
-        title = _title("After", after)
-    else:
-        title = "After: each one's mean" if change.made else "After: dropped"
+    gone = "After: each one's mean" if change.made else "After: dropped"
+    title = _title("After", after) if change.after else gone
     # The second panel's names stand between the two.
     longest, heights = max(map(len, after.counts or ()), default=0), [220, 220]
     between = 0.08 if not longest else 0.2 if longest <= 16 else 0.32

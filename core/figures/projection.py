@@ -103,7 +103,7 @@ def _traces(
                 name=label,
                 legendgroup=str(code),
                 showlegend=not held_out,
-                customdata=hover[codes == code].tolist(),
+                customdata=hover[codes == code],
                 hovertemplate="<br>".join(lines) + "<extra></extra>",
             ),
             of.rows[codes == code],
@@ -124,8 +124,9 @@ def _hover(table: Table, rows: np.ndarray, names: list[str]) -> np.ndarray:
     part = table.frame[names].iloc[rows]
     cells = [(part.index + 1).tolist()]
     for _, column in part.items():
-        values = column.map(figure) if column.dtype.kind == "f" else column.astype(object)
-        cells.append([text(value, 20) for value in values.where(column.notna(), "–")])
+        values = column.map(figure) if column.dtype.kind == "f" else column
+        codes, distinct = pd.factorize(values.where(column.notna()))
+        cells.append(np.array([*(text(value, 20) for value in distinct), "–"], object)[codes].tolist())
     return np.array(cells, dtype=object).T
 
 

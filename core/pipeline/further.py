@@ -43,5 +43,10 @@ def with_further(table: Table, source: Source, recipe: Recipe, given: Mapping[st
 
 
 def doubts_about(tables: Mapping[str, Table]) -> list[str]:
-    """On how they were read."""
-    return [f"In {quoted(name)}: {note.text}" for name, each in tables.items() for note in each.notes if note.check]
+    """On how they were read. That a table's key is an identifier is no news."""
+    return [
+        f"In {quoted(name)}: {note.text}"
+        for name, each in tables.items()
+        for note in each.notes
+        if note.check and not (note.columns and set(note.columns) <= set(each.names("identifier")))
+    ]

@@ -3,19 +3,23 @@
 import re
 
 import numpy as np
+import pandas as pd
 
 from core.explore.amounts import amounts_among
 from core.explore.sampling import sample_of
 from core.pipeline.key_offers import key_offers
 from core.pipeline.outcomes import least_delay, outcomes_in
+from core.portable.joining import Join
 from core.recipe.params import Params
 from core.recipe.recipe import Recipe, Step
 from core.steps.catalog import STEPS
 from core.steps.history import OF_ROWS
 from core.table.table import Table, as_floats
 
-_ROWS, _MOST_COLUMNS = 20_000, 100
-_NAMED_AS_KEY = re.compile(r"(?i:(^|[\W_])(id|code|key|no|number|user|customer|store|shop)$)|[a-z]I[dD]$")
+_ROWS, _MOST_COLUMNS, _FEWEST_CODES = 20_000, 100, 70
+_NAMED_AS_KEY = re.compile(
+    r"(?i:(^|[\W_])(id|code|key|no|number|user|cust(omer)?|client|patient|member|account|store|shop)$)|[a-z]I[dD]$"
+)
 _NAMED_AS_TIME = re.compile(r"(^|[\W_])(t|time|day|week|month|year|period|wave|visit|step)($|[\W_])", re.IGNORECASE)
 _WINDOWS = (1, 7, 30, 90, 365, 1825)
 
@@ -29,17 +33,30 @@ def time_of(table: Table, recipe: Recipe) -> str | None:
 
 
 def keys_of(table: Table, recipe: Recipe) -> list[str]:
-    """The columns that name someone or something that comes again: the group first, then those of the most values."""
-    barred = {*outcomes_in(table, recipe), *recipe.with_role("time")}
-    names = [
-        name
-        for name, kind in table.kinds.items()
-        if name not in barred
-        and (kind in ("categorical", "identifier") or name in recipe.with_role("group") or _NAMED_AS_KEY.search(name))
-    ][:_MOST_COLUMNS]
-    values = {name: table.frame[name].nunique() for name in names}
-    again = [name for name in names if 1 < values[name] <= 0.9 * table.frame[name].count()]
-    return sorted(again, key=lambda name: (name not in recipe.with_role("group"), -values[name]))
+    """The columns that name someone or something that comes again.
+
+    The group comes first, then those of the most values, and last whole numbers that may be codes.
+    """
+    barred = {*outcomes_in(table, recipe), *recipe.with_role("time"), *table.names("datetime", "text", "boolean")}
+    keyed = (how.fetch.on if isinstance(how.fetch, Join) else how.fetch.key for how in table.derivations if how.fetch)
+    said = {*recipe.with_role("group"), *(name for names in keyed for name in names)}
+    fetched = {how.name for how in table.derivations if how.fetch}
+    ranks = {}
+    for name in [name for name in table.kinds if name not in barred][:_MOST_COLUMNS]:
+        column, named = table.frame[name], table.kinds[name] != "numeric" or bool(_NAMED_AS_KEY.search(name))
+        counts = column.value_counts(sort=False)
+        counts = counts[counts > 0]
+        if 1 < len(counts) <= 0.9 * counts.sum() and (
+            named or name in said or (name not in fetched and _are_codes(counts))
+        ):
+            ranks[name] = name not in recipe.with_role("group"), not (named or name in said), -len(counts)
+    return sorted(ranks, key=ranks.__getitem__)
+
+
+def _are_codes(counts: pd.Series) -> bool:
+    """Many whole numbers, each a few times at least, and with no bulge as measurements have."""
+    even = counts.mean() >= 3 and counts.max() < 3 * counts.mean()
+    return len(counts) >= _FEWEST_CODES and even and not (counts.index % 1).any()
 
 
 def windows_of(table: Table, time: str) -> list[float]:

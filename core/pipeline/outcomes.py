@@ -53,9 +53,12 @@ def with_outcomes_from_the_past(table: Table, recipe: Recipe) -> Table:
         renames = [(each.inputs[0], each.name) for each in made[position:] if each.renames]
         final = {name: followed(name, renames) for name in (*history.inputs, how.name)}
         recalled = [final[name] for name in history.inputs if name not in (*history.key, history.time)]
-        if final[how.name] in (recipe.target, *table.sources(recipe.target or "")) or outcomes.isdisjoint(recalled):
+        if final[how.name] in (recipe.target, *table.sources(recipe.target or "")):
             continue
         with blaming(step_title(how.step[0], recipe.table[how.step[0] - 1])):
+            _check_time(final[str(history.time)], table, recipe)
+            if outcomes.isdisjoint(recalled):
+                continue
             _check(history, final, [name for name in recalled if name in outcomes], table, recipe)
         history = replace(history, with_new_rows=False)
         made[position] = replace(how, inputs=tuple(history.inputs), fetch=history)
@@ -66,6 +69,18 @@ def _looks_back(how: Derivation) -> History | None:
     """A lag has no delay, so that of an outcome stays what it is computed from: no feature."""
     history = how.fetch
     return history if isinstance(history, History) and history.table == PAST and not history.is_lag else None
+
+
+def _check_time(time: str, table: Table, recipe: Recipe) -> None:
+    """Of the dates that a target is computed from, only the earliest can be when the row is scored."""
+    dates = [name for name in table.sources(recipe.target or "") if table.kinds[name] == "datetime"]
+    if time not in dates or time in (*recipe.with_role("time"), *recipe.kept_sources):
+        return
+    for earlier in (name for name in dates if _latest(table, time, name) > _latest(table, name, time)):
+        raise FoldwiseError(
+            f"the target is computed from {quoted(time)}, which comes after {quoted(earlier)}, so a history up to then "
+            f"gives it away. Take {quoted(earlier)} as the time of each row."
+        )
 
 
 def _check(history: History, final: dict[str, str], outcomes: list[str], table: Table, recipe: Recipe) -> None:

@@ -8,9 +8,11 @@ from core.formula.compiler import compile_filter
 from core.formula.truth import truth_of
 from core.phrases import joined, quoted
 from core.portable.history import PAST, History
+from core.portable.joining import Join
 from core.recipe.params import Choice, Column, Columns, Formula, Number, Params, TableName, Text
 from core.steps._base import ANY, Derive
 from core.steps._keys import column_of, further_table, matchings, sort_of, ticks_for
+from core.steps._matches import matches_of
 from core.steps._named import named_column
 from core.table.table import Derivation, Table
 
@@ -20,7 +22,7 @@ GIVES = {
     "mean": "Mean",
     "min": "Minimum",
     "max": "Maximum",
-    "share": "Share of a value",
+    "share": "Share",
     "distinct": "Distinct values",
     "last": "Last value",
     "since_last": "Days since the last",
@@ -65,6 +67,26 @@ def _history(params: Params, table: Table) -> list[Derivation]:
         with_new_rows=other is table,
     )
     return [_derivation(how)]
+
+
+def _remark(params: Params, table: Table) -> None:
+    """Many a row has no past in another table, but if none has, the keys are amiss."""
+    how = _history(params, table)[0].fetch
+    assert isinstance(how, History)
+    if how.table != PAST and how.key:
+        found = matches_of(by_key(how), table)
+        if not found.matched:
+            raise FoldwiseError(f"{found.sentence()} {found.why_not or 'Choose other keys.'}")
+
+
+def by_key(how: History) -> Join:
+    """Finds the rows whose key is in the table at all."""
+    return Join(how.table, {name: how.kinds[name] for name in how.other_key}, how.key, how.other_key, how.matching, {})
+
+
+class _Days(Number):
+    def headline(self, value: float | None) -> str:
+        return "" if value is None else f"window {value:g}"
 
 
 def _derivation(how: History) -> Derivation:
@@ -163,7 +185,7 @@ ENTRIES = [
             Text("value", "Share of the value", "", when={"gives": ("share",)}, help="Left blank, a yes or a 1."),
             Columns("key", "For each", [], ANY, "The whole table"),
             Column("time", "Time of each row", None, _TIMES),
-            Number(
+            _Days(
                 "days",
                 "Over the last … days",
                 None,
@@ -177,8 +199,9 @@ ENTRIES = [
             Column("other_time", "Time of the rows looked into", None, _TIMES, "The same", other=True, advanced=True),
             Text("name", "New column's name", "", advanced=True),
         ),
-        headline=("gives", "column", "key", "days"),
+        headline=("table", "gives", "column", "key", "days"),
         derive=_history,
+        remark=_remark,
     ),
     Derive(
         kind="lag",

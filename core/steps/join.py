@@ -4,7 +4,7 @@ from dataclasses import replace
 from operator import itemgetter
 
 from core.errors import FoldwiseError
-from core.phrases import counted, joined, listed, quoted, unique
+from core.phrases import counted, listed, quoted, unique
 from core.portable.joining import Join
 from core.recipe.params import Choice, Column, Columns, Number, Params, TableName
 from core.steps._base import ANY, Derive
@@ -14,7 +14,7 @@ from core.table.table import Derivation, Table
 
 _TIMES = ("datetime", "numeric")
 _REPEATS = {
-    None: "No key repeats",
+    None: "Not chosen",
     "mean": "Take the mean",
     "sum": "Add them up",
     "min": "Take the least",
@@ -49,27 +49,29 @@ def join_of(params: Params, table: Table) -> Join:
     return replace(how, **as_of) if time else how
 
 
-def check_repeats(how: Join, other: Table) -> None:
-    """Rows that are alike in all that is joined need no summing up."""
+def repeats_in(how: Join, other: Table) -> str | None:
+    """What must be summed up, if the join does not say how. Rows that are alike in all that is joined need not be."""
     if how.repeats or not any(how.columns.values()):
-        return
+        return None
     rows = how.keyed(other.frame).drop_duplicates()
-    if len(repeated := rows.loc[rows.duplicated(how.other_inputs), how.other_inputs].drop_duplicates()):
-        key = joined(map(shown, other.frame[how.other_inputs].iloc[repeated.index[0]]))
-        dated = [] if how.time else other.names("datetime")
-        later = (
-            f" Sums of all its rows take in the future too: to avoid that, join as of {listed(dated)}, or use History."
-        )
-        raise FoldwiseError(
-            f"{counted(len(repeated), 'key')} of {quoted(how.table)}, such as {quoted(key)}, "
-            f"{'has' if len(repeated) == 1 else 'have'} several rows, and a join never multiplies rows. Say how to sum "
-            f'them up ("repeats": mean, sum, min, max, first or last), or add a key.{later if dated else ""}'
-        )
+    if not len(repeated := rows.loc[rows.duplicated(how.other_inputs), how.other_inputs].drop_duplicates()):
+        return None
+    key = ", ".join(map(shown, other.frame[how.other_inputs].iloc[repeated.index[0]]))
+    return (
+        f"{counted(len(repeated), 'key')} of {quoted(how.table)}, such as {quoted(key)}, "
+        f"{'has' if len(repeated) == 1 else 'have'} several rows, and a join never multiplies rows."
+    )
 
 
 def _join(params: Params, table: Table) -> list[Derivation]:
     how = join_of(params, table)
-    check_repeats(how, other := table.further[how.table])
+    if repeats := repeats_in(how, other := table.further[how.table]):
+        dated = [] if how.time else other.names("datetime")
+        later = f" Sums take in later rows too: to avoid that, join as of {listed(dated)}, or use History."
+        raise FoldwiseError(
+            f'{repeats} Add a key, or choose what to do if a key has several rows (in a recipe, "repeats": mean, sum, '
+            f"min, max, first or last).{later if dated else ''}"
+        )
     return [
         Derivation(name, other.kinds[source] if source else "numeric", tuple(how.inputs), itemgetter(name), fetch=how)
         for name, source in how.columns.items()

@@ -122,6 +122,7 @@ def test_this_tables_rows_may_count_at_another_time_and_key():
         ({"table": "other", "other_time": "amount"}, "times are of different kinds"),
         ({"table": "other", "other_key": ["shop"]}, "keys are of different kinds"),
         ({"table": "other", "column": "cost"}, "“other” has no column “cost”"),
+        ({"table": "other", "other_key": ["item"]}, "No row has a match in “other”"),
         ({"where": "[amount] +"}, "Step 1"),
     ],
 )

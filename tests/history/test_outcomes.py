@@ -89,6 +89,8 @@ def test_the_delay_must_cover_the_time_that_an_outcome_takes():
     assert "new" in coupons(delay=15).types
     with pytest.raises(FoldwiseError, match="“Date” comes up to so many days after “Date_received”"):
         coupons(gives="count", column="Date", delay=15)
+    with pytest.raises(FoldwiseError, match="a history up to then gives it away"):
+        coupons(gives="count", column=None, time="Date")
     with pytest.raises(FoldwiseError, match="must take the rows at their own time"):
         coupons(other_time="Date", delay=15)
     with pytest.raises(FoldwiseError, match="at least 7, since the split leaves that gap"):

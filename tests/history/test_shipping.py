@@ -204,6 +204,29 @@ def test_scoring_says_when_the_carried_tables_do_not_reach(model):
     assert "The newer table “sales” starts at 2024-02-10" in said_of(model, LATER, tables={"sales": LATER})
 
 
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_newer_past_takes_its_joined_columns_from_the_pickle(model):
+    pd.testing.assert_frame_equal(model.predict(ROWS, tables={"past": ROWS}), model.predict(ROWS))
+
+
+def test_a_newer_table_that_has_changed_its_units_levels_or_keys_gives_a_warning(model):
+    said = said_of(model, ROWS, tables={"shops": SHOPS.assign(floor=SHOPS.floor * 100, town=["AYR", "Rye", None])})
+    assert "“floor” has moved: its median was 80, and is 8000" in said and "“town” has the new level “Rye”" in said
+    assert "No row's key is in “sales”" in said_of(model, ROWS, tables={"sales": SALES.assign(user=SALES.user + "!")})
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_newer_outcomes_may_be_spelled_in_another_way_or_are_refused():
+    rows = ROWS.assign(y=np.where(ROWS.y > 0, "yes", "no"))
+    model = foldwise.fit(rows, recipe=JOB | {"table": [history(gives="mean", column="y")]}, verify=False)
+    for yes, no in (("Yes", "No"), (1, 0), (True, False)):
+        respelled = rows.assign(y=rows.y.map({"yes": yes, "no": no}))
+        for past in (respelled, pd.concat([rows[:70], respelled[70:].astype({"y": str})]) if yes == "Yes" else rows):
+            pd.testing.assert_frame_equal(model.predict(ROWS, tables={"past": past}), model.predict(ROWS))
+    with pytest.raises(foldwise.FoldwiseError, match="“y” holds “kept” and “sent”, and none of"):
+        model.predict(ROWS, tables={"past": rows.assign(y=rows.y.map({"yes": "sent", "no": "kept"}))})
+
+
 @pytest.mark.parametrize(
     ("line", "said"),
     [
@@ -216,7 +239,7 @@ def test_scoring_says_when_the_carried_tables_do_not_reach(model):
         ("predict m rows.csv --with shops=prices.csv --out s.csv", "lacks “code”"),
         ("predict m rows.csv --with shops=twice.csv --out s.csv", "has several rows"),
         ("predict m rows.csv --with shops=shops.csv --out shops.csv", "would be overwritten"),
-        ("predict m rows.csv --with past=rows.csv --out s.csv", "no table called “shops”"),
+        ("predict m rows.csv --with past=sales.parquet --out s.csv", "lacks “y”"),
     ],
 )
 def test_a_mistake_ends_with_one_line_and_changes_no_file(files, model, line, said, capsys):

@@ -61,6 +61,12 @@ def test_a_draft_on_the_coupons_starts_with_the_user_and_an_outcome_brings_its_d
     assert followed_up(draft, asked, table, made).params["delay"] == 15
 
 
+def test_whole_numbers_are_keys_if_they_look_like_codes():
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"buyer": random.integers(200, size=3000), "size": random.lognormal(4, 0.6, 3000).round()})
+    assert keys_of(read(rows), recipe()) == ["buyer"]
+
+
 def visits(habit, seed, rows=2500):
     random = np.random.default_rng(seed)
     user, shop = random.integers(120, size=rows), random.integers(8, size=rows)

@@ -66,7 +66,7 @@ def bar(workspace: Workspace) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         sizes = [f"{code(name)} ({counted(table.rows, 'row')})" for name, table in workspace.further.items()]
         st.markdown(f"Further tables: {', '.join(sizes)}", width="stretch")
-        with st.popover("Add a table", icon=":material/add:", key=f"add table:{session().opening.count}"):
+        with st.popover("Add a table", icon=":material/add:", key=f"add table:{session().opening.count}:{len(sizes)}"):
             adding(workspace)
 
 

@@ -9,9 +9,10 @@ import pandas as pd
 
 from core.export.carried import Carrier, carriers, in_days, title_of
 from core.phrases import counted, quoted
-from core.portable.history import History
+from core.portable.history import PAST, History
 from core.portable.joining import Join
 from core.steps._keys import shown
+from core.steps.history import by_key
 
 
 class Reach:
@@ -19,7 +20,7 @@ class Reach:
 
     def __init__(self, pipeline: Any) -> None:
         self._carriers = {each.name: each for each in carriers(pipeline)}
-        self._unmatched, self._late = Counter[str](), Counter[str]()
+        self._unmatched, self._late, self._seen, self._found = (Counter[str]() for _ in range(4))
 
     def watch(self, step: str, rows: pd.DataFrame) -> None:
         """Gets the rows that go into each step of the pickle."""
@@ -27,11 +28,16 @@ class Reach:
             return
         if isinstance(carrier.how, Join):
             self._unmatched[step] += int((carrier.how.matches(rows, carrier.rows) < 0).sum())
+        elif carrier.how.table != PAST and carrier.how.key:
+            self._seen[step] += len(rows)
+            self._found[step] += int((by_key(carrier.how).matches(rows, carrier.rows) >= 0).sum())
         self._late[step] += _late(carrier, rows)
 
     def warnings(self) -> Iterator[str]:
         for step, count in (+self._unmatched).items():
             yield f"{counted(count, 'row has', 'rows have')} no match in {quoted(self._carriers[step].how.table)}."
+        for table in {self._carriers[step].how.table: 0 for step in self._seen if not self._found[step]}:
+            yield f"No row's key is in {quoted(table)}, so none has a history there."
         # Once for each table, by the step that misses the most.
         for table, step in {
             self._carriers[step].how.table: step for step, _ in (+self._late).most_common()[::-1]
