@@ -1,7 +1,7 @@
 """Fitting once the steps that several recipes start with."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from itertools import accumulate
+from itertools import accumulate, takewhile
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -10,8 +10,11 @@ from core.pipeline.dataset import Dataset
 from core.pipeline.flow import Flow
 from core.pipeline.plan import Turn, in_running_order
 from core.pipeline.stages import order_columns
+from core.progress import Progress, silent
 from core.recipe.recipe import Recipe
+from core.steps._base import Stage
 from core.steps._columns import ColumnType
+from core.steps.catalog import STEPS
 
 SPARE = 3
 """How many fitted steps of other recipes the pages keep, so that looking at a draft does not undo the recipe's own."""
@@ -50,3 +53,15 @@ _TRAINING: WeakKeyDictionary[Dataset, Chain] = WeakKeyDictionary()
 def training_chain(dataset: Dataset) -> Chain:
     """Of all the training rows. Previews and projections share it."""
     return _TRAINING.setdefault(dataset, Chain(dataset.train, SPARE))
+
+
+def quick_start(recipe: Recipe) -> Recipe:
+    """With its steps up to the first that may take long."""
+    quick = takewhile(lambda step: STEPS[step.kind].stage < Stage.SELECT and not STEPS[step.kind].slow, recipe.steps)
+    return recipe.bare().but(steps=tuple(quick), model=None)
+
+
+def fit_ahead(dataset: Dataset, recipe: Recipe, progress: Progress = silent) -> None:
+    """So that this process has the steps fitted when a preview or a projection asks for them."""
+    steps = [turn._replace(last=False) for turn in in_running_order(recipe)]
+    training_chain(dataset).flows(dataset, order_columns(dataset, recipe), steps)

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from core.examples import EXAMPLES
-from tests.browser.driver import serving
+from tests.browser.driver import penguins_to_pickle, serving
 from tests.browser.installing import install
 from tests.support import ROOT
 
@@ -22,6 +22,14 @@ def git_url():
 def test_a_git_url_installs_what_the_wheel_does(site, tmp_path):
     assert files_in(install(git_url(), tmp_path)) == files_in(site)
     assert Path("foldwise/.streamlit/config.toml") in files_in(site)
+
+
+@pytest.mark.slow
+def test_the_install_from_a_git_url_runs_the_main_job(visit, tmp_path_factory):
+    site, folder = install(git_url(), tmp_path_factory.mktemp("git")), tmp_path_factory.mktemp("elsewhere")
+    (script,) = (site / "bin").iterdir()
+    with serving([sys.executable, script, "--port"], folder, PYTHONPATH=str(site)) as url:
+        penguins_to_pickle(visit(url), folder)
 
 
 def files_in(site):

@@ -23,6 +23,6 @@ def test_an_answer_outlasts_undo_and_a_refresh_and_reaches_the_report(server, vi
     user.page.reload()
     user.sees("delay comes later")
     user.go("Export")
-    report = user.download(user.main.get_by_role("button", name="report.html"), tmp_path).read_text("utf-8")
+    report = user.download(user.main.get_by_role("button", name="The report"), tmp_path).read_text("utf-8")
     assert "“delay”: no, it comes later" in report
     assert "“length”: not answered" in report

@@ -9,7 +9,7 @@ from ui.components.jobs import progress_of
 from ui.components.navigation import follow, link
 from ui.components.text import contained, warn
 from ui.shell.browsers import browser_key
-from ui.shell.menus import open_page, section_links
+from ui.shell.menus import open_page, section_links, section_of
 from ui.state import keeping
 from ui.state.acts import carry_out
 from ui.state.session import Messages, session
@@ -63,6 +63,7 @@ def _draw(page: Any) -> None:
     if workspace:
         from ui.components import pictures
         from ui.panels import advice
+        from ui.shell.ahead import get_ahead
         from ui.shell.standing import standing
 
         pictures.install()
@@ -75,6 +76,8 @@ def _draw(page: Any) -> None:
                 progress_of(name, task)
     if workspace:
         advice.fill_in(workspace, drawn_last)
+        if section_of(page.title) in ("", "Explore"):
+            get_ahead(workspace)
 
 
 def _messages(messages: Messages, title: str, workspace: "Workspace | None") -> None:

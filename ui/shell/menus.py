@@ -30,8 +30,12 @@ def open_page() -> Any:
     return st.navigation(pages, position="top")
 
 
+def section_of(title: str) -> str:
+    return next(page.section for page in PAGES.values() if page.title == title)
+
+
 def section_links(title: str) -> None:
-    section = next(page.section for page in PAGES.values() if page.title == title)
+    section = section_of(title)
     st.html(_MARK.format(place=_SECTIONS.index(section) + 1))
     with st.container(horizontal=True, gap="xsmall", key="section-pages"):
         for page in PAGES.values():
