@@ -46,16 +46,29 @@ def pages(context: Any, url: str) -> None:
     small = Recipe.from_data(
         {"version": 1, "target": "species", "steps": [{"kind": k} for k in ("impute", "scale", "one_hot")]}
     )
+    visited = [page for page in PAGES.values() if page.section in ("Explore", "Prepare")]
+    first = working_on(context, url, EXAMPLES["houses"].source(), small.but(target="price"))
+    for page in visited:  # so that neither pays for the imports
+        opening(first, page)
+    first.page.close()
     users = (
         working_on(context, url, Source("coupons.csv", coupons_csv(ROWS)), recipe()),
         working_on(context, url, EXAMPLES["penguins"].source(), small),
     )
     for turn, target in (("first", 4), ("repeated", 2)):
-        for page in (page for page in PAGES.values() if page.section in ("Explore", "Prepare")):
+        for page in visited:
             at_most(f"{page.title}, {turn}", (opening(users[0], page), opening(users[1], page)), target)
             if page.key == "plots":
                 columns = ("Distance", "body_mass_g") if turn == "first" else ("User_id", "island")
                 at_most(f"  its column, {turn}", (_column(users[0], columns[0]), _column(users[1], columns[1])), target)
+
+
+def at_once(context: Any, url: str) -> None:
+    """Straight after the upload, when the steps have not yet been fitted ahead."""
+    for seed, key in enumerate(("encode", "projections"), 1):
+        user = working_on(context, url, Source("coupons.csv", coupons_csv(ROWS, seed)), recipe())
+        print(f"{PAGES[key].title}, straight after the upload: {opening(user, PAGES[key]):.1f} s", flush=True)
+        user.page.close()
 
 
 def _column(user: Any, name: str) -> float:
@@ -84,6 +97,7 @@ def main() -> None:
         start(context)
         with app() as url:
             pages(context, url)
+            at_once(context, url)
         uploads(context)
 
 

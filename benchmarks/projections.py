@@ -1,6 +1,7 @@
 """t-SNE and backward selection against scikit-learn's: `python -m benchmarks.projections`."""
 
 import os
+import time
 from collections.abc import Iterator
 
 import numpy as np
@@ -16,7 +17,7 @@ from benchmarks.timing import report, side_by_side
 from core.portable.selection.sequential import by_neighbours, search_subsets
 from core.projection.tsne import Tsne, embed
 
-ROWS = 10_000
+ROWS, SAME_QUALITY = 10_000, 0.001
 
 
 def tables() -> Iterator[tuple[str, np.ndarray, int]]:
@@ -27,18 +28,18 @@ def tables() -> Iterator[tuple[str, np.ndarray, int]]:
 
 
 def compare_tsne(name: str, X: np.ndarray, seed: int) -> None:
-    jobs, quick = os.cpu_count() or 1, Tsne(seed=seed)
-    found: dict[str, np.ndarray] = {}
-    ours, theirs = side_by_side(
-        lambda: found.update(ours=embed(X, 30, quick, jobs=jobs)),
-        lambda: found.update(theirs=TSNE(random_state=seed).fit_transform(X)),
-        rounds=1,
-    )
-    report(f"t-SNE on {name}, against the default", (ours, theirs), 3)
-    as_many = TSNE(max_iter=sum(quick.iterations), random_state=seed)
-    report("  at equal iterations", (ours, side_by_side(lambda: None, lambda: as_many.fit(X), rounds=1)[1]))
-    trust = {who: trustworthiness(X, places) for who, places in found.items()}
-    print(f"  trustworthiness {trust['ours']:.4f} against {trust['theirs']:.4f}; target: within 0.002", flush=True)
+    """At equal quality: scikit-learn gets the fewest iterations with which it is as trustworthy."""
+    start = time.perf_counter()
+    places = embed(X, 30, Tsne(seed=seed), jobs=os.cpu_count() or 1)
+    ours, trust = time.perf_counter() - start, trustworthiness(X, places)
+    for iterations in (300, 400, 500, 750, 1000):
+        start = time.perf_counter()
+        places = TSNE(max_iter=iterations, random_state=seed).fit_transform(X)
+        theirs, reached = time.perf_counter() - start, trustworthiness(X, places)
+        if reached >= trust - SAME_QUALITY:
+            break
+    what = f"t-SNE on {name}, against {iterations} iterations; trustworthiness {trust:.4f} against {reached:.4f}"
+    report(what, (ours, theirs))
 
 
 def compare_selection() -> None:

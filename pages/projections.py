@@ -18,13 +18,15 @@ from ui.panels.segment_colours import with_recipes_segments
 from ui.panels.tsne import tsne_form, tsne_views
 from ui.state.work import need_table, need_target, view
 
-st.title("Projections")
+heading = st.container(horizontal=True, vertical_alignment="center")
+heading.title("Projections", width="stretch")
 workspace = need_table()
 dataset, recipe = workspace.dataset, workspace.recipe
 before = recipe.bare().but(steps=recipe.steps[: projection_position(recipe)], model=None)
 
 methods = {entry.kind: entry.label for entry in about("project")} | {"tsne": "t-SNE", "columns": "Two columns"}
-method = switch("Method", methods, "projection:method", label_visibility="collapsed")
+with heading:
+    method = switch("Method", methods, "projection:method", label_visibility="collapsed")
 left, result = st.columns([1, 3.2], gap="medium")
 form, found = left.container(border=True), None
 

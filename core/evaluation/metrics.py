@@ -182,6 +182,7 @@ _SCORERS = {
     "neg_brier_score": "brier_score",
     "neg_root_mean_squared_error": "rmse",
     "neg_mean_absolute_error": "mae",
+    "neg_mean_absolute_percentage_error": "percentage_error",
     "neg_mean_poisson_deviance": "poisson_deviance",
     "neg_mean_gamma_deviance": "gamma_deviance",
     "neg_mean_tweedie_deviance": "tweedie_deviance",

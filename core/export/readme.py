@@ -48,7 +48,7 @@ Their order does not matter, and others are ignored. `columns.json` has their le
 
 `recipe.json` rebuilds it (`foldwise fit FILE --recipe recipe.json --out DIR`), and `metrics.json` holds its scores.
 `foldwise-manifest.json` has the files' hashes, by which `foldwise predict` knows a damaged or foreign pickle.
-`train.py` does the same without Foldwise (`python train.py FILE --out DIR`), and `report.html` opens offline.
+`train.py` rebuilds the pickle without Foldwise (`python train.py FILE --out DIR`), and `report.html` opens offline.
 """
 _HOW_SURE = """
 ## How sure it is

@@ -69,6 +69,18 @@ def _coded(X: pd.DataFrame, names: Sequence[str]) -> tuple[pd.DataFrame, dict[st
     return pd.concat([X.drop(columns=list(names)), as_codes], axis=1)[X.columns], dict(zip(names, found, strict=True))
 
 
+def with_same_moments(X: pd.DataFrame) -> pd.DataFrame:
+    """A few made-up rows with the mean and the covariance of all these, which is all that PCA learns from."""
+    width, rows = X.shape[1], max(_CELLS_IN_CACHE // X.shape[1], 2000)
+    near, sums, products = X.head(rows).to_numpy(float).mean(axis=0), np.zeros(width), np.zeros((width, width))
+    for start in range(0, len(X), rows):
+        part = X.iloc[start : start + rows].to_numpy(float) - near
+        sums, products = sums + part.sum(axis=0), products + part.T @ part
+    variances, axes = np.linalg.eigh((products - np.outer(sums, sums) / len(X)) / (len(X) - 1))
+    spokes = (axes * np.sqrt(variances.clip(0) * (2 * width - 1) / 2)).T
+    return pd.DataFrame(near + sums / len(X) + np.vstack([spokes, -spokes]), columns=X.columns)
+
+
 def row_major(X: Any) -> Any:
     """A frame of numbers as one array. pandas would gather it by columns, and a model copy it again by rows."""
     if not isinstance(X, pd.DataFrame) or len(X) <= (rows := max(_CELLS_IN_CACHE // max(X.shape[1], 1), 2000)):

@@ -13,7 +13,7 @@ from core.phrases import listed
 from core.pipeline.dataset import Dataset
 from core.pipeline.fitted_step import unwrapped
 from core.pipeline.flow import Flow
-from core.pipeline.frames import row_major
+from core.pipeline.frames import row_major, with_same_moments
 from core.pipeline.table_phase import blaming, step_title
 from core.progress import Progress, silent
 from core.projection.space import (
@@ -33,7 +33,7 @@ from core.steps._base import TrainingData, Transform
 from core.steps._columns import Inputs
 from core.steps.catalog import STEPS
 
-_MOST_AXES, _AXES_KEPT = 50, 10
+_MOST_AXES, _AXES_KEPT, _LONG = 50, 10, 50_000
 
 
 def project(dataset: Dataset, recipe: Recipe, step: Step, progress: Progress = silent) -> Projection:
@@ -89,7 +89,10 @@ def _fitted(flow: Flow, step: Step, planned: Inputs, inputs: list[str]) -> tuple
     model = entry.make(params := entry.resolve(step.params), planned)
     frame = None if issparse(flow.X) else flow.X[inputs]
     entry.check(params, TrainingData(frame, flow.y, len(inputs), planned.schema))
-    model.fit(_among(flow, flow.X, inputs) if frame is None else row_major(frame), flow.y)
+    if step.kind == "pca" and frame is not None and len(frame) >= max(_LONG, 10 * len(inputs)):
+        model.fit(with_same_moments(frame))
+    else:
+        model.fit(_among(flow, flow.X, inputs) if frame is None else row_major(frame), flow.y)
     return unwrapped(model), entry.axes
 
 

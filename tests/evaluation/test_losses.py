@@ -55,7 +55,8 @@ def test_losses_equal_scikit_learns(power):
 def test_a_deviance_is_offered_only_for_a_target_in_its_domain(lowest, offered):
     target = Target("y", "regression", np.array([lowest, 5.0]))
     names = [each.name for each in metrics_for(target)]
-    assert names == ["r2", "rmse", "mae", *(f"{each}_deviance" for each in offered), "quantile_loss"]
+    plain = ["r2", "rmse", "mae", *(["percentage_error"] if lowest > 0 else [])]
+    assert names == [*plain, *(f"{each}_deviance" for each in offered), "quantile_loss"]
     for each in offered:
         assert {chosen_metric(f"{start}mean_{each}_deviance", target) for start in ("", "neg_")} == {f"{each}_deviance"}
     if lowest <= 0:
@@ -78,10 +79,10 @@ def test_a_models_own_loss_is_the_headline_and_the_only_one_added_to_the_table(m
     found = evaluate(*amounts(model=model))
     assert chosen_metric(None, found.target) == headline
     assert chosen_metric("rmse", found.target) == "rmse"
-    assert set(found.table(False)["Metric"]) == {"R²", "RMSE", "MAE", label} - {None}
+    assert set(found.table(False)["Metric"]) == {"R²", "RMSE", "MAE", "Percentage error", label} - {None}
     assert "Gamma deviance" in list(found.table(False, "neg_mean_gamma_deviance")["Metric"])
     data = json.loads(json.dumps(found.to_data(), allow_nan=False))
-    assert (len(data["cv"]), data["quantile"]) == (7, 0.9 if model is HIGH else 0.5)
+    assert (len(data["cv"]), data["quantile"]) == (8, 0.9 if model is HIGH else 0.5)
 
 
 def test_the_baseline_of_a_quantile_loss_is_the_training_quantile():

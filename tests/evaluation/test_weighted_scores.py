@@ -91,6 +91,7 @@ def test_every_metric_equals_scikit_learns_and_that_of_repeated_rows(classes, sc
             "r2": sk.r2_score(y, guess, **by),
             "rmse": sk.root_mean_squared_error(y, guess, **by),
             "mae": sk.mean_absolute_error(y, guess, **by),
+            "percentage_error": 100 * sk.mean_absolute_percentage_error(y, guess, **by),
             "poisson_deviance": sk.mean_poisson_deviance(y, guess, **by),
             "gamma_deviance": sk.mean_gamma_deviance(y, guess, **by),
             "tweedie_deviance": sk.mean_tweedie_deviance(y, guess, power=1.5, **by),

@@ -16,7 +16,7 @@ def test_it_asks_before_it_races_on_a_leak(monkeypatch):
     monkeypatch.setattr(piloting, "_start", lambda workspace, seconds: started.append(seconds))
     app = App(EXAMPLES["churn"].source(), EXAMPLES["churn"].recipe())
     app.set("selectbox", "Time budget", 30).click("Find the best model")
-    assert not started and "Mend or dismiss each finding first" in app.text and "exit_survey" in app.text
+    assert not started and "Answer each finding first" in app.text and "exit_survey" in app.text
     app.open("compare", "Autopilot").click("Leave `exit_survey` out")
     assert app.recipe.roles["exit_survey"] == "ignore" and not started
     app.click("Find the best model anyway")

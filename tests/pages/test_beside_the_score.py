@@ -46,8 +46,9 @@ def badge(app):
 
 def test_a_finding_stands_beside_every_score_until_it_is_dismissed_and_is_looked_for_once(checks):
     app = opened(choices={"compare:models": ["logistic"], "scale:worth": True, "selection:section": "Penalty paths"})
-    for page in ("evaluate", "compare", "decide", "understand", "selection", "encode"):
+    for page in ("evaluate", "compare", "decide", "understand", "selection"):
         assert warnings(app.open(page)) == [WARNING], page
+    assert warnings(app.open("encode", "Scale or transform")) == [WARNING]
     assert warnings(app.open("compare", "Tune").click("Start the search")) == [WARNING]
     assert warnings(app.open("export")) == [f"{WARNING}\n- They add up."]
     app.open("score").test.file_uploader[0].upload("new.csv", ROWS.to_csv(index=False).encode())

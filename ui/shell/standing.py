@@ -52,7 +52,7 @@ def _stages(workspace: Workspace, checked: bool) -> list[_Stage]:
     tried = any(work.tasks.latest(name) for name in ("compare", "autopilot", "search")) or bool(recipe.tuned)
     return [
         _Stage("", workspace.dataset.target is not None, "load", "choose a target"),
-        _Stage("Score", scored, "evaluate", "evaluate the model"),
+        _Stage("Evaluate", scored, "evaluate", "evaluate the model"),
         _Stage("Advisor", scored and checked and _is_clear(workspace), "advisor", "answer the advisor"),
         _Stage("Compare", tried, "compare", "try other models"),
         export,

@@ -6,7 +6,7 @@ from types import SimpleNamespace
 from sklearn.model_selection import cross_validate
 
 from core.evaluation.choosing import search_optimism
-from core.evaluation.metrics import is_called_for, metrics_for
+from core.evaluation.metrics import is_called_for, metric_name, metrics_for
 from core.evaluation.yardstick import Yardstick
 from core.export.script.fitting import FitCode
 from core.export.script.literals import Code, Writer
@@ -80,8 +80,9 @@ def _losses(dataset: Dataset, recipe: Recipe) -> dict[str, str]:
         "tweedie_deviance": f"mean_tweedie_deviance(y, predicted, power={yardstick.power}",
         "quantile_loss": f"mean_pinball_loss(y, predicted, alpha={yardstick.quantile}",
     }
+    asked = metric_name(recipe.metric or "")
     names = [each.name for each in metrics_for(target) if is_called_for(each.name, yardstick, recipe.metric)]
-    return {name: calls[name] for name in names if name in calls}
+    return {name: calls[name] for name in names if name in calls and (name != "percentage_error" or name == asked)}
 
 
 def _needs_positive(loss: str, recipe: Recipe) -> bool:
