@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from core.portable.chaining import Function
-from core.portable.keys import TICKS_A_DAY, in_ticks, key_codes, key_column, places, respelled, ticks_of
+from core.portable.keys import TICKS_A_DAY, in_ticks, key_codes, key_column, places, ticks_of
 from core.portable.recording import noted
 from core.portable.windows import Windows
 
@@ -65,10 +65,17 @@ class History:
     def answers(self, rows: Any, past: Any) -> dict[str, Any]:
         others = [[past[name] for name in self.other_key]]
         if self.with_new_rows:
-            spelled = [respelled(rows[name], how) for name, how in zip(self.other_key, self.matching, strict=True)]
-            others.append([noted(pd.Categorical.from_codes, *each) for each in spelled])
+            others.append(
+                [key_column(rows[name], how) for name, how in zip(self.other_key, self.matching, strict=True)]
+            )
         keys, past_keys, *new_keys = key_codes([rows[name] for name in self.key], self.matching, *others)
         times = self.times(rows, self.time) if self.time else self._lines(rows, past)
+        if self.key and self.time:  # a few rows need little of a long past
+            near = np.flatnonzero(np.isfinite(past_keys))
+            past, past_keys = (
+                {name: past[name].take(near) for name in (self.other_time, self.column) if name},
+                past_keys[near],
+            )
         events, values = self.events(past, places(past_keys, self.times(past, self.other_time)))
         if self.with_new_rows:
             new = places(new_keys[0], self.times(rows, self.other_time) if self.time else times)

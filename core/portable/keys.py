@@ -54,20 +54,21 @@ def respelled(column: Any, matching: str) -> tuple[Any, Any]:
     return np.append(merged[0], -1)[codes], merged[1]
 
 
-def key_column(column: pd.Series, matching: str) -> pd.Series:
+def key_column(column: Any, matching: str) -> Any:
     """Respelled, with each key stored once."""
-    return pd.Series(pd.Categorical.from_codes(*respelled(column, matching)))
+    return noted(pd.Series, noted(pd.Categorical.from_codes, *respelled(column, matching)))
 
 
 def key_codes(columns: Sequence[Any], matching: Sequence[str], *others: Sequence[Any]) -> list[Any]:
-    """A number for each row's key, first for these columns, then for the others, which are respelled already.
+    """A number for each row's key, first for these columns, then for the others, which `key_column` has respelled.
 
     A key that has a gap, or that these columns lack, is not a number.
     """
     found: list[Any] = [0.0] * (1 + len(others))
     for position, (column, how) in enumerate(zip(columns, matching, strict=True)):
         own, keys = respelled(column, how)
-        parts = [own, *(keys.get_indexer(other[position]) for other in others)]
+        coded = [other[position].array for other in others]
+        parts = [own, *(np.append(keys.get_indexer(each.categories), -1)[each.codes] for each in coded)]
         found = [so_far * keys.size + _or_gaps(part) for so_far, part in zip(found, parts, strict=True)]
         if position:  # so that the numbers stay small
             seen = noted(pd.Index, found[0]).dropna().unique()

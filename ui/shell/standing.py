@@ -31,7 +31,7 @@ def standing(workspace: Workspace) -> None:
         marks = [f":green[✓ {each.name}]" if each.done else f":gray[○ {each.name}]" for each in stages if each.name]
         page, words = (ahead.page, ahead.next_step) if ahead else ("score", "predict new rows")
         with place.container(gap="xxsmall"):
-            st.caption(" &nbsp; ".join(mark.replace(" ", "&nbsp;") for mark in marks))
+            st.caption(" ".join(mark.replace(" ", "&nbsp;") for mark in marks))
             st.page_link(PAGES[page].path, label=f"**Next: {words}**", icon=":material/arrow_forward:")
 
     draw(checked=not (checking := advice.is_checking(workspace)))
