@@ -9,13 +9,17 @@ from ui.components.text import contained, inform
 from ui.components.widgets import sections
 from ui.panels import comparing, piloting, searching
 from ui.panels.search_form import search_form
+from ui.state.session import session
 from ui.state.work import need_table, need_target
 
 st.title("Compare and tune")
 workspace, dataset = need_table(), need_target()
 of_classes = ["Imbalance"] if dataset.needing_target().classes else []
 tabs = "Compare models", "Autopilot", "Tune", "Nested cross-validation", *of_classes, "Runs so far"
-section = sections("compare:section", *tabs)
+tasks = session().work.tasks
+# After a refresh, it opens where the long work is.
+begun = [tab for name, tab in (("search", "Tune"), ("autopilot", "Autopilot")) if tasks.latest(name)]
+section = sections("compare:section", *tabs, first=begun[0] if begun else None)
 
 if section == "Compare models":
     comparing.models(workspace)

@@ -45,6 +45,7 @@ else:
 contents = contents_chosen(workspace)
 if delivery := delivered(workspace, contents):
     bundle, pins = delivery.bundle, session().work.pins
+    session().work.exported = recipe.digest()
     pinned = partial(with_pins, bundle, recipe, pins)
     st.success(prose(str(delivery.verified)), icon=":material/verified:")
     with st.container(horizontal=True):

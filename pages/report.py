@@ -25,8 +25,9 @@ with st.container(horizontal=True, vertical_alignment="center", wrap=False):
         on_click="ignore",
     )
     st.caption(
-        f"One file that opens offline: your pins ({len(work.pins)} of up to {MOST_PINS}), the table's summary, how it "
-        "was read, and its steps. A pinned scatter holds the values of its points, for whoever gets the file."
+        f"One file that opens offline: your pins ({len(work.pins)} of up to {MOST_PINS}), any segments, the table's "
+        "summary, how it was read, and its steps. A pinned scatter holds the values of its points, for whoever gets "
+        "the file."
     )
 pin_list(recipe)
 if not work.pins:

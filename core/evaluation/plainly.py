@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from core.evaluation.evaluate import Evaluation
+from core.evaluation.metrics import METRICS
 from core.phrases import counted, percent, quoted
 from core.pipeline.dataset import Dataset
 from core.pipeline.periods import period
@@ -56,6 +57,26 @@ def how_good(evaluation: Evaluation, dataset: Dataset, on_test: bool) -> str:
     flagged = f", and {percent(ours['precision'])} of those that it calls so are" if ours["recall"] else ""
     wanted = quoted(target.names[target.positive])
     return f"{said} It finds {percent(ours['recall'])} of the rows that are {wanted}{flagged}."
+
+
+def both_scores(evaluation: Evaluation, metric: str) -> str:
+    """In the folds and on the test rows, with a word if they disagree."""
+    said = f"{evaluation.verdict(metric)} {evaluation.on_the_test_rows(metric)}".strip()
+    return " ".join(filter(None, [said, worse_on_test(evaluation, metric)]))
+
+
+def worse_on_test(evaluation: Evaluation, metric: str) -> str | None:
+    """If it is so by three of the folds' standard deviations, and by 2% of the score."""
+    folds, sign = evaluation.cv(metric), METRICS[metric].sign
+    if evaluation.test is None or len(folds.folds) < 3:
+        return None
+    drop = sign * (folds.mean - evaluation.test.scores[metric])
+    if not max(3 * folds.std, 0.02 * abs(folds.mean)) < drop < np.inf:
+        return None
+    return (
+        "The test rows score clearly worse than the folds. A few extreme rows or a change over time can do that: "
+        "expect the worse figure until you know which."
+    )
 
 
 def measured_on(evaluation: Evaluation, dataset: Dataset, recipe: Recipe) -> str:

@@ -7,7 +7,7 @@ from sklearn.pipeline import Pipeline
 
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import chosen_metric
-from core.evaluation.plainly import how_good, measured_on
+from core.evaluation.plainly import both_scores, how_good, measured_on
 from core.evaluation.sureness.judging import Sureness
 from core.export.carried import carriers, holdings
 from core.export.output.interval_usage import interval_usage
@@ -113,7 +113,7 @@ def _facts(dataset: Dataset, recipe: Recipe, schema: BundleSchema, evaluation: E
         "Model": model_label(recipe.model, target.task)
         + (f", on {SCALES[scale].of.format(quoted(target.name))}" if (scale := evaluation.transform) else ""),
         "How good": f"{how_good(evaluation, dataset, on_test=True)} {measured_on(evaluation, dataset, recipe)}".strip(),
-        "Score": f"{evaluation.verdict(metric)} {evaluation.on_the_test_rows(metric)}".strip(),
+        "Score": both_scores(evaluation, metric),
     }
 
 

@@ -2,6 +2,7 @@
 
 import platform
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from functools import cache
@@ -25,7 +26,7 @@ from core.autopilot.outcome import Found
 from core.errors import FoldwiseError
 from core.evaluation.evaluate import Evaluation
 from core.evaluation.metrics import chosen_metric
-from core.evaluation.plainly import how_good, measured_on
+from core.evaluation.plainly import how_good, measured_on, worse_on_test
 from core.evaluation.sureness.calibration import USUAL_LEVEL
 from core.evaluation.thresholds import threshold_sentence
 from core.export.bundle import Bundle
@@ -76,7 +77,8 @@ def report(
         model=_model(dataset, recipe),
         members=members_table(recipe.model).to_dict("records") if recipe.model else [],
         evaluation=evaluation,
-        verdict=evaluation and evaluation.verdict(metric),
+        verdict=evaluation and f"{evaluation.verdict(metric)} {evaluation.on_the_test_rows(metric)}",
+        worse_on_test=evaluation and worse_on_test(evaluation, metric),
         how_good=evaluation and how_good(evaluation, dataset, on_test=True),
         measured_on=evaluation and measured_on(evaluation, dataset, recipe),
         today=date.today(),
@@ -116,7 +118,10 @@ def with_pins(bundle: Bundle, recipe: Recipe, pins: Pins) -> Bundle:
 
 
 def table_report(dataset: Dataset, recipe: Recipe, pins: Pins) -> str:
-    """It needs no target, and fits nothing."""
+    """It needs no target, and fits nothing but the recipe's segments."""
+    segmented = None
+    with suppress(FoldwiseError):  # the Segments page says why there are none, and the pins still need their report
+        segmented = Segmented.of(dataset, recipe, dataset.train)
     return _rendered(
         "table.html",
         dataset=dataset,
@@ -124,7 +129,9 @@ def table_report(dataset: Dataset, recipe: Recipe, pins: Pins) -> str:
         profile=_profile(dataset, recipe),
         steps=list(_table_steps(recipe)),
         pins=pins,
-        plotly=Markup(get_plotlyjs()) if pins else "",
+        segmented=segmented,
+        segment_charts=segmented and _of_segments(segmented),
+        plotly=Markup(get_plotlyjs()) if pins or segmented else "",
     )
 
 

@@ -67,8 +67,10 @@ def _changes(
         tries: list[tuple[_Change, _Change, str]] = []
         if sort_of(own[name]) == sort_of(other[other_name]) == "dates":
             order = "Most would match with day and month swapped: correct the date order of"
+            timed = {bool((each.dropna() != _day(each.dropna())).any()) for each in (own[name], other[other_name])}
+            hours = f"Only one of {quoted(name)} and {there} has times of day: join as of that time instead."
             tries = [
-                (_day, _day, f"{quoted(name)} and {there} differ in their times of day: join as of that time instead."),
+                *([(_day, _day, hours)] if len(timed) == 2 else []),
                 (pd.Series.copy, _swapped, f"{order} {there}."),
                 (_swapped, pd.Series.copy, f"{order} {quoted(name)}."),
             ]

@@ -96,7 +96,7 @@ ENTRIES = [
     Derive(
         kind="formula",
         label="Formula",
-        help="Computes a column from others, one row at a time, so it cannot leak.",
+        help="Computes a column from others in the same row. A condition, such as [delay] > 15, can be the target.",
         params=(Formula("expression", "Formula", ""), _NAME),
         headline=("name", "expression"),
         derive=_formula,

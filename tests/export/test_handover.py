@@ -49,6 +49,14 @@ def test_the_report_opens_on_the_miss_the_baseline_the_held_out_rows_and_what_is
     assert "nobody has confirmed" in top
 
 
+def test_both_say_so_if_the_test_rows_score_clearly_worse(bundle, tmp_path):
+    later = HOUSES.assign(price=HOUSES.price.mask(HOUSES.index >= 320, HOUSES.price * 2))
+    foldwise.fit(later, recipe=JOB, verify=False).save(tmp_path)
+    for name in ("README.md", "report.html"):
+        said = ["score clearly worse" in (each / name).read_text("utf-8") for each in (bundle[0], tmp_path)]
+        assert said == [False, True]
+
+
 def test_a_time_split_shows_its_dates():
     chart = split_diagram(*prepared(read(HOUSES), **JOB))
     assert "run from 2020-01-01 to 2020-11-15, and the test rows from 2020-11-16 to 2021-02-03" in chart.sentence

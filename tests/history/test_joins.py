@@ -127,6 +127,11 @@ def test_it_says_why_keys_do_not_match(own, theirs, reason):
     assert reason in matches(rows, other).why_not
 
 
+def test_an_hour_that_the_other_table_lacks_is_just_a_miss():
+    hours = pd.DataFrame({"user": pd.date_range(START, periods=60, freq="h"), "n": 1.5})
+    assert matches(hours, hours.drop(30)).why_not is None
+
+
 @pytest.mark.parametrize(
     ("params", "said"),
     [

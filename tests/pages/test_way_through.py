@@ -30,6 +30,8 @@ def test_the_sidebar_leads_from_a_table_to_predictions():
         app.click(answers[0])
     assert "other models" in next_step(app)
     assert "export" in next_step(app.open("compare"))
+    app.open("score").tab("score:section:0", "What if").set("text_input", "Start at the table's row", "3")
+    assert "start at row 3 of the training file" in app.text and "export" in next_step(app)
     assert "predict" in next_step(app.open("export"))
     assert "evaluate" in next_step(app.open("load").set("selectbox", "Target: the column to predict", "bmi"))
 

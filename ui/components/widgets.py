@@ -251,11 +251,14 @@ def toggle(label: str, key: str, default: bool = False, **more: Any) -> bool:
     return kept(key, default).toggle(label, **more)
 
 
-def sections(key: str, *labels: str) -> str:
-    """Tabs of which only the open one is computed. Returns its label; what follows appears below them."""
+def sections(key: str, *labels: str, first: str | None = None) -> str:
+    """Tabs of which only the open one is computed. Returns its label; what follows appears below them.
+
+    Until one is chosen, they open on `first`.
+    """
     choices = session().inputs.choices
-    if key not in st.session_state and choices.get(key) in labels:
-        st.session_state[key] = choices[key]
+    if key not in st.session_state and (wanted := choices.get(key, first)) in labels:
+        st.session_state[key] = wanted
     tabs = st.tabs(labels, key=key, on_change="rerun")
     choices[key] = opened = next((label for label, tab in zip(labels, tabs, strict=True) if tab.open), labels[0])
     return opened

@@ -53,7 +53,9 @@ def models(workspace: Workspace) -> None:
     usual = list(dict.fromkeys([recipe.model.kind if recipe.model else quick[0], *quick]))
     with st.container(horizontal=True, wrap=False):
         offered = list(dict.fromkeys([*(each.kind for each in entries), *usual]))
-        kinds = pick_many("Models", offered, "compare:models", usual, format_func=lambda kind: MODELS[kind].label)
+        kinds = pick_many(
+            "Models", offered, "compare:models", usual, format_func=lambda kind: MODELS[kind].label, wrap=True
+        )
         metric = metric_picker(brief=True)
 
     def so_far(found: Comparison) -> None:

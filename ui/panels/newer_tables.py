@@ -29,7 +29,7 @@ def with_newer_tables(model: Shipped) -> Shipped | None:
     if not names:
         return model
     files = panel_state(_Newer).files
-    with st.expander("Newer tables, for rows that come after the training file", type="compact"):
+    with st.expander("Newer tables, for rows that come after the training file", bool(files), type="compact"):
         st.caption("Each takes the place of the rows that the pipeline carries, here only. The model stays as it is.")
         for name in dict.fromkeys(names):
             if name in files:

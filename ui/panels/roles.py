@@ -35,6 +35,7 @@ ROLES: dict[Role, tuple[str, str]] = {
     "id": ("Ids", "Names of rows. They are not features."),
     "ignore": ("Ignore", "Columns that are not features."),
 }
+_TO_CLASSES = "To predict whether it passes a limit, add *Above or below a value* on Clean and derive."
 _KINDS: dict[str, tuple[Kind, ...]] = {"time": ("datetime", "numeric"), "weight": ("numeric",)}
 """For the roles that do not suit every column."""
 
@@ -58,7 +59,9 @@ def target_picker(workspace: Workspace) -> None:
             sorted(tasks),
             format_func=str.capitalize,
             disabled=len(tasks) == 1,
-            help=f"This column allows only {target.task}." if len(tasks) == 1 else None,
+            help=f"This column allows only {target.task}. {_TO_CLASSES if target.task == 'regression' else ''}"
+            if len(tasks) == 1
+            else None,
             width=190,
         )
         positive_picker(target)

@@ -49,7 +49,7 @@ def score_a_file(model: Shipped) -> None:
             rows.set_axis(range(1, len(rows) + 1)),
             "The first rows, with their predictions",
             index=True,
-            height=280,
+            height=280 if len(rows) > 7 else "content",
             **clicks,
         )
         if model.schema.target:

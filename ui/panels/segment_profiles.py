@@ -17,12 +17,14 @@ from ui.components.text import remark, say, warn
 from ui.components.widgets import Bound
 from ui.panels.downloads import download_rows
 from ui.panels.segment_form import SegmentForm
+from ui.state.session import session
 
 
 def verdict(surveyed: Survey, form: SegmentForm) -> None:
     doubt = None if form.is_view else surveyed.doubt(count_of(form.step))
     if not surveyed.has_groups or doubt:
-        warn(" ".join(filter(None, [surveyed.verdict, doubt])))
+        warn(caveat := " ".join(filter(None, [surveyed.verdict, doubt])))
+        session().messages.about_charts.append(caveat)
     else:
         st.success(prose(surveyed.verdict), icon=":material/check_circle:")
 

@@ -22,6 +22,7 @@ from ui.components.navigation import go_to
 from ui.components.text import say, warn
 from ui.components.widgets import Bound, button, pick
 from ui.state.session import panel_state
+from ui.state.work import need_table
 
 _MOST_FIELDS, _MOST_LEVELS = 120, 1000
 SECTION = "What if"
@@ -33,6 +34,12 @@ class WhatIf:
     edits: dict[str, Any] = field(default_factory=dict)
     """By the column's kind and name, so that none outlasts a change of kind."""
     opened: int = 0
+    number: int | None = None
+    """Of the table's row that it starts at, if that was typed in."""
+
+    def start_at(self, number: int | None) -> None:
+        rows, self.number, self.edits = need_table().table.frame, number, {}
+        self.start = Start.at(f"row {number:,} of the training file", rows, number - 1) if number else Start()
 
     @property
     def sections_key(self) -> str:
@@ -43,7 +50,7 @@ class WhatIf:
 def what_if_button(start: Start, key: str, **more: Any) -> None:
     def opened() -> None:
         state = panel_state(WhatIf)
-        state.start, state.edits, state.opened = start, {}, state.opened + 1
+        state.start, state.edits, state.number, state.opened = start, {}, None, state.opened + 1
         go_to("score", {state.sections_key: SECTION})
 
     button("What if this row were different?", key=key, on_click=opened, icon=":material/tune:", **more)
@@ -66,6 +73,9 @@ def what_if(model: Shipped) -> None:
         limit = f" Only the first {_MOST_FIELDS} can be changed." if len(columns) > _MOST_FIELDS else ""
         edited = f" Changed: {listed(changed)}." if changed else " Change one, and the answer follows."
         st.markdown(prose(f"The fields start at {state.start.name}.{limit}{edited}"), width="stretch")
+        Bound("what if:row", state.number, state.start_at).optional_number(
+            "Start at the table's row", 1, need_table().table.rows, none="A typical row", whole=True, width=170
+        )
         button("Start over", key="what if:again", on_click=state.edits.clear, disabled=not changed)
         level = None
         if model.schema.target:

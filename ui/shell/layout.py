@@ -43,8 +43,11 @@ def _draw(page: Any) -> None:
         if workspace is None:
             st.caption("Your data set, target, recipe and latest score will appear here.")
         else:
-            from ui.shell.sidebar import sidebar  # brings in scikit-learn, which the first page should not wait for
+            # These bring in scikit-learn, which the first page should not wait for.
+            from ui.panels.evaluating import latest
+            from ui.shell.sidebar import sidebar
 
+            shown = latest(workspace)[1]
             score, progress = sidebar(workspace)
 
     with st.container():  # always there, so that a message does not shift and redraw the page below
@@ -66,6 +69,8 @@ def _draw(page: Any) -> None:
         from ui.shell.ahead import get_ahead
         from ui.shell.standing import standing
 
+        if latest(workspace)[1] and not shown:  # its job ended after the sidebar was drawn
+            st.rerun()
         pictures.install()
         with progress, contained():
             advice.badge(workspace, score)

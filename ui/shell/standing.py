@@ -42,11 +42,9 @@ def standing(workspace: Workspace) -> None:
 def _stages(workspace: Workspace, checked: bool) -> list[_Stage]:
     """Until the advisor has `checked` the data, it is not asked."""
     recipe, work = workspace.recipe, session().work
-    delivery = work.tasks.result("export")
-    exported = delivery is not None and delivery.recipe.bare() == recipe.bare()
-    export = _Stage("Export", exported, "export", "export the pipeline")
+    export = _Stage("Export", work.exported == recipe.digest(), "export", "export the pipeline")
     if workspace.dataset.target is None and active_segments(recipe):
-        report = _Stage("Pins", bool(work.pins), "segments", "pin the profiles for a report")
+        report = _Stage("Pins", bool(work.pins), "segments", "name and pin the segments")
         return [_Stage("Segments", True, "segments", ""), report, export]
     scored = workspace.dataset.target is not None and latest(workspace)[1]
     tried = any(work.tasks.latest(name) for name in ("compare", "autopilot", "search")) or bool(recipe.tuned)

@@ -36,6 +36,8 @@ class Work:
     """The evaluations whose test scores have been shown."""
     runs: "list[Run]" = field(default_factory=list)
     pins: "Pins" = ()
+    exported: str = ""
+    """The digest of the recipe whose bundle the Export page has last offered."""
     kept: "Kept | None" = None
     saved: dict[str, object] = field(default_factory=dict)
     """A mark of each result as the disk has it."""
