@@ -55,7 +55,7 @@ def test_a_finding_stands_beside_every_score_until_it_is_dismissed_and_is_looked
     assert warnings(app.settle()) == [WARNING]
     assert any("May be too good" in each.value for each in app.test.sidebar.markdown)
     assert "`a` and `b*`" in [each.value for each in app.test.sidebar.caption]
-    app.open("evaluate").set("selectbox", "Model", "tree").open("advisor").click("Keep it").open("evaluate")
+    app.open("evaluate").set("selectbox", "Model", "tree").open("advisor").click("Leave it as it is").open("evaluate")
     assert "too good" not in app.text
     assert len(checks) == 1
 
