@@ -48,6 +48,7 @@ NUMBERS = {
     ("filter_rows", "low"): (10, 20),
     ("filter_rows", "high"): (50, 60),
     ("gaussian_mixture", "sample"): (20, 80),
+    ("history", "delay"): (0, 10),  # the rows are three days apart
     ("kmeans", "sample"): (20, 80),
     ("lda", "n_components"): (1, 2),
     ("pca", "n_components"): (1, 2),
