@@ -113,6 +113,8 @@ def random_recipes():
                 )
                 dataset = dataset_of(TABLE, made)
                 trial = try_recipe(dataset, made)
+                if any(each.kind == "select_l1" for each in made.steps):  # it refuses a fold in which nothing tells
+                    evaluate(dataset, made)
                 if dataset.table.rows > 60 and not any(trial.idle(place.number) for place in made.places()):
                     recipes[turn % len(recipes)] = made
                     break

@@ -18,7 +18,7 @@ from core.steps.catalog import STEPS, about, phase_of
 from core.workspace import Workspace
 from ui.components.forms import step_form
 from ui.components.navigation import go_to
-from ui.components.text import contained
+from ui.components.text import contained, inform, refuse
 from ui.components.widgets import Bound, button, toggle
 from ui.panels.looking import suggested_keys
 from ui.panels.previews import step_preview, step_worth, table_preview
@@ -66,7 +66,8 @@ def workbench(topic: Topic, first: str, **settings: Any) -> None:
             _existing_step(Bookmark(recipe, place), topic)
         else:
             tried, phase, position = _new_step(workspace, topic, first, settings)
-    with result, contained():
+    untouched = topic == "history" and not place and not panel_state(_Bench, topic).draft
+    with result, contained(inform if untouched else refuse):  # a table with no time in it is nobody's mistake
         if phase == "table":
             table_preview(workspace, tried, position)
         else:
